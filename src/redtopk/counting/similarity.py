@@ -1,0 +1,44 @@
+"""The Jaccard similarity of patterns: of their tidsets, or of their items."""
+
+import numpy as np
+
+from ..ragged import Ragged
+from . import EVERYTHING, Tidsets
+
+
+def _jaccard(both: np.ndarray, these: np.ndarray, those: np.ndarray) -> np.ndarray:
+    return both / np.maximum(these[:, None] + those - both, 1)
+
+
+class TidsetSimilarity:
+    def __init__(self, tidsets: Tidsets, patterns: int, counts: np.ndarray | None) -> None:
+        self._tidsets = tidsets
+        self._counts = np.full(patterns, -1) if counts is None else counts
+
+    def __call__(self, these: np.ndarray, those: np.ndarray) -> np.ndarray:
+        counts = self._counts
+        uncounted = those[counts[those] < 0]
+        if len(uncounted) or counts[these].min() < 0:
+            # Counts ride along with the overlaps: each tidset is built once, and Spark runs one job.
+            asked = np.concatenate([these, uncounted])
+            answer = self._tidsets.overlaps(asked, np.append(those, EVERYTHING))
+            counts[asked], both = answer[:, -1], answer[: len(these), :-1]
+        else:
+            both = self._tidsets.overlaps(these, those)
+        return _jaccard(both, counts[these], counts[those])
+
+
+class ItemSimilarity:
+    def __init__(self, items: Ragged) -> None:
+        self._items = items.as_sets()
+        self._range = int(items.values.max()) + 1
+
+    def __call__(self, these: np.ndarray, those: np.ndarray) -> np.ndarray:
+        rows = self._items.take(these)
+        both = np.empty((len(these), len(those)), np.int64)
+        member = np.zeros(self._range, np.int64)
+        for column, pattern in enumerate(those.tolist()):
+            member[self._items[pattern]] = 1
+            both[:, column] = rows.reduce(np.add, member)
+            member[self._items[pattern]] = 0
+        return _jaccard(both, rows.sizes, self._items.sizes[those])
