@@ -1,0 +1,1 @@
+"""Interestingness measures: their formulas, their properties, and advice on which to use."""
