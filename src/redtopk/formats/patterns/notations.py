@@ -1,0 +1,97 @@
+"""How miners write one pattern. Each function returns its kind and its parts, or raises ValueError.
+
+A part is a list of items, or text that is still to be split into items.
+"""
+
+import re
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any
+
+from ...errors import quote
+from ...patterns import Kind
+from ..cells import is_list
+
+Parsed = tuple[Kind, list[Any]]
+Notation = Callable[[Any], Parsed]
+
+SEQUENTIAL_RULE = "this is a sequential rule, which implies an order; redtopk reads only association rules"
+
+_ARROW = re.compile(r"\}\s*=>\s*\{")
+_LITERAL = r"""(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|-?\d+(?:\.\d*)?)"""
+_ELEMENT = re.compile(rf"\s*(?:np\.\w+\(({_LITERAL})\)|u?({_LITERAL}))\s*(?:,|$)")
+_COLLECTION = re.compile(r"frozenset\(\)|frozenset\([\[{](.*)[\]}]\)|[\[({](.*)[\])}]", re.DOTALL)
+
+
+def fpgrowth(text: str) -> Parsed:
+    """`a b`, or `c <- a b` with the head on the left."""
+    head, arrow, body = text.partition(" <-")
+    return (Kind.RULE, [body, head]) if arrow else (Kind.ITEMSET, [text])
+
+
+def braces(text: str) -> Parsed:
+    """arules and redtopk: `{a,b}`, `{a,b} => {c}` or `<{a,b},{c}>`."""
+    text = text.strip()
+    if text.startswith("{") and text.endswith("}"):
+        sides = _ARROW.split(text[1:-1], maxsplit=1)
+        return Kind.RULE if len(sides) == 2 else Kind.ITEMSET, sides
+    if re.search(r"\}>\s*=>\s*<\{", text):
+        raise ValueError(SEQUENTIAL_RULE)
+    if text.startswith("<{") and text.endswith("}>"):
+        return Kind.SEQUENCE, re.split(r"\}\s*,\s*\{", text[2:-2])
+    raise ValueError(f"expected a pattern such as {{a,b}} or {{a}} => {{b}}, not {quote(text)}")
+
+
+def spmf(text: str) -> Parsed:
+    """`1 2`, `1 ==> 2 3` or `1 2 -1 3 -1`, where `|` may stand for -1."""
+    body, arrow, head = text.partition("==>")
+    if arrow:
+        if re.fullmatch(r"\s*\d+(,\d+)+\s*", body) or re.fullmatch(r"\s*\d+(,\d+)+\s*", head):
+            raise ValueError(SEQUENTIAL_RULE)
+        return Kind.RULE, [body, head]
+    text = text.rstrip().removesuffix(" -2")
+    if text.endswith((" -1", " |")):
+        marker = text[text.rindex(" ") :]
+        return Kind.SEQUENCE, text.removesuffix(marker).split(marker + " ")
+    return Kind.ITEMSET, [text]
+
+
+def literal(text: str) -> Parsed:
+    """mlxtend: `frozenset({'a', 'b'})`, or a list or tuple as Python prints it. Nothing is evaluated."""
+    collection = _COLLECTION.fullmatch(text.strip())
+    inside = (collection[1] or collection[2] or "").strip() if collection else ""
+    items, position = [], 0
+    while position < len(inside) and (element := _ELEMENT.match(inside, position)):
+        items.append(_value(element[1] or element[2]))
+        position = element.end()
+    if not collection or position < len(inside):
+        raise ValueError(f"expected a set of items such as frozenset({{'a', 'b'}}), not {quote(text)}")
+    return Kind.ITEMSET, [items]
+
+
+@lru_cache(maxsize=1 << 16)
+def _value(text: str) -> Any:
+    if text[0] not in "'\"":
+        return float(text) if "." in text else int(text)
+    # Python's own escapes, with the rest of the text escaped first so that it survives the round trip.
+    return text[1:-1].encode("ascii", "backslashreplace").decode("unicode_escape") if "\\" in text else text[1:-1]
+
+
+def native(value: Any) -> Parsed:
+    """A collection of items, or a list of such collections."""
+    if not is_list(value):
+        raise ValueError(f"expected a list of items, not {quote(value)}")
+    members = list(value)
+    nested = sum(map(is_list, members))
+    if nested and (nested < len(members) or any(is_list(item) for event in members for item in event)):
+        raise ValueError(f"expected a list of items, or a list of such lists, not {quote(value)}")
+    return (Kind.SEQUENCE, list(map(list, members))) if nested else (Kind.ITEMSET, [members])
+
+
+def of_cell(cell: Any) -> Notation:
+    """The notation of a table's column, from one of its cells."""
+    if not isinstance(cell, str):
+        return native
+    if re.match(r"""\s*(frozenset\(|[\[({]\s*(['"]|np\.).*['")],?[\])}]\s*$|[\[(]\d+(,\s*\d+)*,?[\])]\s*$)""", cell):
+        return literal
+    return braces if cell.lstrip().startswith(("{", "<{")) else fpgrowth
