@@ -1,0 +1,1 @@
+"""Find the candidates in the transactions themselves."""
