@@ -1,0 +1,61 @@
+"""The command: options in, one library call, text out. Errors become exit statuses here and nowhere else."""
+
+import gc
+import os
+import sys
+from collections.abc import Sequence
+
+from ..errors import RedtopkError, UsageError
+
+
+def run() -> None:
+    """The entry point. Most runs are short, so start-up and shut-down are much of their time."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # starting its threads takes longer than our sums
+    gc.set_threshold(200_000)  # importing makes many objects and no garbage
+    status = main(sys.argv[1:])
+    if status:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # output that could not be written must not fail again at exit
+    gc.freeze()
+    sys.exit(status)
+
+
+def main(arguments: Sequence[str]) -> int:
+    try:
+        return _dispatch(list(arguments))
+    except BrokenPipeError:
+        return 141  # quietly, with the status of a program that SIGPIPE ended
+    except KeyboardInterrupt:
+        return _fail("interrupted", 130)
+    except RedtopkError as error:
+        return _fail(str(error), 2 if isinstance(error, UsageError) else 1)
+    except MemoryError:
+        return _fail("out of memory", 1)
+    except OSError as error:
+        return _fail(f"cannot write {error.filename or 'the output'}: {error.strerror or error}", 1)
+
+
+def _dispatch(arguments: list[str]) -> int:
+    import click
+
+    from .commands import command
+
+    if instruction := os.environ.get("_REDTOPK_COMPLETE"):
+        from click.shell_completion import shell_complete
+
+        return shell_complete(command, {}, "redtopk", "_REDTOPK_COMPLETE", instruction)
+    try:
+        with command.make_context("redtopk", arguments.copy(), obj=arguments) as context:
+            command.invoke(context)
+    except click.exceptions.Exit as done:
+        return done.exit_code
+    except click.UsageError as error:
+        path = error.ctx.command_path if error.ctx else "redtopk"
+        raise UsageError(f"{error.format_message()} See `{path} --help`.") from None
+    return 0
+
+
+def _fail(message: str, status: int) -> int:
+    from .streams import tell
+
+    tell(message)
+    return status

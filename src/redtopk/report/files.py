@@ -1,0 +1,52 @@
+"""Write a file so that a failure leaves the old one as it was."""
+
+import errno
+import os
+import re
+import stat
+from contextlib import suppress
+
+from ..errors import RedtopkError
+
+
+def write_file(path: str | os.PathLike[str], data: bytes) -> None:
+    try:
+        if _is_stream(path):
+            with open(path, "ab") as stream:
+                stream.write(data)
+        else:
+            _replace(os.path.realpath(path), data)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise RedtopkError(f"cannot write {os.fspath(path)}: {error.strerror}") from None
+
+
+def _is_stream(path: str | os.PathLike[str]) -> bool:
+    """A pipe, a device, or a descriptor that the shell opened, even one on a regular file."""
+    if re.fullmatch(r"/dev/std(out|err)|/(dev|proc/\w+)/fd/\d+", os.path.abspath(path)):
+        return True
+    return os.path.exists(path) and not os.path.isfile(path)
+
+
+def _replace(path: str, data: bytes) -> None:
+    from xopen import xopen
+
+    exists = os.path.lexists(path)
+    if exists and not os.access(path, os.W_OK):
+        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
+    folder, name = os.path.split(path)
+    # It keeps the extension, by which xopen compresses.
+    temporary = os.path.join(folder, f".{os.urandom(6).hex()}-{name[-50:]}")
+    try:
+        with open(temporary, "xb") as file:
+            if exists:
+                os.chmod(temporary, stat.S_IMODE(os.stat(path).st_mode))
+            with xopen(temporary, "wb", threads=0) as stream:
+                stream.write(data)
+            os.fsync(file.fileno())
+        os.replace(temporary, path)
+    except BaseException:
+        with suppress(OSError):
+            os.unlink(temporary)
+        raise

@@ -1,0 +1,32 @@
+"""A selection as an HTML table, for a notebook."""
+
+from html import escape
+from typing import TYPE_CHECKING
+
+from ..vocabulary import printable
+from . import fields
+
+if TYPE_CHECKING:
+    from ..result import Pick, Selection
+
+
+def to_html(selection: "Selection") -> str:
+    rows = [_cells(selection, pick) for pick in selection]
+    head = "".join(_element("th", name, name) for name in rows[0])
+    body = "".join(f"<tr>{''.join(_element('td', *cell) for cell in row.items())}</tr>" for row in rows)
+    compared = [fields.comparison_sentence(selection)] if selection.comparison else []
+    below = "".join(_element("p", "", line) for line in (fields.summary(selection), *compared, *selection.notes))
+    # The classes keep MathJax from reading two prices in dollars as a formula.
+    table = f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
+    return f'<div class="tex2jax_ignore mathjax_ignore">{table}{below}</div>'
+
+
+def _cells(selection: "Selection", pick: "Pick") -> dict[str, str]:
+    cells = {"rank": str(pick.rank), "pattern": pick.pattern} | fields.shown(selection, fields.numbers(pick))
+    cells |= {f"validation {name}": text for name, text in fields.shown(selection, pick.validation or {}).items()}
+    return cells if pick.stands_for is None else cells | {"stands for": f"{pick.stands_for:,}"}
+
+
+def _element(tag: str, column: str, text: str) -> str:
+    style = ' style="text-align:left"' if column == "pattern" else ""
+    return f"<{tag}{style}>{escape(printable(text))}</{tag}>"
