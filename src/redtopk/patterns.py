@@ -19,7 +19,7 @@ class Kind(StrEnum):
 class Patterns:
     """A pattern is a list of parts, each a set of items: one for an itemset, two sides for a rule, or events.
 
-    A row of `codes` is the sorted set of `part * stride + item`, so equal patterns have equal rows. The item
+    A row of `codes` is the set of `part * stride + item`, so equal patterns have equal sets. The item
     `len(vocabulary)` stands for any name that no transaction has.
     `lines` says where each pattern was read, and `scores` holds the number that came with it.
     """
@@ -73,7 +73,7 @@ class Patterns:
 
     def parts(self, pattern: int) -> list[tuple[int, ...]]:
         parts: dict[int, list[int]] = {}
-        for code in self.codes[pattern].tolist():
+        for code in sorted(self.codes[pattern].tolist()):
             parts.setdefault(code // self.stride, []).append(code % self.stride)
         return list(map(tuple, parts.values()))
 

@@ -8,6 +8,7 @@ import numpy as np
 
 # Whole-array work goes in blocks of this many values, so that its temporaries stay in the cache.
 BLOCK = 1 << 16
+GOLDEN = np.uint64(0x9E3779B97F4A7C15)  # 2^64 over the golden ratio: multiplying by it spreads keys evenly
 
 
 class Ragged:
@@ -16,6 +17,7 @@ class Ragged:
     def __init__(self, values: np.ndarray, offsets: np.ndarray) -> None:
         self.values = values
         self.offsets = offsets
+        self.matrix: np.ndarray | None = None  # the same rows, if they are known to be of one size
 
     @classmethod
     def from_sizes(cls, values: np.ndarray, sizes: np.ndarray | Sequence[int]) -> "Ragged":
@@ -25,7 +27,9 @@ class Ragged:
 
     @classmethod
     def from_matrix(cls, matrix: np.ndarray) -> "Ragged":
-        return cls(matrix.ravel(), np.arange(len(matrix) + 1) * matrix.shape[1])
+        rows = cls(matrix.ravel(), np.arange(len(matrix) + 1) * matrix.shape[1])
+        rows.matrix = rows.values.reshape(matrix.shape)
+        return rows
 
     @classmethod
     def from_lists(cls, rows: Sequence[Sequence[int]]) -> "Ragged":
@@ -34,7 +38,7 @@ class Ragged:
     @classmethod
     def from_pairs(cls, rows: np.ndarray, values: np.ndarray, length: int) -> "Ragged":
         """Put `values[i]` in row `rows[i]`."""
-        return cls.from_sizes(values[np.argsort(rows, kind="stable")], np.bincount(rows, minlength=length))
+        return cls.from_sizes(values[stable_order(rows)], np.bincount(rows, minlength=length))
 
     @classmethod
     def concatenate(cls, parts: Sequence["Ragged"]) -> "Ragged":
@@ -51,7 +55,7 @@ class Ragged:
 
     @cached_property
     def sizes(self) -> np.ndarray:
-        return np.diff(self.offsets)
+        return self.offsets[1:] - self.offsets[:-1]
 
     def owners(self) -> np.ndarray:
         """The row of each value."""
@@ -65,9 +69,9 @@ class Ragged:
         largest = int(self.values.max(initial=0))
         return self.with_values(self.values.astype(np.min_scalar_type(largest) if largest < 2**32 else np.int64))
 
-    def blocks(self) -> Iterator[tuple[slice, "Ragged"]]:
-        """Consecutive runs of rows, of about BLOCK values each."""
-        cuts = np.searchsorted(self.offsets, np.arange(BLOCK, len(self.values), BLOCK)).tolist()
+    def blocks(self, size: int = BLOCK) -> Iterator[tuple[slice, "Ragged"]]:
+        """Consecutive runs of rows, of about `size` values each."""
+        cuts = np.searchsorted(self.offsets, np.arange(size, len(self.values), size)).tolist()
         for start, stop in pairwise(sorted({0, *cuts, len(self)})):
             offsets = self.offsets[start : stop + 1]
             yield slice(start, stop), Ragged(self.values[offsets[0] : offsets[-1]], offsets - offsets[0])
@@ -87,67 +91,95 @@ class Ragged:
             return self
         return Ragged(self.values[wanted], self.offsets - np.searchsorted(dropped, self.offsets))
 
+    def fold(self, operation: np.ufunc, values: np.ndarray) -> np.ndarray:
+        """`operation` over each row's share of `values`, which line up with its own; zero for an empty row."""
+        if self.sizes.all():
+            return operation.reduceat(values, self.offsets[:-1])
+        result = np.zeros(len(self), values.dtype)
+        result[self.sizes > 0] = operation.reduceat(values, self.offsets[:-1][self.sizes > 0])
+        return result
+
     def reduce(self, operation: np.ufunc, table: np.ndarray) -> np.ndarray:
-        """`operation` over `table[value]` for the values of each row; zero for an empty row."""
-        result = np.zeros(len(self), table.dtype)
+        """`operation` over `table[value]` for the values of each row."""
+        result = np.empty(len(self), table.dtype)
         for span, block in self.blocks():
-            filled = slice(None) if block.sizes.all() else block.sizes > 0
-            result[span][filled] = operation.reduceat(table.take(block.values), block.offsets[:-1][filled])
+            result[span] = block.fold(operation, table.take(block.values))
         return result
 
     def by_size(self, rows: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """The given rows as one matrix per size, each with its positions in `rows`."""
+        if self.matrix is not None:
+            yield np.arange(len(rows)), self.matrix.take(rows, axis=0)
+            return
         starts = self.offsets[rows]
         sizes = self.offsets[rows + 1] - starts
         for size in np.flatnonzero(np.bincount(sizes)):
             positions = np.flatnonzero(sizes == size)
             yield positions, self.values.take(starts[positions, None] + np.arange(size))
 
+    def sorted(self) -> "Ragged":
+        """Each row in ascending order."""
+        return self.with_values(self.values[stable_order(self.values, self.owners())])
+
     def as_sets(self) -> "Ragged":
-        """Each row sorted, without repeats."""
-        shift = int(self.values.max(initial=0)).bit_length()
+        """Each row without its repeats, in no particular order."""
         sets = []
         for _, block in self.blocks():
-            # One sort of (row, value) keys orders every row at once.
-            dtype: type = np.uint32 if len(block) << shift < 2**32 else np.uint64
-            keys = np.repeat(np.arange(len(block), dtype=dtype) << shift, block.sizes) | block.values.astype(dtype)
-            keys.sort()
-            values = (keys & dtype((1 << shift) - 1)).astype(self.values.dtype)
-            sets.append(block.with_values(values).keep(run_starts(keys)))
-        return Ragged.concatenate(sets)
+            # A row with as many bits as values has no repeats. That spares nearly all rows the sorting.
+            bits = np.left_shift(1, block.values & 63, dtype=np.uint64, casting="unsafe")
+            suspects = np.flatnonzero(np.bitwise_count(block.fold(np.bitwise_or, bits)) < block.sizes)
+            if len(suspects):
+                owners = np.repeat(suspects, block.sizes[suspects])
+                places = ranges(block.offsets[suspects], block.sizes[suspects])
+                places = places[stable_order(block.values[places], owners)]
+                wanted = np.ones(len(block.values), bool)
+                wanted[places] = run_starts(block.values[places]) | run_starts(owners)
+                block = block.keep(wanted)
+            sets.append(block)
+        return self if sum(len(block.values) for block in sets) == len(self.values) else Ragged.concatenate(sets)
 
     def first_equal(self) -> np.ndarray:
-        """For each row, the first row that equals it. The rows must be sets, as `as_sets` leaves them."""
+        """For each row, the first row that holds the same set. No row may have repeats."""
         first = np.arange(len(self))
-        unsettled, rows, seed = first, self, 0
+        unsettled, rows, seed = first.copy(), self, 0
         while len(unsettled):
-            hashes = rows._hashes(seed)
-            if run_starts(np.sort(hashes)).all():
-                break
-            order = np.argsort(hashes)
-            starts = np.flatnonzero(run_starts(hashes[order]))
-            leaders = np.repeat(np.minimum.reduceat(order, starts), np.diff(starts, append=len(order)))
-            copies, leaders = unsettled[order[order != leaders]], unsettled[leaders[order != leaders]]
-            # A hash only proposes. Rows that differ after all go round again with another.
-            same = self._equal(copies, leaders)
-            first[copies[same]] = leaders[same]
-            unsettled, seed = np.sort(copies[~same]), seed + 1
-            rows = self.take(unsettled)
+            # Rows meet in the slots of a hash table, and are compared with the first row in theirs.
+            hashes, bits = rows._hashes(seed), len(rows).bit_length() + 1
+            slots, places = (hashes >> np.uint64(64 - bits)).view(np.int64), np.arange(len(rows), dtype=np.int32)
+            table = np.full(1 << bits, len(rows), np.int32)
+            np.minimum.at(table, slots, places)
+            leaders = table.take(slots)
+            later = np.flatnonzero(leaders != places)
+            leaders = leaders[later]
+            same = hashes[later] == hashes[leaders]
+            same[same] = rows._equal(later[same], leaders[same])
+            first[unsettled[later[same]]] = unsettled[leaders[same]]
+            unsettled, rows, seed = unsettled[later[~same]], rows.take(later[~same]), seed + 1
         return first
 
     def _hashes(self, seed: int) -> np.ndarray:
         largest = int(self.values.max(initial=0))
         if largest > len(self.values):
-            distinct, dense = np.unique(self.values, return_inverse=True)
-            return self.with_values(dense).reduce(np.add, _scramble(distinct, seed))
+            return self.fold(np.add, _scramble(self.values, seed))
         return self.reduce(np.add, _scramble(np.arange(largest + 1), seed))
 
     def _equal(self, these: np.ndarray, those: np.ndarray) -> np.ndarray:
-        same = self.sizes[these] == self.sizes[those]
-        left, right = self.take(these[same]), self.take(those[same])
-        differs = left.with_values((left.values != right.values).view(np.uint8))
-        same[same] = differs.reduce(np.maximum, np.arange(2)) == 0
+        same = self.offsets[these + 1] - self.offsets[these] == self.offsets[those + 1] - self.offsets[those]
+        blocks = zip(self.take(these[same]).blocks(), self.take(those[same]).blocks(), strict=True)
+        differs = [a.fold(np.logical_or, a.sorted().values != b.sorted().values) for (_, a), (_, b) in blocks]
+        same[same] = ~np.concatenate([np.zeros(0, bool), *differs])
         return same
+
+
+def stable_order(*keys: np.ndarray) -> np.ndarray:
+    """What np.lexsort gives for non-negative integers, in linear time: NumPy radix-sorts 16 bits at a time."""
+    order = None
+    for key in keys:
+        for shift in range(0, max(int(key.max(initial=0)).bit_length(), 1), 16):
+            digits = (key >> shift if shift else key).astype(np.uint16, copy=False)
+            order = digits.argsort(kind="stable") if order is None else order[digits[order].argsort(kind="stable")]
+    assert order is not None
+    return order
 
 
 def ranges(starts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
@@ -172,6 +204,6 @@ def distinct(values: np.ndarray) -> np.ndarray:
 def _scramble(values: np.ndarray, seed: int) -> np.ndarray:
     mixed = values.astype(np.uint64) + np.uint64((seed << 48) + 1)
     for _ in range(3):
-        mixed *= np.uint64(0x9E3779B97F4A7C15)
+        mixed *= GOLDEN
         mixed ^= mixed >> np.uint64(29)
     return mixed

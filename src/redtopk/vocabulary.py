@@ -91,6 +91,8 @@ class Vocabulary:
 
     @cached_property
     def spellings(self) -> dict[str, int]:
+        if not self.ignore_case and (joined := "".join(self._ids)).isascii() and joined.isprintable():
+            return self.aliases | self._ids
         return {self.spelling(name): i for name, i in (self.aliases | self._ids).items()}
 
     def uses(self, text: str) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..errors import NoCandidatesError
 from ..patterns import Kind, Patterns
-from ..ragged import Ragged
+from ..ragged import Ragged, stable_order
 from . import Candidates
 
 MAX_RULES = 20_000_000
@@ -46,8 +46,8 @@ def derive_rules(itemsets: Candidates, max_rhs_size: int) -> Candidates:
             rules.append(Ragged.from_matrix((by_name[:, None] + moves).reshape(-1, size)))
             sources.append(np.repeat(positions, len(heads)))
     source = np.concatenate(sources)
-    order = np.argsort(source, kind="stable")
+    order = stable_order(source)
     source = source[order]
     lines = None if patterns.lines is None else patterns.lines[source]
-    derived = Patterns(Kind.RULE, patterns.vocabulary, Ragged.concatenate(rules).take(order).as_sets(), lines)
+    derived = Patterns(Kind.RULE, patterns.vocabulary, Ragged.concatenate(rules).take(order), lines)
     return Candidates(derived, itemsets.database, itemsets.origin, itemsets.counts[source])

@@ -12,6 +12,7 @@ def run() -> None:
     """The entry point. Most runs are short, so start-up and shut-down are much of their time."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # starting its threads takes longer than our sums
     gc.set_threshold(200_000)  # importing makes many objects and no garbage
+    bytes(1 << 24)  # once it has freed a large block, glibc keeps freed memory instead of faulting it in again
     status = main(sys.argv[1:])
     if status:
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # output that could not be written must not fail again at exit

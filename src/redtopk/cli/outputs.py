@@ -2,7 +2,6 @@
 
 import os
 import shlex
-import shutil
 import sys
 from typing import TYPE_CHECKING, Any
 
@@ -54,7 +53,7 @@ class Outputs:
         if self._explain and format == "csv":
             tell(fields.comparison_sentence(selection))  # it has no place among the rows
         if self._path is None:
-            width = shutil.get_terminal_size().columns if on_terminal else 80
+            width = (os.get_terminal_size(sys.stdout.fileno()).columns or 80) if on_terminal else 80
             emit(selection.render(format, tids=self._tids, explain=self._explain, width=width))
         else:
             selection.save(self._path, format, tids=self._tids, explain=self._explain)

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 WORD = np.dtype("<u8")
 # Words per step. The two or three blocks in use then fit a core's cache.
-_STEP = 1 << 15
+_STEP = 1 << 16
 
 
 class Universe:
@@ -103,19 +103,25 @@ class Intersections:
         for start in range(0, max(len(columns), 1), universe.capacity):
             group = columns[start : start + universe.capacity]
             masks = self.bitsets(those[group])
+            # NumPy is twice as fast without broadcasting, and one mask is the usual case.
+            tiled = np.tile(masks, (min(len(these), universe.step), 1)) if len(masks) == 1 else None
             for positions, block in self._blocks(these):
                 if not start and len(whole):
                     result[positions[:, None], whole] = universe.weigh(block)[:, None]
-                # Step through the shorter side, so that each step is a large one.
-                if len(masks) <= len(block):
-                    for column, mask in zip(group, masks, strict=True):
-                        result[positions, column] = universe.weigh(block & mask)
-                    continue
-                for first in range(0, len(masks), universe.step):
-                    some = slice(first, first + universe.step)
-                    for position, bitset in zip(positions, block, strict=True):
-                        result[position, group[some]] = universe.weigh(masks[some] & bitset)
+                if tiled is not None:
+                    block &= tiled[: len(block)]
+                    result[positions, group[0]] = universe.weigh(block)
+                elif len(masks):
+                    result[positions[:, None], group] = self._cross(block, masks)
         return result
+
+    def _cross(self, these: np.ndarray, those: np.ndarray) -> np.ndarray:
+        """The overlaps of all pairs of bitsets. The loop is over the shorter side, so that each step is a large one."""
+        if len(these) < len(those):
+            return self._cross(those, these).T
+        step, weigh = self.universe.step, self.universe.weigh
+        blocks = (these[start : start + step] for start in range(0, len(these), step))
+        return np.hstack([[weigh(block & bitset) for bitset in those] for block in blocks]).T
 
     def covered(self, these: np.ndarray) -> np.ndarray:
         union, sizes = np.zeros(self.universe.words, WORD), []

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..patterns import Patterns
-from ..ragged import Ragged, run_starts
+from ..ragged import BLOCK, Ragged, ranges, run_starts, stable_order
 from ..transactions import Transactions
 from . import Tidsets
 from .bitsets import BitsetCache, Universe
@@ -47,35 +47,35 @@ class Index:
 
 
 class Postings:
-    """For each item, the baskets that have it. The item one past the last has none."""
+    """For each item, the baskets that have it, in order. The item one past the last has none."""
 
     def __init__(self, baskets: Ragged, items: int, universe: Universe) -> None:
         self._universe = universe
-        self._stride = len(baskets)
-        # One array of sorted (item, basket) keys, filled in blocks and sorted in place, needs no other memory.
-        dtype = np.uint32 if (items + 1) * len(baskets) < 2**32 else np.int64
-        keys = baskets.with_values(np.empty(len(baskets.values), dtype))
-        for (span, block), (_, target) in zip(baskets.blocks(), keys.blocks(), strict=True):
-            np.multiply(block.values, dtype(self._stride), out=target.values, casting="unsafe")
-            target.values += np.repeat(np.arange(span.start, span.stop, dtype=dtype), block.sizes)
-        keys.values.sort()
-        self._keys = Ragged(keys.values, np.searchsorted(keys.values, np.arange(items + 2, dtype=dtype) * len(baskets)))
-        self.lengths = self._keys.sizes[:-1]  # with repeats inside a basket
+        # A counting sort, a block at a time, so that it needs little memory beyond its result.
+        blocks = list(baskets.blocks(max(BLOCK, 8 * items)))
+        self.lengths = np.zeros(items + 1, np.int64)  # with repeats inside a basket
+        for _, block in blocks:
+            self.lengths += np.bincount(block.values, minlength=items + 1)
+        self._lists = Ragged.from_sizes(np.empty(len(baskets.values), np.min_scalar_type(len(baskets))), self.lengths)
+        free = self._lists.offsets[:-1].copy()
+        for span, block in blocks:
+            counts = np.bincount(block.values, minlength=items + 1)
+            owners = np.repeat(np.arange(span.start, span.stop, dtype=self._lists.values.dtype), np.diff(block.offsets))
+            self._lists.values[ranges(free, counts)] = owners.take(stable_order(block.values))
+            free += counts
 
     def __getitem__(self, item: int) -> np.ndarray:
-        keys = self._keys[item]
-        return keys[run_starts(keys)].astype(np.int64) - item * self._stride
+        baskets = self._lists[item]
+        return baskets[run_starts(baskets)].astype(np.int64)
 
     def weigh(self, weights: np.ndarray | None) -> np.ndarray:
         """The total weight of each item's baskets, or else their number."""
-        totals = np.zeros(len(self._keys), np.int64)
-        for span, block in self._keys.blocks():
+        totals = np.zeros(len(self._lists), np.int64)
+        for span, block in self._lists.blocks():
             counted = run_starts(block.values)
-            running = np.append(
-                0, np.cumsum(counted if weights is None else counted * weights[block.values % self._stride])
-            )
-            totals[span] = np.diff(running[block.offsets])
+            counted[block.offsets[:-1][block.sizes > 0]] = True
+            totals[span] = block.fold(np.add, counted * (1 if weights is None else weights[block.values]))
         return totals[:-1]
 
     def bitsets(self, items: np.ndarray) -> np.ndarray:
-        return np.array([self._universe.bitset(self[item]) for item in items.tolist()])
+        return np.array([self._universe.bitset(self._lists[item]) for item in items.tolist()])

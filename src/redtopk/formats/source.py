@@ -17,6 +17,7 @@ from ..monitor import Monitor
 MAX_LINE = 10_000_000  # characters
 BLOCK = 1 << 18
 HEAD_LINES = 200
+PLAIN = (".dat", ".txt", ".csv", ".tsv")  # never compressed, so spared xopen's import: a tenth of a short run
 
 _COMMENT = re.compile(r"^#(?:[ #]|$)", re.MULTILINE)
 
@@ -127,9 +128,11 @@ class Source:
     def _open(self, part: Any) -> AbstractContextManager[IO[str]]:
         if hasattr(part, "encoding"):
             return nullcontext(part)
+        # Bytes that do not decode are kept as surrogates, so that `_check` can name their line.
+        if is_path(part) and os.fspath(part).endswith(PLAIN):
+            return open(part, encoding=self._encoding, errors="surrogateescape")
         from xopen import xopen
 
-        # Bytes that do not decode are kept as surrogates, so that `_check` can name their line.
         return xopen(part, "rt", threads=0, encoding=self._encoding, errors="surrogateescape")
 
     def _check(self, text: str) -> Block:

@@ -9,7 +9,7 @@ from ..counting import count
 from ..counting.index import Index
 from ..monitor import Monitor
 from ..patterns import Kind, Patterns
-from ..ragged import Ragged, ranges
+from ..ragged import Ragged, ranges, stable_order
 
 _CHUNK = 1 << 18  # itemsets counted at once
 _WORDS_PER_ITEM = 10  # reading one item of a basket takes about as long as counting this many words of bits
@@ -146,8 +146,8 @@ class Miner:
         rows, counts = [], [np.zeros(0, np.int64)]
         for level in levels:
             ranked = np.sort(rank[items].take(level.itemsets), axis=1)
-            order = np.lexsort(ranked.T[::-1])
-            rows.append(Ragged.from_matrix(np.sort(by_name.take(ranked[order]), axis=1)))
+            order = stable_order(*ranked.T[::-1])
+            rows.append(Ragged.from_matrix(by_name.take(ranked[order])))
             counts.append(level.counts[order])
         return Frequent(Patterns(Kind.ITEMSET, vocabulary, Ragged.concatenate(rows)), np.concatenate(counts), min_count)
 

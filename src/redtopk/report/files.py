@@ -30,8 +30,6 @@ def _is_stream(path: str | os.PathLike[str]) -> bool:
 
 
 def _replace(path: str, data: bytes) -> None:
-    from xopen import xopen
-
     exists = os.path.lexists(path)
     if exists and not os.access(path, os.W_OK):
         raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
@@ -42,8 +40,14 @@ def _replace(path: str, data: bytes) -> None:
         with open(temporary, "xb") as file:
             if exists:
                 os.chmod(temporary, stat.S_IMODE(os.stat(path).st_mode))
-            with xopen(temporary, "wb", threads=0) as stream:
-                stream.write(data)
+            if name.endswith((".gz", ".bz2", ".xz", ".zst")):
+                from xopen import xopen
+
+                with xopen(temporary, "wb", threads=0) as stream:
+                    stream.write(data)
+            else:
+                file.write(data)
+                file.flush()
             os.fsync(file.fileno())
         os.replace(temporary, path)
     except BaseException:

@@ -7,11 +7,23 @@ import numpy as np
 from .objectives import Objective, Similarity, in_batches, redundancy
 
 TIE = 1e-12  # gains this close to the best, as a share of the largest |S|, are tied
-_GROWTH = 8
+_GROWTH = 32
 
 
 def tolerance(significance: np.ndarray) -> float:
     return TIE * float(np.abs(significance).max())
+
+
+def _cutoff(values: np.ndarray, about: int) -> float:
+    """A value that about this many reach, judged from a sample; −inf if that is most of them."""
+    if len(values) <= 2 * about:
+        return -np.inf
+    stride = max(about // 16, len(values) >> 14, 1)
+    return float(np.sort(values[::stride])[-max(about // stride, 1)])
+
+
+def _highest(values: np.ndarray, about: int) -> np.ndarray:
+    return values >= _cutoff(values, about)
 
 
 class Greedy:
@@ -39,50 +51,58 @@ class Greedy:
         self._batch = batch
         self._tolerance = tolerance(significance)
         self._picks: list[int] = []
-        # The arrays below are in order of falling S, and only the first `_admitted` places have been looked at.
-        self._order = np.argsort(-significance)
-        self._sorted = significance[self._order]
-        self._penalty = np.zeros(len(significance))
-        self._seen = np.zeros(len(significance), np.int32)  # how many picks the penalty includes
-        self._admitted = 0
+        # The candidates admitted so far: all whose S is at least the bar. The arrays line up.
+        self._bar = np.inf
+        self._admitted = np.zeros(0, np.intp)
+        self._own = np.zeros(0)  # their S
+        self._penalty = np.zeros(0)
+        self._seen = np.zeros(0, np.int32)  # how many picks the penalty includes
 
     def __iter__(self) -> Iterator[tuple[int, float]]:
-        while len(self._picks) < len(self._order):
-            floor = self._settle()
-            gains = self._gains(slice(self._admitted))
-            tied = np.flatnonzero(gains >= floor)
-            tied = tied[self._sorted[tied] == self._sorted[tied[0]]]
-            pick = int(self._break_tie(np.sort(self._order[tied])))
-            place = tied[self._order[tied] == pick][0]
+        while len(self._picks) < len(self._significance):
+            tied = self._settle()
+            tied = tied[self._own[tied] == self._own[tied].max()]
+            pick = int(self._break_tie(self._admitted[tied]))
+            place = tied[self._admitted[tied] == pick]
+            gain = float(self._gains(place)[0])
             self._picks.append(pick)
             self._penalty[place] = np.inf
-            yield pick, float(gains[place])
+            yield pick, gain
 
     def _gains(self, places: slice | np.ndarray) -> np.ndarray:
         """Exact where the penalty is up to date, an upper bound elsewhere, and −inf for the picks."""
-        return self._objective.gain(self._sorted[places], self._penalty[places], len(self._picks))
+        return self._objective.gain(self._own[places], self._penalty[places], len(self._picks))
 
-    def _settle(self) -> float:
-        """Update every candidate that could win or tie this round. Returns the least gain that ties."""
-        floor = -np.finfo(float).max
-        batch, start = self._batch, 0
-        self._admitted = max(self._admitted, min(len(self._picks) + batch, len(self._order)))
+    def _settle(self) -> np.ndarray:
+        """Update every candidate that could win or tie this round, and return the places of those that tie."""
+        floor = -np.finfo(float).max  # the least gain that ties with the best so far
+        batch, start, leaders = self._batch, 0, []
         while True:
-            places = np.arange(start, self._admitted)
-            bounds = self._gains(slice(start, self._admitted))
-            while (contends := bounds >= floor).any():
-                places, bounds = places[contends], bounds[contends]
+            bounds = self._gains(slice(start, None))
+            while len(contenders := np.flatnonzero(bounds >= floor)):
                 # The highest bounds go first: they raise the floor soonest, and spare the rest.
-                now = bounds >= (np.partition(bounds, -batch)[-batch] if len(places) > 2 * batch else floor)
-                self._update(places[now])
-                floor = max(floor, self._gains(places[now]).max() - self._tolerance)
+                now = contenders if len(contenders) <= 2 * batch else contenders[_highest(bounds[contenders], batch)]
+                self._update(start + now)
+                gains = self._gains(start + now)
+                floor = max(floor, gains.max() - self._tolerance)
+                leaders.append(start + now[gains >= floor])
                 bounds[now] = -np.inf
-                batch *= _GROWTH
-            start = self._admitted
-            if start == len(self._order) or self._sorted[start] < floor:
-                return floor
-            could_tie = len(self._order) - int(np.searchsorted(self._sorted[::-1], floor))
-            self._admitted = min(could_tie, start + batch)
+                batch = min(batch * _GROWTH, len(self._significance))
+            if self._bar <= floor:
+                places = np.sort(np.concatenate(leaders))
+                return places[self._gains(places) >= floor]
+            start = len(self._admitted)
+            self._admit(max(4 * start, self._batch))
+
+    def _admit(self, about: int) -> None:
+        """Lower the bar far enough to let in about this many more."""
+        waiting = self._significance < self._bar
+        self._bar = _cutoff(self._significance[waiting], about)
+        new = np.flatnonzero(waiting & (self._significance >= self._bar))
+        self._admitted = np.concatenate([self._admitted, new])
+        self._own = np.concatenate([self._own, self._significance[new]])
+        self._penalty = np.concatenate([self._penalty, np.zeros(len(new))])
+        self._seen = np.concatenate([self._seen, np.zeros(len(new), np.int32)])
 
     def _update(self, places: np.ndarray) -> None:
         """Fold into these penalties the picks that they have missed."""
@@ -93,7 +113,7 @@ class Greedy:
             now = missed > (most // 2 if len(places) * most > 16 * self._batch else 0)
             those = np.array(self._picks[-most:])
             for some in in_batches(places[now], most):
-                new = redundancy(self._significance, self._similarity, self._order[some], those)
+                new = redundancy(self._significance, self._similarity, self._admitted[some], those)
                 new[np.arange(picks - most, picks) < self._seen[some, None]] = 0
                 penalty = self._penalty[some]
                 for column in new.T:  # in the order picked, so that sums round as the eager ones do

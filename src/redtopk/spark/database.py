@@ -1,7 +1,7 @@
 """The driver's side: each question is one job, whose answer is the sum over the shards."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -19,16 +19,16 @@ if TYPE_CHECKING:
 
 
 class _Census(NamedTuple):
-    total: int = 0
-    sequential: bool = False
-    occurrences: Counter[str] = Counter()
+    total: int
+    sequential: bool
+    occurrences: Counter[str]
     error: RedtopkError | None = None
 
 
 def _census(shard: Shard | RedtopkError) -> _Census:
     if isinstance(shard, RedtopkError):
-        return _Census(error=shard)
-    return _Census(shard.index.total, shard.index.sequential, Counter(shard.occurrences))
+        return _Census(0, False, Counter(), shard)
+    return _Census(shard.baskets.total, shard.baskets.sequential, Counter(shard.occurrences))
 
 
 def _merge(a: _Census, b: _Census) -> _Census:
@@ -39,7 +39,7 @@ class SparkDatabase:
     """The `Database` for shards on a cluster. `cleanup` gets the release of what is cached there."""
 
     batch = 2048  # a job costs far more than a thousand overlaps
-    labels = None
+    labels: Sequence[Any] | None = None
 
     def __init__(self, shards: Any, ignore_case: bool, cleanup: ExitStack) -> None:
         from pyspark import StorageLevel
@@ -47,7 +47,7 @@ class SparkDatabase:
         self._shards = shards.persist(StorageLevel.MEMORY_AND_DISK)
         cleanup.callback(shards.unpersist, blocking=True)
         # A tree of sums keeps the driver from getting one answer per partition.
-        census = shards.map(_census).treeAggregate(_Census(), _merge, _merge)
+        census = shards.map(_census).treeAggregate(_Census(0, False, Counter()), _merge, _merge)
         if census.error:
             raise census.error
         self.total, self.sequential = census.total, census.sequential
@@ -66,8 +66,8 @@ class SparkDatabase:
         kind, codes, vocabulary = patterns.kind, patterns.codes, self._shared_vocabulary
 
         def answer(shard: Shard) -> np.ndarray:
-            local = Patterns(kind, vocabulary.value, codes).translate(shard.index.vocabulary)
-            return question(shard.index.tidsets(local))
+            local = Patterns(kind, vocabulary.value, codes).translate(shard.baskets.vocabulary)
+            return question(shard.baskets.tidsets(local))
 
         return self._shards.map(answer).treeAggregate(0, np.add, np.add)
 

@@ -27,7 +27,7 @@ _HEAD = 5000  # rows that an executor recognises the layout from
 
 
 class Shard(NamedTuple):
-    index: Index
+    baskets: Index
     occurrences: dict[str, int]
 
 

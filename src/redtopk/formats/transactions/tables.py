@@ -8,7 +8,7 @@ import numpy as np
 
 from ...errors import Origin, quote
 from ...options import Options
-from ...ragged import Ragged, run_starts
+from ...ragged import Ragged, run_starts, stable_order
 from ...transactions import Transactions
 from ...vocabulary import BLANK, Vocabulary, name_of, plain
 from ..cells import Numbering, is_blank, moment, presence
@@ -46,7 +46,7 @@ def group_rows(batches: Iterable[Batch], origin: Origin, timed: bool, keep_empty
         return Transactions(vocabulary, baskets.keep(baskets.values != BLANK).compact(), labels=labels)
 
     time = _ranks(times)[np.concatenate(codes.pop(0))]
-    order = np.lexsort((time, owner))
+    order = stable_order(time, owner)
     starts = np.flatnonzero(run_starts(owner[order]) | run_starts(time[order]))
     events = np.searchsorted(owner[order][starts], np.arange(len(labels) + 1))
     baskets = Ragged(item[order], np.append(starts, len(order)))
