@@ -57,8 +57,7 @@ def case_note(database: Database) -> list[str]:
         return []
     more = f" and {plural(len(groups) - 1, 'more such group')}" if len(groups) > 1 else ""
     return [
-        f"these items differ only in letter case or accent encoding: {quote_all(groups[0])}{more}; "
-        "--ignore-case merges them"
+        f"these items differ only in letter case, or invisibly: {quote_all(groups[0])}{more}; --ignore-case merges them"
     ]
 
 

@@ -24,7 +24,12 @@ def printable(text: str) -> str:
 
 
 def fold(name: str) -> str:
-    return normalize("NFC", name.casefold())
+    return _composed(name.casefold())
+
+
+def _composed(name: str) -> str:
+    """`name` without the differences that no one can see: how accents are encoded, and no-break spaces."""
+    return normalize("NFC", name).replace("\xa0", " ")
 
 
 def plain(value: Any) -> Any:
@@ -87,7 +92,7 @@ class Vocabulary:
 
     def spelling(self, name: str) -> str:
         """`name` without what may differ between two files that mean the same item."""
-        return fold(printable(name)) if self.ignore_case else normalize("NFC", printable(name))
+        return fold(printable(name)) if self.ignore_case else _composed(printable(name))
 
     @cached_property
     def spellings(self) -> dict[str, int]:
@@ -100,7 +105,7 @@ class Vocabulary:
         return text in "\0".join(self._ids)
 
     def case_variants(self) -> list[list[str]]:
-        """The groups of names that differ only in letter case, or in how their accents are encoded."""
+        """The groups of names that differ only in letter case, or invisibly."""
         joined = "\0".join(self._ids)
         if fold(joined) == joined:
             return []

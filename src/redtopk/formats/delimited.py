@@ -73,8 +73,12 @@ def _height(row: list[str]) -> int:
     return 1 + sum(cell.count("\n") for cell in row)
 
 
+def _filled_width(row: list[str]) -> int:
+    return next((width for width in range(len(row), 0, -1) if row[width - 1]), 0)
+
+
 class TextTable(Table):
-    """The table whose header is on line `header_line`. With `named` false, that line is above the table."""
+    """The table whose header is on line `header_line`."""
 
     def __init__(
         self,
@@ -85,8 +89,10 @@ class TextTable(Table):
         sample: Sequence[list[str]],
     ) -> None:
         # R writes no name for its column of row names.
-        self.has_index = bool(sample) and all(len(row) == len(header) + 1 and row[-1] for row in sample)
-        super().__init__(source.origin, ["", *header] if self.has_index else header, sample)
+        width = _filled_width(header)
+        names = [row[0] for row in sample if _filled_width(row) == width + 1]
+        self.has_index = len(set(names)) > 0.8 * len(sample)
+        super().__init__(source.origin, ["", *header[:width]] if self.has_index else header, sample)
         self.description = f"table {describe(separators)}"
         self.decimal_comma = separators == ";"
         self.header_line = header_line

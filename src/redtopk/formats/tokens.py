@@ -110,7 +110,9 @@ class Tokenizer:
         codes, new = self._table.number(keys)
         if len(new):
             spans = zip(cuts[new].tolist(), sizes[new].tolist(), strict=True) if has_long_words else ()
-            texts = [data[cut + 1 : cut + 1 + size] for cut, size in spans] or keys[new].astype("<u8").view("S8").tolist()
+            texts = [data[cut + 1 : cut + 1 + size] for cut, size in spans] or keys[new].astype("<u8").view(
+                "S8"
+            ).tolist()
             self.words += b"\n".join(texts).decode(errors="surrogatepass").split("\n")
         return Ragged(codes, offsets)
 

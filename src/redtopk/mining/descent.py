@@ -1,5 +1,6 @@
 """Lower the support until nothing unmined could win or tie any round of the selection."""
 
+import math
 from bisect import bisect_left
 from collections.abc import Callable
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from ..candidates.filters import item_ids, least_count
 from ..candidates.rules import rules_per_itemset
 from ..counting.index import Index
 from ..errors import NoCandidatesError, Origin, UsageError, plural, quote
+from ..explain import SIMILAR
 from ..measures.formulas import Measure
 from ..options import Options, flag
 from ..selection.greedy import tolerance
@@ -42,7 +44,6 @@ def descend(
     while True:
         found = miner.mine(asked, options.max_candidates)
         is_last = asked == floor or found.min_count > asked
-        needed = floor
         notes: list[str] = []
         try:
             if not len(found.itemsets):
@@ -53,19 +54,27 @@ def descend(
                 raise _nothing_fits(options, found.min_count) from None
             if is_last:
                 raise
-        else:
-            if ceiling and len(choice.picks) == options.k:
-                needed = max(floor, _least_contending_count(choice, ceiling, index.total))
-            if found.min_count <= needed:
-                return Mined(choice, notes, len(found.itemsets), None)
-            if is_last:
-                notes.append(
-                    f"the picks are exact among the patterns with a support of at least "
-                    f"{found.min_count / index.total:.6g} ({plural(found.min_count, 'transaction')}); "
-                    f"any lower passes --max-candidates {options.max_candidates}"
-                )
-                return Mined(choice, notes, len(found.itemsets), found.min_count)
-        asked = max(needed, int(asked * _STEP))
+            asked = max(floor, int(asked * _STEP))
+            continue
+
+        needed = wanted = floor
+        if ceiling and len(choice.picks) == options.k:
+            needed = wanted = max(floor, _least_contending_count(choice, ceiling, index.total))
+        if options.explain:  # a pattern that a pick stands for is in at least half as many transactions
+            wanted = max(floor, min(needed, math.ceil(choice.candidates.counts[choice.picks].min() * SIMILAR)))
+        if found.min_count <= wanted or is_last:
+            break
+        asked = max(wanted, int(asked * _STEP))
+
+    support = f"{found.min_count / index.total:.6g} ({plural(found.min_count, 'transaction')})"
+    if is_limited := found.min_count > needed:
+        notes.append(
+            f"the picks are exact among the patterns with a support of at least {support}; "
+            f"any lower passes --max-candidates {options.max_candidates}"
+        )
+    elif options.explain and found.min_count > (wanted if options.redundancy == "tids" else floor):
+        notes.append(f"the explanation counts only the patterns with a support of at least {support}")
+    return Mined(choice, notes, len(found.itemsets), found.min_count if is_limited else None)
 
 
 def _least_contending_count(choice: Choice, ceiling: Callable[[int, int], float], total: int) -> int:

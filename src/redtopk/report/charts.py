@@ -84,7 +84,7 @@ def _coverage(axes: Any, comparison: "Comparison", unit: str) -> None:
 def _overlaps(figure: Any, comparison: "Comparison") -> None:
     from matplotlib.colors import LinearSegmentedColormap
 
-    colours = LinearSegmentedColormap.from_list("overlap", ["#f7fafb", OURS, "#0b2c38"]).with_extremes(bad="#e3e6e8")
+    colours = LinearSegmentedColormap.from_list("overlap", ["#eef4f6", OURS, "#0b2c38"]).with_extremes(bad="white")
     titles = ("These picks", f"Plain top {len(comparison.top_k.patterns)}")
     panels = figure.subplots(1, 2)
     for axes, profile, title in zip(panels, comparison, titles, strict=True):

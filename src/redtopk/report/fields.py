@@ -38,21 +38,34 @@ def flat(selection: "Selection", pick: "Pick", explain: bool) -> dict[str, Any]:
     return row
 
 
-def shown(selection: "Selection", values: dict[str, Any]) -> dict[str, str]:
-    """Numbers for people, by column heading. A measure that is the significance appears once, under its name."""
-    if selection.computed and selection.measure in values and "significance" in values:
-        values = {selection.measure: None} | {name: v for name, v in values.items() if name != "significance"}
-    return {name.replace("_", "-"): brief(value, name) for name, value in values.items()}
+def shown(selection: "Selection") -> list[tuple["Pick", dict[str, str], dict[str, str]]]:
+    """Each pick with its numbers and its recounted numbers, for people, by column heading."""
+    rows = [(pick, numbers(pick), pick.validation or {}) for pick in selection]
+    names = list(rows[0][1])
+    if selection.computed and selection.measure in names:  # it is the significance: show it once, under its name
+        names = [selection.measure, *(name for name in names[1:] if name != selection.measure)]
+    largest = {name: max(abs(row[name]) if math.isfinite(row[name]) else 0 for _, row, _ in rows) for name in names}
+
+    def cells(row: dict[str, Any]) -> dict[str, str]:
+        return {name.replace("_", "-"): brief(row[name], name, largest[name]) for name in names if name in row}
+
+    return [(pick, cells(row), cells(recount)) for pick, row, recount in rows]
 
 
-def brief(value: float, name: str = "") -> str:
+def brief(value: float, name: str = "", largest: float = 0) -> str:
+    """About four digits. Numbers get the decimals of the `largest` in their column, so that they line up."""
     if math.isnan(value):
         return "-"
     if name in _SHARES:
         return f"{value:.2%}" if value >= 0.001 or not value else f"{100 * value:.2g}%"
-    if isinstance(value, int) or 1000 <= abs(value) < 1e12:
-        return f"{value:,.0f}"
-    return f"{value:.2g}" if name.startswith("p_") else f"{value:.4g}"
+    if isinstance(value, int):
+        return f"{value:,}"
+    if name.startswith("p_"):
+        return f"{value:.2g}"
+    scale = largest or abs(value)
+    if 1e-4 <= scale < 1e12 and (abs(value) >= scale / 100 or not value):
+        return f"{value:,.{max(3 - math.floor(math.log10(scale)), 0)}f}"
+    return f"{value:.3g}"
 
 
 def exact(selection: "Selection", value: float) -> str:
@@ -88,7 +101,7 @@ def neighbourhood(pick: "Pick") -> list[str]:
     """What a pick stands for, in a few lines."""
     if not pick.stands_for:
         return ["stands for no other candidate"]
-    best = [f"  {n.pattern} {brief(n.significance)}, similarity {n.similarity:.2f}" for n in pick.neighbours or ()]
+    best = [f"  {n.pattern} {n.significance:.6g}, similarity {n.similarity:.2f}" for n in pick.neighbours or ()]
     return [f"stands for {plural(pick.stands_for, 'other')}{', best first' * (len(best) > 1)}:", *best]
 
 

@@ -31,7 +31,8 @@ def _paint(figure: Any, advice: "Advice") -> None:
     axes.set(xticks=[], yticks=[], aspect="equal", xlim=(-1.45 * reach, 1.45 * reach), ylim=(-1.1 * reach, 1.1 * reach))
     axes.spines[:].set_visible(False)
     axes.set_title(
-        f"Measures that lie far along the arrow suit you best\n(the plane holds {variance:.1%} of the variance)"
+        "The measures by their criteria, numbered by rank for your preferences\n"
+        f"(the plane holds {variance:.1%} of the variance, so the arrow only points roughly at the best)"
     )
     axes.scatter(*points.T, color=OURS, s=24, zorder=3)
 
@@ -46,11 +47,12 @@ def _paint(figure: Any, advice: "Advice") -> None:
         ("your preferences", preference, {"color": THEIRS, "weight": "bold"})
     ]
     # Measures with the same criteria share a point, and a label.
+    ranks = {name: rank for rank, (name, _) in enumerate(advice.ranking, 1)}
     names: dict[tuple[float, ...], list[str]] = {}
     for name, point in zip(PROFILES, points.round(6).tolist(), strict=True):
-        names.setdefault(tuple(point), []).append(name)
+        names.setdefault(tuple(point), []).append(f"{ranks[name]}. {name}")
     for place, group in names.items():
-        weight = "bold" if advice.ranking[0][0] in group else "normal"
+        weight = "bold" if any(name.startswith("1. ") for name in group) else "normal"
         labels.append((", ".join(group), np.array(place), {"color": INK, "weight": weight}))
     for name, direction in zip(CRITERIA, directions * reach, strict=True):
         arrow(direction, "#c3cbd2", 1)

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 
 def to_html(selection: "Selection") -> str:
-    rows = [_cells(selection, pick) for pick in selection]
+    rows = [_cells(*entry) for entry in fields.shown(selection)]
     head = "".join(_element("th", name, name) for name in rows[0])
     body = "".join(f"<tr>{''.join(_element('td', *cell) for cell in row.items())}</tr>" for row in rows)
     compared = [fields.comparison_sentence(selection)] if selection.comparison else []
@@ -21,9 +21,9 @@ def to_html(selection: "Selection") -> str:
     return f'<div class="tex2jax_ignore mathjax_ignore">{table}{below}</div>'
 
 
-def _cells(selection: "Selection", pick: "Pick") -> dict[str, str]:
-    cells = {"rank": str(pick.rank), "pattern": pick.pattern} | fields.shown(selection, fields.numbers(pick))
-    cells |= {f"validation {name}": text for name, text in fields.shown(selection, pick.validation or {}).items()}
+def _cells(pick: "Pick", row: dict[str, str], recount: dict[str, str]) -> dict[str, str]:
+    cells = {"rank": str(pick.rank), "pattern": pick.pattern} | row
+    cells |= {f"validation {name}": text for name, text in recount.items()}
     return cells if pick.stands_for is None else cells | {"stands for": f"{pick.stands_for:,}"}
 
 

@@ -15,12 +15,12 @@ _VALIDATION = "validation"
 
 
 def render(selection: "Selection", style: Style) -> str:
-    rows = [fields.shown(selection, fields.numbers(pick)) for pick in selection]
-    recounts = [fields.shown(selection, pick.validation or {}) for pick in selection]
-    widths = {name: max(len(name), *(len(row.get(name, "")) for row in rows + recounts)) for name in rows[0]}
+    shown = fields.shown(selection)
+    rows = [cells for _, *both in shown for cells in both]
+    widths = {name: max(len(name), *(len(row.get(name, "")) for row in rows)) for name in rows[0]}
     indent = len(str(len(selection))) + 2
     patterns = [printable(pick.pattern) for pick in selection]
-    longest = max(*map(cell_len, patterns), len(_VALIDATION) + 2 if recounts[0] else len("pattern"))
+    longest = max(*map(cell_len, patterns), len(_VALIDATION) + 2 if selection.n_validation else len("pattern"))
     # Numbers stand beside the patterns when that leaves the patterns room, and below them when not.
     room = style.width - indent - sum(width + 2 for width in widths.values())
     beside = min(room, longest) if room >= min(longest, 28) else 0
@@ -38,7 +38,7 @@ def render(selection: "Selection", style: Style) -> str:
     lines = entry("#", "pattern", {name: name for name in widths})
     rule = "─" * min(max(max(map(cell_len, lines)), indent + longest), style.width)
     lines.append(rule)
-    for pick, pattern, row, recount in zip(selection, patterns, rows, recounts, strict=True):
+    for (pick, row, recount), pattern in zip(shown, patterns, strict=True):
         lines += entry(str(pick.rank), pattern, row)
         if recount:
             lines += entry("", f"  {_VALIDATION}", recount)

@@ -48,10 +48,11 @@ def label_column(table: Table, options: Options) -> int | None:
     if options.id_column is not None:
         return table.column(options.id_column, "--id-column")
     named = [column for column in map(table.find, ([name] for name in _LABELS)) if column is not None]
-    if column := next(([column] for column in named if not is_binary(table.cells(column))), None):
-        return column[0]
-    if table.has_index or not table.keys[0]:
-        return 0
+    if labels := [column for column in named if not is_binary(table.cells(column))]:
+        return labels[0]
+    unnamed = (c for c, name in enumerate(table.header) if is_blank(name) and not all(map(is_blank, table.cells(c))))
+    if (index := 0 if table.has_index else next(unnamed, None)) is not None:
+        return index
     first = table.cells(0)
     if has_placeholder_header(table):
         return None if re.fullmatch(_PLACEHOLDER, table.keys[0]) and table.header[0] != "Item(s)" else 0
@@ -84,6 +85,9 @@ def is_onehot(table: Table) -> bool:
         return False
     if any(is_truth_word(name) for name in table.header):
         return False
+    words = [cell for cell in table.sample[0] if not (is_blank(cell) or is_truth_word(cell) or is_number(cell, True))]
+    if len(words) > sum(not is_blank(name) for name in table.header):
+        return False  # this is a title, and the header is below it
     if any(map(is_truth_word, flags)):
         return True
     if all(is_number(name) or is_blank(name) for name in table.header):

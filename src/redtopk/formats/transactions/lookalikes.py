@@ -49,7 +49,10 @@ def _title(rows: Rows, gap: int, separators: str) -> str | None:
     first = top[0]
     worded = all(map(_is_numeric, rest)) and not _is_numeric(first)
     labelled = re.search(r"(?i)^```|:$|: |\b(baskets|transactions|orders|export(ed)?|report|data)\b", " ".join(first))
-    if worded or (not _is_numeric(first) and (gap or labelled) and _is_foreign(top, rest)):
+    capitalised = (
+        first[0][0].isupper() and len(first) <= 4 and not any(cell[0].isupper() for row in rest for cell in row)
+    )
+    if worded or (not _is_numeric(first) and (gap or labelled or capitalised) and _is_foreign(top, rest)):
         return f"{quote(' '.join(first))} looks like a title or a header; delete the line, or start it with '# '"
     return None
 

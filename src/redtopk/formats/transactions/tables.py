@@ -84,7 +84,7 @@ def _ranks(times: Numbering) -> np.ndarray:
 def _rest(table: Table, layout: Layout) -> tuple[list[int], list[int]]:
     """The column of labels, if any, and those that hold the items."""
     labelled = [] if layout.id_column is None else [layout.id_column]
-    skipped = {*labelled, *([0] if table.has_index or not table.keys[0] else [])}
+    skipped = {*labelled, *([0] if table.has_index or is_blank(table.header[0]) else [])}
     others = [column for column in range(len(table.header)) if column not in skipped]
     if not others:
         raise table.origin.error(None, f"no column is left for the items. {table.list_columns()}")
@@ -100,7 +100,6 @@ def from_onehot(table: Table, layout: Layout, options: Options) -> Transactions:
         states = _states(columns, lines, table.origin)
         kept = (states >= 0).any(axis=0) | options.count_empty
         if labels:
-            kept |= np.array([label is not None for label in labels])
             collector.labels += [label for label, keep in zip(labels, kept.tolist(), strict=True) if keep]
             if str(labels[-1]).lower() in _TOTALS:
                 raise table.origin.error(int(lines[-1]), f"{quote(labels[-1])} looks like a row of totals; remove it")
