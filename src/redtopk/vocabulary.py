@@ -122,9 +122,9 @@ class Vocabulary:
         if len(pieces) > 1 and all(piece in self._ids for piece in pieces):
             fix = "repeat the option for each" if typed else "is the separator wrong (-S, --transactions-separator)?"
             return f"its parts are items; {fix}"
-        holders = [known for known in self.names if name in known]
-        holder = next((known for known in holders if name in re.split(r"\s*[,;|\t'\[\]{}]\s*", known)), None)
-        holder = holder or next((known for known in holders if f" {name} " in f" {known} "), None)
+        first = next(iter(pieces), name)
+        holders = (known for known in self.names if first in known and {*pieces} < {*re.split(_SEPARATORS, known)})
+        holder = next(holders, None) if pieces else None
         if holder and not typed:
             return (
                 f"the transactions have {quote(holder)} as one item. Is a whole basket quoted as one cell, "

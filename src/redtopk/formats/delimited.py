@@ -24,15 +24,19 @@ def _reader(lines: Iterable[str], separator: str, strict: bool) -> Iterator[list
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
+def _double_quotes(line: str) -> str:
+    """R's write.table escapes a quote with a backslash. That is what it is if the other quotes then pair up."""
+    return line if (line.count('"') - line.count('\\"')) % 2 else line.replace('\\"', '""')
+
+
 def _prepare(text: str, separators: str) -> str:
-    if len(separators) > 1 or separators == " ":
-        # Blanks come in runs and mixtures. Outside quotes, make them all one kind.
-        parts = text.split('"')
-        parts[::2] = (re.sub(f"[{separators}]", " ", part) for part in parts[::2])
-        text = re.sub(" +$", "", '"'.join(parts), flags=re.MULTILINE)
-    if '\\"' in text:  # R's write.table escapes a quote inside a cell with a backslash
-        text = re.sub(rf'\\"(?!"[^{separators}\n]|[{separators}\n])', '""', text)
-    return text
+    marks = re.escape(separators)
+    if '\\"' in text:
+        text = "\n".join(map(_double_quotes, text.split("\n")))
+    if any(other in text for other in separators[1:]):  # outside quotes, make a mixture all of one kind
+        quoted = rf'(?<![^{marks}\n])"(?:[^"]|"")*+"'
+        text = re.sub(f"({quoted})|[{re.escape(separators[1:])}]", lambda match: match[1] or " ", text)
+    return re.sub("(?<! ) ++\n", "\n", text) if separators[0] == " " and " \n" in text else text
 
 
 def split_line(line: str, separators: str) -> list[str]:

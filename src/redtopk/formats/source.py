@@ -107,6 +107,7 @@ class Source:
     def _read(self, parts: list[Any]) -> Generator[Block, None, None]:
         for part in parts:
             self.origin.parts.append((self._line, file_name(part)))
+            self._monitor.progress(f"Reading {self.origin.name}", self._line)
             for text in self._texts(part):
                 yield self._check(text)
                 self._monitor.progress(f"Reading {self.origin.name}", self._line)

@@ -57,7 +57,8 @@ def shards_of_path(spark: Any, path: str, options: Options) -> tuple[Any, str]:
             )
         return found
 
-    found = _recognise(lines.filter(bytes.strip), recognise, path)
+    # Split as little as possible, so that the first partition starts as the file does and goes on.
+    found = _recognise(spark.sparkContext.textFile(location, 1, use_unicode=False).filter(bytes.strip), recognise, path)
     return _index(
         lines, lambda rows, name: read_layout(source(rows, name), found, options)[0], path, options
     ), found.description

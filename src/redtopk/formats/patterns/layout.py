@@ -142,7 +142,8 @@ def _fpgrowth(source: Source, lines: list[str], builder: Builder, options: Optio
         return bare
     if not given and not options.patterns_format:
         _refuse_lookalikes(source, found, builder)
-    mark = given or min({match[1] for match in found}, key=lambda mark: -[m[1] for m in found].count(mark))
+    marks = [match[1] for match in found]
+    mark = given or max(marks, key=marks.count)
     line = rf"(.*){re.escape(mark)}\s*(\S+)" if given or not mark.isspace() else r"(.*)\s(\S+)"
     return Grammar("fpgrowth", line, bare.notation, f"a,b{mark}0.5", quick=(mark, False))
 

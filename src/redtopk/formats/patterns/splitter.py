@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
-import numpy as np
-
 from ...errors import quote
 from ...ragged import Ragged
 from ...vocabulary import BLANK, UNSEEN, Vocabulary
@@ -50,6 +48,11 @@ class Splitter:
                 items.append(item)
             readings.append(tuple(items))
         return readings
+
+    def count_names(self, text: str) -> int:
+        """How many known names can be made out in `text`, even if not all of it can be read."""
+        pieces = self._pieces(text)
+        return sum(len(self._names_at(pieces, start)) for start in range(len(pieces)))
 
     def first_unseen(self, text: str) -> str:
         """The stretch of `text` that keeps it from being read."""
@@ -123,9 +126,8 @@ def find_splitter(vocabulary: Vocabulary, texts: Sequence[str]) -> tuple[Splitte
 
     def merit(splitter: Splitter) -> tuple[int, int, int]:
         readings = [splitter.readings(text) for text in sample]
-        pieces = [piece for text in sample for piece in text.split(splitter.separator)]
-        known = np.count_nonzero([vocabulary.find(piece) >= 0 for piece in pieces])
-        return sum(map(bool, readings)), sum(len(way) > 1 for ways in readings for way in ways), int(known)
+        known = sum(map(splitter.count_names, sample))
+        return sum(map(bool, readings)), sum(len(way) > 1 for ways in readings for way in ways), known
 
     merits = list(map(merit, splitters))
     if not splitters:

@@ -71,6 +71,8 @@ def has_placeholder_header(table: Table) -> bool:
     numbered = keys[1:] if len(keys) > 2 or (keys and keys[0] in _LABELS and len(keys) > 1) else keys
     if not numbered or not all(re.fullmatch(_PLACEHOLDER, name) for name in numbered):
         return False
+    if len(keys) == 2 and len(numbered) == 1 and len(set(map(str, table.cells(0)))) < len(table.sample):
+        return False  # `customer, item` with a customer on several rows is long form
     numbers = [int(digits[0][:9]) for name in numbered if (digits := re.search(r"\d+", name))]
     in_order = not numbers or (numbers[0] <= 2 and numbers == list(range(numbers[0], numbers[0] + len(numbers))))
     return in_order and len({re.sub(r"\d", "", name) for name in numbered}) == 1

@@ -7,6 +7,7 @@ from ..source import HEAD_LINES, Source
 
 BLANKS = " \t"
 FIMI = " \t,"  # what fpgrowth accepts, in any mixture
+_ENCLOSED = r'"[^"]*"|[\[(][-\d.]+,[-\d.]+[\])]'  # a quoted name, or an interval of a discretised one
 _MARKS = "\t;,"  # the less likely to be part of a name, the earlier
 
 
@@ -20,11 +21,10 @@ def find_separators(source: Source) -> str:
         return FIMI
     # A file may start with many baskets of one item, so look for the marks beyond its head.
     lines += [line for line in source.start.lines()[HEAD_LINES:] if any(m in line for m in marks)][: HEAD_LINES // 4]
-    bare = [re.sub(r'"[^"]*"', "q", line).strip() for line in lines]
+    bare = [re.sub(_ENCLOSED, "q", line).strip() for line in lines]
     marked = {mark: sum(mark in line for line in bare) for mark in marks}
     if not any(marked.values()):
-        # Only a quoted name has the mark. If some lines hold a bare name with spaces, these are one-item baskets.
-        return BLANKS if any('"' in line for line in lines) else FIMI
+        return BLANKS
     best = next(mark for mark in marks if 2 * marked[mark] >= max(marked.values()))
     spaced = [line for line in bare if re.search(rf"[^\s{best}] +[^\s{best}]", line)]
     if spaced and all(re.fullmatch(r"[\d\s,;]*", line) for line in bare) and 2 * len(spaced) > len(bare):

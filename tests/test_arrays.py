@@ -1,0 +1,92 @@
+"""Each piece of array code against its plain twin."""
+
+import random
+import re
+
+import numpy as np
+import pytest
+
+import oracle
+from redtopk import Options, ragged
+from redtopk.counting import EVERYTHING, itemsets
+from redtopk.counting.index import Index
+from redtopk.formats.tokens import KeyTable, Tokenizer
+from redtopk.formats.transactions import read_transactions
+from redtopk.patterns import Kind, Patterns
+from redtopk.ragged import Ragged, stable_order
+
+
+def lists(rows):
+    return [rows[i].tolist() for i in range(len(rows))]
+
+
+@pytest.mark.parametrize("largest", [3, 200, 2**20, 2**40])
+def test_ragged_operations(largest):
+    rng = random.Random(largest)
+    pool = [rng.randint(0, largest) for _ in range(9)]
+    plain = [rng.choices(pool, k=rng.randint(0, 6)) for _ in range(30_000)]
+    rows = Ragged.from_lists(plain).compact()
+    which = rng.choices(range(len(plain)), k=40_000)
+    assert lists(rows.take(np.array(which))) == [plain[i] for i in which]
+    assert lists(rows.keep(rows.values % 2 == 0)) == [[v for v in row if v % 2 == 0] for row in plain]
+    assert lists(rows.as_sets().sorted()) == [sorted(set(row)) for row in plain]
+    first = {}
+    assert rows.as_sets().first_equal().tolist() == [first.setdefault(frozenset(r), i) for i, r in enumerate(plain)]
+
+
+def test_rows_with_equal_hashes_are_still_told_apart(monkeypatch):
+    monkeypatch.setattr(ragged, "_scramble", lambda values, seed: np.zeros(len(values), np.uint64))
+    assert Ragged.from_lists([[1, 2], [3, 0], [2, 1], [3], [0, 3]]).first_equal().tolist() == [0, 1, 0, 3, 1]
+
+
+def test_stable_order_is_lexsort():
+    rng = np.random.default_rng(0)
+    keys = [rng.integers(0, top, 5000) for top in (2**34, 70_000, 3)]
+    assert (stable_order(*keys) == np.lexsort(keys)).all()
+
+
+def test_key_table_numbers_keys_as_it_grows():
+    rng, table, seen = np.random.default_rng(1), KeyTable(), []
+    for size in (10, 100_000, 0, 200_000):
+        keys = rng.integers(0, 150_000, size).astype(np.uint64) << np.uint64(20)
+        codes, new = table.number(keys)
+        seen += keys[new].tolist()
+        assert [seen[code] for code in codes.tolist()] == keys.tolist()
+    assert len(seen) == len(set(seen)) == table.size
+
+
+def test_tokenizer_splits_as_re_does():
+    rng, tokenizer = random.Random(2), Tokenizer(" ,")
+    words = [
+        "".join(rng.choices("ab牛é", k=size)) for size in (0, 1, 2, 3, 7, 8, 9, 16, 17, 25, 64, 65) for _ in range(9)
+    ]
+    words += ["x" * size for size in range(70)]
+    for _ in range(5):
+        lines = [rng.choice(" ,").join(rng.choices(words, k=rng.randint(0, 9))) for _ in range(300)]
+        rows = lists(tokenizer.split("\n".join(lines) + "\n"))
+        assert [[tokenizer.words[code] for code in row] for row in rows] == [re.split("[ ,]", line) for line in lines]
+    assert len(set(tokenizer.words)) == len(tokenizer.words)
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+@pytest.mark.parametrize("squeezed", [False, True])
+def test_overlaps_whatever_the_budget_and_with_phrases(monkeypatch, weighted, squeezed):
+    rng = random.Random(3)
+    baskets = oracle.random_baskets(rng, 130, "abcdefghijkl", most=12)
+    transactions, _ = read_transactions(baskets, Options())
+    weights = [rng.randint(0, 10**6) if weighted else 1 for _ in baskets]
+    transactions.weights = np.array(weights) if weighted else None
+    monkeypatch.setattr(itemsets, "_MANY", 100)
+    if squeezed:
+        monkeypatch.setattr("redtopk.counting.bitsets._STEP", 9)
+    index = Index(transactions, budget=1 if squeezed else 1 << 20)
+    wanted = oracle.random_baskets(rng, 700, "abcdefghijkl", most=10)
+    codes = Ragged.from_lists([list(map(index.vocabulary.find, items)) for items in wanted])
+    tidsets = index.tidsets(Patterns(Kind.ITEMSET, index.vocabulary, codes))
+    sets = [oracle.tidset(baskets, items) for items in wanted] + [set(range(len(baskets)))]
+    for these, those in ([range(700), [5, EVERYTHING]], [[3, 1], range(40)], [range(50), [EVERYTHING, *range(7)]]):
+        expected = [[sum(weights[tid] for tid in sets[p] & sets[q]) for q in those] for p in these]
+        assert tidsets.overlaps(np.array(these), np.array(those)).tolist() == expected
+    assert (tidsets.terms is codes) == squeezed  # phrases were used, unless they did not fit
+    unions = [sum(weights[tid] for tid in set().union(*sets[: i + 1])) for i in range(20)]
+    assert tidsets.covered(np.arange(20)).tolist() == unions
