@@ -76,7 +76,7 @@ def test_every_layout_however_saved(write, layout, separator):
 @pytest.mark.parametrize(
     ("text", "expected", "keywords"),
     [
-        ("b  a a \n\tc\ta\n#python c\n", ["ab", "ac", ["#python", "c"]], {}),
+        ("b  a a \n\tc\ta b\n#python c\n", ["ab", "abc", ["#python", "c"]], {}),
         ("1 2,3\n2\t3 4\n1 2 3\n1 3\n", ["123", "234", "123", "13"], {}),
         ("a , b\n b,c ,\n,,\n", ["ab", "bc"], {}),
         ("a,b\n\n,\n# no\nb,c\n", ["ab", "", "", "bc"], {"count_empty": True}),
@@ -134,6 +134,22 @@ def test_small_files(write, text, expected, keywords):
 def test_messages(write, content, message):
     with pytest.raises(InputError, match=message):
         read(write(content))
+
+
+@pytest.mark.parametrize("name", ["{}".format, "item{}".format, "x{}".format, "Item_{}".format, "size {} bag".format])
+def test_plain_baskets_are_never_taken_for_something_else(name):
+    """A file that happens to look like something else may be refused, rarely. It is never misread."""
+    rng, refused = random.Random(name(0)), 0
+    for _ in range(300):
+        items, separator = range(rng.choice([3, 8, 200])), rng.choice(",;\t" if " " in name(0) else ",;\t ")
+        sizes = rng.choice([[2], [3], [1, 1, 2], [1, 2, 3]])
+        baskets = [[name(i) for i in sorted(rng.sample(items, rng.choice(sizes)))] for _ in range(rng.choice([3, 40]))]
+        baskets.append([name(0), name(1)])
+        try:
+            assert read(io.StringIO(as_text(baskets, separator))) == sets(baskets)
+        except InputError:
+            refused += 1
+    assert refused < 6
 
 
 def test_weights(write):

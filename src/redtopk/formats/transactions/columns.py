@@ -5,7 +5,7 @@ from typing import Any
 
 from ...options import Options
 from ..cells import is_blank, is_list, is_number, is_truth_word, number
-from ..table import Table
+from ..table import Table, key
 
 
 def _with_suffixes(stems: str) -> list[str]:
@@ -75,7 +75,11 @@ def has_placeholder_header(table: Table) -> bool:
         return False  # `customer, item` with a customer on several rows is long form
     numbers = [int(digits[0][:9]) for name in numbered if (digits := re.search(r"\d+", name))]
     in_order = not numbers or (numbers[0] <= 2 and numbers == list(range(numbers[0], numbers[0] + len(numbers))))
-    return in_order and len({re.sub(r"\d", "", name) for name in numbered}) == 1
+    stem, *others = {re.sub(r"\d", "", name) for name in numbered}
+    if not in_order or others:
+        return False
+    # Items may be called item1 and item2 themselves.
+    return not stem or not any(re.fullmatch(rf"{stem}\d+", key(cell)) for row in table.sample for cell in row)
 
 
 def is_onehot(table: Table) -> bool:

@@ -112,21 +112,25 @@ def _with_header(
     if all(cell.isdigit() for row in rows[:2] for cell in row) and not set(rows[min(1, len(rows) - 1)]) <= {"0", "1"}:
         return None
     for place, header in enumerate(rows[:_TITLE_ROWS]):
-        below = rows[place + 1 :]
+        below = [row for row in rows[place + 1 :] if row != header]  # joined files repeat their header
         names = {cell for cell in header if cell and not cell.isdigit()}
-        # A header's words do not come back as items, unless the whole header does.
-        if any(names.intersection(row) for row in below if row != header):
+        titles = {cell for row in rows[:place] for cell in row if cell and not cell.isdigit()}
+        # The words of a header or a title do not come back as items.
+        if any((names | titles).intersection(row) for row in below) or (not below and len(rows) > 1):
             continue
-        table = TextTable(source, separators, numbers[place], header, [row for row in below if row != header])
+        table = TextTable(source, separators, numbers[place], header, below)
         if not (found := _recognise(table, _by_name(options), strict=False)):
             continue
-        fitting = sum(len(table.header) - 1 <= len(row) <= len(table.header) + 1 for row in table.sample)
         if found.format == "baskets":
-            if (names or _pads(header, below)) and all(sum(map(bool, row)) <= 2 for row in rows[:place]):
+            is_alone = rows.count(header) == 1 and (not place or (len(names) > 1 and titles))
+            if is_alone and (names or _pads(header, below)):
                 words = f"one basket a line below a header, {describe(separators)}"
                 return Layout("baskets", words, separators, numbers[place], id_column=found.id_column)
-        elif 2 * fitting >= len(table.sample) and (names or not place):
-            return of_table(table, options)
+        elif names or not place:
+            width = len(table.header)
+            fitting = sum(len(row) >= width and not any(row[width:]) for row in below)
+            if len(header) > 1 and fitting >= (0.5 if names else 1) * len(below):
+                return of_table(table, options)
     return None
 
 
@@ -139,7 +143,7 @@ def _by_name(options: Options) -> Options:
     return replace(options, **unset) if unset else options
 
 
-def _pads(header: list[str], below: tuple[list[str], ...]) -> bool:
+def _pads(header: list[str], below: list[list[str]]) -> bool:
     """Whether `0,1,2,3` is the header that pandas writes, and not a basket."""
     return (
         next(filter(None, header)) == "0"

@@ -49,8 +49,8 @@ def _title(rows: Rows, gap: int, separators: str) -> str | None:
     first = top[0]
     worded = all(map(_is_numeric, rest)) and not _is_numeric(first)
     labelled = re.search(r"(?i)^```|:$|: |\b(baskets|transactions|orders|export(ed)?|report|data)\b", " ".join(first))
-    capitalised = (
-        first[0][0].isupper() and len(first) <= 4 and not any(cell[0].isupper() for row in rest for cell in row)
+    capitalised = re.fullmatch(r"[A-Z]\S*( \S+){1,3}", separators[0].join(first)) and (
+        (separators[0] == " " or len(first) == 1) and not any(cell[0].isupper() for row in rest for cell in row)
     )
     if worded or (not _is_numeric(first) and (gap or labelled or capitalised) and _is_foreign(top, rest)):
         return f"{quote(' '.join(first))} looks like a title or a header; delete the line, or start it with '# '"
@@ -85,11 +85,16 @@ def _headless_long(rows: Rows) -> str | None:
     ids, items = [row[0] for row in rows], [row[1] for row in rows]
     if not all(re.search(r"\d", cell) for cell in ids) or len(set(ids)) == len(ids):
         return None
+    shapes, others = ({re.sub(r"\d+", "0", cell) for cell in cells} for cells in (ids, items))
     in_runs = len(list(groupby(ids))) == len(set(ids)) > 1
-    unlike = _is_numeric(ids) != _is_numeric(items)
-    if (in_runs and len(rows) > 5 and (len(rows[0]) == 2 or len(set(ids)) > 2 + len(rows) // 50)) or (
-        len(rows[0]) == 2 and (unlike or (len(rows) > 20 and not set(ids) & set(items)))
-    ):
+    apart = not set(ids) & {cell for row in rows for cell in row[1:]}
+    if len(rows[0]) > 2:  # a column of few values is an attribute, as in a table of mushrooms
+        is_long = in_runs and apart and len(rows) > 5 and len(set(ids)) > 2 + len(rows) // 50
+    elif shapes == others == {"0"}:
+        is_long = in_runs and len(set(map(tuple, rows))) == len(rows) > 7
+    else:
+        is_long = not shapes & others
+    if is_long:
         return (
             "this looks like a row per order and item, with no header; "
             "if so, give --transactions-format long, or --id-column 1 --item-column 2"
@@ -103,7 +108,11 @@ def _header(rows: Rows, separators: str) -> str | None:
     if separators[0] == " " or len(first) < 2 or any(len(row) != len(first) for row in rest):
         return None
     named = [cell for cell in first if cell]
-    if len(named) >= len(first) - 1 and not any(map(_NUMBER.fullmatch, named)) and _is_foreign([named], rest):
+    if len(named) < len(first) - 1 or re.search(r"\d", "".join(named)) or not _is_foreign([named], rest):
+        return None
+    columns = [set(filter(None, column)) for column in zip(*rest, strict=True)]
+    has_numbers = any(all(re.search(r"\d", cell) for cell in column) for column in columns if column)
+    if has_numbers or (len(rest) > 5 and sum(map(len, columns)) == len(set().union(*columns))):
         return (
             f"this looks like a header ({quote_all(named)}), but not which columns hold the orders and the items. "
             "Name them with --id-column and --item-column, or give --transactions-format onehot"

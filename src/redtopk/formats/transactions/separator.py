@@ -27,19 +27,28 @@ def find_separators(source: Source) -> str:
         return BLANKS
     best = next(mark for mark in marks if 2 * marked[mark] >= max(marked.values()))
     spaced = [line for line in bare if re.search(rf"[^\s{best}] +[^\s{best}]", line)]
-    if spaced and all(re.fullmatch(r"[\d\s,;]*", line) for line in bare) and 2 * len(spaced) > len(bare):
+    if not spaced:
+        return best
+    if all(re.fullmatch(r"[\d\s,;]*", line) for line in bare):
         return FIMI + ";"
 
-    # Spaces may be inside names or between them. The wrong reading makes many more distinct items.
-    by_mark, by_space = (len({c for line in lines for c in split_line(line, s)}) for s in (best, BLANKS))
-    is_rare = marked[best] < sum(best not in line for line in spaced)
-    if spaced and by_mark > (by_space if is_rare else 2 * by_space):
-        if best == "\t" or all(re.fullmatch(r"[\d\s,]*", line) for line in bare):
-            return FIMI
+    # The spaces may be inside names, or between them.
+    are_items = _words_are_items({cell for line in bare for cell in split_line(line, best)})
+    if are_items and best == "\t":
+        return FIMI
+    with_mark = sum(best in line for line in bare[: len(source.head)])
+    if sum(best not in line for line in spaced) > with_mark * (1 if are_items else 20):
         line = next((number for number, line in source.head if best in line), None)
         raise source.origin.error(
             line,
             f"cannot tell whether spaces or {NAMES[best]} separate the items; "
-            f"say so with --transactions-separator ' ' or '{best}'",
+            f"say so with --transactions-separator ' ' or {best!r}",
         )
     return best
+
+
+def _words_are_items(cells: set[str]) -> bool:
+    """Whether most words turn up at both ends of cells, as items do and the parts of names do not."""
+    rows = [words for words in map(str.split, cells) if words]
+    words = {word for row in rows if len(row) > 1 for word in row}
+    return len(words) > 2 and 2 * len(words & {row[0] for row in rows} & {row[-1] for row in rows}) > len(words)

@@ -1,0 +1,67 @@
+"""The benchmarks' input files: unpacked or made from the public data sets, once, in a scratch folder."""
+
+import lzma
+import re
+import shutil
+from collections.abc import Callable, Iterable
+from itertools import cycle, islice
+from pathlib import Path
+
+
+class Inputs:
+    def __init__(self, data: Path, scratch: Path) -> None:
+        self._data = data
+        self.scratch = scratch
+        scratch.mkdir(parents=True, exist_ok=True)
+
+    def __getitem__(self, name: str) -> Path:
+        if (self._data / name).exists():
+            return self._data / name
+        if not (self.scratch / name).exists():
+            with lzma.open(self._data / f"{name}.xz") as packed, open(self.scratch / name, "wb") as unpacked:
+                shutil.copyfileobj(packed, unpacked)
+        return self.scratch / name
+
+    def repeated(self, name: str, times: int) -> Path:
+        return self._made(f"x{times}-{name}", lambda: [self[name].read_text()] * times)
+
+    def renamed(self, name: str) -> Path:
+        """Each numbered item becomes a name of 15 to 25 bytes."""
+
+        def rename(line: str) -> str:
+            items, _, score = line.rpartition(" ") if name.endswith(".txt") else (line, "", "")
+            named = re.sub(r"\d+", lambda n: f"article-{n[0]}-".ljust(15 + int(n[0]) % 11, "x"), items)
+            return f"{named} {score}" if score else named
+
+        return self._made(f"named-{name}", lambda: map(rename, self._lines(name)))
+
+    def long_form(self, rows: int) -> Path:
+        def lines() -> Iterable[str]:
+            yield "order_id,item,quantity,date\n"
+            for order, basket in enumerate(cycle(self._lines("retail.dat"))):
+                for item in map(int, basket.split()):
+                    yield f"{order},product {item},{1 + item % 4},2024-{1 + order % 12:02}-{1 + order % 28:02}\n"
+
+        return self._made(f"long-{rows}.csv", lambda: islice(lines(), rows + 1))
+
+    def rules(self, number: int) -> Path:
+        """The first rules that the itemsets of mushroom-10 make, as fpgrowth writes them."""
+
+        def lines() -> Iterable[str]:
+            for line in self._lines("mushroom-10.txt"):
+                items = line.split()[0].split(",")
+                for head in items:
+                    yield f"{head} <- {' '.join(item for item in items if item != head)} (10, 50)\n"
+
+        return self._made(f"rules-{number}.txt", lambda: islice(lines(), number))
+
+    def _lines(self, name: str) -> Iterable[str]:
+        with open(self[name]) as file:
+            yield from file
+
+    def _made(self, name: str, make: Callable[[], Iterable[str]]) -> Path:
+        if not (path := self.scratch / name).exists():
+            with open(self.scratch / "unfinished", "w") as file:
+                file.writelines(make())
+            (self.scratch / "unfinished").rename(path)
+        return path
