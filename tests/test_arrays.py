@@ -55,7 +55,10 @@ def test_key_table_numbers_keys_as_it_grows():
     assert len(seen) == len(set(seen)) == table.size
 
 
-def test_tokenizer_splits_as_re_does():
+@pytest.mark.parametrize("colliding", [False, True])
+def test_tokenizer_splits_as_re_does(monkeypatch, colliding):
+    if colliding:
+        monkeypatch.setattr("redtopk.formats.tokens._MULTIPLIERS", np.zeros(8, np.uint64))
     rng, tokenizer = random.Random(2), Tokenizer(" ,")
     words = [
         "".join(rng.choices("ab牛é", k=size)) for size in (0, 1, 2, 3, 7, 8, 9, 16, 17, 25, 64, 65) for _ in range(9)

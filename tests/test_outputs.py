@@ -55,6 +55,12 @@ def test_output_reads_back(awkward, tmp_path, name):
     )
 
 
+def test_json_reads_back_even_where_text_is_ambiguous(tmp_path):
+    baskets = [["a", "b"], ["a,b", "c"]]
+    redtopk.mine(baskets).save(tmp_path / "out.json")
+    assert [pick.items for pick in redtopk.select(tmp_path / "out.json", baskets)] == [("a", "b"), ("a,b", "c")]
+
+
 @pytest.mark.parametrize("format", ["text", "table", "csv", "json"])
 def test_control_characters_are_neutralised(awkward, format):
     assert not re.search("[\x00-\x09\x0b-\x1f\x7f-\x9f]", awkward[1].render(format, tids=True))

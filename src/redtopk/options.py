@@ -119,8 +119,10 @@ class Options:
             raise UsageError("--transactions-separator must be one ASCII character")
         for name in ("encoding", "patterns_encoding"):
             try:
-                "".encode(codecs.lookup(getattr(self, name) or self.encoding).name)
-            except (LookupError, UnicodeError):
+                if (value := getattr(self, name)) is not getattr(Options, name):
+                    "".encode(value)  # unlike a look-up, this refuses codecs such as hex
+                    setattr(self, name, codecs.lookup(value).name)
+            except (LookupError, ValueError, TypeError):
                 raise UsageError(f"{flag(name)}: unknown encoding {quote(getattr(self, name))}") from None
 
     def refuse(self, names: Iterable[str], why: str) -> None:

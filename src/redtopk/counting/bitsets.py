@@ -31,7 +31,7 @@ class Universe:
             self._planes = [self.bitset(np.flatnonzero(weights >> bit & 1)) for bit in bits]
 
     def bitset(self, tids: np.ndarray) -> np.ndarray:
-        if len(tids) < self.words:
+        if 8 * len(tids) < self.words:
             packed = np.zeros(8 * self.words, np.uint8)
             np.bitwise_or.at(packed, tids >> 3, np.left_shift(1, tids & 7).astype(np.uint8))
             return packed.view(WORD)

@@ -15,7 +15,7 @@ BUDGET = 64 << 20  # bytes of bitsets in one cache
 class Index:
     """The `Database` for transactions that fit in memory."""
 
-    batch = 64
+    batch = 32
 
     def __init__(self, transactions: Transactions, budget: int = BUDGET) -> None:
         self.transactions = transactions

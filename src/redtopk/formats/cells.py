@@ -21,7 +21,7 @@ def is_list(cell: object) -> bool:
 
 
 def is_blank(cell: Any) -> bool:
-    return plain(cell) is None
+    return not cell.strip() if isinstance(cell, str) else plain(cell) is None
 
 
 def number(cell: Any, decimal_comma: bool = False) -> float:
@@ -57,7 +57,7 @@ def presence(cell: Any) -> bool:
 
 def moment(cell: Any) -> tuple[str, Any]:
     """The kind of a time, and a value that sorts among others of that kind."""
-    from datetime import date, datetime
+    from datetime import datetime
     from decimal import Decimal
 
     if is_blank(cell):
@@ -67,9 +67,8 @@ def moment(cell: Any) -> tuple[str, Any]:
     try:
         value = cell if isinstance(cell, datetime) else datetime.fromisoformat(str(cell).strip())
     except ValueError:
-        shown = cell.isoformat() if isinstance(cell, date) else cell
         raise ValueError(
-            f"the time {quote(shown)} is not a number or an ISO date. Dates such as 01/02/2024 are ambiguous: "
+            f"the time {quote(cell)} is not a number or an ISO date. Dates such as 01/02/2024 are ambiguous: "
             "write them as 2024-02-01 or 2024-02-01 13:45"
         ) from None
     return ("a date with a time zone" if value.tzinfo else "a date without a time zone"), value
@@ -90,10 +89,12 @@ class Numbering(dict[Any, int]):
 
     def __init__(self, origin: Origin) -> None:
         self.origin = origin
+        self.cells: list[Any] = []
         self.lines: list[int] = []
 
     def __missing__(self, cell: Any) -> int:
         self[cell] = code = len(self)
+        self.cells.append(cell)
         return code
 
     def codes(self, cells: Sequence[Any], lines: np.ndarray) -> np.ndarray:
@@ -108,8 +109,8 @@ class Numbering(dict[Any, int]):
             ].tolist()
         return codes
 
-    def convert(self, function: Callable[[Any], Any]) -> list[Any]:
-        return convert(self, function, self.lines, self.origin)
+    def convert(self, function: Callable[[Any], Any], start: int = 0) -> list[Any]:
+        return convert(self.cells[start:], function, self.lines[start:], self.origin)
 
 
 def _hashable(cell: object) -> bool:

@@ -15,7 +15,7 @@ from ..errors import InputError, Origin
 from ..monitor import Monitor
 
 MAX_LINE = 10_000_000  # characters
-BLOCK = 1 << 18
+BLOCK = 1 << 17
 HEAD_LINES = 200
 PLAIN = (".dat", ".txt", ".csv", ".tsv")  # never compressed, so spared xopen's import: a tenth of a short run
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import Origin, quote, quote_all
+from .cells import is_list
 
 Batch = tuple[np.ndarray, list[Any]]  # line numbers, and a list or array of cells for each column asked for
 
@@ -35,6 +36,9 @@ class Table:
     def cells(self, column: int) -> list[Any]:
         """A column of the sample."""
         return [row[column] for row in self.sample if column < len(row)]
+
+    def holds_lists(self, column: int) -> bool:
+        return any(map(is_list, self.cells(column)))
 
     def find(self, keys: Sequence[str]) -> int | None:
         """The column with the first of these names that there is."""

@@ -9,9 +9,9 @@ from ..ragged import GOLDEN, Ragged
 _NEWLINE = ord("\n")
 _LONGEST = 64  # bytes; longer words are looked up one by one
 _KEEP = np.array([(1 << 8 * size) - 1 for size in range(9)], np.uint64)
-# A key is eight bytes of text, or numbers under this tag: a byte that UTF-8 never uses.
+# A key is eight bytes of text, or a number under this tag: a byte that UTF-8 never uses.
 _TAG = np.uint64(0xFF << 56)
-_CODE_BITS = 28
+_MULTIPLIERS = np.cumprod(np.full(_LONGEST // 8, GOLDEN))
 _VACANT = np.uint64(2**64 - 1)
 
 
@@ -20,7 +20,7 @@ class KeyTable:
 
     def __init__(self) -> None:
         self.size = 0
-        self._allocate(16)
+        self._allocate(10)
 
     def number(self, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The code of each key, and for each new code in turn a position in `keys` that has it."""
@@ -80,14 +80,13 @@ class Tokenizer:
     def __init__(self, separators: str) -> None:
         self._separators = separators.encode()
         self._table = KeyTable()
-        self._pieces = KeyTable()
-        self._very_long: dict[bytes, int] = {}
+        self._long_words = _LongWords()
         self.words: list[str] = []  # by code
         self.last_separators = np.empty(0, np.uint8)  # of the latest text: what stood before each line's last word
 
     def split(self, text: str) -> Ragged:
         """A row of codes for each line of `text`, which ends in a newline."""
-        data = b"".join([b"\n", text.encode(errors="surrogatepass"), bytes(8)])
+        data = b"".join([b"\n", text.encode(errors="surrogatepass"), bytes(_LONGEST + 1)])
         octets = np.frombuffer(data, np.uint8)
         is_cut = octets == _NEWLINE
         for separator in self._separators:
@@ -106,7 +105,7 @@ class Tokenizer:
         keys &= _KEEP.take(sizes, mode="clip")
         if has_long_words := sizes.max(initial=0) > 8:
             long = np.flatnonzero(sizes > 8)
-            keys[long] = self._long_keys(keys[long], data, eight, cuts[long], sizes[long])
+            keys[long] = self._long_words.keys(data, cuts[long] + 1, sizes[long])
         codes, new = self._table.number(keys)
         if len(new):
             spans = zip(cuts[new].tolist(), sizes[new].tolist(), strict=True) if has_long_words else ()
@@ -116,21 +115,37 @@ class Tokenizer:
             self.words += b"\n".join(texts).decode(errors="surrogatepass").split("\n")
         return Ragged(codes, offsets)
 
-    def _long_keys(
-        self, starts: np.ndarray, data: bytes, eight: np.ndarray, cuts: np.ndarray, sizes: np.ndarray
-    ) -> np.ndarray:
-        """A long word is the pair of its start and its next eight bytes, again and again. No hash is trusted."""
-        keys, going, done = starts, np.flatnonzero(sizes <= _LONGEST), 8
-        while len(going):
-            left = sizes[going] - done
-            start, _ = self._pieces.number(keys[going])
-            rest, _ = self._pieces.number(eight[cuts[going] + done] & _KEEP.take(left, mode="clip"))
-            keys[going] = ((start + 1) << _CODE_BITS | rest).view(np.uint64) | _TAG
-            going, done = going[left > 8], done + 8
-        for word in np.flatnonzero(sizes > _LONGEST).tolist():
-            text = data[cuts[word] + 1 : cuts[word] + 1 + sizes[word]]
-            keys[word] = _TAG | np.uint64(self._very_long.setdefault(text, len(self._very_long)))
-        return keys
+
+class _LongWords:
+    """Gives words of more than eight bytes a key. A hash proposes one, and the word stored under it confirms."""
+
+    def __init__(self) -> None:
+        self._hashes = KeyTable()
+        self._stored = np.zeros((0, _LONGEST // 8), np.uint64)
+        self._sizes = np.zeros(0, np.intp)
+        self._others: dict[bytes, int] = {}  # very long words, and the rare ones whose hash was taken
+
+    def keys(self, data: bytes, starts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+        width = (min(int(sizes.max()), _LONGEST) + 7) // 8
+        windows = np.ndarray(len(data) - 8 * width, f"V{8 * width}", data, strides=1)
+        rows = windows[starts].view("<u8").reshape(-1, width)
+        rows &= _KEEP.take((np.arange(_LONGEST + 1)[:, None] - 8 * np.arange(width)).clip(0, 8)).take(
+            sizes, 0, mode="clip"
+        )
+        codes, new = self._hashes.number((rows ^ rows >> np.uint64(32)) @ _MULTIPLIERS[:width] >> np.uint64(1))
+        if self._hashes.size > len(self._sizes):
+            self._stored = np.resize(self._stored, (2 * self._hashes.size, _LONGEST // 8))
+            self._sizes = np.resize(self._sizes, 2 * self._hashes.size)
+        self._stored[codes[new]] = 0
+        self._stored[codes[new], :width], self._sizes[codes[new]] = rows[new], sizes[new]
+
+        unconfirmed = (self._sizes.take(codes) != sizes) | (sizes > _LONGEST)
+        unconfirmed[np.flatnonzero(self._stored.take(codes, axis=0)[:, :width] != rows) // width] = True
+        codes <<= 1
+        for word in np.flatnonzero(unconfirmed).tolist():
+            text = data[starts[word] : starts[word] + sizes[word]]
+            codes[word] = 2 * self._others.setdefault(text, len(self._others)) + 1
+        return codes.view(np.uint64) | _TAG
 
 
 class Meanings:

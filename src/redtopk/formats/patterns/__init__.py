@@ -24,7 +24,7 @@ class Reading(NamedTuple):
 def read_patterns(value: Any, database: Database, options: Options) -> Reading:
     """Patterns in the ids of the database's items. Those with an empty side, or no item at all, are left out."""
     encoding = options.patterns_encoding or options.encoding
-    flag = "--patterns-encoding" if encoding != "utf-8" else "--encoding"
+    flag = "--encoding" if encoding == options.encoding == "utf-8" else "--patterns-encoding"
     with opened(value, "patterns", encoding, flag, options.monitor) as given:
         origin = given.origin if isinstance(given, Source | Table) else Origin("patterns", "position")
         builder = Builder(origin, database, options)

@@ -17,7 +17,6 @@ Notation = Callable[[Any], Parsed]
 
 SEQUENTIAL_RULE = "this is a sequential rule, which implies an order; redtopk reads only association rules"
 
-_ARROW = re.compile(r"\}\s*=>\s*\{")
 _LITERAL = r"""(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|-?\d+(?:\.\d*)?)"""
 _ELEMENT = re.compile(rf"\s*(?:np\.\w+\(({_LITERAL})\)|u?({_LITERAL}))\s*(?:,|$)")
 _COLLECTION = re.compile(r"frozenset\(\)|frozenset\([\[{](.*)[\]}]\)|[\[({](.*)[\])}]", re.DOTALL)
@@ -32,8 +31,10 @@ def fpgrowth(text: str) -> Parsed:
 def braces(text: str) -> Parsed:
     """arules and redtopk: `{a,b}`, `{a,b} => {c}` or `<{a,b},{c}>`."""
     text = text.strip()
-    if text.startswith("{") and text.endswith("}"):
-        sides = _ARROW.split(text[1:-1], maxsplit=1)
+    if text[:1] == "{" and text[-1] == "}":
+        sides = text[1:-1].split("} => {", 1)
+        if len(sides) == 1 and "=>" in text:  # inspect() pads the arrow
+            sides = re.split(r"\}\s*=>\s*\{", sides[0], maxsplit=1)
         return Kind.RULE if len(sides) == 2 else Kind.ITEMSET, sides
     if re.search(r"\}>\s*=>\s*<\{", text):
         raise ValueError(SEQUENTIAL_RULE)

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from ...counting import count
-from ...errors import quote
 from ...options import Options
 from ...patterns import Kind, Patterns
 from ..cells import convert, is_blank, is_number, number
@@ -38,7 +37,10 @@ def read(table: Table, builder: Builder, options: Options) -> tuple[list[Pattern
 
 
 def _pattern_columns(table: Table) -> list[int]:
-    lhs, rhs, whole = table.find(LHS), table.find(RHS), table.find(WHOLE)
+    lhs, rhs = table.find(LHS), table.find(RHS)
+    # A list of items is never ambiguous, and their text can be.
+    listed = [name for name in WHOLE if name in table.keys and table.holds_lists(table.keys.index(name))]
+    whole = table.find(listed or WHOLE)
     if lhs is not None and rhs is not None:
         return [lhs, rhs]
     if whole is None:
@@ -66,26 +68,31 @@ def _score_column(table: Table, is_rule: bool, options: Options) -> int | None:
 def _batches(
     table: Table, columns: list[int], score: int | None, notation: notations.Notation, builder: Builder
 ) -> Iterator[Patterns]:
-    parse = partial(_parse, notation)
     to_number = partial(number, decimal_comma=table.decimal_comma)
     for lines, cells in table.batches(columns if score is None else [*columns, score]):
         cells = list(map(as_list, cells))
         kept = [i for i, cell in enumerate(cells[0]) if not is_blank(cell) or not all(is_blank(c[i]) for c in cells)]
         if len(kept) < len(lines):
             lines, cells = lines[kept], [[column[i] for i in kept] for column in cells]
-        parsed = convert(zip(*cells[: len(columns)], strict=True), parse, lines.tolist(), table.origin)
+        parsed = _parse(cells[: len(columns)], notation, lines, table)
         scores = None if score is None else convert(cells[-1], to_number, lines.tolist(), table.origin)
         yield builder.from_parsed(parsed, lines, scores)
 
 
-def _parse(notation: notations.Notation, cells: tuple[Any, ...]) -> notations.Parsed:
+def _parse(
+    columns: list[list[Any]], notation: notations.Notation, lines: np.ndarray, table: Table
+) -> list[notations.Parsed]:
+    """One column of patterns, or two of rules' sides."""
     if notation is not notations.native:
-        for cell in cells:
-            if not isinstance(cell, str):
-                raise ValueError(f"expected a pattern, not {quote(cell)}")
-    if len(cells) == 1:
-        return notation(cells[0])
-    (left_kind, left), (right_kind, right) = map(notation, cells)
+        columns = [["" if cell is None else str(cell) for cell in cells] for cells in columns]
+    parsed = [convert(cells, notation, lines.tolist(), table.origin) for cells in columns]
+    if len(parsed) == 1:
+        return parsed[0]
+    return convert(zip(*parsed, strict=True), _as_rule, lines.tolist(), table.origin)
+
+
+def _as_rule(sides: tuple[notations.Parsed, notations.Parsed]) -> notations.Parsed:
+    (left_kind, left), (right_kind, right) = sides
     if left_kind is not Kind.ITEMSET or right_kind is not Kind.ITEMSET:
         raise ValueError(notations.SEQUENTIAL_RULE)
     return Kind.RULE, left + right
@@ -97,7 +104,7 @@ def _refuse_column_numbers(
     """mlxtend writes column positions unless told otherwise. Numbered items are told from them by their supports."""
     try:
         rows = [row for row in table.sample[:50] if not is_blank(row[columns[0]])]
-        parsed = [_parse(notation, tuple(row[column] for column in columns)) for row in rows]
+        parsed = _parse([[row[column] for row in rows] for column in columns], notation, np.arange(len(rows)), table)
         support = table.find(["support"])
         claimed = [] if support is None else [number(row[support], table.decimal_comma) for row in rows]
     except (ValueError, IndexError):

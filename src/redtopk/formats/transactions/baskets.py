@@ -1,6 +1,7 @@
 """One basket a line, a row or a Python list."""
 
 import re
+from array import array
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, islice
 from typing import Any
@@ -34,7 +35,7 @@ class Collector:
         self._event_counts: list[int] = []
         self._nested: bool | None = None
         self._cells = Numbering(origin)
-        self._ids: list[int] = []
+        self._ids = array("i")  # by cell; NumPy reads it without a copy
 
     def add_ids(self, baskets: Ragged) -> None:
         self._batches.append(baskets.keep(baskets.values != BLANK).compact())
@@ -43,10 +44,8 @@ class Collector:
         sized = [row if isinstance(row, list) else list(row) for row in rows]
         sizes = list(map(len, sized))
         codes = self._cells.codes(list(chain.from_iterable(sized)), np.repeat(lines, sizes))
-        known = len(self._ids)
-        new = convert(islice(self._cells, known, None), as_item, self._cells.lines[known:], self.origin)
-        self._ids += self.vocabulary.add_items(new)
-        self.add_ids(Ragged.from_sizes(np.array(self._ids, np.int32).take(codes), sizes))
+        self._ids.extend(self.vocabulary.add_items(self._cells.convert(as_item, len(self._ids))))
+        self.add_ids(Ragged.from_sizes(np.asarray(self._ids).take(codes), sizes))
 
     def add_lists(self, lines: np.ndarray, rows: Sequence[Any]) -> None:
         """Baskets, or sequences of them: the first row with anything in it decides."""

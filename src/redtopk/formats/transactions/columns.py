@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from ...options import Options
-from ..cells import is_blank, is_list, is_number, is_truth_word, number
+from ..cells import is_blank, is_number, is_truth_word, number
 from ..table import Table, key
 
 
@@ -36,7 +36,7 @@ def id_column(table: Table, options: Options) -> int | None:
 def item_column(table: Table, options: Options) -> int | None:
     if options.item_column is not None:
         return table.column(options.item_column, "--item-column")
-    lists = [column for column in range(len(table.header)) if holds_lists(table, column)]
+    lists = [column for column in range(len(table.header)) if table.holds_lists(column)]
     named = table.find(ITEMS)
     return (
         lists[0] if len(lists) == 1 or (lists and named not in lists and "sequence" in table.keys[lists[0]]) else named
@@ -59,10 +59,6 @@ def label_column(table: Table, options: Options) -> int | None:
     # Under any other name, an index gives itself away: no column of quantities is without repeats for long.
     distinct = len(set(map(str, first))) == len(first) and not is_binary(first)
     return 0 if distinct and (len(first) >= 8 or not all(map(is_number, first))) else None
-
-
-def holds_lists(table: Table, column: int) -> bool:
-    return any(map(is_list, table.cells(column)))
 
 
 def has_placeholder_header(table: Table) -> bool:

@@ -91,7 +91,7 @@ def _recognise(table: Table, options: Options, strict: bool) -> Layout | None:
         where = [f"{role} in {table.header[i] or i + 1!r}" for role, i in used if i is not None]
         return Layout(name, ", ".join([table.description, words, *where]), BLANKS, 0, table, id_column, item_column)
 
-    if item is not None and columns.holds_lists(table, item):
+    if item is not None and table.holds_lists(item):
         label = columns.label_column(table, options)
         return layout("lists", "a list a row", None if label == item else label, item)
     if wanted in (None, "long") and order not in (None, item) and items_in_a_column:
