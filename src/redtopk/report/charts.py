@@ -75,7 +75,7 @@ def _coverage(axes: Any, comparison: "Comparison", unit: str) -> None:
     for profile, colour, label, dashes in lines:
         shares = 100 * np.array(profile.covered)
         axes.plot(range(1, k + 1), shares, dashes, color=colour, label=label, marker="o" * (k <= 25), markersize=4)
-    axes.set(xlabel="patterns read", ylabel=f"% of {unit}s", ylim=(0, None))
+    axes.set(xlabel="patterns read", ylabel=f"% of {unit}s", ylim=(0, 1.05 * axes.dataLim.ymax))
     axes.grid(axis="y")
     axes.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=2, borderaxespad=0)
     _by_rank(axes.xaxis, k)

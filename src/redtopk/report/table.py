@@ -44,8 +44,9 @@ def render(selection: "Selection", style: Style) -> str:
             lines += entry("", f"  {_VALIDATION}", recount)
         details = fields.neighbourhood(pick) if style.explain else []
         details += ["tids: " + fields.tid_set(selection, pick)] if style.tids else []
-        margin = " " * (indent + 2)
-        lines += [margin + line for detail in details for line in _wrap(printable(detail), style.width - len(margin))]
+        for detail in details:
+            margin = " " * (indent + 2 + len(detail) - len(detail.lstrip()))
+            lines += [margin + line for line in _wrap(printable(detail.lstrip()), style.width - len(margin))]
     lines += [rule, *_wrap(printable(fields.summary(selection)), style.width)]
     if style.explain:
         compared = [("", "these picks", f"plain top {len(selection)}"), *fields.comparison(selection)]

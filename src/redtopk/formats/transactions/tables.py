@@ -98,7 +98,7 @@ def from_onehot(table: Table, layout: Layout, options: Options) -> Transactions:
     for lines, columns in table.batches([*others, *labelled]):
         labels = list(map(plain, as_list(columns.pop()))) if labelled else []
         states = _states(columns, lines, table.origin)
-        kept = (states >= 0).any(axis=0) | options.count_empty
+        kept = states.max(axis=0) >= (-1 if options.count_empty else 0)
         if labels:
             collector.labels += [label for label, keep in zip(labels, kept.tolist(), strict=True) if keep]
             if str(labels[-1]).lower() in _TOTALS:
