@@ -67,8 +67,9 @@ def test_the_limit_leaves_the_lowest_support_that_fits(limit):
     assert [pick.items for pick in selection] == best_itemsets(baskets, fitting, 8, "mms")
 
 
-def test_one_large_basket_does_not_blow_up():
-    large = list(map(str, range(40)))
+@pytest.mark.parametrize("size", [40, 50_000])
+def test_one_large_basket_does_not_blow_up(size):
+    large = list(map(str, range(size)))
     selection = redtopk.mine([large, ["0", "1"], ["2", "3"]], max_candidates=20_000)
     assert ([pick.items for pick in selection], selection.min_count) == ([("0", "1"), ("2", "3")], 2)
     with pytest.raises(redtopk.InputError, match="--max-candidates 20000"):

@@ -125,6 +125,8 @@ def test_small_files(write, text, expected, keywords):
         ("a b\nb c\na c\nb c a\nc a\na b,c\n", "line 6: cannot tell whether spaces or commas"),
         ('a,b\nc,"d\ne,f\n', "line 2: a quote is not closed"),
         ("order,item\n1,a\n1,salt, coarse\n2,a\n", "line 3: 3 cells, where the table has 2"),
+        ('"a,b,c"\n"a,b"\n"b,c"\n', "a whole basket quoted as one cell"),
+        ("TID,Items\n1,a b c\n2,a b\n3,b c\n", "a whole basket quoted as one cell"),
         ("order,item\n1,a\n\n,b\n", "line 4: the row has an item but no id"),
         ("a,b,c\n" + "1,0,1\n" * 9 + "1,oops,0\n", "line 11: 'oops' in a one-hot table"),
         ("id,a,b\n1,1,0\n2,0,1\nTotal,1,1\n", "line 4: 'Total' looks like a row of totals"),

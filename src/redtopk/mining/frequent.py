@@ -93,7 +93,7 @@ class Miner:
         per_basket = 1 + lengths.sum() / self._index.universe.size
         by_baskets = lengths[firsts].sum() * per_basket * _WORDS_PER_ITEM + len(self._index.transactions.baskets.values)
         if partners.sum() * self._index.universe.words <= by_baskets:
-            for left, right in _pairs_within(firsts, partners):
+            for left, right in _pairs_within(firsts, partners, self.item_counts[items], tally):
                 yield self._count(np.stack([left, right], axis=1).astype(dtype), items)
             return
 
@@ -128,8 +128,8 @@ class Miner:
         rows = np.arange(len(itemsets))
         last = itemsets[:, -1].astype(np.int64)
         pairs = levels[0].itemsets.astype(np.int64) @ [len(items), 1]
-        for left, right in _pairs_within(rows, np.repeat(ends, ends - starts) - rows - 1):
-            viable = np.minimum(counts[left], counts[right]) >= tally.min_count
+        for left, right in _pairs_within(rows, np.repeat(ends, ends - starts) - rows - 1, counts, tally):
+            viable = counts[right] >= tally.min_count
             if self._is_required.all():  # then every frequent pair is known, and the two last items must be one
                 wanted = last[left] * len(items) + last[right]
                 viable &= pairs.take(pairs.searchsorted(wanted), mode="clip") == wanted
@@ -152,12 +152,20 @@ class Miner:
         return Frequent(Patterns(Kind.ITEMSET, vocabulary, Ragged.concatenate(rows)), np.concatenate(counts), min_count)
 
 
-def _pairs_within(rows: np.ndarray, partners: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Each row with each of the `partners` rows that follow it, in chunks."""
-    before = np.cumsum(partners) - partners
-    for chunk in np.split(np.arange(len(rows)), np.flatnonzero(np.diff(before // _CHUNK)) + 1):
-        if partners[chunk].any():
-            yield np.repeat(rows[chunk], partners[chunk]), ranges(rows[chunk] + 1, partners[chunk])
+def _pairs_within(
+    rows: np.ndarray, partners: np.ndarray, counts: np.ndarray, tally: "_Tally"
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Each row with each of the `partners` rows that follow it, in chunks, for as long as the row is frequent."""
+    rows, partners, min_count = rows[partners > 0], partners[partners > 0], 0
+    while True:
+        if min_count < tally.min_count:
+            min_count = tally.min_count
+            rows, partners = rows[counts[rows] >= min_count], partners[counts[rows] >= min_count]
+        if not len(rows):
+            return
+        size = int(np.searchsorted(np.cumsum(partners[:_CHUNK]), _CHUNK)) + 1
+        yield np.repeat(rows[:size], partners[:size]), ranges(rows[:size] + 1, partners[:size])
+        rows, partners = rows[size:], partners[size:]
 
 
 class _Tally:

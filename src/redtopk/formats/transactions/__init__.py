@@ -8,17 +8,20 @@ from ..opening import opened
 from ..source import Source
 from ..table import Table
 from . import baskets, layout
+from .lookalikes import refuse_unsplit_baskets
 
 
 def read_transactions(value: Any, options: Options, name: str = "transactions") -> tuple[Transactions, str]:
     """The transactions, which may be none, and a few words on how they were laid out."""
     with opened(value, name, options.encoding, "--encoding", options.monitor) as given:
-        if isinstance(given, Source):
-            return read_layout(given, layout.of_text(given, options), options)
-        if isinstance(given, Table):
-            return read_layout(given, layout.of_table(given, options), options)
-        options.refuse(["weighted", "id_column", "item_column", "time_column"], "does not apply to Python lists")
-        return baskets.from_objects(given, name), "Python lists"
+        if not isinstance(given, Source | Table):
+            options.refuse(["weighted", "id_column", "item_column", "time_column"], "does not apply to Python lists")
+            return baskets.from_objects(given, name), "Python lists"
+        found = layout.of_text(given, options) if isinstance(given, Source) else layout.of_table(given, options)
+        transactions, description = read_layout(given, found, options)
+        if not options.transactions_format:
+            refuse_unsplit_baskets(transactions, given.origin)
+        return transactions, description
 
 
 def read_layout(given: Any, found: layout.Layout, options: Options) -> tuple[Transactions, str]:

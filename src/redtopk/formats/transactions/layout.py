@@ -88,7 +88,7 @@ def _recognise(table: Table, options: Options, strict: bool) -> Layout | None:
 
     def layout(name: str, words: str, id_column: int | None, item_column: int | None = None) -> Layout:
         used = (("ids", id_column), ("items", item_column))
-        where = [f"{role} in {table.header[i] or i + 1!r}" for role, i in used if i is not None]
+        where = [f"{role} in column {table.header[i] or i + 1!r}" for role, i in used if i is not None]
         return Layout(name, ", ".join([table.description, words, *where]), BLANKS, 0, table, id_column, item_column)
 
     if item is not None and table.holds_lists(item):

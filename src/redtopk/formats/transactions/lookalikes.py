@@ -4,8 +4,9 @@ import re
 from collections.abc import Sequence
 from itertools import groupby
 
-from ...errors import quote, quote_all
+from ...errors import Origin, quote, quote_all
 from ...options import Options
+from ...transactions import Transactions
 from ..source import Source
 
 Rows = Sequence[list[str]]
@@ -24,6 +25,20 @@ def refuse_lookalikes(source: Source, separators: str, numbers: Sequence[int], r
     )
     if cause:
         raise source.origin.error(numbers[0], f"{cause}. If these are baskets, give --transactions-format baskets")
+
+
+def refuse_unsplit_baskets(transactions: Transactions, origin: Origin) -> None:
+    """With baskets `"a,b"` and `"a,b,c"` read as one item each, the pattern `a,b` would match only the first."""
+    if transactions.events is not None or transactions.baskets.sizes.max(initial=0) != 1:
+        return
+    names = transactions.vocabulary.names[:1000]
+    words = [word for name in names for word in set(re.findall(r"[^\s,;|]+", name))]
+    if len(set(words)) < 0.8 * len(words):
+        raise origin.error(
+            None,
+            f"every transaction is a single item, such as {quote(max(names[:20], key=len))}. Is a whole basket quoted "
+            "as one cell, or is the separator wrong (--transactions-separator)? If not, give --transactions-format",
+        )
 
 
 def _is_numeric(row: Sequence[str]) -> bool:
