@@ -1,21 +1,20 @@
 """The stages, put together: transactions and patterns → candidates → significance → selection → result."""
 
-from contextlib import nullcontext
 from typing import Any
 
 from .candidates import Candidates
 from .candidates.choice import Choice
 from .candidates.filters import kind_of_picks, narrow
 from .candidates.significance import measure_for, score
-from .errors import InputError, Origin, UsageError, plural
+from .errors import InputError, Origin, UsageError
 from .formats.frames import as_frame, frame_library, rows_of
 from .formats.patterns import read_patterns
-from .loading import case_note, check_inputs, index_of, name_of_input, on_spark, open_database
+from .loading import check_inputs, index_of, name_of_input, on_spark, open_database
 from .measures.formulas import Measure
 from .options import FOR_PATTERN_FILES, Options
 from .patterns import Kind
-from .picks import describe
 from .result import Selection
+from .summary import summarise
 
 
 def select(patterns: Any, transactions: Any, k: int = 10, method: str | None = None, **keywords: Any) -> Selection:
@@ -43,8 +42,7 @@ def select(patterns: Any, transactions: Any, k: int = 10, method: str | None = N
         lines = choice.candidates.patterns.lines
         rows = rows_of(patterns, lines[choice.picks]) if lines is not None and kind is read.kind else None
         library = frame_library(patterns) or frame_library(transactions)
-        about = {"n_patterns": len(read), "min_count": None, "picked_rows": rows, "frame_library": library}
-        return _result(choice, measure, score_name, options, notes, about)
+        return summarise(choice, measure or score_name, options, notes, len(read), library, picked_rows=rows)
 
 
 def mine(transactions: Any, k: int = 10, method: str | None = None, **keywords: Any) -> Selection:
@@ -65,44 +63,9 @@ def mine(transactions: Any, k: int = 10, method: str | None = None, **keywords: 
     from .mining.descent import descend
 
     mined = descend(index, origin, measure, options, lambda found, notes: _choose(found, measure, options, notes))
-    about = {"n_patterns": mined.itemsets, "min_count": mined.limited_at, "picked_rows": None}
-    return _result(
-        mined.choice, measure, "", options, mined.notes, about | {"frame_library": frame_library(transactions)}
-    )
+    library = frame_library(transactions)
+    return summarise(mined.choice, measure, options, mined.notes, mined.itemsets, library, min_count=mined.limited_at)
 
 
 def _choose(candidates: Candidates, measure: Measure | None, options: Options, notes: list[str]) -> Choice:
     return Choice(score(narrow(candidates, options, notes), measure, notes), options)
-
-
-def _result(
-    choice: Choice, measure: Measure | None, score_name: str, options: Options, notes: list[str], about: dict[str, Any]
-) -> Selection:
-    candidates, database = choice.candidates, choice.candidates.database
-    with nullcontext() if options.validate is None else open_database(options.validate, options, "validate") as other:
-        picks = describe(choice, measure, other, options)
-    comparison = None
-    if options.explain:
-        from .explain import compare
-
-        comparison = compare(choice)
-    if len(picks) < options.k:
-        notes.append(f"asked for {options.k:,} picks, but found only {plural(len(picks), 'candidate')}")
-    return Selection(
-        picks=picks,
-        kind=candidates.patterns.kind,
-        method=choice.method,
-        measure=measure.name if measure else score_name,
-        computed=measure is not None,
-        redundancy=options.redundancy,
-        objective=choice.objective(choice.picks),
-        n_transactions=database.total,
-        n_items=len(database.vocabulary),
-        n_candidates=len(candidates),
-        n_tests=candidates.tests,
-        n_validation=other.total if other else None,
-        comparison=comparison,
-        notes=(*case_note(database), *notes),
-        labels=database.labels,
-        **about,
-    )

@@ -19,6 +19,7 @@ from ..formats.opening import is_parquet
 from ..formats.source import Source
 from ..formats.table import SAMPLE_ROWS, Batch, Table
 from ..formats.transactions import layout, read_layout
+from ..formats.transactions.text_layout import of_text
 from ..monitor import Monitor
 from ..options import Options
 from ..transactions import Transactions
@@ -50,7 +51,7 @@ def shards_of_path(spark: Any, path: str, options: Options) -> tuple[Any, str]:
         return Source(_NamedText(text, name), options.encoding, options.monitor)
 
     def recognise(rows: Iterator[bytes]) -> layout.Layout:
-        found = layout.of_text(source(rows, path), options)
+        found = of_text(source(rows, path), options)
         if found.format != "baskets" or found.skip:
             raise UsageError(
                 f"--spark reads one basket a line with no header, or Parquet; {path} is: {found.description}"

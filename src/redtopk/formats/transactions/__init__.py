@@ -9,6 +9,7 @@ from ..source import Source
 from ..table import Table
 from . import baskets, layout
 from .lookalikes import refuse_unsplit_baskets
+from .text_layout import of_text
 
 
 def read_transactions(value: Any, options: Options, name: str = "transactions") -> tuple[Transactions, str]:
@@ -17,7 +18,7 @@ def read_transactions(value: Any, options: Options, name: str = "transactions") 
         if not isinstance(given, Source | Table):
             options.refuse(["weighted", "id_column", "item_column", "time_column"], "does not apply to Python lists")
             return baskets.from_objects(given, name), "Python lists"
-        found = layout.of_text(given, options) if isinstance(given, Source) else layout.of_table(given, options)
+        found = of_text(given, options) if isinstance(given, Source) else layout.of_table(given, options)
         transactions, description = read_layout(given, found, options)
         if not options.transactions_format:
             refuse_unsplit_baskets(transactions, given.origin)

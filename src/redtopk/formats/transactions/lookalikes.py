@@ -18,7 +18,7 @@ def refuse_lookalikes(source: Source, separators: str, numbers: Sequence[int], r
     if len(rows) < 3:
         return
     cause = (
-        _title(filled, _gap_below(numbers), separators)
+        _title(filled, _gap_below(numbers) or _has_holes_on_top(rows), separators)
         or _flags(rows)
         or _events(filled)
         or (None if options.weighted else _weights(filled) or _headless_long(filled) or _header(rows, separators))
@@ -49,6 +49,12 @@ def _gap_below(numbers: Sequence[int]) -> int:
     """How many rows stand above the file's only blank row, if that is near the top."""
     gaps = [place for place in range(1, len(numbers)) if numbers[place] > numbers[place - 1] + 1]
     return gaps[0] if len(gaps) == 1 and gaps[0] <= 5 and len(numbers) > 2 * gaps[0] else 0
+
+
+def _has_holes_on_top(rows: Rows) -> bool:
+    """Whether only the first row has empty cells before filled ones, as merged headings leave."""
+    holes = [not all(row[: sum(map(bool, row))]) for row in rows]
+    return holes[0] and not any(holes[1:])
 
 
 def _is_foreign(top: Rows, rest: Rows) -> bool:

@@ -1,19 +1,62 @@
-"""Describe the chosen candidates: their items, their counts, and their counts on other transactions."""
+"""Turn the chosen candidates into the result: their items, their counts, and their counts on other transactions."""
 
+from contextlib import nullcontext
 from functools import partial
 from typing import Any
 
 from .candidates import Candidates
 from .candidates.choice import Choice
 from .counting import Database
-from .errors import InputError, quote
+from .errors import InputError, plural, quote
+from .explain import compare, neighbourhoods
+from .loading import case_note, open_database
 from .measures.formulas import MEASURES, Measure
 from .options import Options
 from .patterns import Kind, Patterns
-from .result import Pick
+from .result import Pick, Selection
 
 
-def describe(
+def summarise(
+    choice: Choice,
+    source: Measure | str,
+    options: Options,
+    notes: list[str],
+    n_patterns: int,
+    frame_library: str | None,
+    picked_rows: Any = None,
+    min_count: int | None = None,
+) -> Selection:
+    """`source` is the measure that gave the significance, or the name of the scores that did."""
+    measure = None if isinstance(source, str) else source
+    candidates, database = choice.candidates, choice.candidates.database
+    with nullcontext() if options.validate is None else open_database(options.validate, options, "validate") as other:
+        picks = _describe(choice, measure, other, options)
+    if len(picks) < options.k:
+        notes.append(f"asked for {options.k:,} picks, but found only {plural(len(picks), 'candidate')}")
+    return Selection(
+        picks=picks,
+        kind=candidates.patterns.kind,
+        method=choice.method,
+        measure=source if isinstance(source, str) else source.name,
+        computed=measure is not None,
+        redundancy=options.redundancy,
+        objective=choice.objective(choice.picks),
+        n_transactions=database.total,
+        n_items=len(database.vocabulary),
+        n_candidates=len(candidates),
+        n_tests=candidates.tests,
+        n_validation=other.total if other else None,
+        comparison=compare(choice) if options.explain else None,
+        notes=(*case_note(database), *notes),
+        labels=database.labels,
+        n_patterns=n_patterns,
+        min_count=min_count,
+        picked_rows=picked_rows,
+        frame_library=frame_library,
+    )
+
+
+def _describe(
     choice: Choice, measure: Measure | None, validation: Database | None, options: Options
 ) -> tuple[Pick, ...]:
     picked = choice.candidates.take(choice.picks)
@@ -35,8 +78,6 @@ def describe(
         columns["validation"] = _rows(_recount(picked, measure, validation))
     rows = _rows(columns)
     if options.explain:
-        from .explain import neighbourhoods
-
         rows = [row | more for row, more in zip(rows, neighbourhoods(choice, options.monitor), strict=True)]
     return tuple(
         Pick(rank=i + 1, find_tids=partial(choice.tidsets.tids, pick), **_names(picked.patterns, i), **rows[i])
