@@ -9,6 +9,7 @@ from ..ragged import GOLDEN, Ragged
 _NEWLINE = ord("\n")
 _LONGEST = 64  # bytes; longer words are looked up one by one
 _KEEP = np.array([(1 << 8 * size) - 1 for size in range(9)], np.uint64)
+_MASKS = _KEEP[(np.arange(_LONGEST + 1)[:, None] - np.arange(0, _LONGEST, 8)).clip(0, 8)]  # a row per size
 # A key is eight bytes of text, or a number under this tag: a byte that UTF-8 never uses.
 _TAG = np.uint64(0xFF << 56)
 _MULTIPLIERS = np.cumprod(np.full(_LONGEST // 8, GOLDEN))
@@ -80,7 +81,8 @@ class Tokenizer:
     def __init__(self, separators: str) -> None:
         self._separators = separators.encode()
         self._table = KeyTable()
-        self._long_words = _LongWords()
+        self._stored = np.zeros((0, 0), np.uint64)  # the long words by code, as wide as the longest so far
+        self._listed: dict[bytes, int] = {}  # huge words, and the rare ones whose hash was taken
         self.words: list[str] = []  # by code
         self.last_separators = np.empty(0, np.uint8)  # of the latest text: what stood before each line's last word
 
@@ -97,55 +99,76 @@ class Tokenizer:
         offsets = np.flatnonzero(marks == _NEWLINE)
         self.last_separators = marks.take(offsets[1:] - 1)
 
-        # `eight[cut]` is the eight bytes after a cut, read as one number.
-        eight = np.ndarray(len(data) - 8, "<u8", data, offset=1, strides=1)
         cuts, sizes = cuts[:-1], cuts[1:] - cuts[:-1]
         sizes -= 1
-        keys = eight.take(cuts) if 6 * len(cuts) > len(data) else eight[cuts]  # `take` first copies all of `eight`
-        keys &= _KEEP.take(sizes, mode="clip")
-        if has_long_words := sizes.max(initial=0) > 8:
-            long = np.flatnonzero(sizes > 8)
-            keys[long] = self._long_words.keys(data, cuts[long] + 1, sizes[long])
+        if sizes.max(initial=0) > 8:
+            return Ragged(self._number_any(data, cuts, sizes), offsets)
+        keys = _short_keys(data, cuts, sizes)
         codes, new = self._table.number(keys)
-        if len(new):
-            spans = zip(cuts[new].tolist(), sizes[new].tolist(), strict=True) if has_long_words else ()
-            texts = [data[cut + 1 : cut + 1 + size] for cut, size in spans] or keys[new].astype("<u8").view(
-                "S8"
-            ).tolist()
-            self.words += b"\n".join(texts).decode(errors="surrogatepass").split("\n")
+        self._learn(keys[new].astype("<u8").view("S8").tolist())
         return Ragged(codes, offsets)
 
+    def _number_any(self, data: bytes, cuts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+        """A long word's key is a hash. It only proposes a code, and the word stored under that code confirms."""
 
-class _LongWords:
-    """Gives words of more than eight bytes a key. A hash proposes one, and the word stored under it confirms."""
+        def texts(words: np.ndarray) -> list[bytes]:
+            starts = cuts[words] + 1
+            return [data[a:b] for a, b in zip(starts.tolist(), (starts + sizes[words]).tolist(), strict=True)]
 
-    def __init__(self) -> None:
-        self._hashes = KeyTable()
-        self._stored = np.zeros((0, _LONGEST // 8), np.uint64)
-        self._sizes = np.zeros(0, np.intp)
-        self._others: dict[bytes, int] = {}  # very long words, and the rare ones whose hash was taken
+        keys = np.empty(len(cuts), np.uint64)
+        long, short = np.flatnonzero(sizes > 8), np.flatnonzero(sizes <= 8)
+        keys[short] = _short_keys(data, cuts.take(short), sizes.take(short))
+        rows = _rows(data, cuts.take(long), sizes.take(long), self._stored.shape[1])
+        keys[long] = _hashes(rows)
+        if len(huge := np.flatnonzero(sizes > _LONGEST)):
+            keys[huge] = self._listed_keys(texts(huge))
+        codes, new = self._table.number(keys)
+        self._learn(texts(new))
 
-    def keys(self, data: bytes, starts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-        width = (min(int(sizes.max()), _LONGEST) + 7) // 8
-        windows = np.ndarray(len(data) - 8 * width, f"V{8 * width}", data, strides=1)
-        rows = windows[starts].view("<u8").reshape(-1, width)
-        rows &= _KEEP.take((np.arange(_LONGEST + 1)[:, None] - 8 * np.arange(width)).clip(0, 8)).take(
-            sizes, 0, mode="clip"
-        )
-        codes, new = self._hashes.number((rows ^ rows >> np.uint64(32)) @ _MULTIPLIERS[:width] >> np.uint64(1))
-        if self._hashes.size > len(self._sizes):
-            self._stored = np.resize(self._stored, (2 * self._hashes.size, _LONGEST // 8))
-            self._sizes = np.resize(self._sizes, 2 * self._hashes.size)
-        self._stored[codes[new]] = 0
-        self._stored[codes[new], :width], self._sizes[codes[new]] = rows[new], sizes[new]
+        new = new[sizes[new] > 8]
+        self._store(codes[new], rows[long.searchsorted(new)])
+        differs = self._stored.take(codes.take(long), axis=0) != rows
+        if differs.any():
+            clashing = long[differs.any(axis=1)]
+            codes[clashing], new = self._table.number(self._listed_keys(texts(clashing)))
+            self._learn(texts(clashing[new]))
+        return codes
 
-        unconfirmed = (self._sizes.take(codes) != sizes) | (sizes > _LONGEST)
-        unconfirmed[np.flatnonzero(self._stored.take(codes, axis=0)[:, :width] != rows) // width] = True
-        codes <<= 1
-        for word in np.flatnonzero(unconfirmed).tolist():
-            text = data[starts[word] : starts[word] + sizes[word]]
-            codes[word] = 2 * self._others.setdefault(text, len(self._others)) + 1
-        return codes.view(np.uint64) | _TAG
+    def _listed_keys(self, words: list[bytes]) -> np.ndarray:
+        return np.array([2 * self._listed.setdefault(word, len(self._listed)) + 1 for word in words], np.uint64) | _TAG
+
+    def _learn(self, words: list[bytes]) -> None:
+        if words:
+            self.words += b"\n".join(words).decode(errors="surrogatepass").split("\n")
+
+    def _store(self, codes: np.ndarray, rows: np.ndarray) -> None:
+        old = self._stored
+        if self._table.size > len(old) or rows.shape[1] > old.shape[1]:
+            self._stored = np.zeros((2 * self._table.size, rows.shape[1]), np.uint64)
+            self._stored[: min(len(old), self._table.size), : old.shape[1]] = old[: self._table.size]
+        self._stored[codes] = rows
+
+
+def _short_keys(data: bytes, cuts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """The words after these cuts, each read as one number."""
+    eight = np.ndarray(len(data) - 8, "<u8", data, offset=1, strides=1)
+    keys = eight.take(cuts) if 6 * len(cuts) > len(data) else eight[cuts]  # `take` first copies all of `eight`
+    keys &= _KEEP.take(sizes)
+    return keys
+
+
+def _rows(data: bytes, cuts: np.ndarray, sizes: np.ndarray, least_width: int) -> np.ndarray:
+    """The words after these cuts, each read as a row of numbers, padded with zeros and cut off at `_LONGEST`."""
+    width = max((min(int(sizes.max()), _LONGEST) + 7) // 8, least_width)
+    windows = np.ndarray(len(data) - 8 * width, f"V{8 * width}", data, offset=1, strides=1)
+    rows = windows[cuts].view("<u8").reshape(-1, width)
+    rows &= _MASKS[:, :width].take(sizes, axis=0, mode="clip")
+    return rows
+
+
+def _hashes(rows: np.ndarray) -> np.ndarray:
+    """Even keys, whatever the padding. The odd ones are for listed words."""
+    return (rows ^ rows >> np.uint64(32)) @ _MULTIPLIERS[: rows.shape[1]] >> np.uint64(9) << np.uint64(1) | _TAG
 
 
 class Meanings:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from ...options import Options
 from ..delimited import TextTable, describe, split_line
 from ..source import Source
+from .columns import ITEMS
 from .layout import Layout, of_table, recognise
 from .lookalikes import refuse_lookalikes
 from .separator import BLANKS, find_separators
@@ -71,10 +72,13 @@ def _with_header(head: _Head, options: Options) -> Layout | None:
         if 2 * len(names & cells) > len(names) or (not below and len(rows) > 1):
             continue
         table = TextTable(source, separators, numbers[place], header, below)
+        # The words of a header or a title do not come back as items. Other columns may hold anything.
+        recurring = (names | titles) & cells
+        if recurring and options.item_column is None and table.find(ITEMS) is None:
+            continue
         if not (found := recognise(table, _by_name(options), strict=False)):
             continue
-        # The words of a header or a title do not come back as items. Other columns may hold anything.
-        if (names | titles) & (cells if found.item_column is None else set(table.cells(found.item_column))):
+        if recurring and (found.item_column is None or recurring & set(table.cells(found.item_column))):
             continue
         if found.format == "baskets":
             is_alone = rows.count(header) == 1 and (not place or (len(names) > 1 and titles))
