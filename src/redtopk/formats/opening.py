@@ -46,4 +46,5 @@ def is_parquet(file: Any) -> bool:
     if not is_path(first) or not os.path.isfile(first) or not os.access(first, os.R_OK):
         return False
     with open(first, "rb") as stream:
-        return stream.read(5) == b"PAR1\x15"
+        start = stream.read(32)
+    return start.startswith(b"PAR1") and b"\x15" in start  # a Thrift tag, which text that starts so would lack
