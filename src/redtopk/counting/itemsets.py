@@ -32,14 +32,15 @@ def phrases(itemsets: Ragged, most: int) -> tuple[Ragged, Ragged] | None:
     chess share a few thousand, so a tidset takes one AND and not eight.
     Returns the phrases of each itemset and the items of each phrase.
     """
-    uses = sum(np.bincount(block.values, minlength=int(itemsets.values.max()) + 1) for _, block in itemsets.blocks())
+    items = int(itemsets.values.max()) + 1
+    uses = sum(np.bincount(block.values, minlength=items) for _, block in itemsets.blocks())
     used = np.argsort(-uses)[: np.count_nonzero(uses)]
     groups = max(-(-len(used) // _GROUP), 2)
     if len(used) < 2 or 1.5 * groups * len(itemsets) > len(itemsets.values):
         return None
     columns, members, known = [], [], 0
     for group in (used[start::groups] for start in range(groups)):
-        bits = np.zeros(used.max() + 1, np.int32)
+        bits = np.zeros(items, np.int32)
         bits[group] = 1 << np.arange(len(group))
         masks = itemsets.reduce(np.bitwise_or, bits)
         occurs = np.bincount(masks) > 0
@@ -49,8 +50,8 @@ def phrases(itemsets: Ragged, most: int) -> tuple[Ragged, Ragged] | None:
         known += len(members[-1])
         if known > min(most, len(itemsets) // 4):
             return None
-    terms = np.stack(columns, axis=1)
+    terms, spelled = np.stack(columns, axis=1), Ragged.concatenate(members)
     # An empty phrase has no bitset. Another phrase of the same itemset stands in: AND does not mind repeats.
-    empty = Ragged.concatenate(members).sizes == 0
-    stand_in = np.where(empty[terms], -1, terms).max(axis=1, keepdims=True)
-    return Ragged.from_matrix(np.where(empty[terms], stand_in, terms)), Ragged.concatenate(members)
+    empty = (spelled.sizes == 0)[terms]
+    stand_in = np.where(empty, -1, terms).max(axis=1, keepdims=True)
+    return Ragged.from_matrix(np.where(empty, stand_in, terms)), spelled
