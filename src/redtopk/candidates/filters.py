@@ -48,6 +48,10 @@ def least_count(options: Options, total: int) -> int:
     return max(math.ceil((options.share("min_support") or 0) * total), options.min_count or 0)
 
 
+def spell_support(count: int, total: int) -> str:
+    return f"{count / total:.6g} ({plural(count, 'transaction')})"
+
+
 def narrow(candidates: Candidates, options: Options, notes: list[str]) -> Candidates:
     """The filters on whole patterns, then the derivation of rules, then the filters on rules."""
     sieve = _Sieve(candidates, options)
@@ -111,8 +115,7 @@ class _Sieve:
         total = self.left.database.total
 
         def best() -> str:
-            highest = int(self.left.counts.max())
-            return f"the highest support is {highest / total:.6g} ({plural(highest, 'transaction')})"
+            return f"the highest support is {spell_support(int(self.left.counts.max()), total)}"
 
         if support := self._options.share("min_support"):
             self.keep("min_support", self.left.counts >= math.ceil(support * total), best)

@@ -1,7 +1,8 @@
 """What single cells mean: numbers, yes or no, times."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
 from numbers import Real
 from typing import Any
 
@@ -72,6 +73,14 @@ def moment(cell: Any) -> tuple[str, Any]:
             "write them as 2024-02-01 or 2024-02-01 13:45"
         ) from None
     return ("a date with a time zone" if value.tzinfo else "a date without a time zone"), value
+
+
+def numbered_batches(rows: Iterable[Any], first: int = 0) -> Iterator[tuple[np.ndarray, list[Any]]]:
+    """`rows` a batch at a time, each with its rows' numbers."""
+    rows = iter(rows)
+    while batch := list(islice(rows, 1 << 14)):
+        yield first + np.arange(len(batch)), batch
+        first += len(batch)
 
 
 def convert(cells: Iterable[Any], function: Callable[[Any], Any], lines: Sequence[int], origin: Origin) -> list[Any]:

@@ -17,6 +17,7 @@ from ..monitor import Monitor
 MAX_LINE = 10_000_000  # characters
 BLOCK = 1 << 17
 HEAD_LINES = 200
+TITLE_ROWS = 20  # a header is among this many first lines
 PLAIN = (".dat", ".txt", ".csv", ".tsv")  # never compressed, so spared xopen's import: a tenth of a short run
 
 _COMMENT = re.compile(r"^#(?:[ #]|$)", re.MULTILINE)

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..candidates import Candidates
 from ..candidates.choice import Choice
-from ..candidates.filters import item_ids, least_count
+from ..candidates.filters import item_ids, least_count, spell_support
 from ..candidates.rules import rules_per_itemset
 from ..counting.index import Index
 from ..errors import NoCandidatesError, Origin, UsageError, plural, quote
@@ -66,7 +66,7 @@ def descend(
             break
         asked = max(wanted, int(asked * _STEP))
 
-    support = f"{found.min_count / index.total:.6g} ({plural(found.min_count, 'transaction')})"
+    support = spell_support(found.min_count, index.total)
     if is_limited := found.min_count > needed:
         notes.append(
             f"the picks are exact among the patterns with a support of at least {support}; "
@@ -120,7 +120,7 @@ def _nothing_frequent(index: Index, options: Options, floor: int) -> NoCandidate
     names = ("min_support", "min_count", "max_size", "rhs", "lhs", "include", "exclude")
     given = ", ".join(flag(name) for name in names if getattr(options, name))
     best = _miner(index, options).highest_pair_count() if floor > 1 else 0
-    highest = f"; the highest support is {best / index.total:.6g} ({plural(best, 'transaction')})" if best else ""
+    highest = f"; the highest support is {spell_support(best, index.total)}" if best else ""
     return NoCandidatesError(
         f"no candidates are left: no itemset of two or more items passes {given or 'at all'}{highest}"
     )

@@ -11,10 +11,9 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from ..counting.index import Index
 from ..errors import InputError, Origin, RedtopkError, UsageError
+from ..formats.cells import numbered_batches
 from ..formats.opening import is_parquet
 from ..formats.source import Source
 from ..formats.table import SAMPLE_ROWS, Batch, Table
@@ -60,9 +59,8 @@ def shards_of_path(spark: Any, path: str, options: Options) -> tuple[Any, str]:
 
     # Split as little as possible, so that the first partition starts as the file does and goes on.
     found = _recognise(spark.sparkContext.textFile(location, 1, use_unicode=False).filter(bytes.strip), recognise, path)
-    return _index(
-        lines, lambda rows, name: read_layout(source(rows, name), found, options)[0], path, options
-    ), found.description
+    shards = _index(lines, lambda rows, name: read_layout(source(rows, name), found, options), path, options)
+    return shards, found.description
 
 
 def shards_of_frame(frame: Any, options: Options, name: str) -> tuple[Any, str]:
@@ -77,7 +75,7 @@ def shards_of_frame(frame: Any, options: Options, name: str) -> tuple[Any, str]:
 
     def read(rows: Iterator[Any], part: str) -> Transactions:
         table = _RowTable(part, header, rows)
-        return read_layout(table, found._replace(table=table), options)[0]
+        return read_layout(table, found._replace(table=table), options)
 
     return _index(frame.rdd, read, name, options), found.description
 
@@ -138,8 +136,6 @@ class _RowTable(Table):
         self._rows = chain(self.sample, rows)
 
     def batches(self, columns: Sequence[int]) -> Iterator[Batch]:
-        done = 0
-        while rows := list(islice(self._rows, 1 << 14)):
+        for lines, rows in numbered_batches(self._rows, first=1):
             cells = list(zip(*rows, strict=True))
-            yield done + 1 + np.arange(len(rows)), [list(cells[column]) for column in columns]
-            done += len(rows)
+            yield lines, [list(cells[column]) for column in columns]

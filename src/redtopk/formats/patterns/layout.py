@@ -5,7 +5,7 @@ import re
 from ...errors import UsageError, quote, quote_all
 from ...options import Options
 from ...patterns import Kind
-from ..source import Source
+from ..source import TITLE_ROWS, Source
 from ..table import Table, key
 from . import notations
 from .builder import Builder
@@ -17,7 +17,6 @@ RHS = ("rhs", "consequents", "consequent")
 WHOLE = ("sequence", "pattern", "rules", "rule", "itemsets", "itemset", "items", "patterns", "sequences")
 
 _NUMBER = r"(?i:[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?|[-+]?inf(?:inity)?|nan)"
-_TITLE_ROWS = 20
 
 
 def of_text(source: Source, builder: Builder, options: Options) -> Grammar | Table:
@@ -56,7 +55,7 @@ def of_text(source: Source, builder: Builder, options: Options) -> Grammar | Tab
 
 def _table(source: Source, builder: Builder) -> Table | None:
     """A table whose header, one of the first lines, names a column of patterns."""
-    for place, (number, line) in enumerate(source.head[:_TITLE_ROWS]):
+    for place, (number, line) in enumerate(source.head[:TITLE_ROWS]):
         if not re.search("(?i)" + "|".join(WHOLE + LHS), line):
             continue
         from ..delimited import TextTable, split_line
@@ -94,7 +93,7 @@ def _spmf(first: str, options: Options) -> Grammar:
 
 def _inspect(source: Source, options: Options) -> Grammar | None:
     """What arules prints in the console."""
-    place = next((i for i, (_, line) in enumerate(source.head[:_TITLE_ROWS]) if re.match(r"\[\d+\]\s+\{", line)), 0)
+    place = next((i for i, (_, line) in enumerate(source.head[:TITLE_ROWS]) if re.match(r"\[\d+\]\s+\{", line)), 0)
     if not place:
         return None
     header_line, header = source.head[place - 1]

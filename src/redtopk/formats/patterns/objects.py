@@ -1,15 +1,12 @@
 """Patterns as Python objects: `items`, `(items, score)`, `(lhs, rhs)`, `(lhs, rhs, score)`, or a dict of scores."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import islice
 from typing import Any
-
-import numpy as np
 
 from ...errors import UsageError
 from ...options import Options
 from ...patterns import Kind, Patterns
-from ..cells import convert, is_list, number
+from ..cells import convert, is_list, number, numbered_batches
 from . import notations
 from .builder import Builder
 
@@ -19,7 +16,6 @@ _NO_SCORE = object()
 def read(given: Iterable[Any], builder: Builder, options: Options) -> Iterator[Patterns]:
     if options.score_column is not None:
         raise UsageError("--score-column needs patterns with named columns, and a list has none")
-    entries, done = iter(given.items() if isinstance(given, Mapping) else given), 0
     scored = None
 
     def parse(entry: Any) -> tuple[notations.Parsed, float]:
@@ -33,11 +29,9 @@ def read(given: Iterable[Any], builder: Builder, options: Options) -> Iterator[P
             kind = Kind.RULE
         return (kind, parts), number(score) if scored else 0
 
-    while batch := list(islice(entries, 1 << 14)):
-        lines = done + np.arange(len(batch))
+    for lines, batch in numbered_batches(given.items() if isinstance(given, Mapping) else given):
         parsed, scores = zip(*convert(batch, parse, lines.tolist(), builder.origin), strict=True)
         yield builder.from_parsed(parsed, lines, scores if scored else None)
-        done += len(batch)
 
 
 def _split_score(entry: Any) -> tuple[Any, Any]:

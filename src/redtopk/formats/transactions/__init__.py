@@ -19,23 +19,23 @@ def read_transactions(value: Any, options: Options, name: str = "transactions") 
             options.refuse(["weighted", "id_column", "item_column", "time_column"], "does not apply to Python lists")
             return baskets.from_objects(given, name), "Python lists"
         found = of_text(given, options) if isinstance(given, Source) else layout.of_table(given, options)
-        transactions, description = read_layout(given, found, options)
+        transactions = read_layout(given, found, options)
         if not options.transactions_format:
             refuse_unsplit_baskets(transactions, given.origin)
-        return transactions, description
+        return transactions, found.description
 
 
-def read_layout(given: Any, found: layout.Layout, options: Options) -> tuple[Transactions, str]:
+def read_layout(given: Any, found: layout.Layout, options: Options) -> Transactions:
     why = f"does not apply to transactions read as: {found.description}"
     if found.format != "long":
         options.refuse(["time_column"], why)
     if found.format == "baskets" and not found.table:
-        return baskets.from_text(given, found, options), found.description
+        return baskets.from_text(given, found, options)
 
     from . import sequences, tables
 
     options.refuse(["weighted"], why)
     if found.table:
-        return tables.READERS[found.format](found.table, found, options), found.description
+        return tables.READERS[found.format](found.table, found, options)
     read = sequences.from_spmf if found.format == "spmf" else sequences.from_cspade
-    return read(given, found, options), found.description
+    return read(given, found, options)

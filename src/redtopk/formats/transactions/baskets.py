@@ -3,7 +3,7 @@
 import re
 from array import array
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain, islice
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,7 @@ from ...ragged import Ragged
 from ...transactions import Transactions
 from ...vocabulary import BLANK, Vocabulary, plain
 from .. import delimited
-from ..cells import Numbering, convert, is_blank, is_list
+from ..cells import Numbering, convert, is_blank, is_list, numbered_batches
 from ..source import Source
 from ..tokens import Meanings, Tokenizer
 from .layout import Layout
@@ -95,10 +95,8 @@ def from_objects(given: Iterable[Any], name: str) -> Transactions:
     collector = Collector(Origin(name, "position"), keep_empty=True)
     if isinstance(given, Mapping):
         collector.labels, given = list(given), given.values()
-    rows, done = iter(given), 0
-    while batch := list(islice(rows, 1 << 14)):
-        collector.add_lists(done + np.arange(len(batch)), batch)
-        done += len(batch)
+    for lines, batch in numbered_batches(given):
+        collector.add_lists(lines, batch)
     return collector.finish()
 
 

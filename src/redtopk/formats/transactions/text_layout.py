@@ -7,13 +7,11 @@ from typing import Any, NamedTuple
 
 from ...options import Options
 from ..delimited import TextTable, describe, split_line
-from ..source import Source
+from ..source import TITLE_ROWS, Source
 from .columns import ITEMS
 from .layout import Layout, of_table, recognise
 from .lookalikes import refuse_lookalikes
 from .separator import BLANKS, find_separators
-
-_TITLE_ROWS = 20
 
 
 class _Head(NamedTuple):
@@ -64,7 +62,7 @@ def _with_header(head: _Head, options: Options) -> Layout | None:
     source, separators, numbers, rows = head
     if all(cell.isdigit() for row in rows[:2] for cell in row) and not set(rows[min(1, len(rows) - 1)]) <= {"0", "1"}:
         return None
-    for place, header in enumerate(rows[:_TITLE_ROWS]):
+    for place, header in enumerate(rows[:TITLE_ROWS]):
         below = [row for row in rows[place + 1 :] if row != header]  # joined files repeat their header
         names = {cell for cell in header if cell and not cell.isdigit()}
         titles = {cell for row in rows[:place] for cell in row if cell and not cell.isdigit()}
