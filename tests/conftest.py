@@ -1,12 +1,22 @@
+import csv
+import io
 import os
+import re
 import sys
+from contextlib import contextmanager
+from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import NamedTuple
 
 import pytest
 
+from redtopk import Monitor, RedtopkError
 from redtopk.cli import main
+from redtopk.counting import index
+from redtopk.mining import apriori
+from redtopk.reading.layouts import read_transactions
+from redtopk.reading.parameters import TransactionOptions
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"
@@ -16,6 +26,52 @@ class Outcome(NamedTuple):
     status: int
     out: str
     err: str
+
+
+@contextmanager
+def refused(message):
+    """An error of ours whose text, as the command spells it, matches."""
+    with pytest.raises(RedtopkError) as caught:
+        yield
+    assert re.search(message, caught.value.message.with_flags), caught.value.message.with_flags
+
+
+def need(is_there, what):
+    """Skip for want of a program. CI installs them all, so there it is a failure."""
+    if not is_there:
+        (pytest.fail if os.environ.get("REDTOPK_NO_SKIPS") else pytest.skip)(f"needs {what}")
+
+
+def sets(baskets):
+    return sorted(tuple(sorted(set(basket))) for basket in baskets)
+
+
+def as_text(rows, separator=",", quoting=csv.QUOTE_MINIMAL):
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator, quoting=quoting, lineterminator="\n").writerows(rows)
+    return text.getvalue()
+
+
+@pytest.fixture
+def read():
+    """The sorted baskets, or the sorted sequences of them."""
+
+    def read(given, notes=None, **keywords):
+        transactions, provenance = read_transactions(given, TransactionOptions(**keywords), Monitor())
+        if notes is not None:
+            notes += provenance.notes
+        rows, events = transactions.baskets, transactions.events
+        baskets = [transactions.vocabulary.items(rows[i]) for i in range(len(rows))]
+        return sorted(baskets if events is None else (baskets[a:b] for a, b in pairwise(events)))
+
+    return read
+
+
+@pytest.fixture(params=[1e-6, 1e9], ids=["by reading baskets", "by joining bitsets"])
+def either_way(request, monkeypatch):
+    monkeypatch.setattr(index, "_WORDS_PER_ITEM", request.param)
+    monkeypatch.setattr(apriori, "_JOINS", 40)
+    monkeypatch.setattr(apriori, "ENTRIES", 1000)
 
 
 @pytest.fixture(scope="session")

@@ -2,18 +2,21 @@
 
 import random
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 import oracle
-from redtopk import Options, ragged
+from redtopk import Monitor
 from redtopk.counting import EVERYTHING, itemsets
 from redtopk.counting.index import Index
-from redtopk.formats.tokens import KeyTable, Tokenizer
-from redtopk.formats.transactions import read_transactions
-from redtopk.patterns import Kind, Patterns
-from redtopk.ragged import Ragged, stable_order
+from redtopk.data import csr
+from redtopk.data.csr import CSR, stable_order
+from redtopk.data.patterns import Kind, Patterns
+from redtopk.reading.layouts import read_transactions
+from redtopk.reading.parameters import TransactionOptions
+from redtopk.reading.tokens import KeyTable, Tokenizer
 
 
 def lists(rows):
@@ -21,22 +24,29 @@ def lists(rows):
 
 
 @pytest.mark.parametrize("largest", [3, 200, 2**20, 2**40])
-def test_ragged_operations(largest):
+def test_csr_operations(largest):
     rng = random.Random(largest)
     pool = [rng.randint(0, largest) for _ in range(9)]
     plain = [rng.choices(pool, k=rng.randint(0, 6)) for _ in range(30_000)]
-    rows = Ragged.from_lists(plain).compact()
+    rows = CSR.from_lists(plain).compact()
     which = rng.choices(range(len(plain)), k=40_000)
     assert lists(rows.take(np.array(which))) == [plain[i] for i in which]
     assert lists(rows.keep(rows.values % 2 == 0)) == [[v for v in row if v % 2 == 0] for row in plain]
     assert lists(rows.as_sets().sorted()) == [sorted(set(row)) for row in plain]
+    assert lists(rows.beside(rows.take(np.arange(len(plain))[::-1]))) == [
+        a + b for a, b in zip(plain, plain[::-1], strict=True)
+    ]
+    if largest <= 200:
+        assert lists(rows.as_sets().transposed(201)) == [
+            [i for i, row in enumerate(plain) if v in row] for v in range(201)
+        ]
     first = {}
     assert rows.as_sets().first_equal().tolist() == [first.setdefault(frozenset(r), i) for i, r in enumerate(plain)]
 
 
 def test_rows_with_equal_hashes_are_still_told_apart(monkeypatch):
-    monkeypatch.setattr(ragged, "_scramble", lambda values, seed: np.zeros(len(values), np.uint64))
-    assert Ragged.from_lists([[1, 2], [3, 0], [2, 1], [3], [0, 3]]).first_equal().tolist() == [0, 1, 0, 3, 1]
+    monkeypatch.setattr(csr, "scramble", lambda values, seed: np.zeros(len(values), np.uint64))
+    assert CSR.from_lists([[1, 2], [3, 0], [2, 1], [3], [0, 3]]).first_equal().tolist() == [0, 1, 0, 3, 1]
 
 
 def test_stable_order_is_lexsort():
@@ -58,7 +68,7 @@ def test_key_table_numbers_keys_as_it_grows():
 @pytest.mark.parametrize("colliding", [False, True])
 def test_tokenizer_splits_as_re_does(monkeypatch, colliding):
     if colliding:
-        monkeypatch.setattr("redtopk.formats.tokens._MULTIPLIERS", np.zeros(8, np.uint64))
+        monkeypatch.setattr("redtopk.reading.tokens._MULTIPLIERS", np.zeros(8, np.uint64))
     rng, tokenizer = random.Random(2), Tokenizer(" ,")
     words = [
         "".join(rng.choices("ab牛é", k=size)) for size in (0, 1, 2, 3, 7, 8, 9, 16, 17, 25, 64, 65) for _ in range(9)
@@ -67,30 +77,46 @@ def test_tokenizer_splits_as_re_does(monkeypatch, colliding):
     for longest in (3, 8, 12, 2, 30, 200, 20, 200):
         some = [word for word in words if len(word.encode()) <= longest]
         lines = [rng.choice(" ,").join(rng.choices(some, k=rng.randint(0, 9))) for _ in range(300)]
-        rows = lists(tokenizer.split("\n".join(lines) + "\n"))
+        rows = lists(tokenizer.split(("\n".join(lines) + "\n").encode()))
         assert [[tokenizer.words[code] for code in row] for row in rows] == [re.split("[ ,]", line) for line in lines]
     assert len(set(tokenizer.words)) == len(tokenizer.words)
 
 
 @pytest.mark.parametrize("weighted", [False, True])
 @pytest.mark.parametrize("squeezed", [False, True])
-def test_overlaps_whatever_the_budget_and_with_phrases(monkeypatch, weighted, squeezed):
+@pytest.mark.parametrize(
+    "short_cut",
+    [
+        ("redtopk.counting.bitsets._SHORT", 0),
+        ("redtopk.counting.bitsets._THREADS_FROM", 10),
+        ("redtopk.counting.itemsets._PROJECTION", -(10**15)),
+    ],
+    ids=["long rows", "threads", "projections and scans"],
+)
+def test_overlaps_whatever_the_budget_and_the_short_cuts(monkeypatch, weighted, squeezed, short_cut):
     rng = random.Random(3)
     baskets = oracle.random_baskets(rng, 130, "abcdefghijkl", most=12)
-    transactions, _ = read_transactions(baskets, Options())
+    transactions, _ = read_transactions(baskets, TransactionOptions(), Monitor())
     weights = [rng.randint(0, 10**6) if weighted else 1 for _ in baskets]
-    transactions.weights = np.array(weights) if weighted else None
+    transactions = replace(transactions, weights=np.array(weights) if weighted else None)
+    monkeypatch.setattr(*short_cut)
     monkeypatch.setattr(itemsets, "_MANY", 100)
+    monkeypatch.setattr("redtopk.counting.index._WORDS_PER_ITEM", 0.005)
+    monkeypatch.setattr("redtopk.measures.surprise.LEAST_STRATUM", 20)
     if squeezed:
         monkeypatch.setattr("redtopk.counting.bitsets._STEP", 9)
     index = Index(transactions, budget=1 if squeezed else 1 << 20)
     wanted = oracle.random_baskets(rng, 700, "abcdefghijkl", most=10)
-    codes = Ragged.from_lists([list(map(index.vocabulary.find, items)) for items in wanted])
+    codes = CSR.from_lists([list(map(index.vocabulary.find, items)) for items in wanted])
     tidsets = index.tidsets(Patterns(Kind.ITEMSET, index.vocabulary, codes))
     sets = [oracle.tidset(baskets, items) for items in wanted] + [set(range(len(baskets)))]
     for these, those in ([range(700), [5, EVERYTHING]], [[3, 1], range(40)], [range(50), [EVERYTHING, *range(7)]]):
         expected = [[sum(weights[tid] for tid in sets[p] & sets[q]) for q in those] for p in these]
         assert tidsets.overlaps(np.array(these), np.array(those)).tolist() == expected
     assert (tidsets.terms is codes) == squeezed  # phrases were used, unless they did not fit
+    strata = [set(np.flatnonzero(index.stratum == stratum)) for stratum in range(len(index.strata))]
+    assert tidsets.by_stratum(np.arange(700)).tolist() == [
+        [sum(weights[t] for t in s & part) for part in strata] for s in sets[:-1]
+    ]
     unions = [sum(weights[tid] for tid in set().union(*sets[: i + 1])) for i in range(20)]
     assert tidsets.covered(np.arange(20)).tolist() == unions

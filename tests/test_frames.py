@@ -5,6 +5,7 @@ import pytest
 
 import oracle
 import redtopk
+from conftest import refused
 from oracle import BASKETS, PATTERNS
 
 NUMBERED = [[10 + "abcde".index(item) for item in basket] for basket in BASKETS]
@@ -96,5 +97,5 @@ def test_a_frame_of_mined_picks_reads_back(library):
     ],
 )
 def test_messages(transactions, message):
-    with pytest.raises(redtopk.RedtopkError, match=message):
+    with refused(message):
         redtopk.mine(transactions)

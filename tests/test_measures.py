@@ -1,5 +1,6 @@
 import csv
 import math
+from statistics import NormalDist, fmean, pstdev
 
 import numpy as np
 import pytest
@@ -28,9 +29,53 @@ def test_reference_values(shared):
             assert value == pytest.approx(float(row[column]), rel=1e-12, abs=0, nan_ok=True), (row["case"], column)
 
 
-def test_pdi_is_the_normal_score_of_z():
-    from statistics import NormalDist, fmean, pstdev
+# Of 1,000 transactions, 200 have A, 400 have B, and 150 both. Worked from the textbook forms, in probabilities.
+A, B, AB = 0.2, 0.4, 0.15
+Z = (1000 * A * (1 - B) - 50) / math.sqrt(1000 * A * (1 - B))
+AGREEMENT, BY_CHANCE = AB + (1 - A - B + AB), A * B + (1 - A) * (1 - B)
 
+
+def entropy(p):
+    return -p * math.log2(p) - (1 - p) * math.log2(1 - p)
+
+
+VALUES = {
+    "support": AB,
+    "confidence": AB / A,
+    "lift": AB / (A * B),
+    "leverage": AB - A * B,
+    "centered-confidence": AB / A - B,
+    "piatetsky-shapiro": 1000 * (AB - A * B),
+    "zhang": (AB - A * B) / max(AB * (1 - B), B * (A - AB)),
+    "loevinger": 1 - (A - AB) / (A * (1 - B)),
+    "correlation": (AB - A * B) / math.sqrt(A * (1 - A) * B * (1 - B)),
+    "kappa": (AGREEMENT - BY_CHANCE) / (1 - BY_CHANCE),
+    "implication-index": Z,
+    "least-contradiction": (AB - (A - AB)) / B,
+    "sebag-schoenauer": AB / (A - AB),
+    "ecr": 1 - (A - AB) / AB,
+    "information-gain": math.log(AB / (A * B)),
+    "laplace": 151 / 202,
+    "bayes-factor": (AB / B) / ((A - AB) / (1 - B)),
+    "conviction": A * (1 - B) / (A - AB),
+    "implication-intensity": NormalDist().cdf(Z),
+    "teii": math.sqrt(NormalDist().cdf(Z) * ((1 - entropy(50 / 200) ** 2) * (1 - entropy(50 / 600) ** 2)) ** 0.25),
+}
+
+
+def test_every_formula_has_its_value():
+    assert {name: measure(name, 1000, 200, 400, 150) for name in VALUES} == pytest.approx(VALUES, rel=1e-12)
+    assert measure("implication-intensity", 100, 20, 60, 14) == pytest.approx(NormalDist().cdf(2 / math.sqrt(8)))
+    baskets = ["abc"] * 3 + ["ab", "a", "c", "d", "d"]
+    of_itemsets = {"support": 3 / 8, "all-confidence": 3 / 5, "lift": (3 / 8) / (5 / 8 * 4 / 8 * 4 / 8)}
+    for name, value in of_itemsets.items():
+        assert redtopk.select([list("abc")], list(map(list, baskets)), measure=name)[0].significance == pytest.approx(
+            value
+        )
+    assert MEASURES.keys() - VALUES.keys() - of_itemsets.keys() == {"pdi", "surprise", "value"}  # tested on their own
+
+
+def test_pdi_is_the_normal_score_of_z():
     n, tables = 1000, [(200, 400, 150), (100, 500, 50), (300, 300, 60), (50, 1000, 50)]
     z = [(a * (n - b) / n - (a - ab)) / math.sqrt(a * (n - b) / n) for a, b, ab in tables[:3]]
     expected = [*map(NormalDist(fmean(z), pstdev(z)).cdf, z), math.nan]

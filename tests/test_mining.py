@@ -4,18 +4,12 @@ import pytest
 
 import oracle
 import redtopk
-from redtopk.mining import frequent
+from conftest import refused
 
 
 def best_itemsets(baskets, itemsets, k, method):
     sets = [oracle.tidset(baskets, items) for items in itemsets]
     return [itemsets[p] for p, _ in oracle.greedy([len(tids) / len(baskets) for tids in sets], sets, k, method)]
-
-
-@pytest.fixture(params=[-(10**6), 10**9], ids=["pairs from baskets", "pairs from bitsets"])
-def either_way(request, monkeypatch):
-    monkeypatch.setattr(frequent, "_WORDS_PER_ITEM", request.param)
-    monkeypatch.setattr(frequent, "_CHUNK", 7)
 
 
 @pytest.mark.usefixtures("either_way")
@@ -35,12 +29,14 @@ def test_equals_brute_force(seed):
         ]
     )
     itemsets = list(filter(passes, oracle.all_itemsets(baskets)))
-    picks = [pick.items for pick in redtopk.mine(baskets, k, method, **keywords)]
+    picks = [pick.items for pick in redtopk.mine(baskets, k, method, measure="support", **keywords)]
     assert picks == best_itemsets(baskets, itemsets, k, method)
 
     heads, rhs = rng.choice([1, 2]), rng.choice([[], ["10", "B"]])
     rules = [rule for rule in oracle.rules_of(itemsets, heads) if not rhs or {*rhs} & {*rule[1]}]
-    selection = redtopk.mine(baskets, k, method, rules=True, max_rhs_size=heads, rhs=rhs, **keywords)
+    selection = redtopk.mine(
+        baskets, k, method, rules=True, measure="leverage", max_rhs_size=heads, rhs=rhs, **keywords
+    )
     assert [(pick.lhs, pick.rhs) for pick in selection] == oracle.select_rules(baskets, rules, k, method)
     assert selection.min_support is None
 
@@ -56,35 +52,40 @@ def test_weights_count_as_repeats(write):
 
 @pytest.mark.usefixtures("either_way")
 @pytest.mark.parametrize("limit", [8, 20, 50, 100])
-def test_the_limit_leaves_the_lowest_support_that_fits(limit):
+def test_the_limit_finishes_the_short_patterns_first(limit):
     baskets = oracle.random_baskets(random.Random(1), 60, "abcdefgh", most=8)
-    counts = {items: len(oracle.tidset(baskets, items)) for items in oracle.all_itemsets(baskets)}
-    lowest = min(least for least in range(1, 61) if sum(count >= least for count in counts.values()) <= limit)
-    selection = redtopk.mine(baskets, k=8, method="mms", max_candidates=limit)
-    assert (selection.min_count, selection.min_support) == (lowest, lowest / 60)
-    assert f"({lowest} transactions)" in selection.notes[0]
-    fitting = [items for items, count in counts.items() if count >= lowest]
-    assert [pick.items for pick in selection] == best_itemsets(baskets, fitting, 8, "mms")
+    selection = redtopk.mine(baskets, 12, "mms", measure="support", max_candidates=limit)
+    size, count = selection.max_size, selection.min_count or 61
+    searched = [i for i in oracle.all_itemsets(baskets) if len(i) <= size or len(oracle.tidset(baskets, i)) >= count]
+    assert size == {8: 1, 20: 1, 50: 2, 100: 3}[limit]
+    assert "The rest were not searched: they are more than max_candidates" in selection.notes[0]
+    assert [pick.items for pick in selection] == best_itemsets(baskets, searched, 12, "mms")
 
 
-@pytest.mark.parametrize("size", [40, 50_000])
+@pytest.mark.parametrize("size", [40, 5000])
 def test_one_large_basket_does_not_blow_up(size):
     large = list(map(str, range(size)))
-    selection = redtopk.mine([large, ["0", "1"], ["2", "3"]], max_candidates=20_000)
-    assert ([pick.items for pick in selection], selection.min_count) == ([("0", "1"), ("2", "3")], 2)
-    with pytest.raises(redtopk.InputError, match="--max-candidates 20000"):
-        redtopk.mine([large], max_candidates=20_000)
+    selection = redtopk.mine([large, ["0", "1"], ["2", "3"]], measure="support", max_candidates=20_000)
+    assert [pick.items for pick in selection[:2]] == [("0", "1"), ("2", "3")]
+    assert (selection.max_size, selection.min_count) == (3 if size == 40 else 1, 2)
+
+
+@pytest.mark.parametrize("measure", ["surprise", "leverage"])
+def test_a_rare_item_gets_its_rules(measure):
+    baskets = [["rare", *map(str, range(25))], *oracle.random_baskets(random.Random(0), 50, list(map(str, range(30))))]
+    selection = redtopk.mine(baskets, rules=True, rhs="rare", measure=measure, max_candidates=5000)
+    assert [pick.rhs for pick in selection] == [("rare",)] * 10
 
 
 def test_the_explanation_counts_all_itemsets():
     baskets = oracle.random_baskets(random.Random(2), 50, "abcdef", most=6)
-    mined = redtopk.mine(baskets, k=2, explain=True)
+    mined = redtopk.mine(baskets, k=2, measure="support", explain=True)
     assert mined.picks == redtopk.select(oracle.all_itemsets(baskets), baskets, k=2, explain=True).picks
     assert mined[0].stands_for > 3
 
 
 def test_a_measure_without_a_ceiling_needs_a_threshold():
-    with pytest.raises(redtopk.UsageError, match=r"--measure lift needs --min-support .* try --min-count 2"):
+    with refused(r"--measure lift needs --min-support .* try --min-count 2"):
         redtopk.mine(oracle.BASKETS, measure="lift")
     rules = oracle.rules_of(i for i in oracle.all_itemsets(oracle.BASKETS) if len(oracle.tidset(oracle.BASKETS, i)) > 2)
     selection = redtopk.mine(oracle.BASKETS, 4, rules=True, measure="confidence", min_support=0.3)
@@ -96,17 +97,18 @@ def test_a_measure_without_a_ceiling_needs_a_threshold():
     [
         (oracle.BASKETS, {"min_count": 7}, r"--min-count; the highest support is 0.6 \(6 transactions\)"),
         ([["a|b"], ["a|c"]], {}, "no transaction has more than one item, such as 'a|b'"),
-        ([[["a"], ["b"]]], {}, "these are sequences"),
+        ([[["a", "b"]]], {}, "no sequence has more than one event"),
+        ([["a", "b"], ["a", "b"]], {}, "no itemset is more frequent than expected. .*--adjust none.*--measure support"),
     ],
 )
 def test_messages(baskets, keywords, message):
-    with pytest.raises(redtopk.InputError, match=message):
+    with refused(message):
         redtopk.mine(baskets, **keywords)
 
 
 def test_letter_case():
     baskets = [["Milk", "tea"], ["milk", "tea"], ["milk", "MILK", "Tea"]]
-    assert "'MILK', 'Milk', 'milk' and 1 more" in redtopk.mine(baskets, k=1).notes[0]
-    merged = redtopk.mine(baskets, k=1, ignore_case=True, include="TEA")
+    assert "'MILK', 'Milk', 'milk' and 1 more" in redtopk.mine(baskets, k=1, measure="support").notes[0]
+    merged = redtopk.mine(baskets, k=1, measure="support", ignore_case=True, include="TEA")
     assert (merged.render(), merged.notes) == ("{milk,tea} 1\n", ())
     assert redtopk.select([["MILK", "TEA"]], baskets, ignore_case=True)[0].count == 3

@@ -5,7 +5,8 @@ import pytest
 
 import oracle
 import redtopk
-from redtopk.formats import source
+from conftest import refused
+from redtopk.reading import source
 
 NAMED = [["whole milk", "salt, coarse", "Bob's", '7" pie'], ["whole milk", "salt, coarse"], ["牛乳", "whole milk"]]
 NUMBERED = [[1, 2, 3], [1, 3, 4], [2, 3]]
@@ -127,7 +128,7 @@ def test_accents_may_be_encoded_differently(write):
     ],
 )
 def test_messages(write, text, baskets, message):
-    with pytest.raises(redtopk.InputError, match=message):
+    with refused(message):
         picks(write(text), baskets)
 
 

@@ -3,16 +3,22 @@
 import lzma
 from itertools import product
 
-import numpy as np
 import pytest
 
 import oracle
 import redtopk
-from redtopk import Monitor, Options
-from redtopk.counting import count
-from redtopk.formats.patterns import read_patterns
-from redtopk.loading import index_of
-from redtopk.mining.frequent import Miner
+from redtopk import Monitor
+from redtopk.candidates.filters import Filters
+from redtopk.counting.index import Index
+from redtopk.data.csr import CSR
+from redtopk.data.patterns import Patterns
+from redtopk.measures.formulas import MEASURES
+from redtopk.mining.apriori import Itemsets
+from redtopk.mining.bounds import CountBound
+from redtopk.mining.prefixspan import Sequences
+from redtopk.mining.search import Search
+from redtopk.reading.layouts import read_transactions
+from redtopk.reading.parameters import TransactionOptions
 
 ITEMSETS = ["retail-0.1", "retail-0.01", "T10I4D100K-0.1", "mushroom-20", "mushroom-10", "chess-70", "chess-50"]
 
@@ -34,13 +40,13 @@ def test_itemsets(shared, run, name, method):
 @pytest.mark.parametrize(
     ("arguments", "name"),
     [
-        ("-i groceries-arules-rules.csv.xz -t groceries.csv", "groceries-rules.mms"),
-        ("-i groceries-fpgrowth-rules.txt.xz -t groceries.csv", "groceries-rules.mms"),
+        ("-i groceries-arules-rules.csv.xz -t groceries.csv --measure leverage", "groceries-rules.mms"),
+        ("-i groceries-fpgrowth-rules.txt.xz -t groceries.csv --measure leverage", "groceries-rules.mms"),
         ("-i gazelle-0.1.spmf.xz -t gazelle.seq --min-size 2", "gazelle-0.1.mms"),
-        ("mine -t groceries.csv --rules", "groceries-rules.mms"),
-        ("mine -t retail.dat", "retail-0.1.mas"),
-        ("mine -t retail.dat -m mms", "retail-0.1.mms"),
-        ("mine -t T10I4D100K.dat", "T10I4D100K-0.1.mas"),
+        ("mine -t groceries.csv --rules --measure leverage", "groceries-rules.mms"),
+        ("mine --measure support -t retail.dat", "retail-0.1.mas"),
+        ("mine --measure support -t retail.dat -m mms", "retail-0.1.mms"),
+        ("mine --measure support -t T10I4D100K.dat", "T10I4D100K-0.1.mas"),
     ],
 )
 def test_rules_sequences_and_mining(shared, run, monkeypatch, arguments, name):
@@ -53,19 +59,64 @@ def test_rules_sequences_and_mining(shared, run, monkeypatch, arguments, name):
 )
 def test_the_miner_finds_what_fpgrowth_found(shared, name, min_count):
     patterns, transactions = inputs(shared, name)
-    index = index_of(transactions, Options())
     with lzma.open(patterns, "rt") if patterns.suffix == ".xz" else open(patterns) as file:
-        theirs = {frozenset(items.split(",")): round(float(s) * index.total) for items, s in map(str.split, file)}
-    found = Miner(index, Monitor()).mine(min_count, 10**6)
-    assert {frozenset(found.itemsets.named_parts(i)[0]): n for i, n in enumerate(found.counts.tolist())} == theirs
+        theirs = {frozenset(items.split(",")): float(share) for items, share in map(str.split, file)}
+    found, total = all_frequent(transactions, min_count)
+    assert {frozenset(parts[0]): count for parts, count in found.items()} == {
+        i: round(s * total) for i, s in theirs.items()
+    }
+
+
+def all_frequent(path, min_count):
+    index = Index(read_transactions(path, TransactionOptions(), Monitor())[0])
+    space = (Sequences if index.sequential else Itemsets)(index, Filters())
+    search = Search(space, CountBound(index, MEASURES["support"]), min_count, 10**6, lambda size: 1, Monitor())
+    found = {}
+    for level in search.run(0, 99).levels:
+        patterns = Patterns(space.kind, index.vocabulary, CSR.from_matrix(level.codes))
+        found |= {tuple(patterns.named_parts(i)): count for i, count in enumerate(level.counts.tolist())}
+    return found, index.total
 
 
 @pytest.mark.parametrize(("name", "number"), [("gazelle-0.1", 3991), ("sign-20", 9718)])
-def test_recounted_supports_equal_spmfs(shared, name, number):
-    index = index_of(shared / "data" / f"{name.split('-')[0]}.seq", Options())
-    patterns = read_patterns(shared / "data" / f"{name}.spmf.xz", index, Options()).patterns
-    assert len(patterns) == number
-    assert np.array_equal(count(index, patterns), patterns.scores)
+def test_sequential_patterns_equal_spmfs(shared, name, number):
+    patterns, sequences = shared / "data" / f"{name}.spmf.xz", shared / "data" / f"{name.split('-')[0]}.seq"
+    with lzma.open(patterns, "rt") as file:
+        lines = (line.split(" -1 #SUP: ") for line in file)
+        theirs = {tuple(tuple(event.split()) for event in events.split(" -1 ")): int(count) for events, count in lines}
+    assert len(theirs) == number
+    simple = {
+        events: count
+        for events, count in theirs.items()
+        if len({*sum(events, ())}) == len(sum(events, ())) == len(events) > 1
+    }
+    assert all_frequent(sequences, min(theirs.values()))[0] == simple
+    recounted = redtopk.select(patterns, sequences, 300, redundancy="items")
+    assert all(pick.count == pick.significance for pick in recounted)
+
+
+@pytest.mark.parametrize(
+    ("name", "keywords"),
+    [
+        *((name, {}) for name in ("groceries", "retail", "chess")),
+        *((f"{name}-rules", {"rules": True}) for name in ("groceries", "chess")),
+        ("groceries-unadjusted", {"adjust": "none"}),
+    ],
+)
+def test_surprise(shared, name, keywords):
+    selection = redtopk.mine(next((shared / "data").glob(f"{name.split('-')[0]}.[cd]*")), **keywords)
+    for pick, line in zip(selection, expected(shared, f"{name}.surprise").splitlines(), strict=True):
+        pattern, *numbers, p_chance = line.split("\t")
+        assert (pick.pattern, [pick.significance, pick.count, pick.expected]) == (
+            pattern,
+            pytest.approx(list(map(float, numbers)), rel=1e-5),
+        )
+        assert pick.p_chance == pytest.approx(max(float(p_chance), 1e-300), rel=0.01, abs=0)
+
+
+def test_the_first_journeys_in_gazelle(shared):
+    picks = [(pick.pattern, pick.count) for pick in redtopk.mine(shared / "data/gazelle.seq", 2)]
+    assert picks == [("<{33449},{33469}>", 1204), ("<{12483},{12487}>", 877)]
 
 
 SPELLINGS = {
@@ -97,9 +148,9 @@ def test_every_pairing_of_samples(shared, spelling, sequential):
     frequent = {itemset for itemset in oracle.all_itemsets(baskets) if len(oracle.tidset(baskets, itemset)) >= 3}
     pairings = 0
     for patterns, these in samples(shared, "patterns", spelling, sequential):
-        results = set()
+        results, measure = set(), "leverage" if "-rules" in patterns.name else None
         for transactions, those in samples(shared, "transactions", spelling, sequential):
-            selection = redtopk.select(patterns, transactions, k=99, **these, **those)
+            selection = redtopk.select(patterns, transactions, k=99, min_size=1, measure=measure, **these, **those)
             results.add((selection.render(), selection.n_transactions))
             pairings += 1
         assert len(results) == 1, patterns.name

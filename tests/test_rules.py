@@ -6,6 +6,7 @@ import pytest
 
 import oracle
 import redtopk
+from conftest import refused
 from oracle import BASKETS, PATTERNS
 
 RULES = oracle.rules_of(oracle.all_itemsets(BASKETS), 2)
@@ -54,7 +55,7 @@ def test_thresholds_are_exact():
     baskets = [["a", "b"]] * 7 + [["a"]] * 18
     assert 0.28 * 25 > 7
     assert len(redtopk.select([(["a"], ["b"])], baskets, min_support=0.28, min_confidence="28%")) == 1
-    with pytest.raises(redtopk.InputError, match=r"--min-support 0.2801 removed the last 1 rule; .* is 0.28 \(7 "):
+    with refused(r"--min-support 0.2801 removed the last 1 rule; .* is 0.28 \(7 "):
         redtopk.select([(["a"], ["b"])], baskets, min_support=0.2801)
 
 
@@ -73,7 +74,7 @@ def test_thresholds_are_exact():
     ],
 )
 def test_messages(keywords, message):
-    with pytest.raises(redtopk.RedtopkError, match=message):
+    with refused(message):
         redtopk.select(PATTERNS, BASKETS, **keywords)
 
 

@@ -8,8 +8,9 @@ import pytest
 
 import oracle
 import redtopk
+from conftest import refused
 from oracle import BASKETS, PATTERNS
-from redtopk.selection.greedy import Greedy
+from redtopk.selection.greedy import LazyGreedy
 from redtopk.selection.objectives import OBJECTIVES
 
 
@@ -63,7 +64,7 @@ def test_the_search_is_lazy_and_still_eager_in_its_answer(seed, method):
         asked.update((p, q) for p in these.tolist() for q in those.tolist())
         return np.array([[oracle.jaccard(sets[p], sets[q]) for q in those] for p in these])
 
-    picks = list(islice(Greedy(np.array(scores), similarity, OBJECTIVES[method], batch=1), 20))
+    picks = list(islice(LazyGreedy(np.array(scores), similarity, OBJECTIVES[method], batch=1), 20))
     expected = oracle.greedy(scores, sets, 20, method)
     assert [p for p, _ in picks] == [p for p, _ in expected]
     assert asked.total() < 20 * len(sets) / 3
@@ -94,7 +95,7 @@ def test_a_pattern_is_picked_once_and_an_empty_one_never():
 
 def test_patterns_that_do_not_occur():
     patterns = [(["a", "b"], 1), (["b", "e"], 2), (["a", "zz"], 3)]
-    with pytest.raises(redtopk.InputError, match=r"position 2: no transaction has the item 'zz'.*--skip-unseen"):
+    with refused(r"position 2: no transaction has the item 'zz'.*--skip-unseen"):
         redtopk.select(patterns, BASKETS)
     with pytest.raises(redtopk.InputError, match=r"position 1: '\{b,e\}' was picked, but no transaction"):
         redtopk.select(patterns[:2], BASKETS)

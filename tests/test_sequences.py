@@ -5,6 +5,7 @@ import pytest
 
 import oracle
 import redtopk
+from conftest import refused
 
 SEQUENCES = [[["a", "b"], ["c"]], [["a"], ["b"], ["a"]], [["c"], ["a", "b"]]]
 EVERY = [[["a"], ["c"]], [["a", "b"]], [["a"], ["a"]], [["c"], ["b"]]]
@@ -72,7 +73,7 @@ def test_long_form_with_times(write, time):
     ],
 )
 def test_bad_times(write, times, message):
-    with pytest.raises(redtopk.InputError, match=message):
+    with refused(message):
         redtopk.select(EVERY, write("user,item,t\n" + "".join(f"u,a,{time}\n" for time in times)), time_column="t")
 
 

@@ -10,6 +10,7 @@ import pytest
 
 import oracle
 import redtopk
+from conftest import refused
 from oracle import BASKETS, PATTERNS
 
 sql = pytest.importorskip("pyspark.sql")
@@ -110,9 +111,9 @@ def test_errors_name_the_cause_and_release_the_cache(spark, write):
         redtopk.select([["zz"]], frame_of(spark, BASKETS))
     with pytest.raises(redtopk.InputError, match=r"partition 1, line \d+: a quote is not closed"):
         redtopk.select(PATTERNS, write("a,b\n" * 50 + '"c\n'), spark=MASTER)
-    with pytest.raises(redtopk.UsageError, match="--spark reads one basket a line"):
+    with refused("--spark reads one basket a line"):
         redtopk.select(PATTERNS, write("order,item\n1,a\n1,b\n"), spark=MASTER)
-    with pytest.raises(redtopk.UsageError, match="--encoding does not work on Spark"):
+    with refused("--encoding does not work on Spark"):
         redtopk.select(PATTERNS, write("a b\n"), spark=MASTER, encoding="cp1252")
     with pytest.raises(redtopk.RedtopkError, match=r"Spark failed: .*missing"):
         redtopk.select(PATTERNS, "missing.dat", spark=MASTER)

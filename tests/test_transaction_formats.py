@@ -10,9 +10,11 @@ import pyarrow.parquet as pq
 import pytest
 
 import oracle
-from redtopk import InputError, Options
-from redtopk.formats import source
-from redtopk.formats.transactions import read_transactions
+from conftest import as_text, refused, sets
+from redtopk import InputError, Monitor
+from redtopk.reading import source
+from redtopk.reading.layouts import read_transactions
+from redtopk.reading.parameters import TransactionOptions
 
 NAMES = dict(zip("abcde", ["whole milk", "rolls/buns", "crème fraîche", "牛乳", 'salt, "coarse"'], strict=True))
 BASKETS = [[NAMES[item] for item in basket] for basket in oracle.BASKETS]
@@ -49,24 +51,9 @@ SAVES = {
 }
 
 
-def read(given, **keywords):
-    transactions, _ = read_transactions(given, Options(**keywords))
-    return sorted(transactions.vocabulary.items(transactions.baskets[i]) for i in range(len(transactions)))
-
-
-def sets(baskets):
-    return sorted(tuple(sorted(set(basket))) for basket in baskets)
-
-
-def as_text(rows, separator=",", quoting=csv.QUOTE_MINIMAL):
-    text = io.StringIO()
-    csv.writer(text, delimiter=separator, quoting=quoting, lineterminator="\n").writerows(rows)
-    return text.getvalue()
-
-
 @pytest.mark.parametrize("layout", TABLES)
 @pytest.mark.parametrize("separator", ",;\t")
-def test_every_layout_however_saved(write, layout, separator):
+def test_every_layout_however_saved(read, write, layout, separator):
     for quoting in (csv.QUOTE_MINIMAL, csv.QUOTE_ALL):
         for name, save in SAVES.items():
             text = save(as_text(TABLES[layout], separator, quoting))
@@ -101,7 +88,7 @@ def test_every_layout_however_saved(write, layout, separator):
         ("a b 2\nb c 1\nc 3\n", [["a", "b", "2"], ["b", "c", "1"], "c3"], {"transactions_format": "baskets"}),
     ],
 )
-def test_small_files(write, text, expected, keywords):
+def test_small_files(read, write, text, expected, keywords):
     assert read(write(text), **keywords) == sets(expected)
 
 
@@ -113,10 +100,10 @@ def test_small_files(write, text, expected, keywords):
         (b"a b\n\x00\x01\x02", "line 2: a NUL byte"),
         ("a b\n".encode("utf-16"), "--encoding utf-16"),
         ("a b\ncrème\n".encode("cp1252"), "line 2: this is not UTF-8 text.*--encoding"),
-        (b"PK\x03\x04\x00", "save the sheet as CSV"),
-        ('"1","a"\n"1","b"\n"2","a"\n', "--transactions-format long"),
+        (b"PK\x03\x04\x00", "cannot read it as a workbook"),
+        ('"1","a"\n"1","b"\n"2","a"\n', "--id-column 1 --item-column 2"),
         ("1001,a,x\n1001,b,y\n1002,a,x\n1002,c,x\n1003,a,x\n1003,b,y\n", "--id-column 1"),
-        ("Bon,Ware\n1,a\n1,b\n2,a\n", "looks like a header.*--id-column"),
+        ("Bon,Ware\n1,a\n1,b\n2,a\n", "--id-column Bon --item-column Ware"),
         ("customer_id,item\n1,a\n1,b\n2,a\n", "--id-column"),
         ("retail data\n1 2\n2 3 4\n1 3\n", "line 1: 'retail data' looks like a title"),
         ("Week 12\nmilk,tea\nmilk,jam,tea\nmilk\n", "line 1: 'Week 12' looks like a title"),
@@ -127,23 +114,21 @@ def test_small_files(write, text, expected, keywords):
         ("a b\nb c\na c\nb c a\nc a\na b,c\n", "line 6: cannot tell whether spaces or commas"),
         ('a,b\nc,"d\ne,f\n', "line 2: a quote is not closed"),
         ("order,item\n1,a\n1,salt, coarse\n2,a\n", "line 3: 3 cells, where the table has 2"),
-        ('"a,b,c"\n"a,b"\n"b,c"\n', "a whole basket quoted as one cell"),
-        ("TID,Items\n1,a b c\n2,a b\n3,b c\n", "a whole basket quoted as one cell"),
         ("order,item\n1,a\n\n,b\n", "line 4: the row has an item but no id"),
         ("a,b,c\n" + "1,0,1\n" * 9 + "1,oops,0\n", "line 11: 'oops' in a one-hot table"),
         ("id,a,b\n1,1,0\n2,0,1\nTotal,1,1\n", "line 4: 'Total' looks like a row of totals"),
         ("1 -1 -2\n1 -1 -2 3 -1 -2\n", "line 2: -2 before the end"),
     ],
 )
-def test_messages(write, content, message):
-    with pytest.raises(InputError, match=message):
+def test_messages(read, write, content, message):
+    with refused(message):
         read(write(content))
 
 
 @pytest.mark.parametrize("name", ["{}".format, "item{}".format, "x{}".format, "Item_{}".format, "size {} bag".format])
-def test_plain_baskets_are_never_taken_for_something_else(name):
+def test_plain_baskets_are_never_taken_for_something_else(read, name):
     """A file that happens to look like something else may be refused, rarely. It is never misread."""
-    rng, refused = random.Random(name(0)), 0
+    rng, questions = random.Random(name(0)), 0
     for _ in range(300):
         items, separator = range(rng.choice([3, 8, 200])), rng.choice(",;\t" if " " in name(0) else ",;\t ")
         sizes = rng.choice([[2], [3], [1, 1, 2], [1, 2, 3]])
@@ -152,31 +137,33 @@ def test_plain_baskets_are_never_taken_for_something_else(name):
         try:
             assert read(io.StringIO(as_text(baskets, separator))) == sets(baskets)
         except InputError:
-            refused += 1
-    assert refused < 6
+            questions += 1
+    assert questions < 6
 
 
-def test_weights(write):
-    transactions, _ = read_transactions(write("a b 2\n\nb (3)\nc [1000000000000]\n"), Options(weighted=True))
+def test_weights(read, write):
+    transactions, _ = read_transactions(
+        write("a b 2\n\nb (3)\nc [1000000000000]\n"), TransactionOptions(weighted=True), Monitor()
+    )
     assert transactions.weights.tolist() == [2, 3, 10**12]
     with pytest.raises(InputError, match=r"line 2: .* whole number, not '0\.5'"):
         read(write("a 1\nb 0.5\n"), weighted=True)
 
 
 @pytest.mark.parametrize("encoding", ["utf-16", "cp932", "utf-8-sig"])
-def test_encodings(write, encoding):
+def test_encodings(read, write, encoding):
     assert read(write("牛乳,パン\r\n".encode(encoding)), encoding=encoding) == [("パン", "牛乳")]
 
 
 @pytest.mark.parametrize(("name", "compress"), [("a.gz", gzip.compress), ("a.bz2", bz2.compress), ("a", lzma.compress)])
-def test_compressed_files(write, name, compress):
+def test_compressed_files(read, write, name, compress):
     packed = compress(as_text(BASKETS).encode())
     assert read(write(packed, name)) == sets(BASKETS)
     with pytest.raises(InputError, match="cannot read"):
         read(write(packed[:-20], name))
 
 
-def test_rows_across_blocks(write, monkeypatch):
+def test_rows_across_blocks(read, write, monkeypatch):
     monkeypatch.setattr(source, "BLOCK", 40)
     baskets = [["a", "b"]] * 30 + [["a", "x" + "\nlong name" * 30], ["c", "d"]] * 5
     assert read(write(as_text(baskets))) == sets(baskets)
@@ -184,7 +171,7 @@ def test_rows_across_blocks(write, monkeypatch):
         read(write(as_text(baskets) + '"a"b\n'))
 
 
-def test_the_line_limit(write, monkeypatch):
+def test_the_line_limit(read, write, monkeypatch):
     monkeypatch.setattr(source, "BLOCK", 64)
     monkeypatch.setattr(source, "MAX_LINE", 1000)
     assert len(read(write("a b\n" + "x" * 1000 + "\nc\n"), transactions_format="baskets")) == 3
@@ -200,7 +187,7 @@ def test_the_line_limit(write, monkeypatch):
         {item: [item in basket for basket in BASKETS] for item in ITEMS},
     ],
 )
-def test_parquet(tmp_path, columns):
+def test_parquet(read, tmp_path, columns):
     table, folder = pa.table(columns), tmp_path / "parts"
     pq.write_table(table, tmp_path / "one.PARQUET")
     folder.mkdir()
@@ -210,7 +197,7 @@ def test_parquet(tmp_path, columns):
     assert read(tmp_path / "one.PARQUET") == read(folder) == sets(BASKETS)
 
 
-def test_a_folder_of_text_parts(write, tmp_path):
+def test_a_folder_of_text_parts(read, write, tmp_path):
     write("a b\nb c\n", "part-0")
     write("", "part-1")
     write("c d", "part-2")

@@ -1,9 +1,9 @@
 """Pick the k mined patterns worth reading: significant, and not redundant with each other.
 
 >>> import redtopk
->>> baskets = [["a", "b", "c"], ["a", "b", "c"], ["a", "b"], ["d", "e"]]
->>> [pick.items for pick in redtopk.mine(baskets, k=2)]
-[('a', 'b'), ('d', 'e')]
+>>> baskets = [["milk", "bread"], ["milk", "eggs"], ["milk", "gin", "tonic"], ["gin", "tonic"], ["milk"]] * 20
+>>> [(pick.items, pick.count, pick.expected) for pick in redtopk.mine(baskets, k=1)]
+[(('gin', 'tonic'), 40, 16.0)]
 """
 
 from importlib import import_module
@@ -11,13 +11,14 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from .api import mine, select
-    from .errors import InputError, RedtopkError, UsageError
-    from .measures.advice import advise
-    from .monitor import Monitor
+    from .data.errors import InputError, RedtopkError, UsageError
+    from .data.monitor import Monitor
     from .options import Options
-    from .result import Pick, Selection
+    from .output.gaia import advise
+    from .output.selection import Selection
+    from .results.result import Pick
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "InputError",
     "Monitor",
@@ -31,7 +32,7 @@ __all__ = [
     "select",
 ]
 
-_MODULES = ("errors", "monitor", "options", "result", "api", "measures.advice")
+_MODULES = ("data.errors", "data.monitor", "results.result", "api", "output.gaia")
 
 
 def __getattr__(name: str) -> object:

@@ -1,71 +1,104 @@
-"""The stages, put together: transactions and patterns → candidates → significance → selection → result."""
+"""The stages, put together: transactions and patterns → candidates → choice → findings."""
 
-from typing import Any
+from contextlib import nullcontext
+from dataclasses import fields
+from typing import Any, Unpack
 
-from .candidates import Candidates
-from .candidates.choice import Choice
-from .candidates.filters import kind_of_picks, narrow
-from .candidates.significance import measure_for, score
-from .errors import InputError, Origin, UsageError
-from .formats.frames import as_frame, frame_library, rows_of
-from .formats.patterns import read_patterns
-from .loading import check_inputs, index_of, name_of_input, on_spark, open_database
-from .measures.formulas import Measure
-from .options import FOR_PATTERN_FILES, Options
-from .patterns import Kind
-from .result import Selection
-from .summary import summarise
+from .candidates.audit import reconcile
+from .candidates.choice import Choice, choose
+from .candidates.counted import Candidates
+from .candidates.filters import narrow, without_single_items
+from .candidates.significance import measure_for
+from .counting.index import Index
+from .data.errors import Origin, UsageError
+from .data.patterns import Kind
+from .data.wording import option
+from .loading import check_inputs, load, on_spark
+from .options import Options, Stages
+from .output.selection import Selection
+from .reading.mined import open_patterns
+from .reading.opening import as_frame, frame_library, rows_of
+from .results.explain import SIMILAR
+from .results.result import Findings
+from .results.summary import Account, Data, summarise
 
 
-def select(patterns: Any, transactions: Any, k: int = 10, method: str | None = None, **keywords: Any) -> Selection:
+def select(
+    patterns: Any, transactions: Any, k: int = 10, method: str | None = None, **options: Unpack[Options]
+) -> Selection:
     """Pick the `k` patterns that are significant and not redundant with each other.
 
     Each input is a path, an open file, a Python list, or a pandas, Polars or Spark data frame. `method` is "mas"
-    (the default for itemsets) or "mms" (for rules and sequential patterns). `keywords` are the fields of `Options`.
+    (the default for itemsets) or "mms" (for rules, sequential patterns, and the measure "surprise").
 
     >>> baskets = [["a", "b", "c"], ["a", "b", "c"], ["a", "b"], ["d", "e"]]
     >>> patterns = [(["a", "b"], 0.75), (["a", "b", "c"], 0.5), (["d", "e"], 0.25)]
     >>> [(pick.pattern, pick.gain) for pick in select(patterns, baskets, k=2)]
     [('{a,b}', 0.75), ('{d,e}', 0.25)]
     """
-    options = Options.from_keywords(k=k, method=method, **keywords)
-    options.refuse(["max_candidates"], "applies only to mining")
-    check_inputs(options, patterns, transactions)
-    patterns = as_frame(patterns)
-    with open_database(transactions, options) as database:
-        read, origin, score_name = read_patterns(patterns, database, options)
-        kind = kind_of_picks(read.kind, options)
-        measure = measure_for(kind, read.scores is not None and kind is read.kind, options)
-        notes: list[str] = []
-        candidates = Candidates(read.without_repeats(by_score=not measure), database, origin)
-        choice = _choose(candidates, measure, options, notes)
+    reading, parsing, filters, ranking, run = stages = Stages.of({"k": k, "method": method, **options})
+    run.refuse(["max_candidates"], "applies only to mining")
+    check_inputs(patterns := as_frame(patterns), transactions, reading, run)
+    with (
+        open_patterns(patterns, parsing, reading.encoding, run.monitor) as source,
+        load(transactions, reading, run, evidence=source.evidence) as data,
+    ):
+        read = source.read(data.database.vocabulary, data.database.sequential, wants_scores=ranking.measure is None)
+        notes, is_same_data = list(read.notes), not (parsing.skip_unseen or reading.where or run.max_gap is not None)
+        if is_same_data:
+            data = data._replace(database=reconcile(read, data.database, data.provenance, notes))
+
+        kind = filters.kind_of_picks(read.patterns.kind, data.database.vocabulary)
+        if is_derived := kind is not read.patterns.kind:
+            parsing.refuse(
+                ["score_column"], f"scores the itemsets, not the rules derived from them; use {option('measure')}"
+            )
+        measure = measure_for(
+            kind, ranking.measure, mined=False, scored=read.patterns.scores is not None and not is_derived
+        )
+        candidates = Candidates(read.patterns.without_repeats(by_score=not measure), data.database, read.origin)
+        if not measure and read.scores_are_supports and not filters.min_size and filters.max_size != 1:
+            candidates = without_single_items(candidates, notes)
+        candidates = narrow(candidates, filters, notes, from_other_data=parsing.skip_unseen)
+        choice = choose(candidates, measure, ranking, run.monitor, notes)
+
+        account = Account(measure or read.score_name, len(read.patterns), read.origin.name, notes, is_same_data)
         lines = choice.candidates.patterns.lines
-        rows = rows_of(patterns, lines[choice.picks]) if lines is not None and kind is read.kind else None
-        library = frame_library(patterns) or frame_library(transactions)
-        return summarise(choice, measure or score_name, options, notes, len(read), library, picked_rows=rows)
+        rows = None if lines is None or is_derived else rows_of(patterns, lines[choice.picks])
+        return Selection.of(
+            _findings(choice, account, data, stages), frame_library(patterns) or frame_library(transactions), rows
+        )
 
 
-def mine(transactions: Any, k: int = 10, method: str | None = None, **keywords: Any) -> Selection:
-    """Pick the `k` best of all itemsets of two or more items, or with `rules=True` of all their rules.
+def mine(transactions: Any, k: int = 10, method: str | None = None, **options: Unpack[Options]) -> Selection:
+    """Pick the `k` best of all itemsets, of all rules (`rules=True` or `target=`), or of all sequential patterns.
 
-    No support threshold is needed: mining stops once nothing rarer could change the picks.
+    No support threshold is needed: mining stops once nothing that is left could change the picks.
     """
-    options = Options.from_keywords(k=k, method=method, **keywords)
-    options.refuse(FOR_PATTERN_FILES, "applies only to patterns that are read, not mined")
-    if on_spark(transactions, options):
+    from .mining.descent import Task, descend
+
+    reading, parsing, filters, ranking, run = stages = Stages.of({"k": k, "method": method, **options})
+    parsing.refuse([field.name for field in fields(parsing)], "applies only to patterns that are read, not mined")
+    if on_spark(transactions, run):
         raise UsageError("mine does not run on Spark; mine with Spark's FPGrowth, and select from its patterns")
-    measure = measure_for(kind_of_picks(Kind.ITEMSET, options), False, options)
-    assert measure
-    check_inputs(options, None, transactions)
-    index, origin = index_of(transactions, options), Origin(name_of_input(transactions, "transactions"))
-    if index.sequential:
-        raise InputError(f"{origin.name}: these are sequences; mine finds itemsets and rules in plain baskets")
-    from .mining.descent import descend
+    check_inputs(None, transactions, reading, run)
+    with load(transactions, reading, run) as data:
+        index, origin = data.database, Origin(data.provenance.name)
+        assert isinstance(index, Index)
+        kind = filters.kind_of_picks(Kind.SEQUENCE if index.sequential else Kind.ITEMSET, index.vocabulary)
+        measure = measure_for(kind, ranking.measure, mined=True, scored=False)
+        assert measure
+        similar = SIMILAR if run.explain else None
+        mined = descend(Task(index, origin, measure, filters, ranking, run.max_candidates, run.monitor, similar))
+        account = Account(measure, mined.visited, notes=mined.notes, max_size=mined.max_size, min_count=mined.min_count)
+        return Selection.of(_findings(mined.choice, account, data, stages), frame_library(transactions))
 
-    mined = descend(index, origin, measure, options, lambda found, notes: _choose(found, measure, options, notes))
-    library = frame_library(transactions)
-    return summarise(mined.choice, measure, options, mined.notes, mined.itemsets, library, min_count=mined.limited_at)
 
-
-def _choose(candidates: Candidates, measure: Measure | None, options: Options, notes: list[str]) -> Choice:
-    return Choice(score(narrow(candidates, options, notes), measure, notes), options)
+def _findings(choice: Choice, account: Account, data: Data, stages: Stages) -> Findings:
+    run, thresholds = stages.run, data.database.vocabulary.thresholds
+    with (
+        nullcontext()
+        if run.validate is None
+        else load(run.validate, stages.reading, run, "validate", thresholds=thresholds) as other
+    ):
+        return summarise(choice, account, data, other, stages.ranking, run.explain, run.monitor)

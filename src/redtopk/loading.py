@@ -1,68 +1,64 @@
 """Open transactions as a `Database`, on this machine or on Spark."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from .counting import Database
 from .counting.index import Index
-from .errors import InputError, UsageError, plural, quote_all
-from .formats.frames import as_frame, library_of
-from .formats.source import file_name, is_file, is_path, parts_of
-from .formats.transactions import read_transactions
-from .options import Options
+from .data.errors import InputError, UsageError
+from .data.vocabulary import Threshold
+from .data.wording import option, plural
+from .options import Run
+from .reading.layouts import read_transactions
+from .reading.layouts.roles import Evidence
+from .reading.opening import library_of
+from .reading.parameters import TransactionOptions
+from .reading.source import file_name, is_path, parts_of
+from .results.summary import Data
 
 
-def check_inputs(options: Options, patterns: Any, transactions: Any) -> None:
+def check_inputs(patterns: Any, transactions: Any, options: TransactionOptions, run: Run) -> None:
     """Fail on a missing file now, not after reading a large one."""
-    inputs = [patterns, transactions, options.validate]
+    inputs = [patterns, options.catalog, transactions, run.validate]
     if sum(is_path(value) and file_name(value) == "standard input" for value in inputs) > 1:
         raise UsageError("only one input can come from standard input; give the others as files")
-    for value in inputs[:1] if options.spark else inputs:
+    for value in inputs[:2] if run.spark else inputs:
         parts_of(value)
 
 
-def on_spark(transactions: Any, options: Options) -> bool:
-    return bool(options.spark) or library_of(transactions) == "pyspark"
-
-
-def name_of_input(value: Any, default: str) -> str:
-    return file_name(value) if is_file(value) else default
+def on_spark(transactions: Any, run: Run) -> bool:
+    return bool(run.spark) or library_of(transactions) == "pyspark"
 
 
 @contextmanager
-def open_database(value: Any, options: Options, name: str = "transactions") -> Iterator[Database]:
-    """`name` is what errors call `value`, if it is not a file."""
-    if not on_spark(value, options):
-        yield index_of(value, options, name)
-        return
-    from .spark import open_cluster
+def load(
+    value: Any,
+    options: TransactionOptions,
+    run: Run,
+    name: str = "transactions",
+    evidence: Evidence = str,
+    thresholds: Mapping[str, Threshold] | None = None,
+) -> Iterator[Data]:
+    """`name` is what errors call `value` if it is no file."""
+    with ExitStack() as stack:
+        database: Database | None = None
+        notes: list[str] = []
+        if on_spark(value, run):
+            from .spark import open_cluster
 
-    with open_cluster(value, options, name) as (database, layout):
-        _announce(database, name_of_input(value, name), layout, options)
-        yield database
-
-
-def index_of(value: Any, options: Options, name: str = "transactions") -> Index:
-    transactions, layout = read_transactions(as_frame(value), options, name)
-    if options.ignore_case:
-        transactions.merge_case()
-    index = Index(transactions)
-    _announce(index, name_of_input(value, name), layout, options)
-    return index
-
-
-def case_note(database: Database) -> list[str]:
-    if not (groups := database.vocabulary.case_variants()):
-        return []
-    more = f" and {plural(len(groups) - 1, 'more such group')}" if len(groups) > 1 else ""
-    return [
-        f"these items differ only in letter case, or invisibly: {quote_all(groups[0])}{more}; --ignore-case merges them"
-    ]
-
-
-def _announce(database: Database, name: str, layout: str, options: Options) -> None:
-    transactions = plural(database.total, "sequence" if database.sequential else "basket")
-    options.monitor.read(f"{name}: {layout}: {transactions}, {plural(len(database.vocabulary), 'item')}")
-    if not database.total or not len(database.vocabulary):
-        raise InputError(f"{name}: there are no transactions with items in it")
+            if on_cluster := open_cluster(value, options, run.spark, run.max_gap, name, evidence, stack, notes):
+                database, provenance = on_cluster
+        if database is None:
+            transactions, provenance = read_transactions(value, options, run.monitor, name, evidence, thresholds)
+            provenance.notes += notes
+            if len(transactions):
+                database = Index(transactions, options.adjusts_for_size(provenance.unit), run.max_gap)
+        if database is None or not database.total or not len(database.vocabulary):
+            raise InputError(f"{provenance.name}: there are no transactions with items in it")
+        sizes = f"{plural(database.total, provenance.unit)}, {plural(len(database.vocabulary), 'item')}"
+        run.monitor.read(f"{provenance.name}: {provenance.layout}: {sizes}")
+        if not database.sequential:
+            run.refuse(["max_gap"], f"applies to sequences; a log needs {option('time_column')}")
+        columns = () if options.adjust_column is None else (str(options.adjust_column),)
+        yield Data(database, provenance, ("size",) * options.adjusts_for_size(provenance.unit) + columns)

@@ -1,46 +1,145 @@
-"""Hand scored candidates to the selector."""
+"""Score the candidates and hand them to the selector."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
+from ..counting import Tidsets
 from ..counting.similarity import ItemSimilarity, TidsetSimilarity
-from ..options import Options
-from ..patterns import Kind
-from ..selection.greedy import Greedy
+from ..data.errors import NoCandidatesError, UsageError
+from ..data.monitor import Monitor
+from ..data.patterns import Kind
+from ..data.settings import Settings
+from ..data.wording import option, setting
+from ..measures.formulas import Measure, measure_named
+from ..selection.greedy import LazyGreedy, cutoff, greedy
 from ..selection.objectives import OBJECTIVES, Similarity, value
-from .significance import Scored
+from .counted import Candidates
+from .significance import SURPRISE, VALUE, Scored, score_all, steps_to_score
+
+REDUNDANCIES = ("tids", "items")
+MARGIN = 1e-9  # wider than a tie, and than the rounding of any bound
 
 
-class Choice:
-    """The picks, as positions among the candidates, and their gains."""
+@dataclass(repr=False, eq=False)
+class Ranking(Settings):
+    k: int = 10
+    method: str | None = None
+    measure: str | None = None
+    redundancy: str = "tids"
+    productive: bool = False
 
-    def __init__(self, scored: Scored, options: Options) -> None:
-        self.scored = scored
-        self.candidates = candidates = scored.candidates
-        self.method = options.method or ("mas" if candidates.patterns.kind is Kind.ITEMSET else "mms")
-        self.tidsets = candidates.database.tidsets(candidates.patterns)
-        self.similarity: Similarity = (
-            ItemSimilarity(candidates.patterns.items)
-            if options.redundancy == "items"
-            else TidsetSimilarity(self.tidsets, len(candidates), candidates.known_counts)
-        )
-        self._k = min(options.k, len(candidates))
-        picks, self.gains = [], []
-        for pick, gain in islice(self._greedy(self.similarity), self._k):
-            picks.append(pick)
-            self.gains.append(gain)
-            options.monitor.progress("Selecting", len(picks), self._k)
-        self.picks = np.array(picks)
+    def __post_init__(self) -> None:
+        self._check_whole("k")
+        self._check_choice("method", OBJECTIVES)
+        self._check_choice("redundancy", REDUNDANCIES)
+        if self.measure is not None:
+            self.measure = measure_named(self.measure).name
 
-    def plain_top_k(self) -> np.ndarray:
-        """What sorting by significance would give: the same search, with nothing similar to anything."""
-        search = self._greedy(lambda these, those: np.zeros((len(these), len(those))))
-        return np.array([pick for pick, _ in islice(search, self._k)])
+
+class Choice(NamedTuple):
+    scored: Scored
+    method: str
+    tidsets: Tidsets
+    similarity: Similarity
+    picks: np.ndarray  # positions among the scored candidates
+    gains: list[float]
+
+    @property
+    def candidates(self) -> Candidates:
+        return self.scored.candidates
+
+    def contending(self, k: int) -> float:
+        """The least score that could win or tie some round: a gain is at most the score."""
+        if len(self.picks) < k:
+            return -np.inf
+        return min(self.gains) - MARGIN * float(np.abs(self.scored.significance[self.picks]).max())
 
     def objective(self, picks: np.ndarray) -> float:
         return value(OBJECTIVES[self.method], self.scored.significance, self.similarity, picks)
 
-    def _greedy(self, similarity: Similarity) -> Greedy:
-        batch = self.candidates.database.batch
-        return Greedy(self.scored.significance, similarity, OBJECTIVES[self.method], self.scored.break_tie, batch)
+
+def choose(
+    candidates: Candidates, measure: Measure | None, ranking: Ranking, monitor: Monitor, notes: list[str]
+) -> Choice:
+    kind = candidates.patterns.kind
+    if kind is not Kind.RULE:
+        ranking.refuse(["productive"], f"applies to rules, not to {kind}s")
+    if measure is VALUE and not candidates.database.sales:
+        raise UsageError(f"{setting(measure='value')} needs {option('value_column')}")
+    productive = ranking.productive or (measure is SURPRISE and kind is Kind.RULE)
+    if measure and measure.of_excess:
+        return _choose_lazily(candidates, measure, productive, ranking, monitor)
+    method = ranking.method or ("mas" if kind is Kind.ITEMSET else "mms")
+    return _select(score_all(candidates, measure, productive, notes), method, ranking, monitor)
+
+
+def _choose_lazily(
+    candidates: Candidates, measure: Measure, productive: bool, ranking: Ranking, monitor: Monitor
+) -> Choice:
+    """Tighten the highest bounds into scores, until no bound that is left reaches the least gain of a pick."""
+    steps = steps_to_score(candidates, measure, productive)
+    bounds = np.full(len(candidates), np.inf) if candidates.bounds is None else candidates.bounds.copy()
+    taken = np.zeros(len(candidates), np.int8)  # steps
+    batch, needed, choice = max(8 * ranking.k, 2 * candidates.database.batch), -np.inf, None
+    while len(waiting := np.flatnonzero((taken < len(steps)) & (bounds > -np.inf) & (bounds >= needed))):
+        floor = max(cutoff(bounds[waiting], batch), needed, -np.finfo(float).max)
+        for number, step in enumerate(steps):
+            if len(due := waiting[(taken[waiting] == number) & (bounds[waiting] >= floor)]):
+                bounds[due] = np.concatenate([step(some) for some in candidates.take(due).slices()])
+                taken[due] += 1
+                monitor.progress("Scoring", int(np.count_nonzero(taken)), len(taken))
+        if len(known := np.flatnonzero((taken == len(steps)) & (bounds > -np.inf))):
+            choice = _select_among(candidates, known, bounds, ranking, monitor)
+            needed = choice.contending(ranking.k)
+        batch *= 4
+    if choice is None:
+        raise nothing_beats_chance(candidates.patterns.kind, measure)
+    # Which lower scores are known depends on the path taken, so they are left out.
+    contenders = known[bounds[known] >= needed]
+    return choice if len(contenders) == len(known) else _select_among(candidates, contenders, bounds, ranking, monitor)
+
+
+def nothing_beats_chance(kind: Kind, measure: Measure) -> NoCandidatesError:
+    found = "beats chance" if measure is VALUE else "is more frequent than expected"
+    also = ", with no idle condition" * (kind is Kind.RULE and measure is SURPRISE)
+    return NoCandidatesError(f"no {kind} {found}{also}. {OTHER_VIEWS}")
+
+
+OTHER_VIEWS = (
+    f"If the size of a transaction is itself the finding, try {setting(adjust='none')}; "
+    f"for the commonest patterns, {setting(measure='support')}"
+)
+
+
+def _select_among(
+    candidates: Candidates, these: np.ndarray, scores: np.ndarray, ranking: Ranking, monitor: Monitor
+) -> Choice:
+    return _select(
+        Scored(candidates.take(these), scores[these], scores[these]), ranking.method or "mms", ranking, monitor
+    )
+
+
+def _select(scored: Scored, method: str, ranking: Ranking, monitor: Monitor) -> Choice:
+    candidates = scored.candidates
+    tidsets = candidates.database.tidsets(candidates.patterns)
+    similarity: Similarity = (
+        ItemSimilarity(candidates.patterns.items)
+        if ranking.redundancy == "items"
+        else TidsetSimilarity(tidsets, len(candidates), candidates.known_counts)
+    )
+    k = min(ranking.k, len(candidates))
+    batch = max(candidates.database.batch, 2 * k)
+    problem = (scored.significance, similarity, OBJECTIVES[method], scored.break_tie)
+    rounds: Iterator[tuple[int, float]] = (
+        greedy(*problem) if len(candidates) <= batch else iter(LazyGreedy(*problem, batch))
+    )
+    picks, gains = [], []
+    for pick, gain in islice(rounds, k):
+        picks.append(pick)
+        gains.append(gain)
+        monitor.progress("Selecting", len(picks), k)
+    return Choice(scored, method, tidsets, similarity, np.array(picks), gains)

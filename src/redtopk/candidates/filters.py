@@ -1,139 +1,186 @@
 """Narrow the candidates down, before selection. When none is left, say which filter did it."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Hashable
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..errors import InputError, NoCandidatesError, UsageError, plural, quote, quote_all
-from ..options import Options, flag
-from ..patterns import Kind
-from ..ragged import Ragged
-from ..vocabulary import Vocabulary, name_of
-from . import Candidates
+from ..data.csr import CSR
+from ..data.errors import InputError, NoCandidatesError, UsageError
+from ..data.patterns import Kind, Patterns
+from ..data.settings import Settings
+from ..data.vocabulary import Vocabulary, name_of
+from ..data.wording import option, plural, quote, quote_all, setting
+from .counted import Candidates
+from .evidence import test_rules
+from .rules import derive_rules
 
 if TYPE_CHECKING:
     from fractions import Fraction
 
-_FOR_RULES = ("lhs", "rhs", "min_confidence", "fdr", "max_rhs_size")
 
+@dataclass(repr=False, eq=False)
+class Filters(Settings):
+    rules: bool = False
+    max_rhs_size: int | None = None
+    include: Collection[Hashable] = ()
+    exclude: Collection[Hashable] = ()
+    lhs: Collection[Hashable] = ()
+    rhs: Collection[Hashable] = ()
+    min_size: int | None = None
+    max_size: int | None = None
+    min_support: float | str | None = None
+    min_count: int | None = None
+    min_confidence: float | str | None = None
+    fdr: float | str | None = None
 
-def kind_of_picks(given: Kind, options: Options) -> Kind:
-    """Refuses the options that do not fit that kind."""
-    if options.rules and given is Kind.SEQUENCE:
-        raise UsageError("--rules derives rules from itemsets, not from sequential patterns")
-    if options.rules and given is Kind.ITEMSET and options.score_column is not None:
-        raise UsageError("--score-column scores the itemsets, not the rules derived from them; use --measure")
-    kind = Kind.RULE if options.rules else given
-    for name in _FOR_RULES:
-        if kind is not Kind.RULE and getattr(options, name) not in (None, ()):
-            hint = "; give --rules to derive them" if kind is Kind.ITEMSET else ""
-            raise UsageError(f"{flag(name)} applies to rules, not to {kind}s{hint}")
-    return kind
+    def __post_init__(self) -> None:
+        self._check_whole("max_rhs_size", "min_size", "max_size", "min_count")
+        self._make_tuples("include", "exclude", "lhs", "rhs")
+        for name in ("min_support", "min_confidence", "fdr"):
+            self.share(name)
+        if self.min_size and self.max_size and self.min_size > self.max_size:
+            raise UsageError(f"{option('min_size')} is above {option('max_size')}")
 
+    def kind_of_picks(self, given: Kind, vocabulary: Vocabulary) -> Kind:
+        """Refuses the options that do not fit that kind."""
+        if vocabulary.targets:
+            self.refuse(["rhs", "max_rhs_size"], f"does not go with {option('target')}, which is the right side")
+        if given is Kind.SEQUENCE:
+            self.refuse(["rules"], "derives rules from itemsets, not from sequential patterns")
+        kind = Kind.RULE if self.rules or vocabulary.targets else given
+        if kind is not Kind.RULE:
+            hint = f"; give {setting(rules=True)} to derive them" * (kind is Kind.ITEMSET)
+            for_rules = ["lhs", "min_confidence", "fdr", "max_rhs_size", *["rhs"] * (kind is Kind.ITEMSET)]
+            self.refuse(for_rules, f"applies to rules, not to {kind}s{hint}")
+        return kind
 
-def item_ids(vocabulary: Vocabulary, options: Options, name: str) -> list[int]:
-    """The items that an option names."""
-    names = list(map(name_of, getattr(options, name)))
-    for item in names:
-        if vocabulary.find(item) < 0:
-            why = vocabulary.why_unseen(item, typed=True)
-            raise InputError(f"{flag(name)} {quote(item)}: no transaction has this item" + (f"; {why}" if why else ""))
-    return list(map(vocabulary.find, names))
+    def marks(self, name: str, vocabulary: Vocabulary) -> np.ndarray:
+        """By id, whether the option names the item. The targets are the right sides."""
+        marks = np.zeros(len(vocabulary) + 1, bool)
+        for item in map(name_of, getattr(self, name) or (vocabulary.targets if name == "rhs" else ())):
+            if vocabulary.find(item) < 0:
+                why = "".join(f"; {why}" for why in [vocabulary.why_unseen(item, typed=True)] if why)
+                raise InputError(f"{option(name)} {quote(item)}: no transaction has this item{why}")
+            marks[vocabulary.find(item)] = True
+        return marks
 
-
-def least_count(options: Options, total: int) -> int:
-    """The lowest count that passes --min-support and --min-count."""
-    return max(math.ceil((options.share("min_support") or 0) * total), options.min_count or 0)
+    def least_count(self, total: int) -> int:
+        """The lowest count that passes min_support and min_count."""
+        return max(math.ceil((self.share("min_support") or 0) * total), self.min_count or 0)
 
 
 def spell_support(count: int, total: int) -> str:
     return f"{count / total:.6g} ({plural(count, 'transaction')})"
 
 
-def narrow(candidates: Candidates, options: Options, notes: list[str]) -> Candidates:
+def narrow(
+    candidates: Candidates,
+    filters: Filters,
+    notes: list[str],
+    from_other_data: bool = False,
+    max_conditions: int | None = None,
+) -> Candidates:
     """The filters on whole patterns, then the derivation of rules, then the filters on rules."""
-    sieve = _Sieve(candidates, options)
-    if options.skip_unseen:
-        sieve.keep("skip_unseen", candidates.counts > 0, lambda: "no pattern occurs in these transactions")
-        if skipped := len(candidates) - len(sieve.left):
+    vocabulary, total = candidates.database.vocabulary, candidates.database.total
+    kind, run = filters.kind_of_picks(candidates.patterns.kind, vocabulary), _Narrowing(candidates, filters)
+    if from_other_data:
+        run.keep(setting(skip_unseen=True), candidates.counts > 0, "no pattern occurs in these transactions")
+        if skipped := len(candidates) - len(run.left):
             notes.append(f"skipped {plural(skipped, 'pattern')} that no transaction contains")
-    sieve.by_items("include", lambda: sieve.left.patterns.items, "none has")
-    sieve.by_items("exclude", lambda: sieve.left.patterns.items, "all have")
-    sieve.by_size()
-    sieve.by_count()
-    if options.rules and candidates.patterns.kind is Kind.ITEMSET:
-        from .rules import derive_rules
+    run.by_items("include", lambda patterns: patterns.items, "none has")
+    run.by_items("exclude", lambda patterns: patterns.items, "all have")
+    run.by_size()
+    for name, least in (("min_support", (filters.share("min_support") or 0) * total), ("min_count", filters.min_count)):
+        if least:
+            counts = run.left.counts
+            run.by(
+                name, counts >= math.ceil(least), f"the highest support is {spell_support(int(counts.max()), total)}"
+            )
+    if kind is not candidates.patterns.kind:
+        run.left = derive_rules(run.left, filters.max_rhs_size or 1)
+        if max_conditions:
+            run.left = run.left.keep(run.left.patterns.side(0).sizes <= max_conditions)
+    elif filters.max_rhs_size:
+        sizes = run.left.patterns.side(1).sizes
+        run.by("max_rhs_size", sizes <= filters.max_rhs_size, f"the smallest has {sizes.min()} items")
+    if vocabulary.groups:
+        run.keep("the rule of one item per column or group", _are_apart(run.left.patterns), "all have two")
+    if vocabulary.targets:
+        ends = run.left.patterns.last_parts().reduce(np.logical_and, filters.marks("rhs", vocabulary))
+        run.keep(option("target"), ends, f"none ends in {quote_all(vocabulary.targets)}")
+    run.by_items("rhs", Patterns.last_parts, "no right side has")
+    run.by_items("lhs", lambda patterns: patterns.side(0), "no left side has")
+    run.left.heads = int(filters.marks("rhs", vocabulary).sum())
+    if (confidence := filters.share("min_confidence")) is not None:
+        counts = run.left.rule_counts
+        highest = (counts.ab / counts.a.clip(min=1)).max()
+        run.by(
+            "min_confidence", are_confident(counts.ab, counts.a, confidence), f"the highest confidence is {highest:.6g}"
+        )
+    if (rate := filters.share("fdr")) is not None:
+        tests = run.left.tests = len(run.left)
+        rates = (p_values := test_rules(run.left, from_other_data))[:, 1]
+        run.left.p_values = p_values
+        run.by("fdr", rates <= float(rate), f"the lowest rate at which any passes is {rates.min():.3g}")
+        notes.append(f"{len(run.left):,} of {tests:,} rules tested pass at a false discovery rate of {filters.fdr}")
+    return run.left
 
-        sieve.left = derive_rules(sieve.left, options.max_rhs_size or 1)
-    elif options.max_rhs_size:
-        sizes = sieve.left.patterns.side(1).sizes
-        sieve.keep("max_rhs_size", sizes <= options.max_rhs_size, lambda: f"the smallest has {sizes.min()} items")
-    sieve.by_items("rhs", lambda: sieve.left.patterns.side(1), "no right side has")
-    sieve.by_items("lhs", lambda: sieve.left.patterns.side(0), "no left side has")
-    if (confidence := options.share("min_confidence")) is not None:
-        sieve.by_confidence(confidence)
-    if (rate := options.share("fdr")) is not None:
-        tests = len(sieve.left)
-        sieve.by_test(float(rate))
-        notes.append(f"{len(sieve.left):,} of {tests:,} rules tested pass at a false discovery rate of {options.fdr}")
-    return sieve.left
+
+def without_single_items(candidates: Candidates, notes: list[str]) -> Candidates:
+    """Miners list single items too, and by support those lead."""
+    is_larger = candidates.patterns.codes.sizes > 1
+    if is_larger.all() or not is_larger.any():
+        return candidates
+    notes.append(f"left out {plural(int((~is_larger).sum()), 'single item')}; {setting(min_size=1)} keeps them")
+    return candidates.keep(is_larger)
 
 
-class _Sieve:
-    def __init__(self, candidates: Candidates, options: Options) -> None:
+def are_confident(counts: np.ndarray, left_counts: np.ndarray, least: "Fraction") -> np.ndarray:
+    """Exactly, so that 7 of 25 passes 0.28."""
+    bodies, body_of = np.unique(left_counts, return_inverse=True)
+    needed = np.array([-(-least.numerator * int(body) // least.denominator) for body in bodies.tolist()])
+    return (counts >= needed[body_of]) & ((left_counts > 0) | (not least))
+
+
+def _are_apart(patterns: Patterns) -> np.ndarray:
+    """Whether no two items of a pattern are of one group, other than the two ends of a range on one side."""
+    apart = np.ones(len(patterns), bool)
+    for places, codes in patterns.codes.by_size(np.arange(len(patterns))):
+        parts, items = np.divmod(codes.astype(np.int64), patterns.stride)
+        for i, j in zip(*np.triu_indices(codes.shape[1], 1), strict=True):
+            apart[places] &= patterns.vocabulary.may_meet(items[:, i], items[:, j], parts[:, i] == parts[:, j])
+    return apart
+
+
+class _Narrowing:
+    def __init__(self, candidates: Candidates, filters: Filters) -> None:
         self.left = candidates
-        self._options = options
+        self._filters = filters
 
-    def keep(self, name: str, passes: np.ndarray, best: Callable[[], str]) -> None:
+    def keep(self, culprit: str, passes: np.ndarray, best: str) -> None:
         if not passes.any():
-            value = getattr(self._options, name)
-            given = flag(name) if isinstance(value, bool | tuple) else f"{flag(name)} {value}"
-            last = plural(len(self.left), str(self.left.patterns.kind))
-            raise NoCandidatesError(f"no candidates are left: {given} removed the last {last}; {best()}")
+            last = plural(len(self.left), self.left.patterns.kind)
+            raise NoCandidatesError(f"no candidates are left: {culprit} removed the last {last}; {best}")
         self.left = self.left.keep(passes)
 
-    def by_items(self, name: str, items: Callable[[], Ragged], verdict: str) -> None:
+    def by(self, name: str, passes: np.ndarray, best: str) -> None:
+        self.keep(setting(**{name: getattr(self._filters, name)}), passes, best)
+
+    def by_items(self, name: str, items: Callable[[Patterns], CSR], verdict: str) -> None:
         """A pattern matches when it has any of the named items."""
-        if given := getattr(self._options, name):
-            named = np.zeros(self.left.patterns.stride, bool)
-            named[item_ids(self.left.database.vocabulary, self._options, name)] = True
-            matches = items().reduce(np.logical_or, named)
-            which = ("any of " if len(given) > 1 else "") + quote_all(given)
-            self.keep(name, ~matches if name == "exclude" else matches, lambda: f"{verdict} {which}")
+        if given := getattr(self._filters, name):
+            marks = self._filters.marks(name, self.left.database.vocabulary)
+            matches = items(self.left.patterns).reduce(np.logical_or, marks)
+            which = "any of " * (len(given) > 1) + quote_all(given)
+            self.keep(option(name), ~matches if name == "exclude" else matches, f"{verdict} {which}")
 
     def by_size(self) -> None:
-        if self._options.min_size:
+        if self._filters.min_size:
             sizes = self.left.patterns.codes.sizes
-            self.keep("min_size", sizes >= self._options.min_size, lambda: f"the largest size is {sizes.max()}")
-        if self._options.max_size:
+            self.by("min_size", sizes >= self._filters.min_size, f"the largest size is {sizes.max()}")
+        if self._filters.max_size:
             sizes = self.left.patterns.codes.sizes
-            self.keep("max_size", sizes <= self._options.max_size, lambda: f"the smallest size is {sizes.min()}")
-
-    def by_count(self) -> None:
-        total = self.left.database.total
-
-        def best() -> str:
-            return f"the highest support is {spell_support(int(self.left.counts.max()), total)}"
-
-        if support := self._options.share("min_support"):
-            self.keep("min_support", self.left.counts >= math.ceil(support * total), best)
-        if self._options.min_count:
-            self.keep("min_count", self.left.counts >= self._options.min_count, best)
-
-    def by_confidence(self, least: "Fraction") -> None:
-        counts = self.left.rule_counts
-        bodies, body_of = np.unique(counts.a, return_inverse=True)
-        needed = np.array([math.ceil(least * int(body)) for body in bodies.tolist()])
-        highest = (counts.ab / counts.a.clip(min=1)).max()
-        passes = (counts.ab >= needed[body_of]) & ((counts.a > 0) | (not least))
-        self.keep("min_confidence", passes, lambda: f"the highest confidence is {highest:.6g}")
-
-    def by_test(self, rate: float) -> None:
-        from ..measures.fisher import adjusted, p_values
-
-        raw = p_values(self.left.rule_counts)
-        rates = adjusted(raw)
-        self.left.p_values, self.left.tests = np.stack([raw, rates], axis=1), len(raw)
-        self.keep("fdr", rates <= rate, lambda: f"the lowest rate at which any passes is {rates.min():.3g}")
+            self.by("max_size", sizes <= self._filters.max_size, f"the smallest size is {sizes.min()}")

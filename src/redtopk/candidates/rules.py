@@ -5,10 +5,11 @@ from math import comb
 
 import numpy as np
 
-from ..errors import NoCandidatesError
-from ..patterns import Kind, Patterns
-from ..ragged import Ragged, stable_order
-from . import Candidates
+from ..data.csr import CSR, stable_order
+from ..data.errors import NoCandidatesError
+from ..data.patterns import Kind, Patterns
+from ..data.wording import option
+from .counted import Candidates
 
 MAX_RULES = 20_000_000
 
@@ -28,14 +29,13 @@ def derive_rules(itemsets: Candidates, max_rhs_size: int) -> Candidates:
     sizes = np.bincount(patterns.codes.sizes).tolist()
     total = sum(number * rules_per_itemset(size, max_rhs_size) for size, number in enumerate(sizes) if number)
     if total > MAX_RULES:
-        raise itemsets.origin.error(
-            None, f"the itemsets make more rules than the limit of {MAX_RULES:,}; lower --max-size or --max-rhs-size"
-        )
+        advice = f"lower {option('max_size')} or {option('max_rhs_size')}"
+        raise itemsets.origin.error(None, f"the itemsets make more rules than the limit of {MAX_RULES:,}; {advice}")
     if not total:
-        raise NoCandidatesError("--rules left no candidates: a rule needs an itemset of two or more items")
+        raise NoCandidatesError("no candidates are left: a rule needs an itemset of two or more items")
 
     dtype = np.min_scalar_type(2 * patterns.stride)
-    rules, sources = [], []
+    rows, sources = [], []
     for positions, items in patterns.codes.by_size(np.arange(len(patterns))):
         size = items.shape[1]
         by_name = np.take_along_axis(items, patterns.vocabulary.ranks[items].argsort(axis=1), axis=1).astype(dtype)
@@ -43,11 +43,14 @@ def derive_rules(itemsets: Candidates, max_rhs_size: int) -> Candidates:
             heads = np.array(list(combinations(range(size), rhs_size))[::-1])
             moves = np.zeros((len(heads), size), dtype)
             np.put_along_axis(moves, heads, patterns.stride, axis=1)
-            rules.append(Ragged.from_matrix((by_name[:, None] + moves).reshape(-1, size)))
+            rows.append(CSR.from_matrix((by_name[:, None] + moves).reshape(-1, size)))
             sources.append(np.repeat(positions, len(heads)))
     source = np.concatenate(sources)
     order = stable_order(source)
     source = source[order]
     lines = None if patterns.lines is None else patterns.lines[source]
-    derived = Patterns(Kind.RULE, patterns.vocabulary, Ragged.concatenate(rules).take(order), lines)
-    return Candidates(derived, itemsets.database, itemsets.origin, itemsets.counts[source])
+    derived = Patterns(Kind.RULE, patterns.vocabulary, CSR.concatenate(rows).take(order), lines)
+    rules = Candidates(derived, itemsets.database, itemsets.origin, itemsets.counts[source])
+    rules.counted = itemsets
+    rules.bounds = None if itemsets.bounds is None else itemsets.bounds[source]
+    return rules

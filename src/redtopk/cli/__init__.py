@@ -2,10 +2,11 @@
 
 import gc
 import os
+import signal
 import sys
 from collections.abc import Sequence
 
-from ..errors import RedtopkError, UsageError
+from ..data.errors import RedtopkError, UsageError
 
 
 def run() -> None:
@@ -13,6 +14,9 @@ def run() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # starting its threads takes longer than our sums
     gc.set_threshold(200_000)  # importing makes many objects and no garbage
     bytes(1 << 24)  # once it has freed a large block, glibc keeps freed memory instead of faulting it in again
+    signal.signal(
+        signal.SIGTERM, lambda number, frame: sys.exit(128 + number)
+    )  # unwind, so that no temporary file stays
     status = main(sys.argv[1:])
     if status:
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # output that could not be written must not fail again at exit
@@ -28,7 +32,7 @@ def main(arguments: Sequence[str]) -> int:
     except KeyboardInterrupt:
         return _fail("interrupted", 130)
     except RedtopkError as error:
-        return _fail(str(error), 2 if isinstance(error, UsageError) else 1)
+        return _fail(error.message.with_flags, 2 if isinstance(error, UsageError) else 1)
     except MemoryError:
         return _fail("out of memory", 1)
     except OSError as error:

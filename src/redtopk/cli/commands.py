@@ -7,9 +7,9 @@ from typing import Any
 import click
 
 from .. import __version__, api
-from ..options import FOR_PATTERN_FILES
-from ..result import Selection
-from .options import MEASURE, GroupedCommand, GroupedGroup, options
+from ..output.selection import Selection
+from ..reading.parameters import PatternOptions
+from .flags import MEASURE, GroupedCommand, GroupedGroup, options
 from .outputs import Outputs
 from .progress import TerminalMonitor
 
@@ -24,14 +24,16 @@ from .progress import TerminalMonitor
 @click.version_option(__version__, message="%(prog)s %(version)s")
 @click.pass_context
 def command(context: click.Context, /, **values: Any) -> None:
-    """Pick the k mined patterns worth reading: significant, and not redundant with each other.
+    """Pick the k patterns worth reading: significant, and not redundant with each other.
+
+    Without a command, it picks from what a miner wrote.
 
     \b
     Examples:
+      redtopk mine -t orders.csv -o findings.html
       redtopk -i patterns.txt -t baskets.dat -k 10 -o out.txt
-      fpgrowth -m2 -s0.1 retail.dat - | redtopk -t retail.dat -k 10
+      fpgrowth -m2 -s0.1 retail.dat - | redtopk -t retail.dat --measure surprise
       redtopk -i rules.csv -t groceries.csv --rhs "whole milk" --explain
-      redtopk mine -t orders.csv --rules --report picks.html
     """
     given = _given(values)
     if context.invoked_subcommand:
@@ -45,20 +47,21 @@ def command(context: click.Context, /, **values: Any) -> None:
 
 @command.command(
     cls=GroupedCommand,
-    params=options(without=["patterns", *FOR_PATTERN_FILES], hidden=["spark", "time_column"]),
-    short_help="Pick straight from the baskets, with no pattern file.",
+    params=options(without=["patterns", *PatternOptions.__annotations__], hidden=["spark"]),
+    short_help="Find the patterns too: in baskets, orders, a table or a log.",
 )
 @click.pass_context
 def mine(context: click.Context, /, **values: Any) -> None:
-    """Pick the k best of all itemsets, or of all rules, straight from the baskets.
+    """Pick the k most surprising of all itemsets, rules or journeys, straight from the data.
 
-    No support threshold is needed: mining stops once nothing rarer could change the picks.
+    No support threshold is needed: mining stops once nothing that is left could change the picks.
 
     \b
     Examples:
-      redtopk mine -t retail.dat -k 10
+      redtopk mine -t orders.csv --value-column UnitPrice -o findings.html
       redtopk mine -t groceries.csv --rules --rhs "whole milk"
-      redtopk mine -t groceries.csv --rules --measure lift --min-count 30
+      redtopk mine -t titanic.csv --target survived=1
+      redtopk mine -t clicks.csv --time-column timestamp --session-gap 30min
     """
     _run(api.mine, _given(values), context)
 

@@ -2,10 +2,11 @@
 
 import textwrap
 
-from ..errors import UsageError, quote
-from ..measures.advice import Advice, advise
+from ..data.errors import UsageError
+from ..data.wording import quote
 from ..measures.criteria import CRITERIA, REMARKS, profile
 from ..measures.formulas import MEASURES, NOTATION, Measure, measure_named
+from ..output.gaia import Advice, advise
 from .streams import emit
 
 _CREDIT = (

@@ -1,16 +1,15 @@
 """Check where the results will go before the work, and send them there after it."""
 
 import os
-import shlex
 import sys
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from ..errors import RedtopkError, UsageError
-from ..report import fields, format_of
+from ..data.errors import UsageError
+from ..data.wording import Message
+from ..output import Style, fields, format_of, render
+from ..output.files import check_writable
+from ..output.selection import Selection
 from .streams import emit, tell
-
-if TYPE_CHECKING:
-    from ..result import Selection
 
 
 class Outputs:
@@ -18,18 +17,24 @@ class Outputs:
 
     def __init__(self, given: dict[str, Any]) -> None:
         self._path = None if (path := given.pop("output", None)) == "-" else path
-        self._format = given.pop("format", None)
         self._report = given.pop("report", None)
-        self._tids = given.pop("tids", False)
-        self._explain = given.get("explain", False)
-        if self._tids and given.get("spark"):
+        self._on_terminal = self._path is None and sys.stdout is not None and sys.stdout.isatty()
+        self._format = format_of(
+            self._path or "", given.pop("format", None) or ("table" if self._on_terminal else None)
+        )
+        self._style = Style(given.pop("tids", False), given.get("explain", False), title=given.pop("title", None))
+        if self._style.tids and given.get("spark"):
             raise UsageError("--tids does not work with --spark: the transactions stay on the cluster")
-        if self._report is not None:
-            from ..report.page import check_installed
-
-            check_installed()
+        if self._format == "xlsx" and self._path is None:
+            raise UsageError("a workbook needs a file: give -o picks.xlsx")
+        if self._report is not None or self._format == "html":
+            format_of(self._report or "", "html")
             given["explain"] = True
-        self._check_paths([given[name] for name in ("patterns", "transactions", "validate") if name in given])
+        elif self._style.title is not None and self._format != "xlsx":
+            raise UsageError("--title is for a page or a workbook: give -o picks.html, -o picks.xlsx or --report")
+        self._check_paths(
+            [given[name] for name in ("patterns", "transactions", "validate", "catalog") if name in given]
+        )
 
     def _check_paths(self, inputs: list[str]) -> None:
         paths = {flag: path for flag, path in (("-o", self._path), ("--report", self._report)) if path is not None}
@@ -38,25 +43,27 @@ class Outputs:
         for flag, path in paths.items():
             if any(_overwrites(path, given) for given in inputs):
                 raise UsageError(f"{flag} {path} is also an input, and would overwrite it")
-            if os.path.isdir(path or "."):
-                raise RedtopkError(f"cannot write {path or repr(path)}: it is a folder")
-            if not os.path.isdir(os.path.dirname(path) or "."):
-                raise RedtopkError(f"cannot write {path}: there is no folder {os.path.dirname(path)}")
+            check_writable(path)
 
-    def write(self, selection: "Selection", arguments: list[str]) -> None:
+    def write(self, selection: Selection, arguments: list[str]) -> None:
         for note in selection.notes:
-            tell(f"note: {note}")
+            tell(f"note: {note.with_flags if isinstance(note, Message) else note}")
+        style = self._style._replace(explain=self._style.explain or self._format == "html")
+        if self._report is not None or self._format in ("html", "xlsx"):
+            import shlex
+
+            style = style._replace(command=shlex.join(["redtopk", *arguments]))
         if self._report is not None:
-            selection.save_report(self._report, shlex.join(["redtopk", *arguments]))
-        on_terminal = self._path is None and sys.stdout is not None and sys.stdout.isatty()
-        format = self._format or ("table" if on_terminal else format_of(self._path or ""))
-        if self._explain and format == "csv":
+            selection.save_report(self._report, style.command, style.title)
+        if style.explain and self._format == "csv":
             tell(fields.comparison_sentence(selection))  # it has no place among the rows
-        if self._path is None:
-            width = (os.get_terminal_size(sys.stdout.fileno()).columns or 80) if on_terminal else 80
-            emit(selection.render(format, tids=self._tids, explain=self._explain, width=width))
-        else:
-            selection.save(self._path, format, tids=self._tids, explain=self._explain)
+        if self._path is not None:
+            selection.write(self._path, self._format, style)
+            return
+        width = (os.get_terminal_size(sys.stdout.fileno()).columns or 80) if self._on_terminal else 80
+        emit(render(selection, self._format, style._replace(width=width)))
+        if self._on_terminal and selection.is_repetitive:
+            tell("these picks repeat the file's own ranking, or each other; --measure surprise may say more")
 
 
 def _overwrites(output: str, given: str) -> bool:

@@ -4,7 +4,7 @@ import sys
 import threading
 from typing import Any, Self
 
-from ..monitor import Monitor
+from ..data.monitor import Monitor
 from .streams import tell
 
 _PATIENCE = 1.0  # seconds before progress shows
@@ -43,7 +43,7 @@ class TerminalMonitor(Monitor):
         from rich.console import Console
         from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
-        from ..vocabulary import printable
+        from ..data.wording import printable
 
         columns: list[Any] = [TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn()]
         console = Console(stderr=True)

@@ -1,8 +1,10 @@
 """Results go to standard output, all else to standard error."""
 
+import errno
+import os
 import sys
 
-from ..errors import RedtopkError
+from ..data.errors import RedtopkError
 
 
 def emit(text: str) -> None:
@@ -10,12 +12,21 @@ def emit(text: str) -> None:
     if sys.stdout is None:
         raise RedtopkError("cannot write the output: standard output is closed")
     data = memoryview(text.encode(errors="backslashreplace"))
-    while data:  # an unbuffered stream may take only a part
-        data = data[sys.stdout.buffer.write(data) :]
-    sys.stdout.buffer.flush()
+    try:
+        while data:  # an unbuffered stream may take only a part
+            data = data[sys.stdout.buffer.write(data) :]
+        sys.stdout.buffer.flush()
+    except OSError as error:
+        if error.errno == errno.EINVAL and sys.platform == "win32":  # how Windows reports a closed pipe
+            raise BrokenPipeError from None
+        raise
 
 
 def tell(message: str) -> None:
+    """A message that cannot be written is dropped: it must not cost the user the picks."""
     if sys.stderr is not None:
         safe = (character if character.isprintable() else ascii(character)[1:-1] for character in message)
-        print("redtopk: " + "".join(safe), file=sys.stderr)
+        try:
+            print("redtopk: " + "".join(safe), file=sys.stderr, flush=True)
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())  # or the flush at exit fails too

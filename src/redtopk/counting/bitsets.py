@@ -1,56 +1,82 @@
 """Tidsets as rows of 64-bit words, built on demand and counted in batches."""
 
+import os
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..ragged import Ragged, distinct
+from ..data.csr import CSR, distinct, ranges, stable_order
 from . import EVERYTHING
 
-if TYPE_CHECKING:
-    from bitarray import bitarray
-
 WORD = np.dtype("<u8")
-# Words per step. The two or three blocks in use then fit a core's cache.
-_STEP = 1 << 16
+BUDGET = 64 << 20  # bytes of bitsets in one cache
+_STEP = 1 << 16  # words per step: the two or three blocks in use then fit a core's cache
+_THREADS_FROM = 1 << 22  # words in one request
+_SHORT = 1000  # words; NumPy sums shorter rows slowly, and BLAS does not. float32 is exact far beyond
 
 
 class Universe:
-    """The transactions as bit positions: how to make a bitset of them, and how much one weighs."""
+    """The transactions as bit positions. Each stratum has words of its own, so one pass counts them all."""
 
-    def __init__(self, size: int, weights: np.ndarray | None, budget: int) -> None:
-        self.size = size
-        self.words = size // 64 + 1
+    def __init__(self, sizes: np.ndarray, budget: int = BUDGET) -> None:
+        """`sizes` is the number of transactions in each stratum."""
+        words = sizes // 64 + 1
+        self.words = int(words.sum())
         self.step = max(_STEP // self.words, 1)  # bitsets per step
         self.capacity = max(budget // (8 * self.words), self.step)  # bitsets that one cache may hold
-        # Plane b marks the transactions whose weight has bit b, so a weighted count is a few plain ones.
-        self._planes = None
-        if weights is not None:
-            bits = range(int(weights.max(initial=0)).bit_length())
-            self._planes = [self.bitset(np.flatnonzero(weights >> bit & 1)) for bit in bits]
+        self.sizes = sizes
+        self._starts = np.cumsum(words) - words
+        self._planes: list[np.ndarray] | None = None
+        is_short = self.words <= _SHORT and len(sizes) <= 32
+        self._membership = np.eye(len(sizes), dtype=np.float32).repeat(words, axis=0) if is_short else None
 
-    def bitset(self, tids: np.ndarray) -> np.ndarray:
-        if 8 * len(tids) < self.words:
+    def place(self, strata: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
+        """Give each transaction a position, by its stratum."""
+        positions = np.empty(len(strata), np.min_scalar_type(64 * self.words))
+        positions[stable_order(strata)] = ranges(64 * self._starts, self.sizes)
+        if weights is not None:
+            # Plane b marks the transactions whose weight has bit b, so a weighted count is a few plain ones.
+            bits = range(max(int(weights.max(initial=0)).bit_length(), 1))
+            self._planes = [self.bitset(positions[weights >> bit & 1 > 0]) for bit in bits]
+        return positions
+
+    def bitset(self, positions: np.ndarray) -> np.ndarray:
+        if 8 * len(positions) < self.words:
             packed = np.zeros(8 * self.words, np.uint8)
-            np.bitwise_or.at(packed, tids >> 3, np.left_shift(1, tids & 7).astype(np.uint8))
+            np.bitwise_or.at(packed, positions >> 3, np.left_shift(1, positions & 7).astype(np.uint8))
             return packed.view(WORD)
         flags = np.zeros(64 * self.words, bool)
-        flags[tids] = True
+        flags[positions] = True
         return np.packbits(flags, bitorder="little").view(WORD)
 
-    def weigh(self, bitsets: np.ndarray) -> np.ndarray:
+    def members(self, bitsets: np.ndarray) -> CSR:
+        """The positions that are set in each."""
+        words = np.flatnonzero(bitsets != 0)
+        bits = np.flatnonzero(np.unpackbits(bitsets.take(words).view(np.uint8), bitorder="little").view(bool))
+        positions = (words % self.words << 6).take(bits >> 6) | bits & 63
+        return CSR.from_sizes(positions, _popcounts(bitsets))
+
+    def count(self, bitsets: np.ndarray) -> np.ndarray:
+        return self._weighted(_popcounts, bitsets)
+
+    def count_by_stratum(self, bitsets: np.ndarray) -> np.ndarray:
+        return self._weighted(self._popcounts_by_stratum, bitsets)
+
+    def _weighted(self, popcounts: Callable[[np.ndarray], np.ndarray], bitsets: np.ndarray) -> np.ndarray:
         if self._planes is None:
-            return _popcounts(bitsets)
-        planes = (_popcounts(bitsets & plane) << bit for bit, plane in enumerate(self._planes))
-        return sum(planes, np.zeros(len(bitsets), np.int64))
+            return popcounts(bitsets)
+        return np.sum([popcounts(bitsets & plane) << bit for bit, plane in enumerate(self._planes)], axis=0)
+
+    def _popcounts_by_stratum(self, bitsets: np.ndarray) -> np.ndarray:
+        if self._membership is None:
+            return np.add.reduceat(np.bitwise_count(bitsets), self._starts, axis=1, dtype=np.uint32).astype(np.int64)
+        return (np.bitwise_count(bitsets).astype(np.float32) @ self._membership).astype(np.int64)
 
 
 def _popcounts(bitsets: np.ndarray) -> np.ndarray:
     counts = np.bitwise_count(bitsets)
-    if counts.shape[1] > 1000:
+    if counts.shape[1] > _SHORT:
         return counts.sum(axis=1, dtype=np.uint32).astype(np.int64)
-    # NumPy sums short rows slowly and BLAS does not. float32 is exact far beyond 64,000.
     return (counts.astype(np.float32) @ np.ones(counts.shape[1], np.float32)).astype(np.int64)
 
 
@@ -59,6 +85,7 @@ class BitsetCache:
 
     def __init__(self, universe: Universe, terms: int, build: Callable[[np.ndarray], np.ndarray]) -> None:
         self._build = build
+        self._step = universe.step
         self._bitsets = np.empty((min(terms, universe.capacity), universe.words), WORD)
         self._slots = np.full(terms, -1)
         self._used = 0
@@ -77,25 +104,47 @@ class BitsetCache:
             slots = self._slots.take(terms)
         return self._bitsets.take(slots, axis=0)
 
-    def __getstate__(self) -> dict[str, Any]:
-        return self.__dict__ | {"_bitsets": self._bitsets[: self._used], "capacity": len(self._bitsets)}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        filled = state.pop("_bitsets")
-        self._bitsets = np.empty((state.pop("capacity"), filled.shape[1]), WORD)
-        self._bitsets[: len(filled)] = filled
-        self.__dict__.update(state)
+    def fill(self, most: int) -> bool:
+        """Build all the terms, if they fit and at most so many are missing. Threads may then share the cache."""
+        if len(self._slots) > len(self._bitsets) or len(self._slots) - self._used > most:
+            return False
+        missing = np.flatnonzero(self._slots < 0)
+        for start in range(0, len(missing), self._step):
+            self.take(missing[start : start + self._step])
+        return True
 
 
 class Intersections:
     """Tidsets that are each the intersection of some cached terms: for an itemset, of its items."""
 
-    def __init__(self, universe: Universe, terms: Ragged, cache: BitsetCache) -> None:
+    def __init__(self, universe: Universe, terms: CSR, cache: BitsetCache) -> None:
         self.universe = universe
         self.terms = terms
         self.cache = cache
 
     def overlaps(self, these: np.ndarray, those: np.ndarray) -> np.ndarray:
+        return self._in_threads(lambda some: self._overlaps(some, those), these)
+
+    def by_stratum(self, these: np.ndarray) -> np.ndarray:
+        return self._in_threads(self._by_stratum, these)
+
+    def _in_threads(self, work: Callable[[np.ndarray], np.ndarray], these: np.ndarray) -> np.ndarray:
+        """NumPy releases the GIL, so a large request is shared out among the cores."""
+        threads = min(os.cpu_count() or 1, 4, len(these), len(these) * self.universe.words // _THREADS_FROM + 1)
+        if threads < 2 or not self.cache.fill(len(these) // 4):
+            return work(these)
+        from concurrent.futures import ThreadPoolExecutor
+
+        with ThreadPoolExecutor(threads) as pool:
+            return np.concatenate(list(pool.map(work, np.array_split(these, threads))))
+
+    def _by_stratum(self, these: np.ndarray) -> np.ndarray:
+        result = np.empty((len(these), len(self.universe.sizes)), np.int64)
+        for positions, block in self._blocks(these):
+            result[positions] = self.universe.count_by_stratum(block)
+        return result
+
+    def _overlaps(self, these: np.ndarray, those: np.ndarray) -> np.ndarray:
         universe = self.universe
         result = np.empty((len(these), len(those)), np.int64)
         columns = np.flatnonzero(those != EVERYTHING)
@@ -107,10 +156,10 @@ class Intersections:
             tiled = np.tile(masks, (min(len(these), universe.step), 1)) if len(masks) == 1 else None
             for positions, block in self._blocks(these):
                 if not start and len(whole):
-                    result[positions[:, None], whole] = universe.weigh(block)[:, None]
+                    result[positions[:, None], whole] = universe.count(block)[:, None]
                 if tiled is not None:
                     block &= tiled[: len(block)]
-                    result[positions, group[0]] = universe.weigh(block)
+                    result[positions, group[0]] = universe.count(block)
                 elif len(masks):
                     result[positions[:, None], group] = self._cross(block, masks)
         return result
@@ -119,22 +168,17 @@ class Intersections:
         """The overlaps of all pairs of bitsets. The loop is over the shorter side, so that each step is a large one."""
         if len(these) < len(those):
             return self._cross(those, these).T
-        step, weigh = self.universe.step, self.universe.weigh
+        step, count = self.universe.step, self.universe.count
         blocks = (these[start : start + step] for start in range(0, len(these), step))
-        return np.hstack([[weigh(block & bitset) for bitset in those] for block in blocks]).T
+        return np.hstack([[count(block & bitset) for bitset in those] for block in blocks]).T
 
     def covered(self, these: np.ndarray) -> np.ndarray:
         union, sizes = np.zeros(self.universe.words, WORD), []
         for start in range(0, len(these), self.universe.step):
             unions = np.bitwise_or.accumulate(self.bitsets(these[start : start + self.universe.step])) | union
             union = unions[-1]
-            sizes.append(self.universe.weigh(unions))
+            sizes.append(self.universe.count(unions))
         return np.concatenate(sizes)
-
-    def tids(self, pattern: int) -> "bitarray":
-        from bitarray import bitarray
-
-        return bitarray(buffer=self.bitsets(np.array([pattern]))[0], endian="little")[: self.universe.size]
 
     def bitsets(self, these: np.ndarray) -> np.ndarray:
         result = np.empty((len(these), self.universe.words), WORD)

@@ -1,81 +1,160 @@
 """Transactions on this machine, indexed by item."""
 
+from functools import cached_property
+from typing import TYPE_CHECKING
+
 import numpy as np
 
-from ..patterns import Patterns
-from ..ragged import BLOCK, Ragged, ranges, run_starts, stable_order
-from ..transactions import Transactions
-from . import Tidsets
-from .bitsets import BitsetCache, Universe
+from ..data.csr import CSR
+from ..data.patterns import Patterns
+from ..data.transactions import Transactions
+from ..measures.surprise import SIZE_CLASSES, join_classes, size_classes
+from .bitsets import BUDGET, BitsetCache, Intersections, Universe
 from .itemsets import ItemsetTidsets
+from .sales import Sales
 
-BUDGET = 64 << 20  # bytes of bitsets in one cache
+if TYPE_CHECKING:
+    from bitarray import bitarray
+
+_WORDS_PER_ITEM = 12  # reading one item of a basket takes about as long as counting this many words of bits
 
 
 class Index:
-    """The `Database` for transactions that fit in memory."""
+    """The `Database` for transactions that fit in memory. It has each item's tid-list, and makes bitsets of them."""
 
     batch = 32
 
-    def __init__(self, transactions: Transactions, budget: int = BUDGET) -> None:
+    def __init__(
+        self, transactions: Transactions, by_size: bool = True, max_gap: int | None = None, budget: int = BUDGET
+    ) -> None:
         self.transactions = transactions
         self.vocabulary = transactions.vocabulary
         self.labels = transactions.labels
+        self.weights = transactions.weights
         self.sequential = transactions.events is not None
-        self.total = len(transactions) if transactions.weights is None else int(transactions.weights.sum())
-        self.universe = Universe(len(transactions), transactions.weights, budget)
-        self.postings = Postings(transactions.baskets, len(self.vocabulary), self.universe)
-        self.items = BitsetCache(self.universe, len(self.vocabulary) + 1, self.postings.bitsets)
+        self.by_size = by_size
+        self.max_gap = max_gap
+        self.baskets = transactions.baskets.as_sets()
+        self.postings = self.baskets.transposed(len(self.vocabulary) + 1)  # the item one past the last has none
+        self.stratum = self._stratify()  # of each transaction
+        self.strata = np.bincount(self.stratum, self.weights).astype(np.int64)
+        self.total = int(self.strata.sum())
+        self.universe = Universe(np.bincount(self.stratum), budget)
+        self.positions = self.universe.place(self.stratum, self.weights)
+        self.item_bitsets = BitsetCache(self.universe, len(self.postings), self._build_bitsets)
+        # A basket that is reached through one of its items is larger than the average one.
+        sizes = np.diff(self.baskets.offsets).astype(float)
+        self.words_per_basket = _WORDS_PER_ITEM * (1 + float(sizes @ sizes) / max(len(self.baskets.values), 1))
 
-    def tidsets(self, patterns: Patterns) -> Tidsets:
-        if self.transactions.events is None:
-            return ItemsetTidsets(self.universe, patterns.items, self.items)
-        from .sequences import sequence_tidsets
+    def sizes(self) -> np.ndarray:
+        """The events of each sequence, or the items of each basket other than a target."""
+        events = self.transactions.events
+        sizes = np.diff(self.baskets.offsets if events is None else events)
+        for name in self.vocabulary.targets:
+            sizes[self.postings[self.vocabulary.find(name)]] -= 1
+        return sizes
 
-        return sequence_tidsets(self.universe, self.postings, self.transactions.events, patterns)
+    def _stratify(self) -> np.ndarray:
+        """The groups, if any, each cut by size."""
+        groups = self.transactions.groups
+        cells = np.zeros(len(self.transactions), np.intp) if groups is None else groups * SIZE_CLASSES
+        if self.by_size:
+            cells = cells + size_classes(self.sizes())
+        totals = np.bincount(cells, self.weights, (int(cells.max(initial=0)) // SIZE_CLASSES + 1) * SIZE_CLASSES)
+        strata, known = [], 0
+        for group in totals.reshape(-1, SIZE_CLASSES):
+            strata.append(known + join_classes(group))
+            known = int(strata[-1][-1]) + 1
+        return np.concatenate(strata).astype(np.min_scalar_type(known)).take(cells)
 
-    def prepare_for_storage(self) -> None:
-        """Build the bitsets of the common items, which are the slow ones, and drop what only mining reads."""
-        common = np.flatnonzero(self.postings.lengths >= self.universe.words)[: self.universe.capacity]
-        for start in range(0, len(common), self.universe.step):
-            self.items.take(common[start : start + self.universe.step])
-        self.transactions.baskets = Ragged.from_lists([])
+    def _build_bitsets(self, items: np.ndarray) -> np.ndarray:
+        return np.array([self.universe.bitset(self.positions.take(self.postings[item])) for item in items.tolist()])
 
-    def item_counts(self) -> np.ndarray:
-        """How many baskets have each item."""
-        return self.postings.weigh(self.transactions.weights)
+    def tidsets(self, patterns: Patterns) -> Intersections:
+        if not self.sequential:
+            return ItemsetTidsets(self, patterns.items)
+        from .sequences import Matcher, sequence_tidsets
 
+        return sequence_tidsets(
+            self.universe, Matcher(self.postings.__getitem__, self._event_owners, self.max_gap), patterns
+        )
 
-class Postings:
-    """For each item, the baskets that have it, in order. The item one past the last has none."""
+    @cached_property
+    def _event_owners(self) -> np.ndarray:
+        assert self.transactions.events is not None
+        return np.repeat(self.positions, np.diff(self.transactions.events))
 
-    def __init__(self, baskets: Ragged, items: int, universe: Universe) -> None:
-        self._universe = universe
-        # A counting sort, a block at a time, so that it needs little memory beyond its result.
-        blocks = list(baskets.blocks(max(BLOCK, 8 * items)))
-        self.lengths = np.zeros(items + 1, np.int64)  # with repeats inside a basket
-        for _, block in blocks:
-            self.lengths += np.bincount(block.values, minlength=items + 1)
-        self._lists = Ragged.from_sizes(np.empty(len(baskets.values), np.min_scalar_type(len(baskets))), self.lengths)
-        free = self._lists.offsets[:-1].copy()
-        for span, block in blocks:
-            counts = np.bincount(block.values, minlength=items + 1)
-            owners = np.repeat(np.arange(span.start, span.stop, dtype=self._lists.values.dtype), np.diff(block.offsets))
-            self._lists.values[ranges(free, counts)] = owners.take(stable_order(block.values))
-            free += counts
+    def flags(self, patterns: Patterns) -> np.ndarray:
+        """Whether each transaction contains the first pattern."""
+        bitset = self.tidsets(patterns).bitsets(np.array([0]))
+        return np.unpackbits(bitset.view(np.uint8), bitorder="little").view(bool).take(self.positions)
 
-    def __getitem__(self, item: int) -> np.ndarray:
-        baskets = self._lists[item]
-        return baskets[run_starts(baskets)].astype(np.int64)
+    def tids(self, pattern: Patterns) -> "bitarray":
+        from bitarray import bitarray
 
-    def weigh(self, weights: np.ndarray | None) -> np.ndarray:
-        """The total weight of each item's baskets, or else their number."""
-        totals = np.zeros(len(self._lists), np.int64)
-        for span, block in self._lists.blocks():
-            counted = run_starts(block.values)
-            counted[block.offsets[:-1][block.sizes > 0]] = True
-            totals[span] = block.fold(np.add, counted * (1 if weights is None else weights[block.values]))
-        return totals[:-1]
+        bits = bitarray(endian="little")
+        bits.pack(self.flags(pattern).tobytes())
+        return bits
 
-    def bitsets(self, items: np.ndarray) -> np.ndarray:
-        return np.array([self._universe.bitset(self._lists[item]) for item in items.tolist()])
+    @cached_property
+    def sales(self) -> Sales | None:
+        return None if self.transactions.amounts is None else Sales(self)
+
+    @cached_property
+    def item_totals(self) -> np.ndarray:
+        return (self.postings.sizes if self.weights is None else self.count_tid_lists(self.postings).sum(axis=1))[:-1]
+
+    def with_empty(self, number: int) -> "Index":
+        return Index(self.transactions.with_empty(number), self.by_size, self.max_gap)
+
+    def tids_of(self, bitsets: np.ndarray) -> CSR:
+        members = self.universe.members(bitsets)
+        return members.with_values(self._tid_at.take(members.values))
+
+    @cached_property
+    def _tid_at(self) -> np.ndarray:
+        tids = np.zeros(64 * self.universe.words, self.postings.values.dtype)
+        tids[self.positions] = np.arange(len(self.positions))
+        return tids
+
+    def are_rare(self, itemsets: CSR) -> np.ndarray:
+        """Whether reading the baskets of each one's rarest item is quicker than intersecting bitsets."""
+        return itemsets.reduce(np.minimum, self.postings.sizes) * self.words_per_basket < self.universe.words
+
+    def scan(self, itemsets: np.ndarray) -> CSR:
+        """The tid-lists of a matrix of itemsets, from the baskets of each one's rarest item."""
+        rarest = np.take_along_axis(itemsets, self.postings.sizes.take(itemsets).argmin(axis=1)[:, None], axis=1)
+        lists, found = self.postings.take(rarest[:, 0]), []
+        if itemsets.shape[1] == 1:
+            return lists
+        for span, block in lists.blocks(1 << 14):
+            baskets = self.baskets.take(block.values.astype(np.intp))
+            lengths = np.diff(baskets.offsets.take(block.offsets))
+            wanted = np.logical_or.reduce([baskets.values == items.repeat(lengths) for items in itemsets[span].T])
+            hits = np.diff(np.searchsorted(np.flatnonzero(wanted), baskets.offsets))
+            found.append(block.keep(hits >= itemsets.shape[1]))
+        return CSR.concatenate(found)
+
+    def tid_lists(self, itemsets: np.ndarray) -> CSR:
+        """Of a matrix of itemsets."""
+        rows = CSR.from_matrix(itemsets)
+        is_rare = self.are_rare(rows) | (itemsets.shape[1] == 1)
+        if is_rare.all():
+            return self.scan(itemsets)
+        common, step = np.flatnonzero(~is_rare), self.universe.step
+        tidsets = Intersections(self.universe, rows, self.item_bitsets)
+        lists = [self.tids_of(tidsets.bitsets(common[start : start + step])) for start in range(0, len(common), step)]
+        if not is_rare.any():
+            return CSR.concatenate(lists)
+        return CSR.concatenate([*lists, self.scan(itemsets[is_rare])]).take(
+            np.argsort(np.argsort(is_rare, kind="stable"))
+        )
+
+    def count_tid_lists(self, lists: CSR) -> np.ndarray:
+        """By stratum."""
+        width, counts = len(self.strata), np.empty((len(lists), len(self.strata)), np.int64)
+        for span, block in lists.blocks():
+            weights = None if self.weights is None else self.weights.take(block.values)
+            cells = block.owners() * width + self.stratum.take(block.values)
+            counts[span] = np.bincount(cells, weights, len(block) * width).reshape(-1, width)
+        return counts

@@ -1,31 +1,95 @@
-"""The tidsets of itemsets and rules, with a short cut for dense data."""
+"""The tidsets of itemsets and rules, with short cuts for dense data and for rare patterns."""
+
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..ragged import Ragged
-from .bitsets import BitsetCache, Intersections, Universe
+from ..data.csr import CSR
+from . import EVERYTHING
+from .bitsets import WORD, BitsetCache, Intersections, Universe
+
+if TYPE_CHECKING:
+    from .index import Index
 
 _GROUP = 20  # items per group: a phrase is then a 20-bit mask, and a table of all masks is small
 _MANY = 1 << 14  # patterns that must be asked for before phrases can pay
+_PROJECTION = 200_000  # words that can be counted in the time that it takes to set one up
 
 
 class ItemsetTidsets(Intersections):
     """Starts with items as terms, and changes to phrases once a good share of the patterns has been asked for."""
 
-    def __init__(self, universe: Universe, items: Ragged, cache: BitsetCache) -> None:
-        super().__init__(universe, items, cache)
+    def __init__(self, index: "Index", items: CSR) -> None:
+        super().__init__(index.universe, items, index.item_bitsets)
+        self._index = index
+        self._items = items
         self._until_phrases = max(len(items) // 8, _MANY)
 
     def overlaps(self, these: np.ndarray, those: np.ndarray) -> np.ndarray:
-        if 0 < self._until_phrases <= len(these) and (found := phrases(self.terms, self.universe.capacity)):
+        self._consider_phrases(len(these))
+        index, work = self._index, len(these) * self.universe.words
+        if work < _PROJECTION:
+            return super().overlaps(these, those)
+        is_rare = those != EVERYTHING
+        if not is_rare.any():
+            return self.by_stratum(these).sum(axis=1, keepdims=True).repeat(len(those), axis=1)
+        sizes = super().overlaps(those[is_rare], np.array([EVERYTHING]))[:, 0]
+        is_rare[is_rare] = sizes * (index.words_per_basket + len(these) // 16) + _PROJECTION < work
+        result = np.empty((len(these), len(those)), np.int64)
+        if not is_rare.all():
+            result[:, ~is_rare] = super().overlaps(these, those[~is_rare])
+        rows = self._items.take(these) if is_rare.any() else self._items
+        for column in np.flatnonzero(is_rare).tolist():
+            result[:, column] = self._count_within(rows, index.tids_of(self.bitsets(those[column : column + 1])).values)
+        return result
+
+    def by_stratum(self, these: np.ndarray) -> np.ndarray:
+        self._consider_phrases(len(these))
+        index = self._index
+        if self.universe.words < index.words_per_basket or len(these) * self.universe.words < _PROJECTION:
+            return super().by_stratum(these)
+        rows = self._items.take(these)
+        is_rare = index.are_rare(rows)
+        result = np.empty((len(these), len(index.strata)), np.int64)
+        if not is_rare.all():
+            result[~is_rare] = super().by_stratum(these[~is_rare])
+        rare = np.flatnonzero(is_rare)
+        for places, itemsets in rows.by_size(rare):
+            result[rare[places]] = index.count_tid_lists(index.scan(itemsets))
+        return result
+
+    def _count_within(self, itemsets: CSR, tids: np.ndarray) -> np.ndarray:
+        """Count in a projected database: these few transactions, with bitsets a few words long."""
+        index = self._index
+        universe, baskets = Universe(np.array([len(tids)])), index.baskets.take(tids)
+        if index.weights is not None:
+            universe.place(np.zeros(len(tids), int), index.weights[tids])
+        present = np.zeros(len(index.vocabulary) + 1, bool)
+        present[baskets.values] = True
+        possible = np.flatnonzero(itemsets.fold(np.logical_and, present.take(itemsets.values)))
+        result, terms = np.zeros(len(itemsets), np.int64), itemsets.take(possible)
+        if len(possible):
+            row = np.zeros(len(present), np.intp)  # row 0 takes the items that no itemset has
+            row[terms.values] = 1
+            used = np.flatnonzero(row)
+            row[used] = np.arange(1, len(used) + 1)
+            bitsets, owners = np.zeros((len(used) + 1, universe.words), WORD), baskets.owners()
+            bits = np.left_shift(1, owners & 63, dtype=WORD, casting="unsafe")
+            np.add.at(bitsets.ravel(), row.take(baskets.values) * universe.words + (owners >> 6), bits)
+            for places, items in terms.by_size(np.arange(len(terms))):
+                block = np.bitwise_and.reduce(bitsets.take(row.take(items.T), axis=0))
+                result[possible[places]] = universe.count(block)
+        return result
+
+    def _consider_phrases(self, asked: int) -> None:
+        if 0 < self._until_phrases <= asked and (found := phrases(self.terms, self.universe.capacity)):
             self.terms, members = found
             by_item = Intersections(self.universe, members, self.cache)
             self.cache = BitsetCache(self.universe, len(members), by_item.bitsets)
-        self._until_phrases -= len(these)
-        return super().overlaps(these, those)
+        self._until_phrases -= asked
 
 
-def phrases(itemsets: Ragged, most: int) -> tuple[Ragged, Ragged] | None:
+def phrases(itemsets: CSR, most: int) -> tuple[CSR, CSR] | None:
     """Spell long itemsets over few items with a few shared phrases each, or return None if that saves little.
 
     The items are dealt into groups, and an itemset's phrases are its parts in each group. A million itemsets of
@@ -33,7 +97,7 @@ def phrases(itemsets: Ragged, most: int) -> tuple[Ragged, Ragged] | None:
     Returns the phrases of each itemset and the items of each phrase.
     """
     items = int(itemsets.values.max()) + 1
-    uses = sum(np.bincount(block.values, minlength=items) for _, block in itemsets.blocks())
+    uses = itemsets.histogram(items)
     used = np.argsort(-uses)[: np.count_nonzero(uses)]
     groups = max(-(-len(used) // _GROUP), 2)
     if len(used) < 2 or 1.5 * groups * len(itemsets) > len(itemsets.values):
@@ -46,12 +110,12 @@ def phrases(itemsets: Ragged, most: int) -> tuple[Ragged, Ragged] | None:
         occurs = np.bincount(masks) > 0
         columns.append((np.cumsum(occurs, dtype=np.int32) + (known - 1)).take(masks))
         phrase, bit = np.nonzero(np.flatnonzero(occurs)[:, None] & bits[group])
-        members.append(Ragged.from_pairs(phrase, group[bit], int(np.count_nonzero(occurs))))
+        members.append(CSR.from_pairs(phrase, group[bit], int(np.count_nonzero(occurs))))
         known += len(members[-1])
         if known > min(most, len(itemsets) // 4):
             return None
-    terms, spelled = np.stack(columns, axis=1), Ragged.concatenate(members)
+    terms, spelled = np.stack(columns, axis=1), CSR.concatenate(members)
     # An empty phrase has no bitset. Another phrase of the same itemset stands in: AND does not mind repeats.
     empty = (spelled.sizes == 0)[terms]
     stand_in = np.where(empty, -1, terms).max(axis=1, keepdims=True)
-    return Ragged.from_matrix(np.where(empty, stand_in, terms)), spelled
+    return CSR.from_matrix(np.where(empty, stand_in, terms)), spelled

@@ -1,20 +1,19 @@
 """The tidsets of sequential patterns: the one thing in which they differ from itemsets."""
 
+from collections.abc import Callable
 from functools import lru_cache, reduce
 
 import numpy as np
 
-from ..patterns import Patterns
-from ..ragged import Ragged, run_starts
+from ..data.csr import CSR, run_starts
+from ..data.patterns import Patterns
 from .bitsets import WORD, BitsetCache, Intersections, Universe
-from .index import Postings
 
 Event = tuple[int, ...]
 
 
-def sequence_tidsets(universe: Universe, postings: Postings, events: np.ndarray, patterns: Patterns) -> Intersections:
+def sequence_tidsets(universe: Universe, matcher: "Matcher", patterns: Patterns) -> Intersections:
     """Each pattern is its own single term, so that it is matched once and then cached."""
-    matcher = Matcher(postings, events)
 
     def build(these: np.ndarray) -> np.ndarray:
         bitsets = np.empty((len(these), universe.words), WORD)
@@ -23,41 +22,47 @@ def sequence_tidsets(universe: Universe, postings: Postings, events: np.ndarray,
             bitsets[row] = universe.bitset(matcher.match(parts))
         return bitsets
 
-    terms = Ragged.from_matrix(np.arange(len(patterns))[:, None])
+    terms = CSR.from_matrix(np.arange(len(patterns))[:, None])
     return Intersections(universe, terms, BitsetCache(universe, len(patterns), build))
 
 
 class Matcher:
     """Matches one pattern against all sequences at once. Events are numbered through all the sequences.
 
-    Taking the earliest event that fits never loses a match, so the state is one position per sequence.
+    `postings` gives the events that have an item, and `owners` names the sequence of each event.
     """
 
-    def __init__(self, postings: Postings, events: np.ndarray) -> None:
+    def __init__(self, postings: Callable[[int], np.ndarray], owners: np.ndarray, max_gap: int | None) -> None:
         self._postings = postings
-        self._end = int(events[-1])
-        # One more position, in no sequence, ends every list of holders.
-        self._owner = np.append(np.repeat(np.arange(len(events) - 1), np.diff(events)), -1)
-        self._holders = lru_cache(maxsize=256)(self._find_holders)
-        self._trail: list[tuple[Event, np.ndarray]] = []  # the last pattern, with the positions after each event
+        self._owners = owners
+        self._max_gap = max_gap
+        self._events_with = lru_cache(maxsize=256)(self._intersect)
+        self._trail: list[tuple[Event, np.ndarray]] = []  # the last pattern, with where each of its prefixes ends
 
     def match(self, pattern: list[Event]) -> np.ndarray:
-        """The sequences that contain `pattern`."""
+        """The owners that contain `pattern`, perhaps repeated."""
         trail = self._trail
         for depth, event in enumerate(pattern):
-            if depth < len(trail) and trail[depth][0] == event:
-                continue
-            del trail[depth:]
-            holders = self._holders(event)
-            if trail:
-                positions = trail[-1][1]
-                following = holders.take(holders.searchsorted(positions, side="right"))
-                trail.append((event, following[self._owner.take(following) == self._owner.take(positions)]))
-            else:
-                trail.append((event, holders[run_starts(self._owner[holders])][:-1]))
-        return self._owner.take(trail[len(pattern) - 1][1])
+            if depth >= len(trail) or trail[depth][0] != event:
+                del trail[depth:]
+                ends = self._events_with(event)
+                trail.append((event, self._following(trail[-1][1], ends) if trail else ends))
+        return self._owners.take(trail[len(pattern) - 1][1])
 
-    def _find_holders(self, event: Event) -> np.ndarray:
-        """The positions of the events that have all these items."""
-        lists = (self._postings[item] for item in event)
-        return np.append(reduce(lambda a, b: np.intersect1d(a, b, assume_unique=True), lists), self._end)
+    def _following(self, ends: np.ndarray, events: np.ndarray) -> np.ndarray:
+        """Where a prefix that ends at `ends` can go on to one of `events`."""
+        owners = self._owners
+        if not len(ends) or not len(events):
+            return events[:0]
+        if self._max_gap is None and len(ends) < len(events):
+            # The earliest event that fits never loses a match, so one per sequence is enough.
+            ends = ends[run_starts(owners.take(ends))]
+            events = events.take(events.searchsorted(ends, "right"), mode="clip")
+        else:
+            ends = ends.take(ends.searchsorted(events) - 1, mode="clip")
+        fits = (ends < events) & (owners.take(ends) == owners.take(events))
+        return events[fits if self._max_gap is None else fits & (events - ends <= self._max_gap + 1)]
+
+    def _intersect(self, event: Event) -> np.ndarray:
+        lists = (self._postings(item) for item in event)
+        return reduce(lambda a, b: np.intersect1d(a, b, assume_unique=True), lists).astype(np.int64)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..ragged import Ragged
+from ..data.csr import CSR
 from . import EVERYTHING, Tidsets
 
 
@@ -29,7 +29,7 @@ class TidsetSimilarity:
 
 
 class ItemSimilarity:
-    def __init__(self, items: Ragged) -> None:
+    def __init__(self, items: CSR) -> None:
         self._items = items.as_sets()
         self._range = int(items.values.max()) + 1
 

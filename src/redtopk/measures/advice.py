@@ -1,18 +1,18 @@
 """Rank the twenty measures for a user's preferences, by PROMETHEE II."""
 
 import math
-import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-from ..errors import UsageError, quote
+from ..data.errors import UsageError
+from ..data.wording import quote
 from .criteria import CRITERIA, PROFILES
 
 
 @dataclass(frozen=True, eq=False)
-class Advice:
+class Outranking:
     """`ranking` holds (measure, net flow), best first. A flow lies between −1 and 1."""
 
     ranking: list[tuple[str, float]]
@@ -44,25 +44,12 @@ class Advice:
         axes = axes * np.sign(axes[np.abs(axes).argmax(axis=0), [0, 1]])  # the SVD leaves the signs open
         return self.flows @ axes, axes, float((spread[:2] ** 2).sum() / (spread**2).sum())
 
-    def plot(self, path: str | os.PathLike[str]) -> None:
-        """Draw the map of measures, with these preferences as an arrow. The extension sets the file type."""
-        from ..report.gaia import save_map
-
-        save_map(self, path)
-
     def _shares(self, measure: str) -> dict[str, float]:
         flows = self.flows[list(PROFILES).index(measure)]
         return {name: flow * self.weights[name] for name, flow in zip(CRITERIA, flows.tolist(), strict=True)}
 
 
-def advise(
-    tolerant: bool = True, weights: Mapping[str, float] | None = None, prefer: Mapping[str, str] | None = None
-) -> Advice:
-    """Rank the measures for a user who tolerates a few counter-examples, or does not.
-
-    `weights` gives criteria a weight other than 1, and `prefer` another preferred side.
-    """
-    weights, prefer = weights or {}, prefer or {}
+def outrank(tolerant: bool, weights: Mapping[str, float], prefer: Mapping[str, str]) -> Outranking:
     for name in {*weights, *prefer} - CRITERIA.keys():
         raise UsageError(f"there is no criterion {quote(name)}. The criteria are: {', '.join(CRITERIA)}")
     for name, side in prefer.items():
@@ -78,7 +65,7 @@ def advise(
     shares = raw / raw.sum()
     totals = (flows @ shares).round(12) + 0.0  # so that equal flows tie, whatever the order of the sum
     ranking = sorted(zip(PROFILES, totals.tolist(), strict=True), key=lambda entry: -entry[1])
-    return Advice(ranking, dict(zip(CRITERIA, shares.tolist(), strict=True)), preferred, flows)
+    return Outranking(ranking, dict(zip(CRITERIA, shares.tolist(), strict=True)), preferred, flows)
 
 
 def _net_flows(criterion: str, preferred: str) -> np.ndarray:

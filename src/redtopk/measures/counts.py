@@ -2,10 +2,24 @@
 
 from collections.abc import Callable
 from functools import cached_property
+from typing import Protocol
 
 import numpy as np
 
-from ..ragged import Ragged
+from ..data.csr import CSR
+
+
+class Excess(Protocol):
+    """What the measures that allow for chance need. It takes more counting, which is done when it is asked for."""
+
+    @property
+    def counts(self) -> np.ndarray: ...
+    @property
+    def expected(self) -> np.ndarray: ...
+    @property
+    def p_chance(self) -> np.ndarray: ...
+    @property
+    def value(self) -> np.ndarray: ...
 
 
 class RuleCounts:
@@ -39,7 +53,7 @@ class RuleCounts:
 class ItemsetCounts:
     """For itemsets over n transactions: how many have each itemset, and how many each single item."""
 
-    def __init__(self, n: int, count: np.ndarray, items: Ragged, count_items: Callable[[], np.ndarray]) -> None:
+    def __init__(self, n: int, count: np.ndarray, items: CSR, count_items: Callable[[], np.ndarray]) -> None:
         self.n = float(n)
         self.count = count.astype(float)
         self.items = items

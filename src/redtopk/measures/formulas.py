@@ -10,8 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..errors import UsageError, closest, quote
-from .counts import ItemsetCounts, RuleCounts
+from ..data.errors import UsageError
+from ..data.wording import near, quote
+from .counts import Excess, ItemsetCounts, RuleCounts
+from .surprise import CHANCE, deviance
 
 
 class Measure(NamedTuple):
@@ -20,8 +22,9 @@ class Measure(NamedTuple):
     meaning: str
     of_rules: Callable[[RuleCounts], np.ndarray] | None = None
     of_itemsets: Callable[[ItemsetCounts], np.ndarray] | None = None
-    # The most that a pattern in at most `count` of `n` transactions can score. Mining needs it to stop.
-    ceiling: Callable[[int, int], float] | None = None
+    of_excess: Callable[[Excess], np.ndarray] | None = None  # for any kind of pattern; −inf for no candidate
+    # The most that a pattern in at most `count` of `n` transactions can score. Mining needs a bound to stop.
+    ceiling: Callable[[np.ndarray, int], np.ndarray] | None = None
     relative: bool = False  # whether a score depends on the other candidates
 
     def __call__(self, counts: RuleCounts | ItemsetCounts) -> np.ndarray:
@@ -69,14 +72,29 @@ def _teii(c: RuleCounts) -> np.ndarray:
     return np.sqrt(_phi(c.z) * np.where((2 * c.x < c.a) & (2 * c.x < c.n - c.b) & (c.d > 0), inclusion, 0))
 
 
-def _leverage_ceiling(count: int, n: int) -> float:
+def excess_value(c: Excess) -> np.ndarray:
+    return c.value * (c.counts - c.expected) / c.counts.clip(min=1)
+
+
+def _all_confidence(c: ItemsetCounts) -> np.ndarray:
+    """A single item has its support, as in arules."""
+    return c.count / np.where(c.items.sizes > 1, c.over_items(np.maximum), c.n)
+
+
+def _leverage_ceiling(count: np.ndarray, n: int) -> np.ndarray:
     """n_a and n_b are at least n_ab, so leverage is at most s(1 − s), which peaks at a support of a half."""
-    support = min(count / n, 0.5)
+    support = np.minimum(count / n, 0.5)
     return support * (1 - support)
 
 
 # fmt: off
 MEASURES = {measure.name: measure for measure in (
+    Measure("surprise", "O·ln(O/E) − (O − E)",
+            "How far the count exceeds what transactions of the same sizes would give, by the least surprising split.",
+            of_excess=lambda c: deviance(c.counts, c.expected)),
+    Measure("value", "value·(O − E)/O",
+            "The sales of the pattern's items in the baskets beyond those expected, unless it could be chance.",
+            of_excess=lambda c: np.where(c.p_chance <= CHANCE, excess_value(c), -np.inf)),
     Measure("support", "n_ab/n", "The share of transactions that contain the pattern.",
             lambda c: c.ab / c.n, lambda c: c.count / c.n, ceiling=lambda count, n: count / n),
     Measure("confidence", "n_ab/n_a", "The share of transactions with A that also have B.",
@@ -124,11 +142,12 @@ MEASURES = {measure.name: measure for measure in (
             _teii),
     Measure("all-confidence", "count/(largest count of one item)",
             "The lowest confidence of any rule made from the itemset.",
-            of_itemsets=lambda c: c.count / c.over_items(np.maximum)),
+            of_itemsets=_all_confidence),
 )}
 # fmt: on
 
 NOTATION = (
+    "O is a pattern's count, and E = Σ n_a·n_b/n over the strata. "
     "For A => B over n transactions, n_a have A, n_b have B and n_ab have both. x = n_a − n_ab is the number of "
     "counter-examples, D = n·n_ab − n_a·n_b, and Φ is the normal distribution function. "
     "i = [(1 − H(x/n_a)²)(1 − H(x/(n−n_b))²)]^¼, with H the binary entropy; it is 0 unless D > 0 and x is below "
@@ -140,6 +159,5 @@ def measure_named(name: str) -> Measure:
     key = "-".join(str(name).lower().replace("_", " ").split())
     if key in MEASURES:
         return MEASURES[key]
-    near = closest(key, MEASURES)
-    suggestion = f" Did you mean {near}?" if near else ""
+    suggestion = "".join(f" Did you mean {close}?" for close in near(key, MEASURES))
     raise UsageError(f"there is no measure {quote(name)}.{suggestion} The measures are: {', '.join(MEASURES)}")

@@ -1,4 +1,4 @@
-"""The lazy greedy search. It gives the picks of the eager one, which updates every gain in every round."""
+"""The paper's greedy selection, and a lazy one that gives the same picks from far fewer similarities."""
 
 from collections.abc import Callable, Iterator
 
@@ -6,15 +6,36 @@ import numpy as np
 
 from .objectives import Objective, Similarity, in_batches, redundancy
 
-TIE = 1e-12  # gains this close to the best, as a share of the largest |S|, are tied
-_GROWTH = 32
+TIE = 1e-12  # two gains are tied when they differ by at most this share of the larger |S| of their candidates
+_GROWTH = 32  # of the batches within a round: the first few settle most rounds, and many small ones are slow
+
+# Chooses among candidates of equal gain and equal S, which it gets in ascending order.
+TieBreak = Callable[[np.ndarray], int]
 
 
-def tolerance(significance: np.ndarray) -> float:
-    return TIE * float(np.abs(significance).max())
+def greedy(
+    significance: np.ndarray, similarity: Similarity, objective: Objective, break_tie: TieBreak = min
+) -> Iterator[tuple[int, float]]:
+    """Each round's pick and its gain: take the highest gain, then charge the rest their redundancy with it."""
+    left, penalty = np.arange(len(significance)), np.zeros(len(significance))
+    for picks in range(len(significance)):
+        gains = objective.gain(significance[left], penalty, picks)
+        best = _winner(left, significance[left], gains, break_tie)
+        yield int(left[best]), float(gains[best])
+        pick, left, penalty = left[best : best + 1], np.delete(left, best), np.delete(penalty, best)
+        if len(left):
+            penalty = objective.fold(penalty, redundancy(significance, similarity, left, pick)[:, 0])
 
 
-def _cutoff(values: np.ndarray, about: int) -> float:
+def _winner(candidates: np.ndarray, significance: np.ndarray, gains: np.ndarray, break_tie: TieBreak) -> int:
+    """The place of the highest gain. A tie goes to the higher S."""
+    scale = np.maximum(np.abs(significance), np.abs(significance[gains == gains.max()]).max())
+    tied = np.flatnonzero(gains >= gains.max() - TIE * scale)
+    tied = tied[significance[tied] == significance[tied].max()]
+    return int(tied[candidates[tied] == break_tie(np.sort(candidates[tied]))][0])
+
+
+def cutoff(values: np.ndarray, about: int) -> float:
     """A value that about this many reach, judged from a sample; −inf if that is most of them."""
     if len(values) <= 2 * about:
         return -np.inf
@@ -22,18 +43,12 @@ def _cutoff(values: np.ndarray, about: int) -> float:
     return float(np.sort(values[::stride])[-max(about // stride, 1)])
 
 
-def _highest(values: np.ndarray, about: int) -> np.ndarray:
-    return values >= _cutoff(values, about)
+class LazyGreedy:
+    """`greedy` with an upper bound in place of each gain.
 
-
-class Greedy:
-    """Iterate for (candidate, gain), round by round.
-
-    A gain never exceeds S, and a penalty that has missed the latest picks still bounds it from above. So
-    candidates are admitted by falling S, and brought up to date only while their bound can win or tie.
-
-    `break_tie` chooses among candidates of equal gain and equal S, which it gets in ascending order.
-    `batch` is the least number of similarities worth asking for.
+    A gain never exceeds S, and a penalty that has missed the latest picks still bounds it from above. So candidates
+    are admitted by falling S, and brought up to date only while their bound can win or tie.
+    About `batch` of the most significant are kept up to date throughout: they are the likely picks.
     """
 
     def __init__(
@@ -41,7 +56,7 @@ class Greedy:
         significance: np.ndarray,
         similarity: Similarity,
         objective: Objective,
-        break_tie: Callable[[np.ndarray], int] = min,
+        break_tie: TieBreak = min,
         batch: int = 64,
     ) -> None:
         self._significance = significance
@@ -49,74 +64,74 @@ class Greedy:
         self._objective = objective
         self._break_tie = break_tie
         self._batch = batch
-        self._tolerance = tolerance(significance)
+        self._slack = TIE * float(np.abs(significance).max())  # no tie is wider
         self._picks: list[int] = []
         # The candidates admitted so far: all whose S is at least the bar. The arrays line up.
         self._bar = np.inf
         self._admitted = np.zeros(0, np.intp)
-        self._own = np.zeros(0)  # their S
+        self._scores = np.zeros(0)
         self._penalty = np.zeros(0)
         self._seen = np.zeros(0, np.int32)  # how many picks the penalty includes
 
     def __iter__(self) -> Iterator[tuple[int, float]]:
+        likely = self._admit(self._batch)
         while len(self._picks) < len(self._significance):
-            tied = self._settle()
-            tied = tied[self._own[tied] == self._own[tied].max()]
-            pick = int(self._break_tie(self._admitted[tied]))
-            place = tied[self._admitted[tied] == pick]
-            gain = float(self._gains(place)[0])
-            self._picks.append(pick)
-            self._penalty[place] = np.inf
-            yield pick, gain
+            leaders = self._leaders(likely[self._penalty[likely] < np.inf])
+            gains = self._bounds(leaders)
+            best = _winner(self._admitted[leaders], self._scores[leaders], gains, self._break_tie)
+            self._picks.append(int(self._admitted[leaders[best]]))
+            self._penalty[leaders[best]] = np.inf
+            yield self._picks[-1], float(gains[best])
 
-    def _gains(self, places: slice | np.ndarray) -> np.ndarray:
-        """Exact where the penalty is up to date, an upper bound elsewhere, and −inf for the picks."""
-        return self._objective.gain(self._own[places], self._penalty[places], len(self._picks))
+    def _bounds(self, places: slice | np.ndarray = slice(None)) -> np.ndarray:
+        """The gain where the penalty is up to date, an upper bound elsewhere, and −inf for the picks."""
+        return self._objective.gain(self._scores[places], self._penalty[places], len(self._picks))
 
-    def _settle(self) -> np.ndarray:
-        """Update every candidate that could win or tie this round, and return the places of those that tie."""
-        floor = -np.finfo(float).max  # the least gain that ties with the best so far
-        batch, start, leaders = self._batch, 0, []
+    def _leaders(self, likely: np.ndarray) -> np.ndarray:
+        """Update every candidate that could win or tie this round, and return the places of those that still can."""
+        floor, batch = -np.finfo(float).max, self._batch  # the least gain that can tie with the best so far
+        due = likely
         while True:
-            bounds = self._gains(slice(start, None))
-            while len(contenders := np.flatnonzero(bounds >= floor)):
-                # The highest bounds go first: they raise the floor soonest, and spare the rest.
-                now = contenders if len(contenders) <= 2 * batch else contenders[_highest(bounds[contenders], batch)]
-                self._update(start + now)
-                gains = self._gains(start + now)
-                floor = max(floor, gains.max() - self._tolerance)
-                leaders.append(start + now[gains >= floor])
-                bounds[now] = -np.inf
-                batch = min(batch * _GROWTH, len(self._significance))
-            if self._bar <= floor:
-                places = np.sort(np.concatenate(leaders))
-                return places[self._gains(places) >= floor]
-            start = len(self._admitted)
-            self._admit(max(4 * start, self._batch))
+            self._update(due)
+            floor = max(floor, self._bounds(due).max(initial=-np.inf) - self._slack)
+            bounds = self._bounds()
+            leaders = np.flatnonzero(bounds >= floor)
+            due = leaders[self._seen[leaders] < len(self._picks)]
+            if len(due):  # the highest bounds go first: they raise the floor soonest, and spare the rest
+                batch = min(batch * _GROWTH, len(bounds))
+                due = due[bounds[due] >= cutoff(bounds[due], batch)]
+            elif self._bar > floor:
+                new = self._admit(4 * len(self._admitted))
+                due = new[self._scores[new] >= floor]
+            else:
+                return leaders
 
-    def _admit(self, about: int) -> None:
-        """Lower the bar far enough to let in about this many more."""
+    def _admit(self, about: int) -> np.ndarray:
+        """Lower the bar far enough to let in about this many more, and return their places."""
         waiting = self._significance < self._bar
-        self._bar = _cutoff(self._significance[waiting], about)
+        self._bar = cutoff(self._significance[waiting], about)
         new = np.flatnonzero(waiting & (self._significance >= self._bar))
         self._admitted = np.concatenate([self._admitted, new])
-        self._own = np.concatenate([self._own, self._significance[new]])
+        self._scores = np.concatenate([self._scores, self._significance[new]])
         self._penalty = np.concatenate([self._penalty, np.zeros(len(new))])
         self._seen = np.concatenate([self._seen, np.zeros(len(new), np.int32)])
+        return np.arange(len(self._admitted) - len(new), len(self._admitted))
 
     def _update(self, places: np.ndarray) -> None:
         """Fold into these penalties the picks that they have missed."""
         picks = len(self._picks)
         while len(places) and (missed := picks - self._seen[places]).any():
             most = int(missed.max())
-            # Candidates that are about equally far behind share a request, which wastes at most half of it.
-            now = missed > (most // 2 if len(places) * most > 16 * self._batch else 0)
-            those = np.array(self._picks[-most:])
+            # A request asks all its candidates about all its picks. A large one takes only those that are far behind.
+            is_small = len(places) * most <= 16 * self._batch
+            now = missed > (0 if is_small else most // 2)
             for some in in_batches(places[now], most):
-                new = redundancy(self._significance, self._similarity, self._admitted[some], those)
+                new = redundancy(
+                    self._significance, self._similarity, self._admitted[some], np.array(self._picks[-most:])
+                )
                 new[np.arange(picks - most, picks) < self._seen[some, None]] = 0
                 penalty = self._penalty[some]
-                for column in new.T:  # in the order picked, so that sums round as the eager ones do
+                for column in new.T:  # in the order picked, so that sums round as in `greedy`
                     self._objective.fold(penalty, column, out=penalty)
                 self._penalty[some], self._seen[some] = penalty, picks
             places = places[~now]

@@ -1,75 +1,112 @@
 """The driver's side: each question is one job, whose answer is the sum over the shards."""
 
-from collections import Counter
-from collections.abc import Callable, Sequence
+import pickle
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
-from typing import TYPE_CHECKING, Any, NamedTuple
+from copy import copy
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..counting import EVERYTHING, Tidsets
-from ..errors import RedtopkError, UsageError
-from ..patterns import Patterns
-from ..transactions import commonest_spellings
-from ..vocabulary import Vocabulary
-from .shards import Shard
+from ..counting import EVERYTHING
+from ..counting.bitsets import Intersections
+from ..data.csr import CSR, distinct
+from ..data.errors import UsageError
+from ..data.patterns import Patterns
+from ..data.transactions import Provenance
+from ..data.vocabulary import Vocabulary
+from ..data.wording import plural, setting
+from ..measures.surprise import SIZE_CLASSES, join_classes
+from ..reading.parameters import TransactionOptions
+from .shards import CENSUS, SHARED, Census, answer, key_of
 
 if TYPE_CHECKING:
     from bitarray import bitarray
 
-
-class _Census(NamedTuple):
-    total: int
-    sequential: bool
-    occurrences: Counter[str]
-    error: RedtopkError | None = None
-
-
-def _census(shard: Shard | RedtopkError) -> _Census:
-    if isinstance(shard, RedtopkError):
-        return _Census(0, False, Counter(), shard)
-    return _Census(shard.baskets.total, shard.baskets.sequential, Counter(shard.occurrences))
-
-
-def _merge(a: _Census, b: _Census) -> _Census:
-    return _Census(a.total + b.total, a.sequential or b.sequential, a.occurrences + b.occurrences, a.error or b.error)
+_MOST_KEYS = 5000  # in a filter; with more, all the rows are read
 
 
 class SparkDatabase:
     """The `Database` for shards on a cluster. `cleanup` gets the release of what is cached there."""
 
-    batch = 2048  # a job costs far more than a thousand overlaps
+    batch = 256  # a job costs more than hundreds of overlaps
     labels: Sequence[Any] | None = None
+    sales = None
 
-    def __init__(self, shards: Any, ignore_case: bool, cleanup: ExitStack) -> None:
-        from pyspark import StorageLevel
+    def __init__(
+        self, rows: Any, options: TransactionOptions, max_gap: int | None, provenance: Provenance, cleanup: ExitStack
+    ) -> None:
+        from pyspark.sql.functions import expr
 
-        self._shards = shards.persist(StorageLevel.MEMORY_AND_DISK)
-        cleanup.callback(shards.unpersist, blocking=True)
-        # A tree of sums keeps the driver from getting one answer per partition.
-        census = shards.map(_census).treeAggregate(_Census(0, False, Counter()), _merge, _merge)
-        if census.error:
-            raise census.error
-        self.total, self.sequential = census.total, census.sequential
-        self.vocabulary = Vocabulary(sorted(census.occurrences))
-        if ignore_case:
-            spellings = commonest_spellings(self.vocabulary, census.occurrences)
-            self.vocabulary = Vocabulary(spellings.get(name, name) for name in self.vocabulary.names)
-            self.vocabulary.ignore_case = True
-        self._shared_vocabulary = shards.context.broadcast(self.vocabulary)
-        cleanup.callback(self._shared_vocabulary.destroy)
+        self._rows, self._max_gap = rows.persist(), max_gap
+        cleanup.callback(rows.unpersist, blocking=True)
+        sums = [
+            "sum(total) total",
+            "sum(occurrences) occurrences",
+            f"collect_list(if(key = {CENSUS}, data, null)) censuses",
+        ]
+        items = {row["item"]: row for row in rows.groupBy("item").agg(*map(expr, sums)).toArrow().to_pylist()}
+        censuses: list[Census] = list(map(pickle.loads, items.pop(None, {"censuses": []})["censuses"]))
+        for census in sorted(censuses, key=lambda census: (len(census.provenance.name), census.provenance.name)):
+            if census.error:
+                raise census.error
+            provenance.blank += census.provenance.blank
+            provenance.returns += census.provenance.returns
+        if provenance.returns:
+            provenance.notes.append(
+                f"left out {plural(provenance.returns, 'row')} as returns; {setting(count_returns=True)} keeps them"
+            )
+        self.sequential = any(census.sequential for census in censuses)
+        provenance.unit = "sequence" if self.sequential else "basket"
+        provenance.layout += f", in {plural(len(censuses), 'Spark partition')}"
+        self._by_size = options.adjusts_for_size(provenance.unit)
+        self._stratify(sum((census.totals for census in censuses), np.zeros(SIZE_CLASSES)))
+
+        spelled = Vocabulary(sorted(items))
+        occurrences = {name: row["occurrences"] for name, row in items.items()}
+        self.vocabulary, ids = spelled.renamed(spelled.commonest_spellings(occurrences) if options.ignore_case else {})
+        self.vocabulary.ignore_case = options.ignore_case
+        self.item_totals = np.bincount(ids, [items[name]["total"] for name in spelled.names]).astype(np.int64)
+        self._names, self._spellings = spelled.names, CSR.from_pairs(ids, np.arange(len(ids)), len(self.vocabulary) + 1)
+
+    def _stratify(self, totals: np.ndarray) -> None:
+        self._totals = totals
+        self.stratum_of_class = join_classes(totals) * self._by_size
+        self.strata = np.bincount(self.stratum_of_class, totals).astype(np.int64)
+        self.total = int(self.strata.sum())
+
+    def with_empty(self, number: int) -> "SparkDatabase":
+        larger = copy(self)
+        larger._stratify(self._totals + number * (np.arange(SIZE_CLASSES) == 0))
+        return larger
 
     def tidsets(self, patterns: Patterns) -> "_SparkTidsets":
         return _SparkTidsets(self, patterns)
 
-    def add_up(self, patterns: Patterns, question: Callable[[Tidsets], np.ndarray]) -> np.ndarray:
-        kind, codes, vocabulary = patterns.kind, patterns.codes, self._shared_vocabulary
+    def tids(self, pattern: Patterns) -> "bitarray":
+        raise UsageError("tids are not available on Spark: the transactions stay on the cluster")
 
-        def answer(shard: Shard) -> np.ndarray:
-            local = Patterns(kind, vocabulary.value, codes).translate(shard.baskets.vocabulary)
-            return question(shard.baskets.tidsets(local))
+    def add_up(self, patterns: Patterns, question: Callable[[Intersections], np.ndarray]) -> np.ndarray:
+        """The executors get these patterns over their own items alone, and the names of those."""
+        used, max_gap = distinct(patterns.items.values).astype(np.int64), self._max_gap
+        spellings = self._spellings.take(used)
+        ids = {
+            self._names[name]: item
+            for name, item in zip(spellings.values.tolist(), spellings.owners().tolist(), strict=True)
+        }
+        codes = patterns.places * (len(used) + 1) + used.searchsorted(patterns.items.values)
+        sent = Patterns(
+            patterns.kind, Vocabulary(map(str, range(len(used)))), patterns.codes.with_values(codes).compact()
+        )
 
-        return self._shards.map(answer).treeAggregate(0, np.add, np.add)
+        def of_partition(batches: Iterator[Any]) -> Iterator[Any]:
+            import pyarrow as pa
+
+            yield pa.record_batch([pa.array([pickle.dumps(answer(batches, sent, ids, max_gap, question))])], ["answer"])
+
+        keys = ", ".join(map(str, [SHARED, *map(key_of, ids)]))
+        rows = self._rows.filter(f"key in ({keys})") if len(ids) <= _MOST_KEYS else self._rows
+        return np.asarray(sum(pickle.loads(row[0]) for row in rows.mapInArrow(of_partition, "answer binary").collect()))
 
 
 class _SparkTidsets:
@@ -78,16 +115,22 @@ class _SparkTidsets:
         self._patterns = patterns
 
     def overlaps(self, these: np.ndarray, those: np.ndarray) -> np.ndarray:
-        """Only the patterns in question are sent."""
-        is_pattern = those != EVERYTHING
+        if not len(these):
+            return np.zeros((0, len(those)), np.int64)
+        is_pattern, rows = those != EVERYTHING, len(these)
         sent = self._patterns.take(np.concatenate([these, those[is_pattern]]))
-        rows = len(these)
         columns = np.where(is_pattern, rows + np.cumsum(is_pattern) - 1, EVERYTHING)
         return self._database.add_up(sent, lambda tidsets: tidsets.overlaps(np.arange(rows), columns))
+
+    def by_stratum(self, these: np.ndarray) -> np.ndarray:
+        rows, membership = (
+            len(these),
+            np.eye(len(self._database.strata), dtype=np.int64)[self._database.stratum_of_class],
+        )
+        return self._database.add_up(
+            self._patterns.take(these), lambda tidsets: tidsets.by_stratum(np.arange(rows)) @ membership
+        )
 
     def covered(self, these: np.ndarray) -> np.ndarray:
         rows = len(these)
         return self._database.add_up(self._patterns.take(these), lambda tidsets: tidsets.covered(np.arange(rows)))
-
-    def tids(self, pattern: int) -> "bitarray":
-        raise UsageError("tids are not available on Spark: the transactions stay on the cluster")

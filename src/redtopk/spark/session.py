@@ -8,40 +8,50 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from ..errors import RedtopkError, require
+from ..data.errors import RedtopkError, require
 
 
 @contextmanager
 def session(master: str) -> Iterator[Any]:
     """The caller's session if there is one, which is left running. Otherwise one of our own."""
-    sessions = require("pyspark.sql", "spark", "--spark").SparkSession
-    if active := sessions.getActiveSession():
-        with spark_errors():
+    sessions = require("pyspark.sql", "spark", "Spark").SparkSession
+    with spark_errors():
+        try:
+            active = sessions.active()  # of any thread
+        except RuntimeError:
+            active = None
+        if active:
             yield active
-        return
+            return
+        with _builder(sessions, master).getOrCreate() as spark:
+            yield spark
+
+
+def _builder(sessions: Any, master: str) -> Any:
+    if master.startswith("sc://"):
+        return sessions.builder.remote(master)
     home = os.environ.get("JAVA_HOME")
     if not shutil.which("java", path=os.path.join(home, "bin") if home else None):
-        raise RedtopkError(
-            "--spark needs Java: install a Java runtime, 17 or later, and put it on PATH or in JAVA_HOME"
-        )
+        raise RedtopkError("Spark needs Java: install a Java runtime, 17 or later, and put it on PATH or in JAVA_HOME")
     builder = sessions.builder.master(master).appName("redtopk")
     builder.config("spark.log.level", "OFF").config("spark.ui.showConsoleProgress", "false")
+    builder.config("spark.sql.inMemoryColumnarStorage.compressed", "false")
     if master.startswith("local"):
         os.environ.setdefault("PYSPARK_PYTHON", sys.executable)  # the one that has redtopk
         os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")  # a local run listens on no network
-        builder.config("spark.ui.enabled", "false")
-    with spark_errors(), builder.getOrCreate() as spark:
-        yield spark
+        builder.config("spark.ui.enabled", "false").config("spark.sql.shuffle.partitions", os.cpu_count() or 1)
+    return builder
 
 
 @contextmanager
 def spark_errors() -> Iterator[None]:
-    from py4j.protocol import Py4JError
     from pyspark.errors import PySparkException
 
     try:
         yield
-    except (Py4JError, PySparkException) as error:
+    except Exception as error:
+        if not isinstance(error, PySparkException) and not type(error).__module__.startswith("py4j"):
+            raise  # a Connect client may have no py4j to import
         text = str(error)
         if "No module named 'redtopk'" in text:
             raise RedtopkError(

@@ -1,141 +1,125 @@
-"""Index each partition where it lies, with the one-machine readers.
+"""The executors' side. A partition becomes a shard: a row for each item's tid-list, and one for what they share.
 
-A reader's error travels back as a value: raised on an executor, it would be retried and buried in a Java trace.
+A question reads only the rows of the items that it is about.
 """
 
-import io
-import os
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
-from itertools import chain, islice
-from pathlib import Path
+import pickle
+import zlib
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from itertools import chain
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from ..counting.bitsets import WORD, BitsetCache, Intersections, Universe
 from ..counting.index import Index
-from ..errors import InputError, Origin, RedtopkError, UsageError
-from ..formats.cells import numbered_batches
-from ..formats.opening import is_parquet
-from ..formats.source import Source
-from ..formats.table import SAMPLE_ROWS, Batch, Table
-from ..formats.transactions import layout, read_layout
-from ..formats.transactions.text_layout import of_text
-from ..monitor import Monitor
-from ..options import Options
-from ..transactions import Transactions
+from ..counting.sequences import Matcher, sequence_tidsets
+from ..data.csr import distinct
+from ..data.errors import EmptyInputError, RedtopkError
+from ..data.patterns import Patterns
+from ..data.transactions import Provenance, Transactions
+from ..measures.surprise import SIZE_CLASSES, size_classes
+from .partitions import Partitions
 
-_HEAD = 5000  # rows that an executor recognises the layout from
+SCHEMA = "shard long, key long, item string, total long, occurrences long, data binary"
+CENSUS, SHARED = -1, -2  # keys of the rows that are no item's
 
 
-class Shard(NamedTuple):
-    baskets: Index
-    occurrences: dict[str, int]
+class Census(NamedTuple):
+    """A reader's error travels as a value: raised on an executor, it would be retried and buried in a Java trace."""
+
+    totals: np.ndarray  # by size class
+    sequential: bool
+    provenance: Provenance
+    error: RedtopkError | None = None
 
 
-def shards_of_path(spark: Any, path: str, options: Options) -> tuple[Any, str]:
-    is_local = os.path.exists(path)
-    if is_local and not os.path.isfile(path) and not os.path.isdir(path):
-        raise UsageError(f"--spark cannot read a pipe or a device, such as {path}")
-    location = f"file://{Path(path).resolve()}" if is_local else path
-    files = spark.read.text(location).inputFiles()
-    if is_parquet(path) if is_local else any(file.endswith(".parquet") for file in files):
-        return shards_of_frame(spark.read.parquet(location), options, path)
-
-    options = _for_executors(options)
-    lines = spark.sparkContext.textFile(location, spark.sparkContext.defaultParallelism, use_unicode=False)
-
-    def source(rows: Iterator[bytes], name: str) -> Source:
-        text = b"".join(row + b"\n" for row in rows).decode()
-        if "\ufffd" in text:  # Spark's stand-in for bytes that do not decode
-            raise InputError(f"{name}: this is not UTF-8 text, the only kind that Spark reads")
-        return Source(_NamedText(text, name), options.encoding, options.monitor)
-
-    def recognise(rows: Iterator[bytes]) -> layout.Layout:
-        found = of_text(source(rows, path), options)
-        if found.format != "baskets" or found.skip:
-            raise UsageError(
-                f"--spark reads one basket a line with no header, or Parquet; {path} is: {found.description}"
-            )
-        return found
-
-    # Split as little as possible, so that the first partition starts as the file does and goes on.
-    found = _recognise(spark.sparkContext.textFile(location, 1, use_unicode=False).filter(bytes.strip), recognise, path)
-    shards = _index(lines, lambda rows, name: read_layout(source(rows, name), found, options), path, options)
-    return shards, found.description
+def key_of(name: str) -> int:
+    return zlib.crc32(name.encode(errors="surrogatepass"))
 
 
-def shards_of_frame(frame: Any, options: Options, name: str) -> tuple[Any, str]:
-    from pyspark.sql import functions
+def shard_rows(partitions: Partitions, ignore_case: bool) -> Any:
+    read, name = partitions.read, partitions.provenance.name
 
-    options, header = _for_executors(options), frame.columns
-    found = _recognise(
-        frame.rdd, lambda rows: layout.of_table(_RowTable(name, header, rows), options)._replace(table=None), name
-    )
-    if found.format == "long":  # the rows of an order must meet in one partition
-        frame = frame.repartition(functions.trim(frame[found.id_column].cast("string")))
+    def of_partition(batches: Iterator[Any]) -> Iterator[Any]:
+        import pyarrow as pa
+        from pyspark import TaskContext
 
-    def read(rows: Iterator[Any], part: str) -> Transactions:
-        table = _RowTable(part, header, rows)
-        return read_layout(table, found._replace(table=table), options)
-
-    return _index(frame.rdd, read, name, options), found.description
-
-
-def _for_executors(options: Options) -> Options:
-    return replace(options, monitor=Monitor(), validate=None)
-
-
-def _recognise(rows: Any, recognise: Callable[[Iterator[Any]], layout.Layout], name: str) -> layout.Layout:
-    def of_partition(partition: Iterator[Any]) -> Iterator[Any]:
-        if head := list(islice(partition, _HEAD)):
-            try:
-                yield recognise(iter(head))
-            except RedtopkError as error:
-                yield error
-
-    [found] = rows.mapPartitions(of_partition).take(1) or [InputError(f"{name}: there are no transactions in it")]
-    if isinstance(found, RedtopkError):
-        raise found
-    return found
-
-
-def _index(rows: Any, read: Callable[[Iterator[Any], str], Transactions], name: str, options: Options) -> Any:
-    def of_partition(number: int, partition: Iterator[Any]) -> Iterator[Shard | RedtopkError]:
+        filled = filter(len, batches)
+        if (first := next(filled, None)) is None:
+            return
+        shard = TaskContext.get().partitionId()
+        provenance = Provenance(f"{name}, partition {shard}")
         try:
-            if first := list(islice(partition, 1)):
-                yield from _shard(read(chain(first, partition), f"{name}, partition {number}"), options.ignore_case)
+            rows = list(_rows(read(chain([first], filled), provenance), provenance, ignore_case))
+        except EmptyInputError:
+            return
         except RedtopkError as error:
-            yield error
+            rows = [(CENSUS, None, 0, 0, pickle.dumps(Census(np.zeros(SIZE_CLASSES), False, provenance, error)))]
+        types = [pa.int64(), pa.int64(), pa.string(), pa.int64(), pa.int64(), pa.binary()]
+        columns = [[shard] * len(rows), *zip(*rows, strict=True)]
+        yield pa.record_batch(list(map(pa.array, columns, types)), [field.split()[0] for field in SCHEMA.split(",")])
 
-    return rows.mapPartitionsWithIndex(of_partition)
-
-
-def _shard(transactions: Transactions, ignore_case: bool) -> Iterator[Shard]:
-    if len(transactions):
-        occurrences = transactions.occurrences()
-        if ignore_case:
-            transactions.merge_case()
-        else:
-            transactions.vocabulary.spellings = {}  # the driver asks for exact names
-        transactions.labels = None
-        index = Index(transactions)
-        index.prepare_for_storage()
-        yield Shard(index, occurrences)
+    return partitions.frame.mapInArrow(of_partition, SCHEMA)
 
 
-class _NamedText(io.StringIO):
-    def __init__(self, text: str, name: str) -> None:
-        super().__init__(text)
-        self.name = name
+def _rows(transactions: Transactions, provenance: Provenance, ignore_case: bool) -> Iterator[tuple[Any, ...]]:
+    """The shard has a stratum for each size class. Only the driver knows which of them join."""
+    if not len(transactions):
+        yield CENSUS, None, 0, 0, pickle.dumps(Census(np.zeros(SIZE_CLASSES), False, provenance))
+        return
+    occurrences = transactions.occurrences()
+    index = Index(transactions.with_one_case() if ignore_case else transactions, by_size=False)
+    classes, events = size_classes(index.sizes()), transactions.events
+    universe = Universe(np.bincount(classes, minlength=SIZE_CLASSES))
+    positions = universe.place(classes, index.weights).astype(np.uint32)
+    yield (
+        CENSUS,
+        None,
+        0,
+        0,
+        pickle.dumps(Census(np.bincount(classes, index.weights, SIZE_CLASSES), index.sequential, provenance)),
+    )
+    yield SHARED, None, 0, 0, pickle.dumps((universe, None if events is None else positions.repeat(np.diff(events))))
+    ids = {name: item for item, name in enumerate(index.vocabulary.names)}
+    for name, number in occurrences.items():
+        tids = index.postings[ids.get(name, len(ids))].astype(np.uint32)
+        if events is None:  # a common item is smaller as a bitset, and that size tells it from a list
+            tids = positions.take(tids) if len(tids) < 2 * universe.words else universe.bitset(positions.take(tids))
+        yield key_of(name), name, int(index.item_totals[ids[name]]) if name in ids else 0, number, tids.tobytes()
 
 
-class _RowTable(Table):
-    description = "Spark data frame"
+def answer(
+    batches: Iterator[Any],
+    patterns: Patterns,
+    ids: dict[str, int],
+    max_gap: int | None,
+    question: Callable[[Intersections], np.ndarray],
+) -> np.ndarray | int:
+    """The sum of the answers of the shards in one partition."""
+    shared, lists = {}, defaultdict[tuple[int, int], list[Any]](list)
+    for batch in batches:
+        for shard, key, name, data in zip(
+            *(batch[c].to_pylist() for c in ("shard", "key", "item")), batch["data"], strict=True
+        ):
+            if key == SHARED:
+                shared[shard] = pickle.loads(data.as_py())
+            elif name in ids:
+                lists[shard, ids[name]].append(np.frombuffer(data.as_buffer(), np.uint32))
 
-    def __init__(self, name: str, header: list[str], rows: Iterator[Any]) -> None:
-        super().__init__(Origin(name, "row"), header, list(islice(rows, SAMPLE_ROWS)))
-        self._rows = chain(self.sample, rows)
+    def tidsets(shard: int, universe: Universe, owners: np.ndarray | None) -> Intersections:
+        def bitset(item: int) -> np.ndarray:
+            # Only one spelling of an item has any tids in a shard.
+            tids = max(lists[shard, item], key=len, default=np.zeros(0, np.uint32))
+            return tids.view(WORD) if len(tids) == 2 * universe.words else universe.bitset(tids)
 
-    def batches(self, columns: Sequence[int]) -> Iterator[Batch]:
-        for lines, rows in numbered_batches(self._rows, first=1):
-            cells = list(zip(*rows, strict=True))
-            yield lines, [list(cells[column]) for column in columns]
+        def events(item: int) -> np.ndarray:
+            return distinct(np.concatenate([np.zeros(0, np.uint32), *lists[shard, item]]))
+
+        if owners is not None:
+            return sequence_tidsets(universe, Matcher(events, owners, max_gap), patterns)
+        cache = BitsetCache(universe, patterns.stride, lambda items: np.array(list(map(bitset, items.tolist()))))
+        return Intersections(universe, patterns.items, cache)
+
+    return sum(question(tidsets(shard, *parts)) for shard, parts in shared.items())

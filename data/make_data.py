@@ -1,0 +1,107 @@
+"""Write the synthetic data: a shop, a clinic and a web site, all invented, each with planted findings.
+
+Run `python data/make_data.py`. The seeds are fixed, so the files come out the same.
+"""
+
+import random
+from collections import Counter
+from datetime import datetime, timedelta
+from itertools import combinations
+from pathlib import Path
+
+FOLDER = Path(__file__).parent
+BASKETS, MIN_COUNT = 2500, 25
+STAPLES = {"whole milk": 30, "bread": 24, "bananas": 18, "eggs": 14, "butter": 9}  # times as popular as other items
+DEPARTMENTS = {
+    "dairy": "whole milk, eggs, butter, yogurt, parmesan, brie, cream, cheddar",
+    "bakery": "bread, bagels, muffins, tortillas",
+    "produce": "bananas, apples, onions, carrots, limes, basil, avocados, strawberries, potatoes, tomatoes",
+    "pantry": "pasta, tomato sauce, rice, nori, soy sauce, flour, sugar, jam, cereal, crisps, salsa, mustard, honey",
+    "meat": "sausages, chicken, ham, salmon",
+    "drinks": "coffee, tea, gin, tonic, red wine, beer, orange juice",
+    "household": "nappies, baby wipes, shampoo, conditioner, charcoal, soap, batteries, filters",
+}
+# The share of baskets with each theme, and its items. A theme puts each of its items in with probability 0.8.
+THEMES = [
+    (0.050, "pasta, tomato sauce, parmesan"),
+    (0.045, "nappies, baby wipes"),
+    (0.040, "gin, tonic, limes"),
+    (0.040, "shampoo, conditioner"),
+    (0.035, "charcoal, sausages"),
+    (0.035, "coffee, filters"),
+    (0.035, "strawberries, cream"),
+    (0.030, "rice, nori, soy sauce"),
+    (0.030, "red wine, brie"),
+    (0.030, "flour, sugar"),
+]
+JOURNEYS = [(0.12, "cart checkout payment_done"), (0.08, "pricing signup welcome"), (0.07, "login forgot_password")]
+PAGES = ["search", "product", "blog", "about", "contact", "reviews", "offers", "help", "returns", "stores", "careers", "cart", "pricing", "login"]
+
+
+def write(name: str, lines: list[str]) -> None:
+    (FOLDER / name).write_text("".join(line + "\n" for line in lines), encoding="utf-8")
+
+
+def shop() -> None:
+    rng = random.Random(2006)
+    department = {item: name for name, items in DEPARTMENTS.items() for item in items.split(", ")}
+    popularity = [STAPLES.get(item, 1) for item in department]
+    baskets = []
+    for _ in range(BASKETS):
+        basket = set(rng.choices(list(department), popularity, k=1 + int(rng.lognormvariate(1, 1))))
+        for share, items in THEMES:
+            basket |= {item for item in items.split(", ") if rng.random() < 0.8} if rng.random() < share else set()
+        baskets.append(sorted(basket))
+    write("shop.csv", [",".join(basket) for basket in baskets])
+
+    frequent, lines = {(item,) for item in department}, []
+    for size in range(2, 6):
+        subsets = (itemset for basket in baskets for itemset in combinations(basket, size) if itemset[1:] in frequent)
+        counts = {itemset: count for itemset, count in Counter(subsets).items() if count >= MIN_COUNT}
+        frequent = set(counts)
+        lines += [f"{','.join(itemset)} {counts[itemset] / BASKETS}" for itemset in sorted(counts)]
+    write("shop-itemsets.txt", lines)
+
+    prices = {
+        item: rng.randint(8, 45) / 10 * (5 if item in ("gin", "red wine", "nappies") else 1) for item in department
+    }
+    lines = ["OrderID,Product,Quantity,UnitPrice"]
+    for order, basket in enumerate(baskets, 1001):
+        lines += [f"{order},{item},{rng.choice([1, 1, 1, 2, 3])},{prices[item]:.2f}" for item in basket]
+    write("orders.csv", lines)
+    write("products.csv", ["Product,Department", *(f"{item},{name}" for item, name in department.items())])
+
+
+def clinic() -> None:
+    """Older smokers come back, as do those who live alone. The new drug goes to severe cases, and does nothing."""
+    rng, lines = random.Random(2007), ["patient_id,age,sex,smoker,lives_alone,case,drug,readmitted"]
+    for patient in range(1, 1501):
+        age, (smoker, alone, severe) = rng.randint(18, 90), (rng.random() < share for share in (0.3, 0.2, 0.3))
+        drug = "new" if rng.random() < (0.8 if severe else 0.1) else "old"
+        risk = 0.04 + 0.4 * (smoker and age > 54) + 0.2 * alone + 0.3 * severe
+        cells = [patient, age, rng.choice("FM"), *("yes" if flag else "no" for flag in (smoker, alone))]
+        cells += ["severe" if severe else "mild", drug, "yes" if rng.random() < risk else "no"]
+        lines.append(",".join(map(str, cells)))
+    write("patients.csv", lines)
+
+
+def site() -> None:
+    """Every visit passes the home page, often more than once, and pages are reloaded."""
+    rng, events = random.Random(2008), []
+    for visit in range(1200):
+        pages = ["home", *rng.choices(["home", *PAGES], [6, 4, 4] + [1] * 12, k=int(rng.expovariate(0.35)))]
+        for share, journey in JOURNEYS:
+            if rng.random() < share:
+                at, steps = rng.randint(1, len(pages)), journey.split()
+                pages[at:at] = steps if rng.random() < 0.7 else steps[:-1]
+        user, time = rng.randint(1, 500), datetime(2024, 3, 1) + timedelta(minutes=35 * visit)
+        for page in pages:
+            for _ in range(2 if rng.random() < 0.1 else 1):
+                events.append((time := time + timedelta(seconds=rng.randint(2, 90)), user, page))
+    write("clicks.csv", ["user_id,timestamp,page", *(f"{user},{time},{page}" for time, user, page in sorted(events))])
+
+
+if __name__ == "__main__":
+    shop()
+    clinic()
+    site()

@@ -1,0 +1,144 @@
+"""Distinct patterns and their counts. Nothing is counted until someone asks, and then only once."""
+
+import math
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+
+from ..counting import Database, count, count_parts
+from ..data.csr import CSR
+from ..data.errors import InputError, Origin
+from ..data.patterns import Kind, Patterns
+from ..measures import surprise
+from ..measures.counts import ItemsetCounts, RuleCounts
+from .splits import Splits, worst_splits
+
+_CELLS = 1 << 21  # counts by stratum in one slice
+
+
+class Candidates:
+    # Arrays in line with the patterns, or None while they are not known.
+    known_counts: np.ndarray | None = None
+    side_counts: np.ndarray | None = None  # of rules: a column for each side
+    p_values: np.ndarray | None = None  # of tested rules: raw and adjusted
+    bounds: np.ndarray | None = None  # no score is higher
+    counted: "Candidates | None" = None  # itemsets whose counts are known, among which may be the rules' sides
+    heads = 0  # how many items a pattern may end in, or 0 for any
+    tests: int | None = None  # how many rules were tested
+
+    def __init__(
+        self, patterns: Patterns, database: Database, origin: Origin, counts: np.ndarray | None = None
+    ) -> None:
+        self.patterns = patterns
+        self.database = database
+        self.origin = origin
+        self.known_counts = counts
+
+    def __len__(self) -> int:
+        return len(self.patterns)
+
+    def take(self, which: np.ndarray) -> "Candidates":
+        taken = Candidates(self.patterns.take(which), self.database, self.origin)
+        taken.counted, taken.heads, taken.tests = self.counted, self.heads, self.tests
+        for name in ("known_counts", "side_counts", "p_values", "bounds"):
+            if (values := getattr(self, name)) is not None:
+                setattr(taken, name, values[which])
+        return taken
+
+    def keep(self, wanted: np.ndarray) -> "Candidates":
+        return self if wanted.all() else self.take(np.flatnonzero(wanted))
+
+    def slices(self) -> Iterator["Candidates"]:
+        """So few at a time that their counts by stratum take little memory."""
+        step = max(_CELLS // max(len(self.database.strata), 8), 1)
+        return (self.take(np.arange(start, min(start + step, len(self)))) for start in range(0, len(self), step))
+
+    def error(self, candidate: int, cause: str) -> InputError:
+        lines = self.patterns.lines
+        return self.origin.error(None if lines is None else int(lines[candidate]), cause)
+
+    @property
+    def counts(self) -> np.ndarray:
+        if self.known_counts is None:
+            is_rule = self.patterns.kind is Kind.RULE
+            self.known_counts = (
+                self._count(self.patterns.items.as_sets()) if is_rule else count(self.database, self.patterns)
+            )
+        return self.known_counts
+
+    @property
+    def rule_counts(self) -> RuleCounts:
+        if self.side_counts is None:
+            sides = CSR.concatenate([self.patterns.side(0), self.patterns.side(1)])
+            self.side_counts = self._count(sides).reshape(2, -1).T
+        return RuleCounts(self.database.total, self.side_counts[:, 0], self.side_counts[:, 1], self.counts)
+
+    @property
+    def table(self) -> RuleCounts | ItemsetCounts:
+        """What the classic measures are computed from."""
+        if self.patterns.kind is Kind.RULE:
+            return self.rule_counts
+        return ItemsetCounts(
+            self.database.total, self.counts, self.patterns.items, lambda: self.item_counts().sum(axis=1)
+        )
+
+    def item_counts(self) -> np.ndarray:
+        """By id and stratum, for the items of these patterns."""
+        used = np.flatnonzero(self.patterns.items.histogram(self.patterns.stride))
+        counts = np.zeros((self.patterns.stride, len(self.database.strata)), np.int64)
+        counts[used] = count_parts(self.database, CSR.from_matrix(used[:, None]))
+        return counts
+
+    def _count(self, itemsets: CSR) -> np.ndarray:
+        """Rules share itemsets and sides. Each distinct one is counted once."""
+        known = self.counted if self.counted and len(self.counted) < 8 * len(itemsets) else None
+        counts = np.concatenate([known.counts if known else np.zeros(0, np.int64), np.full(len(itemsets), -1)])
+        rows = CSR.concatenate([known.patterns.codes, itemsets]) if known else itemsets
+        first = rows.first_equal()
+        new = np.flatnonzero((first == np.arange(len(first))) & (counts < 0))
+        counts[new] = count(self.database, Patterns(Kind.ITEMSET, self.patterns.vocabulary, rows.take(new)))
+        return counts[first[len(first) - len(itemsets) :]]
+
+    @cached_property
+    def splits(self) -> Splits:
+        """The least surprising split of each, and the largest tail of any."""
+        return worst_splits(self.database, self.patterns, self.counts)
+
+    def split_counts(self) -> tuple[np.ndarray, np.ndarray]:
+        """By stratum, of the two sides of each one's least surprising split."""
+        codes = self.patterns.items if self.patterns.kind is Kind.RULE else self.patterns.codes
+        counts = count_parts(
+            self.database, CSR.concatenate([codes.keep(self.splits.is_left), codes.keep(~self.splits.is_left)])
+        )
+        return counts[: len(self)], counts[len(self) :]
+
+    @property
+    def expected(self) -> np.ndarray:
+        """NaN for a pattern with no split."""
+        return self.splits.expected
+
+    @property
+    def p_chance(self) -> np.ndarray:
+        return surprise.p_chance(self.splits.log_tail, self.log_possible(), self.patterns.codes.sizes)
+
+    @cached_property
+    def value(self) -> np.ndarray:
+        assert self.database.sales
+        return self.database.sales.value(self.patterns.items)
+
+    def log_possible(self) -> np.ndarray:
+        """The logarithm of the number of patterns of each one's size and form."""
+        patterns, items = self.patterns, len(self.database.vocabulary)
+        sizes, heads = patterns.codes.sizes, self.heads or items
+        if patterns.kind is Kind.ITEMSET:
+            return surprise.log_comb(items, sizes)
+        if patterns.kind is Kind.RULE:
+            right = patterns.side(1).sizes
+            return (
+                surprise.log_comb(items, right)
+                + math.log(heads / items)
+                + surprise.log_comb(items - right, sizes - right)
+            )
+        without_repeats = math.log(heads) + surprise.log_factorial(items - 1) - surprise.log_factorial(items - sizes)
+        return np.where(patterns.items.as_sets().sizes == sizes, without_repeats, sizes * math.log(items))

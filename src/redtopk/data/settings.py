@@ -1,0 +1,64 @@
+"""What the options of every stage have in common: how their values are checked."""
+
+import re
+from collections.abc import Collection, Iterable
+from numbers import Integral
+from typing import TYPE_CHECKING, Any
+
+from .errors import UsageError
+from .wording import option, quote, setting
+
+if TYPE_CHECKING:
+    from fractions import Fraction
+
+_SHARE = r"(\d+\.?\d*|\.\d+)(e[-+]?\d{1,3})?\s*%?"
+
+
+class Settings:
+    """The base of the dataclasses that hold one stage's options."""
+
+    def given(self, name: str) -> bool:
+        value, default = getattr(self, name), getattr(type(self), name)
+        return value is not None if default is None else bool(value != default)
+
+    def refuse(self, names: Iterable[str], why: str) -> None:
+        """An option that would be ignored is an error."""
+        for name in filter(self.given, names):
+            raise UsageError(f"{option(name)} {why}")
+
+    def share(self, name: str) -> "Fraction | None":
+        """An option such as `0.28` or `28%` as the exact fraction that was typed, not the nearest float."""
+        if (value := getattr(self, name)) is None:
+            return None
+        from fractions import Fraction
+
+        text = str(value).strip().lower()
+        if len(text) > 50 or not re.fullmatch(_SHARE, text):
+            examples = "a fraction such as 0.05 or a percentage such as 5%"
+            raise UsageError(f"{option(name)} takes {examples}, not {quote(text)}")
+        share = Fraction(text.rstrip("% ")) / (100 if text.endswith("%") else 1)
+        if share <= 1:
+            return share
+        if text.endswith("%"):
+            raise UsageError(f"{option(name)} cannot be above 100%")
+        as_count = f", or {setting(min_count=int(share))} for a number of transactions" * (name == "min_support")
+        raise UsageError(f"{setting(**{name: value})} is ambiguous: write {text}% for a percentage{as_count}")
+
+    def _check_whole(self, *names: str, least: int = 1) -> None:
+        for name in filter(self.given, names):
+            if not isinstance(value := getattr(self, name), Integral) or int(value) < least:
+                raise UsageError(f"{option(name)} must be a whole number, {least} or more, not {value!r}")
+
+    def _check_choice(self, name: str, choices: Collection[str]) -> None:
+        if self.given(name):
+            value = getattr(self, name)
+            setattr(self, name, str(value).lower())
+            if getattr(self, name) not in choices:
+                raise UsageError(f"{option(name)} must be one of {', '.join(choices)}, not {quote(value)}")
+
+    def _make_tuples(self, *names: str) -> None:
+        """A repeatable option may be given one value."""
+        for name in names:
+            value: Any = getattr(self, name)
+            several = isinstance(value, Iterable) and not isinstance(value, str)
+            setattr(self, name, () if value is None else tuple(value) if several else (value,))

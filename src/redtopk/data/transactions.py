@@ -1,0 +1,71 @@
+"""Baskets, rows, or sequences of baskets, as arrays."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from .csr import CSR
+from .vocabulary import Vocabulary
+
+
+@dataclass(frozen=True)
+class Transactions:
+    """`baskets` holds item ids, in any order and perhaps repeated.
+
+    With `events`, each basket is an event, and transaction i is the sequence of baskets `events[i]:events[i + 1]`.
+    """
+
+    vocabulary: Vocabulary
+    baskets: CSR
+    events: np.ndarray | None = None
+    weights: np.ndarray | None = None  # how many times each transaction counts
+    labels: Sequence[Any] | None = None  # the user's own ids for them
+    groups: np.ndarray | None = None  # of each transaction, by the column that is adjusted for
+    amounts: np.ndarray | None = None  # what was paid, in line with `baskets.values`
+
+    def __len__(self) -> int:
+        return len(self.baskets) if self.events is None else len(self.events) - 1
+
+    def occurrences(self) -> dict[str, int]:
+        """How often each name is written."""
+        return dict(zip(self.vocabulary.names, self.baskets.histogram(len(self.vocabulary)).tolist(), strict=True))
+
+    def renamed(self, new_names: Mapping[str, str]) -> "Transactions":
+        """Items that get the same name become one."""
+        vocabulary, ids = self.vocabulary.renamed(new_names)
+        return replace(self, vocabulary=vocabulary, baskets=self.baskets.mapped(ids))
+
+    def without_unused(self) -> "Transactions":
+        unused = {name: "" for name, occurrences in self.occurrences().items() if not occurrences}
+        return self.renamed(unused) if unused else self
+
+    def with_one_case(self) -> "Transactions":
+        """Items that differ only in letter case become one, under their commonest spelling."""
+        merged = self.renamed(self.vocabulary.commonest_spellings(self.occurrences()))
+        merged.vocabulary.ignore_case = True
+        return merged
+
+    def with_empty(self, number: int) -> "Transactions":
+        """The same, followed by so many transactions with nothing in them."""
+        if not number:
+            return self
+        weights = None if self.weights is None else np.append(self.weights, np.ones(number, np.int64))
+        if self.events is not None:
+            return replace(self, events=np.pad(self.events, (0, number), "edge"), weights=weights)
+        baskets = CSR(self.baskets.values, np.pad(self.baskets.offsets, (0, number), "edge"))
+        return replace(self, baskets=baskets, weights=weights)
+
+
+@dataclass
+class Provenance:
+    """Where transactions came from, how they were read, and what was left out on the way."""
+
+    name: str
+    layout: str = ""
+    unit: str = "basket"  # or row, or sequence
+    notes: list[str] = field(default_factory=list)
+    kept: str = ""  # which rows, if not all
+    blank: int = 0  # lines that were not counted
+    returns: int = 0  # rows that were not purchases

@@ -1,0 +1,201 @@
+"""The items of a set of transactions: their names and their ids."""
+
+import re
+from collections.abc import Hashable, Iterable, Mapping
+from functools import cached_property
+from numbers import Integral, Real
+from typing import Any, NamedTuple
+from unicodedata import normalize
+
+import numpy as np
+
+from .wording import near, option, printable, quote, setting
+
+BLANK = -1  # the id of an empty cell
+UNSEEN = -2  # the id of a name that no transaction has
+
+_SEPARATORS = r"[\s,;|'\"\[\]{}]+"
+
+
+class Threshold(NamedTuple):
+    """An item that cuts a numeric column: `age>14` or `age<=14`."""
+
+    column: str
+    above: bool
+    value: str
+
+    def __str__(self) -> str:
+        return f"{self.column}{'>' if self.above else '<='}{self.value}"
+
+
+def fold(name: str) -> str:
+    return _composed(name.casefold())
+
+
+def _composed(name: str) -> str:
+    """`name` without the differences that no one can see: how accents are encoded, and no-break spaces."""
+    return normalize("NFC", name).replace("\xa0", " ")
+
+
+def plain(value: Any) -> Any:
+    """A cell as a plain item: None for padding, and an int for the 3.0 that NaN padding makes of 3."""
+    if isinstance(value, str):
+        return str(value).strip() or None
+    if isinstance(value, Real) and not isinstance(value, bool):
+        if isinstance(value, Integral) or float(value).is_integer():
+            return int(value)  # type: ignore[call-overload]
+        return None if value != value else float(value)
+    if isinstance(value, bytes):
+        return plain(value.decode(errors="backslashreplace"))
+    if type(value).__name__ == "Decimal":
+        return int(value) if value == value.to_integral_value() else value.normalize()
+    return None if type(value).__name__ in ("NAType", "NaTType") else value
+
+
+def name_of(value: Any) -> str:
+    item = plain(value)
+    return "" if item is None else str(item)
+
+
+class Vocabulary:
+    """Ids count up from 0 in the order that names were added. Look names up only once all are in."""
+
+    def __init__(self, names: Iterable[str] = ()) -> None:
+        self._ids: dict[str, int] = {}
+        self.objects: dict[str, Hashable] = {}  # the items that are not strings, by name
+        self.aliases: dict[str, int] = {}  # other names that patterns may use, such as SPMF's numbers
+        self.thresholds: dict[str, Threshold] = {}
+        self.groups: dict[str, Hashable] = {}  # items of one group share no pattern, except as the ends of a range
+        self.targets: list[str] = []  # the outcomes to explain
+        self.ignore_case = False
+        self.add(names)
+
+    def __len__(self) -> int:
+        return len(self._ids)
+
+    def add(self, names: Iterable[str]) -> list[int]:
+        ids = self._ids
+        self.__dict__.pop("names", None)
+        return [ids.setdefault(name, len(ids)) if name else BLANK for name in map(str.strip, names)]
+
+    def add_items(self, values: Iterable[Any]) -> list[int]:
+        items = list(map(plain, values))
+        self.objects.update((str(item), item) for item in items if item is not None and not isinstance(item, str))
+        return self.add("" if item is None else str(item) for item in items)
+
+    def renamed(self, new_names: Mapping[str, str]) -> tuple["Vocabulary", np.ndarray]:
+        """The vocabulary under other names, and the new id of each old one. A name of "" drops its item."""
+        new = Vocabulary()
+        ids = np.array(new.add(new_names.get(name, name) for name in self.names), np.int64)
+        new.objects, new.thresholds, new.ignore_case = self.objects, self.thresholds, self.ignore_case
+        new.aliases = {alias: int(ids[i]) for alias, i in self.aliases.items() if ids[i] >= 0}
+        new.groups = {new_names.get(name, name): group for name, group in self.groups.items()}
+        new.targets = list(dict.fromkeys(new_names.get(name, name) for name in self.targets))
+        return new, ids
+
+    def commonest_spellings(self, occurrences: Mapping[str, int]) -> dict[str, str]:
+        """For each name that has case variants, the one written most often."""
+        return {name: max(group, key=occurrences.__getitem__) for group in self.case_variants() for name in group}
+
+    @cached_property
+    def names(self) -> list[str]:
+        return list(self._ids)
+
+    @cached_property
+    def ranks(self) -> np.ndarray:
+        """The place of each id when names are sorted by code point."""
+        return np.argsort(sorted(range(len(self)), key=self.names.__getitem__))
+
+    def items(self, ids: Iterable[int]) -> tuple[Hashable, ...]:
+        """The items as the user gave them, sorted by name."""
+        return tuple(self.objects.get(name, name) for name in sorted({self.names[i] for i in ids}))
+
+    def spell(self, ids: Iterable[int]) -> list[str]:
+        """The names, sorted, with the two ends of a range as one: `14<age<=38`."""
+        names = sorted({self.names[i] for i in ids})
+        ends = [self.thresholds[name] for name in names if name in self.thresholds]
+        for low in (end for end in ends if end.above):
+            if high := next(
+                (end for end in ends if end.column == low.column and str(end) in names and not end.above), None
+            ):
+                names[names.index(str(high))] = f"{low.value}<{high}"
+                names.remove(str(low))
+        return names
+
+    @cached_property
+    def ranges(self) -> dict[str, tuple[str, str]]:
+        """What `spell` can make of two thresholds, and those two."""
+        ends = self.thresholds.values()
+        pairs = ((low, high) for low in ends if low.above for high in ends if high.column == low.column)
+        return {f"{low.value}<{high}": (str(low), str(high)) for low, high in pairs if not high.above}
+
+    def may_meet(self, these: np.ndarray, those: np.ndarray, on_one_side: np.ndarray | bool) -> np.ndarray:
+        """Whether each two items are of different groups, or the ends of a range."""
+        group, direction = self._grouping
+        return (group.take(these) != group.take(those)) | (
+            direction.take(these) * direction.take(those) < 0
+        ) & on_one_side
+
+    @cached_property
+    def _grouping(self) -> tuple[np.ndarray, np.ndarray]:
+        numbers: dict[Hashable, int] = {}
+        groups = (numbers.setdefault(self.groups[n], i) if n in self.groups else i for i, n in enumerate(self.names))
+        directions = (2 * self.thresholds[name].above - 1 if name in self.thresholds else 0 for name in self.names)
+        return np.array([*groups, len(self)]), np.array([*directions, 0], np.int8)
+
+    def find(self, name: str) -> int:
+        name = name.strip()
+        found = self._ids.get(name)
+        if found is not None:
+            return found
+        return self.spellings.get(self.spelling(name), UNSEEN) if name else BLANK
+
+    def spelling(self, name: str) -> str:
+        """`name` without what may differ between two files that mean the same item."""
+        if '"' in name and not self.uses('"'):  # fpgrowth takes the quotes around a name for a part of it
+            name = name.replace('"', "")
+        return fold(printable(name)) if self.ignore_case else _composed(printable(name))
+
+    @cached_property
+    def spellings(self) -> dict[str, int]:
+        if not self.ignore_case and (joined := "".join(self._ids)).isascii() and joined.isprintable():
+            return self.aliases | self._ids
+        return {self.spelling(name): i for name, i in (self.aliases | self._ids).items()}
+
+    def uses(self, text: str) -> bool:
+        """Whether any name contains `text`."""
+        return text in self._joined
+
+    @cached_property
+    def _joined(self) -> str:
+        return "\0".join(self._ids)
+
+    def case_variants(self) -> list[list[str]]:
+        """The groups of names that differ only in letter case, or invisibly."""
+        if fold(self._joined) == self._joined:
+            return []
+        groups: dict[str, list[str]] = {}
+        for name in self._ids:
+            groups.setdefault(fold(name), []).append(name)
+        return [sorted(group) for group in groups.values() if len(group) > 1]
+
+    def why_unseen(self, name: str, typed: bool = False) -> str | None:
+        """The likely reason that no transaction has `name`, which was read from a file unless it was `typed`."""
+        if twin := next((known for known in self.names if fold(known) == fold(name)), None):
+            return (
+                f"the transactions have {quote(twin)}, in another letter case; {setting(ignore_case=True)} merges them"
+            )
+        separators = f"{option('item_separator')}, {option('transactions_separator')}"
+        pieces = [piece for piece in re.split(_SEPARATORS, name) if piece]
+        if len(pieces) > 1 and all(piece in self._ids for piece in pieces):
+            fix = "repeat the option for each" if typed else f"is the separator wrong ({separators})?"
+            return f"its parts are items; {fix}"
+        first = next(iter(pieces), name)
+        longer = (known for known in self.names if first in known and {*pieces} < {*re.split(_SEPARATORS, known)})
+        holder = next(longer, None) if pieces else None
+        if holder and not typed:
+            return f"the transactions have {quote(holder)} as one item. Is the separator wrong ({separators})?"
+        for close in [holder] if holder else [] if name.isdigit() else near(name, self.names):
+            garbled = not (typed or name.isascii() or close.isascii())
+            return f"did you mean {quote(close)}?" + f" (Or set {option('patterns_encoding')}.)" * garbled
+        return None

@@ -1,1 +1,0 @@
-"""Readers. Files, data frames and lists go in; `Transactions` and `Patterns` come out."""

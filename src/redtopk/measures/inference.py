@@ -1,0 +1,73 @@
+"""Tests and intervals for 2×2 tables. Counts come as a row per table and a column per stratum."""
+
+import numpy as np
+
+from .surprise import LEAST_P, expected_count
+
+_EXACT_UP_TO = 10**9  # transactions; beyond it, logarithms of factorials lose their digits
+_Z_95 = 1.959963984540054
+
+
+def p_values(strata: np.ndarray, a: np.ndarray, b: np.ndarray, ab: np.ndarray) -> np.ndarray:
+    """The chance of `ab` or more in all if A and B were independent in each stratum, or 1 if that is expected.
+
+    With one stratum it is Fisher's exact test. With several, a binomial tail bounds it from above (Hoeffding, 1956).
+    """
+    from scipy.special import betainc
+
+    expected, p = expected_count(a, b, strata), np.ones(len(ab))
+    if len(strata) == 1 and strata[0] <= _EXACT_UP_TO:
+        above = ab > expected
+        p[above] = _hypergeometric_tail(float(strata[0]), *(c[above].astype(float) for c in (a[:, 0], b[:, 0], ab)))
+    else:
+        above = ab >= expected + 1
+        trials = np.minimum(a, b).sum(axis=1)[above]
+        p[above] = betainc(ab[above], trials - ab[above] + 1, expected[above] / trials)
+    return p.clip(LEAST_P, 1)
+
+
+def _hypergeometric_tail(n: float, a: np.ndarray, b: np.ndarray, ab: np.ndarray) -> np.ndarray:
+    """The first term, then each from the one before until they vanish. SciPy's `sf` is a hundred times slower."""
+    from scipy.special import gammaln
+
+    margins = gammaln(a + 1) + gammaln(n - a + 1) + gammaln(b + 1) + gammaln(n - b + 1) - gammaln(n + 1)
+    term = np.exp(margins - sum(gammaln(cell + 1) for cell in (ab, a - ab, b - ab, n - a - b + ab)))
+    total, active = term.copy(), np.arange(len(term))
+    while len(active):
+        term, ab = term * (a - ab) * (b - ab) / ((ab + 1) * (n - a - b + ab + 1)), ab + 1
+        total[active] += term
+        going = term > 1e-17 * total[active]
+        active, term, a, b, ab = (values[going] for values in (active, term, a, b, ab))
+    return total
+
+
+def false_discovery_rates(p: np.ndarray, log_weights: np.ndarray, most: int) -> np.ndarray:
+    """The lowest rate at which each test passes, under any dependence: Benjamini-Yekutieli, with weights.
+
+    The weights of all possible tests add up to at most 1, and at most `most` of them are counted as discoveries.
+    """
+    from scipy.special import digamma
+
+    weighted = np.exp(np.minimum(np.log(p) - log_weights, 700))
+    order = np.argsort(weighted)
+    ranks = np.arange(1, len(p) + 1).clip(max=most)
+    rates = np.empty(len(p))
+    rates[order] = np.minimum.accumulate((weighted[order] / ranks)[::-1])[::-1]
+    return (rates * (digamma(most + 1) + np.euler_gamma)).clip(max=1)
+
+
+def mantel_haenszel(n: np.ndarray, a: np.ndarray, b: np.ndarray, ab: np.ndarray) -> np.ndarray:
+    """The Cochran-Mantel-Haenszel z for more of A with B than expected, with continuity correction."""
+    n, a, b = n.clip(min=1).astype(float), a.astype(float), b.astype(float)
+    excess = (ab - a * b / n).sum(axis=1)
+    variance = (a * b * (n - a) * (n - b) / (n * n * (n - 1).clip(min=1))).sum(axis=1)
+    with np.errstate(divide="ignore"):
+        return (excess - 0.5) / np.sqrt(variance)
+
+
+def risk_ratio(n: float, a: np.ndarray, b: np.ndarray, ab: np.ndarray) -> list[np.ndarray]:
+    """The rate of B with A over its rate without, and Katz's 95% interval. Counts are totals."""
+    with np.errstate(all="ignore"):
+        ratio = (ab / a) / ((b - ab) / (n - a))
+        spread = np.exp(_Z_95 * np.sqrt(1 / ab - 1 / a + 1 / (b - ab) - 1 / (n - a)))
+        return [ratio, ratio / spread, ratio * spread]

@@ -1,0 +1,66 @@
+"""How far a count exceeds what transactions of the same sizes would give, and how likely chance is to do that."""
+
+import math
+
+import numpy as np
+
+LEAST_STRATUM = 200  # transactions
+SIZE_CLASSES = 64
+CHANCE = 0.05  # a pattern with a higher p_chance could be chance
+LEAST_P = 1e-300  # smaller probabilities are reported as this, so that none is 0
+
+
+def size_classes(sizes: np.ndarray) -> np.ndarray:
+    """Half octaves: `(size² − 1).bit_length()`."""
+    return np.frexp(np.maximum(sizes.astype(float) ** 2 - 1, 0))[1]
+
+
+def join_classes(totals: np.ndarray) -> np.ndarray:
+    """The stratum of each size class. Classes join from the smallest up, and a short last stratum joins too."""
+    strata, stratum, filled = np.zeros(len(totals), int), 0, 0
+    for size_class, total in enumerate(totals.tolist()):
+        if filled >= LEAST_STRATUM:
+            stratum, filled = stratum + 1, 0
+        strata[size_class], filled = stratum, filled + total
+    return strata if filled >= LEAST_STRATUM else strata.clip(max=max(stratum - 1, 0))
+
+
+def expected_count(a: np.ndarray, b: np.ndarray, strata: np.ndarray) -> np.ndarray:
+    """E = Σ n_A · n_B / n, from a row of counts by stratum for each side."""
+    return (np.multiply(a, b, dtype=float) / strata).sum(axis=-1)
+
+
+def deviance(count: np.ndarray, expected: np.ndarray) -> np.ndarray:
+    """O · ln(O/E) − (O − E), or −inf where the count does not exceed the expected one."""
+    with np.errstate(all="ignore"):
+        excess = count - expected
+        return np.where(excess > 1e-12 * count, count * np.log1p(excess / expected) - excess, -np.inf)
+
+
+def most_per_transaction(shares: np.ndarray) -> np.ndarray:
+    """g(p) = ln(1/p) − 1 + p: the most that a transaction adds to the surprise of a split with a side of share p."""
+    return np.where(shares > 0, shares - 1 - np.log(shares.clip(min=1e-300)), 0)
+
+
+def log_tail(count: np.ndarray, expected: np.ndarray, trials: np.ndarray) -> np.ndarray:
+    """−t · KL(O/t ‖ E/t), the logarithm of Hoeffding's bound on the chance of this count or more."""
+    with np.errstate(all="ignore"):
+        misses = trials - count
+        divergence = count * np.log(count / expected) + np.where(
+            misses, misses * np.log(misses / (trials - expected)), 0
+        )
+    return np.where(count > expected, -divergence, 0)
+
+
+def log_factorial(n: np.ndarray | int) -> np.ndarray:
+    values, places = np.unique(np.maximum(n, 0), return_inverse=True)
+    return np.array([math.lgamma(value + 1) for value in values.tolist()]).take(places)
+
+
+def log_comb(n: np.ndarray | int, k: np.ndarray) -> np.ndarray:
+    return log_factorial(n) - log_factorial(k) - log_factorial(n - k)
+
+
+def p_chance(tail: np.ndarray, log_possible: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """The tail, times the possible patterns of the size, times 2^(size − 1) so that all sizes add up to one."""
+    return np.exp(np.minimum(tail + log_possible + (sizes - 1) * math.log(2), 0)).clip(min=LEAST_P)

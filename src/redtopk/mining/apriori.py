@@ -1,0 +1,196 @@
+"""Candidate generation for itemsets, and for rules with one item on the right.
+
+A pattern's items stand in one fixed order, after the right side if it is a rule. It grows at the end: by Apriori's
+join with its later siblings, or, where most of those never meet it, by reading the baskets that contain it.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..candidates.filters import Filters, are_confident
+from ..counting import count_parts
+from ..counting.index import Index
+from ..data.csr import CSR, ranges, run_starts, scramble, spans
+from ..data.patterns import Kind, Patterns
+from ..measures.surprise import expected_count
+from .bounds import CountBound
+from .projection import CELLS, ENTRIES, count_extensions, count_items, count_type
+from .search import Level, Wanted
+
+_JOINS = 1 << 17  # counted at once
+
+
+class Itemsets:
+    kind = Kind.ITEMSET
+
+    def __init__(self, index: Index, filters: Filters) -> None:
+        self.index = index
+        self.item_counts = count_items(index)
+        self._totals = self.item_counts.sum(axis=1)
+        self._required = self._required_items(filters)
+        # Required items go first, so that each is a prefix; then rare ones, whose few extensions keep the joins small.
+        order = np.lexsort((self._totals, ~self._required)).astype(np.min_scalar_type(2 * len(self._totals)))
+        self._order = order[(self._totals[order] > 0) & ~filters.marks("exclude", index.vocabulary)[order]]
+        self._hashes = scramble(np.arange(2 * len(self._totals)), 0).reshape(2, -1)  # for the first place, and the rest
+        self._fixed = int(not self._required.all())  # leading items without which a pattern is not in the search
+        # The items of one run, and the baskets as positions among them.
+        self._items = self._order
+        self._baskets: CSR | None = None
+
+    def _required_items(self, filters: Filters) -> np.ndarray:
+        """A pattern needs one of these."""
+        marks = (filters.marks(name, self.index.vocabulary) for name in ("rhs", "lhs", "include"))
+        return next((mark for mark in marks if mark.any()), np.ones(len(self._totals), bool))
+
+    def roots(self) -> Level:
+        return Level(self._order[:, None], self.item_counts[self._order], np.zeros(len(self._order), int))
+
+    def codes(self, patterns: np.ndarray) -> np.ndarray:
+        return patterns
+
+    def scores(self, children: Level, level: Level, bound: CountBound) -> np.ndarray:
+        expected = np.zeros(0)
+        if bound.needs_expected:
+            last = self.item_counts.take(children.patterns[:, -1], axis=0)
+            expected = expected_count(level.counts.take(children.parents, axis=0), last, self.index.strata)
+        return bound.of_itself(children.patterns, children.counts, expected)
+
+    def children(self, level: Level, least_counts: np.ndarray, wanted: Wanted) -> Iterator[Level]:
+        if level.patterns.shape[1] == 1:
+            self._items, self._baskets = self._viable_items(level, least_counts), None
+        partners, starts, numbers = self._partners(level)
+        words, totals = self.index.universe.words, level.counts.sum(axis=1)
+        if self.index.weights is not None:
+            totals = np.minimum(totals, self.index.postings.sizes.take(level.patterns).min(axis=1))
+        kept_share = self.index.postings.sizes[self._items].sum() / len(self.index.baskets.values)
+        reading = totals * (1 + kept_share) / 2 * self.index.words_per_basket + (level.patterns.shape[1] > 1) * words
+        is_sparse = reading < numbers * words * (1 + level.patterns.shape[1]) / 2
+        joined = self._join(level, np.flatnonzero(~is_sparse & (numbers > 0)), partners, starts, numbers)
+        projected = self._project(level, np.flatnonzero(is_sparse), partners, starts, least_counts, totals)
+        for batches in (joined, projected):
+            for batch in batches:
+                frequent = batch.counts.sum(axis=1) >= least_counts.take(batch.parents)
+                yield batch.take(np.flatnonzero(frequent & wanted(batch.patterns, batch.counts)))
+
+    def _viable_items(self, roots: Level, least_counts: np.ndarray) -> np.ndarray:
+        return roots.patterns[:, 0]
+
+    def _partners(self, level: Level) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """A list of items, and for each pattern the start and the number of those that may follow it."""
+        rows = np.arange(len(level.patterns))
+        firsts = np.flatnonzero(run_starts(level.parents))
+        later = np.repeat(np.append(firsts[1:], len(rows)), np.diff(firsts, append=len(rows))) - rows - 1
+        return level.patterns[:, -1], rows + 1, later * self._may_grow(level.patterns)
+
+    def _may_grow(self, patterns: np.ndarray) -> np.ndarray:
+        return self._required.take(patterns[:, 0])
+
+    def _extend(self, level: Level, parents: np.ndarray, items: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The larger patterns, and whether each is allowed."""
+        patterns = np.column_stack([level.patterns.take(parents, axis=0), items.astype(level.patterns.dtype)])
+        allowed = patterns[:, 0] != items
+        for place in range(level.patterns.shape[1]) if self.index.vocabulary.groups else ():
+            allowed &= self.index.vocabulary.may_meet(patterns[:, place], items, place > 0 or self.kind is Kind.ITEMSET)
+        return patterns, allowed
+
+    def _join(
+        self, level: Level, rows: np.ndarray, partners: np.ndarray, starts: np.ndarray, numbers: np.ndarray
+    ) -> Iterator[Level]:
+        # Apriori's pruning: all of a candidate's subsets must be in the level. A false match only costs a count.
+        shift = np.uint64(60 - len(level.patterns).bit_length())
+        hashes, in_level = self._hash(level.patterns), np.zeros(2 ** (64 - int(shift)), bool)
+        in_level[hashes >> shift] = True
+        for span in spans(numbers[rows], _JOINS):
+            some = rows[span]
+            parents, items = some.repeat(numbers[some]), partners.take(ranges(starts[some], numbers[some]))
+            patterns, allowed = self._extend(level, parents, items)
+            whole = hashes.take(parents) + self._hashes[1].take(items)
+            for place in range(self._fixed, level.patterns.shape[1] - 1):
+                allowed &= in_level.take((whole - self._hashes[1].take(patterns[:, place]) >> shift).view(np.int64))
+            if allowed.any():
+                itemsets = Patterns(Kind.ITEMSET, self.index.vocabulary, CSR.from_matrix(patterns[allowed]))
+                counts = self.index.tidsets(itemsets).by_stratum(np.arange(len(itemsets)))
+                yield Level(patterns[allowed], counts.astype(count_type(self.index)), parents[allowed])
+
+    def _hash(self, patterns: np.ndarray) -> np.ndarray:
+        first = self._hashes[int(self.kind is Kind.ITEMSET)].take(patterns[:, 0])
+        return first + self._hashes[1].take(patterns[:, 1:]).sum(axis=1)
+
+    def _project(
+        self,
+        level: Level,
+        rows: np.ndarray,
+        partners: np.ndarray,
+        starts: np.ndarray,
+        least_counts: np.ndarray,
+        totals: np.ndarray,
+    ) -> Iterator[Level]:
+        if not len(rows):
+            return
+        places = np.full(len(self._totals), -1, np.int32)
+        places[self._items] = np.arange(len(self._items))
+        if self._baskets is None:
+            self._baskets = self.index.baskets.mapped(places)
+        sizes = self._baskets.sizes.astype(float)
+        costs = np.maximum(totals[rows] * (1 + sizes @ sizes / sizes.sum()), len(self._items) * ENTRIES / CELLS)
+        for span in spans(costs, ENTRIES):
+            some = rows[span]
+            tids = self.index.tid_lists(level.patterns[some])
+            entries = self._baskets.take(tids.values.astype(np.intp))
+            first_partners = places.take(partners.take(starts[some])).astype(entries.values.dtype)
+            if first_partners.any():
+                entries = entries.keep(entries.values >= first_partners.repeat(np.diff(entries.offsets[tids.offsets])))
+            parents, items, counts, _ = count_extensions(
+                self.index, tids, entries, len(self._items), least_counts[some]
+            )
+            patterns, allowed = self._extend(level, some[parents], self._items[items])
+            yield Level(patterns[allowed], counts[allowed], some[parents][allowed])
+
+
+class Rules(Itemsets):
+    """The right side comes first, so that its bound holds for all the rules that grow out of it."""
+
+    kind = Kind.RULE
+
+    def __init__(self, index: Index, filters: Filters) -> None:
+        heads = filters.marks("rhs", index.vocabulary)
+        self._heads = heads if heads.any() else ~heads
+        self._min_confidence = filters.share("min_confidence")
+        self._by_left_side = bool(filters.lhs)
+        super().__init__(index, filters)
+        self._fixed += 1
+
+    def _required_items(self, filters: Filters) -> np.ndarray:
+        marks = filters.marks("lhs" if filters.lhs else "include", self.index.vocabulary)
+        return marks if marks.any() else ~marks
+
+    def _may_grow(self, patterns: np.ndarray) -> np.ndarray:
+        return self._required.take(patterns[:, int(self._by_left_side) : 2]).any(axis=1)
+
+    def roots(self) -> Level:
+        roots = super().roots()
+        return roots.take(np.flatnonzero(self._heads[self._order]))
+
+    def codes(self, patterns: np.ndarray) -> np.ndarray:
+        return np.column_stack([patterns[:, 1:], patterns[:, 0] + len(self._totals)])
+
+    def scores(self, children: Level, level: Level, bound: CountBound) -> np.ndarray:
+        patterns = children.patterns
+        if patterns.shape[1] == 2:
+            left = self.item_counts.take(patterns[:, 1], axis=0)
+        else:
+            left = count_parts(self.index, CSR.from_matrix(patterns[:, 1:]))
+        expected = expected_count(left, self.item_counts.take(patterns[:, 0], axis=0), self.index.strata)
+        scores = bound.of_itself(patterns, children.counts, expected)
+        if self._min_confidence and len(scores):
+            scores[~are_confident(children.counts.sum(axis=1), left.sum(axis=1), self._min_confidence)] = -np.inf
+        return scores
+
+    def _viable_items(self, roots: Level, least_counts: np.ndarray) -> np.ndarray:
+        return self._order[self._totals[self._order] >= least_counts.min()]
+
+    def _partners(self, level: Level) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        if level.patterns.shape[1] > 1:
+            return super()._partners(level)
+        return self._items, np.zeros(len(level.patterns), int), np.full(len(level.patterns), len(self._items))

@@ -1,0 +1,113 @@
+"""Candidate generation for sequential patterns of single items, with no item twice.
+
+As in PrefixSpan, a pattern keeps the events at which its occurrences end, and grows by the items that follow them.
+With no limit on gaps, the earliest end in each sequence is enough.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..candidates.filters import Filters
+from ..counting.index import Index
+from ..data.csr import CSR, ranges, run_starts, spans, stable_order
+from ..data.patterns import Kind
+from ..measures.surprise import expected_count
+from .bounds import CountBound
+from .projection import CELLS, ENTRIES, count_extensions, count_items
+from .search import Level, Wanted
+
+
+class Sequences:
+    """Patterns that must end in given items grow backwards from them, through the sequences in reverse."""
+
+    kind = Kind.SEQUENCE
+
+    def __init__(self, index: Index, filters: Filters) -> None:
+        self.index = index
+        ends, events = filters.marks("rhs", index.vocabulary), index.transactions.events
+        assert events is not None
+        self._backwards = bool(ends.any())
+        self._allowed = ~filters.marks("exclude", index.vocabulary)
+        self._starts = self._allowed & (ends | ~self._backwards * np.ones(len(ends), bool))
+        self._owners = np.repeat(np.arange(len(events) - 1, dtype=np.int32), np.diff(events))  # of each event
+        self._events, self._postings = index.baskets, index.postings
+        if self._backwards:
+            self._events = index.baskets.take(ranges(-events[1:] + 1, np.diff(events)) * -1)
+            self._postings = self._events.transposed(len(ends))
+        self._stops = events[1:]
+
+        # The first and the last event of each item in each sequence.
+        postings, items = self._postings, self._postings.owners().astype(np.int32)
+        is_first = run_starts(items) | run_starts(self._owners.take(postings.values))
+        self._firsts = postings.keep(is_first)
+        is_last = np.append(is_first[1:], True)[: len(is_first)]
+        self._lasts = CSR.from_pairs(postings.values[is_last], items[is_last], len(self._events))  # by event
+        self._keys = items * np.int64(len(self._events)) + postings.values  # ascending, for searching
+        self.item_counts = count_items(index, CSR(self._lasts.values, self._lasts.offsets.take(events)))
+
+    def roots(self) -> Level:
+        items = np.flatnonzero(self._starts & (self._postings.sizes > 0))
+        ends = (self._firsts if self.index.max_gap is None else self._postings).take(items)
+        return Level(items[:, None].astype(np.int32), self.item_counts[items], np.zeros(len(items), int), ends)
+
+    def codes(self, patterns: np.ndarray) -> np.ndarray:
+        in_order = patterns[:, ::-1] if self._backwards else patterns
+        return in_order + np.arange(patterns.shape[1]) * len(self._allowed)
+
+    def scores(self, children: Level, level: Level, bound: CountBound) -> np.ndarray:
+        last = self.item_counts.take(children.patterns[:, -1], axis=0)
+        expected = expected_count(level.counts.take(children.parents, axis=0), last, self.index.strata)
+        return bound.of_itself(children.patterns, children.counts, expected)
+
+    def children(self, level: Level, least_counts: np.ndarray, wanted: Wanted) -> Iterator[Level]:
+        assert level.ends is not None
+        items = len(self._allowed)
+        per_end = (
+            1 + len(self._lasts.values) / len(self._stops) if self.index.max_gap is None else self.index.max_gap + 1
+        )
+        for span in spans(np.maximum(level.ends.sizes * per_end, items * ENTRIES / CELLS), ENTRIES):
+            ends = level.ends.take(np.arange(span.start, span.stop))
+            ends = ends.with_values(ends.values.astype(np.int64))
+            tids = ends.with_values(self._owners.take(ends.values))
+            entries, events, is_new = self._following(ends, tids)
+            counted = entries if is_new is None else entries.keep(is_new)
+            parents, last, counts, of_entry = count_extensions(self.index, tids, counted, items, least_counts[span])
+            patterns = np.column_stack([level.patterns[span][parents], last.astype(np.int32)])
+            kept = self._allowed[last] & (patterns[:, :-1] != last[:, None]).all(axis=1) & wanted(patterns, counts)
+            for place in range(patterns.shape[1] - 1) if self.index.vocabulary.groups else ():
+                kept &= self.index.vocabulary.may_meet(patterns[:, place], last, False)
+            if is_new is not None:  # a repeat in one sequence follows the entry that was counted
+                of_entry = of_entry.take(np.cumsum(is_new) - 1)
+            child = np.append(np.where(kept, np.cumsum(kept, dtype=np.int32) - 1, -1), -1).take(of_entry)
+            alive = np.flatnonzero(child >= 0)
+            found = events.take(alive) if events is not None else self._next_events(ends, entries, alive)
+            new_ends = CSR.from_pairs(child.take(alive), found.astype(np.uint32), int(kept.sum()))
+            yield Level(patterns[kept], counts[kept], span.start + parents[kept], new_ends)
+
+    def _following(self, ends: CSR, tids: CSR) -> tuple[CSR, np.ndarray | None, np.ndarray | None]:
+        """For each end, the items that may come next. With a gap, also their events, and which count."""
+        starts, stops = ends.values + 1, self._stops.take(tids.values)
+        if self.index.max_gap is None:  # an item follows if its last event does, so each is there once
+            first, sizes = self._lasts.offsets.take(starts), self._lasts.offsets.take(stops)
+            return CSR.from_sizes(self._lasts.values.take(ranges(first, sizes - first)), sizes - first), None, None
+
+        # A window stops where the next end's begins, so that no event is read twice.
+        is_last = np.append((run_starts(ends.owners()) | run_starts(tids.values))[1:], True)
+        stops = np.minimum(np.where(is_last, stops, np.roll(starts, -1)), starts + self.index.max_gap + 1)
+        events = ranges(starts, stops - starts)
+        contents = self._events.take(events)
+        entries = CSR(contents.values, contents.offsets.take(np.append(0, np.cumsum(stops - starts))))
+        sequence = np.repeat(np.cumsum(is_last) - is_last, entries.sizes)
+        order = stable_order(entries.values, sequence)
+        items = entries.values[order]
+        return (
+            entries.with_values(items),
+            events.repeat(contents.sizes)[order],
+            run_starts(items) | run_starts(sequence),
+        )
+
+    def _next_events(self, ends: CSR, entries: CSR, alive: np.ndarray) -> np.ndarray:
+        """The first event after its end that has each of these entries' items."""
+        after = entries.values.take(alive) * np.int64(len(self._events)) + ends.values.repeat(entries.sizes).take(alive)
+        return self._postings.values.take(self._keys.searchsorted(after, "right"))

@@ -1,0 +1,65 @@
+"""Turn findings into text, tables, files and pages."""
+
+import os
+import re
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from ..data.errors import UsageError
+from ..data.wording import option, quote, setting
+
+if TYPE_CHECKING:
+    from ..results.result import Findings
+
+# Each is a module with a function `render(findings, style)`.
+FORMATS = {"text": "text", "table": "terminal", "csv": "csv", "json": "json", "xlsx": "xlsx", "html": "page"}
+_BY_EXTENSION = {"csv": "csv", "json": "json", "xlsx": "xlsx", "html": "html", "htm": "html"}
+_NOT_WRITTEN = [
+    "xls",
+    "xlsm",
+    "xlsb",
+    "ods",
+    "parquet",
+    "feather",
+    "arrow",
+    "jsonl",
+    "xml",
+    "yaml",
+    "pdf",
+    "doc",
+    "docx",
+    "pptx",
+    "png",
+    "jpg",
+    "svg",
+    "zip",
+]
+
+
+class Style(NamedTuple):
+    tids: bool = False
+    explain: bool = True
+    width: int = 80
+    title: str | None = None
+    command: str | None = None
+
+
+def render(findings: "Findings", format: str, style: Style) -> Any:
+    """Text, or the bytes of a workbook."""
+    if format not in FORMATS:
+        raise UsageError(f"{option('format')} must be one of {', '.join(FORMATS)}, not {quote(format)}")
+    style = style._replace(explain=style.explain and findings.comparison is not None)
+    return import_module(f".{FORMATS[format]}", __name__).render(findings, style)
+
+
+def format_of(path: str | os.PathLike[str], given: str | None) -> str:
+    """A file's name must not promise another format than the file has."""
+    match = re.search(r"\.(\w+?)(\.(gz|bz2|xz|zst))?$", os.fspath(path).lower())
+    extension = match[1] if match else ""
+    if extension in _NOT_WRITTEN:
+        raise UsageError(
+            f"cannot write {os.fspath(path)}: redtopk writes .csv, .json, .xlsx, .html and text, not .{extension}"
+        )
+    if given and _BY_EXTENSION.get(extension, given) != given:
+        raise UsageError(f"{os.fspath(path)} is named as .{extension}, but would hold {setting(format=given)}")
+    return given or _BY_EXTENSION.get(extension, "text")

@@ -1,0 +1,27 @@
+"""CSV. Every cell with users' text in it starts with `{` or `<`, so no spreadsheet takes it for a formula."""
+
+import csv
+import io
+
+from ..data.wording import printable
+from ..results.result import Findings
+from . import Style, fields
+
+
+def render(selection: Findings, style: Style) -> str:
+    rows = fields.flat(selection, style.explain)
+    if style.tids:
+        rows = [row | {"tids": fields.tid_set(selection, pick)} for row, pick in zip(rows, selection, strict=True)]
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(rows[0])
+    writer.writerows(map(_cell, row.values()) for row in rows)
+    return text.getvalue()
+
+
+def _cell(value: object) -> str:
+    if value is None:
+        return ""
+    if isinstance(value, float):
+        return "" if value != value else repr(value).removesuffix(".0")
+    return printable(str(value))

@@ -1,0 +1,48 @@
+"""Strict JSON: an infinite number is the string "inf", and an undefined one is null."""
+
+import json
+import math
+import re
+from typing import Any
+
+from ..data.wording import CONTROL
+from ..results.result import Findings, Pick
+from . import Style, fields
+
+_ABOUT = ("kind", "method", "measure", "redundancy", "objective", "n_transactions", "n_items", "n_patterns")
+_IF_ANY = ("n_candidates", "n_tests", "n_validation", "max_size", "min_support", "min_count", "adjusted_for", "notes")
+
+
+def render(selection: Findings, style: Style) -> str:
+    document = {name: value for name in _ABOUT + _IF_ANY if (value := getattr(selection, name)) is not None}
+    if style.explain and selection.comparison:
+        document["comparison"] = {
+            which: {name: getattr(profile, name) for name in (*fields.COMPARED, "patterns")}
+            for which, profile in selection.comparison._asdict().items()
+        }
+    document["picks"] = [_pick(selection, pick, style) for pick in selection]
+    text = json.dumps(_strict(document), ensure_ascii=False, allow_nan=False, indent=2, default=str)
+    # json leaves DEL, the C1 controls and direction overrides as they are, and a terminal obeys some.
+    return re.sub(rf"(?!\n){CONTROL}", lambda match: f"\\u{ord(match[0]):04x}", text) + "\n"
+
+
+def _pick(selection: Findings, pick: Pick, style: Style) -> dict[str, Any]:
+    record: dict[str, Any] = {"rank": pick.rank, "pattern": pick.pattern, "items": pick.items}
+    record |= {"lhs": pick.lhs, "rhs": pick.rhs, "sequence": pick.events}
+    record |= fields.numbers(pick) | {"validation": pick.validation, "held": pick.held}
+    if style.explain:
+        record |= {"stands_for": pick.stands_for, "neighbours": [n._asdict() for n in pick.neighbours or ()]}
+        record |= {"companions": pick.companions and [c._asdict() for c in pick.companions], "funnel": pick.funnel}
+    if style.tids:
+        record["tids"] = selection.transaction_ids(pick)
+    return {name: value for name, value in record.items() if value is not None}
+
+
+def _strict(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: _strict(member) for name, member in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_strict, value))
+    if isinstance(value, float) and not math.isfinite(value):
+        return None if math.isnan(value) else str(value)
+    return value

@@ -1,0 +1,57 @@
+"""What `select` and `mine` return: findings that can show and save themselves."""
+
+import os
+from dataclasses import dataclass
+from typing import Any
+
+from ..data.errors import UsageError
+from ..results.result import Findings
+from . import Style, format_of, render
+
+Path = str | os.PathLike[str]
+
+
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class Selection(Findings):
+    frame_library: str | None
+    picked_rows: Any  # of the user's data frame of patterns
+
+    @classmethod
+    def of(cls, findings: Findings, frame_library: str | None, picked_rows: Any = None) -> "Selection":
+        return cls(**vars(findings), frame_library=frame_library, picked_rows=picked_rows)
+
+    def render(self, format: str = "text", *, tids: bool = False, explain: bool = True, width: int = 80) -> str:
+        """As "text", "table", "csv", "json" or "html". `explain=False` leaves out an explanation that there is."""
+        if format == "xlsx":
+            raise UsageError("a workbook is no text; save it to a file")
+        return render(self, format, Style(tids, explain, width))
+
+    def save(self, path: Path, format: str | None = None, *, tids: bool = False, explain: bool = True) -> None:
+        """Write the file atomically. Unless `format` is given, its extension decides."""
+        self.write(path, format, Style(tids, explain))
+
+    def save_report(self, path: Path, command: str | None = None, title: str | None = None) -> None:
+        """Write one self-contained HTML page. It says more if the selection was made with `explain=True`."""
+        self.write(path, "html", Style(title=title, command=command))
+
+    def write(self, path: Path, format: str | None, style: Style) -> None:
+        from .files import write_file
+
+        content = render(self, format := format_of(path, format), style)
+        # Without a byte-order mark, Excel reads any name beyond ASCII in the wrong encoding.
+        encoding = "utf-8-sig" if format == "csv" and not content.isascii() else "utf-8"
+        write_file(path, content if isinstance(content, bytes) else content.encode(encoding, "backslashreplace"))
+
+    def to_frame(self, library: str | None = None) -> Any:
+        """A "pandas" or "polars" data frame. Patterns from a frame keep their own columns and index."""
+        from .frame import to_frame
+
+        return to_frame(self, library, self.frame_library, self.picked_rows)
+
+    def __repr__(self) -> str:
+        return (self.render("table") + "".join(f"Note: {note}\n" for note in self.notes)).rstrip("\n")
+
+    def _repr_html_(self) -> str:
+        from .notebook import to_html
+
+        return to_html(self)

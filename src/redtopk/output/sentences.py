@@ -1,0 +1,81 @@
+"""Findings in plain words."""
+
+import math
+from collections.abc import Callable
+
+from ..data.patterns import Kind
+from ..data.wording import plural, printable
+from ..results.result import Findings, Pick
+
+Name = Callable[[str], str]  # marks an item's name up
+
+
+def percent(share: float) -> str:
+    """Never rounded to 0% or 100%."""
+    if 0 < share < 0.095 or 0.995 <= share < 1:
+        return "under 0.1%" if share < 0.00095 else f"{min(share, 0.999):.1%}"
+    return f"{share:.0%}"
+
+
+def _all_of(names: list[str], name: Name) -> str:
+    *others, last = map(name, names)
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def _steps(parts: list[list[str]], name: Name) -> str:
+    return ", then ".join(_all_of(part, name) for part in parts)
+
+
+def finding(findings: Findings, pick: Pick, name: Name = printable) -> str:
+    unit, split = findings.provenance.unit, pick.split
+    if not split or pick.expected is None:
+        return f"{pick.count:,} of the {plural(findings.n_transactions, unit)} had {_steps(pick.parts, name)}."
+    given, then, count = split
+    if findings.kind is Kind.SEQUENCE and pick.rate:
+        given, then, count = pick.parts[:-1], pick.parts[-1:], round(pick.count / pick.rate)
+    verb = "went on to" if findings.kind is Kind.SEQUENCE else "also had" if pick.rate is None else "had"
+    text = f"Of the {plural(count, unit)} with {_steps(given, name)}, {percent(pick.count / count)} {verb} {_steps(then, name)}"
+    if pick.overall_rate is None:
+        return f"{text}. {_baseline(findings)}, {percent(pick.expected / count)} would be expected."
+    text += f", against {percent(pick.overall_rate)} of all {unit}s."
+    if pick.risk_ratio is not None and math.isfinite(pick.risk_ratio):
+        interval = f"95% interval {pick.risk_ratio_low:.1f} to {pick.risk_ratio_high:.1f}"
+        text += f" That is {pick.risk_ratio:.1f} times the rate in the rest ({interval})."
+    if findings.adjusted_for and findings.kind is Kind.RULE:
+        text += f" {_baseline(findings)}, {percent(pick.expected / count)} would be expected."
+    return text
+
+
+def _baseline(findings: Findings) -> str:
+    size = "length" if findings.kind is Kind.SEQUENCE else "size"
+    alike = " and ".join(size if name == "size" else printable(name) for name in findings.adjusted_for)
+    return f"In {findings.provenance.unit}s of that {alike}" if alike else "With no association"
+
+
+def worth(pick: Pick) -> str:
+    if pick.value is None:
+        return ""
+    text = f"These items sold for {_amount(pick.value)} in those {plural(pick.count, 'basket')}"
+    if pick.excess_value is None or pick.excess_value <= 0:
+        return f"{text}."
+    return f"{text}, of which {_amount(pick.excess_value)} is beyond what chance would give."
+
+
+def _amount(value: float) -> str:
+    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:,.2f}"
+
+
+def validation(findings: Findings, pick: Pick) -> str:
+    if not pick.validation:
+        return ""
+    count, expected = int(pick.validation["count"]), pick.validation["expected"]
+    verdict = {True: "It held", False: "It did not hold", None: "Recounted"}[pick.held]
+    against = "" if math.isnan(expected) else f", where {expected:,.1f} would be expected"
+    return f"{verdict} in {findings.validation_name}: {plural(count, findings.provenance.unit)}{against}."
+
+
+def source(findings: Findings) -> str:
+    provenance = findings.provenance
+    sizes = f"{plural(findings.n_transactions, provenance.unit)} and {plural(findings.n_items, 'item')}"
+    kept = f" Kept: {provenance.kept}." if provenance.kept else ""
+    return f"{provenance.name} has {sizes}. Read as: {provenance.layout}.{kept}"

@@ -1,0 +1,76 @@
+"""A table for a terminal."""
+
+import re
+
+from rich.cells import cell_len, chop_cells
+
+from ..data.wording import printable
+from ..results.result import Findings
+from . import Style, fields
+
+_ESSENTIAL = ("count", "rate", "overall", "risk ratio", "cases")  # with the first, kept even if patterns must wrap
+_LEAST_ROOM = 20  # for the patterns
+
+
+def render(findings: Findings, style: Style) -> str:
+    shown = fields.shown(findings)
+    rows = [cells for _, *both in shown for cells in both]
+    widths = {name: max(cell_len(printable(name)), *(len(row.get(name, "")) for row in rows)) + 2 for name in rows[0]}
+    has_marks = any(pick.could_be_chance for pick in findings)
+    rank_width = len(str(len(findings))) + has_marks
+    heading, patterns = "pattern", [printable(pick.pattern) for pick in findings]
+    if findings[0].risk_ratio is not None and len({pick.rhs for pick in findings}) == 1:  # one target is said once
+        heading = printable(f"=> {fields.in_braces(findings[0].parts[1])}")
+        patterns = [printable(fields.in_braces(pick.parts[0])) for pick in findings]
+    recounts = [f"  validation{fields.verdict(pick)}" if pick.validation else "" for pick in findings]
+    longest = max(map(cell_len, [heading, *patterns, *recounts]))
+
+    def room() -> int:
+        return style.width - rank_width - 2 - sum(widths.values())
+
+    spare = [name for name in list(widths)[1:] if name not in _ESSENTIAL]
+    # If the names would not fit beside the essential columns either, they wrap, and leave room for one more.
+    would_fit = room() + sum(widths[name] for name in spare) >= longest
+    while room() < longest and len(spare) > (not would_fit and "rate" not in widths):
+        del widths[spare.pop()]
+    column = min(max(room(), _LEAST_ROOM), longest)
+
+    def entry(rank: str, label: str, cells: dict[str, str]) -> list[str]:
+        first, *rest = _wrap(label, column)
+        numbers = "".join(_pad(cells.get(name, ""), width) + cells.get(name, "") for name, width in widths.items())
+        return [f"{rank}  {first}{_pad(first, column)}{numbers}", *(" " * (rank_width + 2) + line for line in rest)]
+
+    def rank(text: str) -> str:
+        return (text if text.endswith("?") or not has_marks else text + " ").rjust(rank_width)
+
+    rule = "─" * (rank_width + 2 + column + sum(widths.values()))
+    lines = [*entry(rank("#"), heading, {name: printable(name) for name in widths}), rule]
+    for (pick, row, recount), pattern, label in zip(shown, patterns, recounts, strict=True):
+        lines += entry(rank(fields.marked_rank(pick)), pattern, row)
+        lines += entry(" " * rank_width, label, recount) if recount else []
+        details = fields.explanation(pick) if style.explain else []
+        details += ["tids: " + fields.tid_set(findings, pick)] if style.tids else []
+        for detail in details:
+            margin = " " * (rank_width + 4 + len(detail) - len(detail.lstrip()))
+            lines += [margin + line for line in _wrap(printable(detail.lstrip()), style.width - len(margin))]
+    lines += [rule, *(line for text in fields.footer(findings) for line in _wrap(printable(text), style.width))]
+    if style.explain:
+        compared = [("", "these picks", f"plain top {len(findings)}"), *fields.comparison(findings)]
+        lines += ["", *(f"{name:<16}{ours:>12}{theirs:>16}" for name, ours, theirs in compared)]
+    return "".join(line.rstrip() + "\n" for line in lines)
+
+
+def _pad(text: str, width: int) -> str:
+    return " " * (width - cell_len(text))
+
+
+def _wrap(text: str, width: int) -> list[str]:
+    """Break after commas where possible, else after spaces. A Japanese character takes two terminal cells."""
+    width, lines = max(width, 8), [""]
+    for phrase in re.findall(r"[^,]*, ?|[^,]+", text):
+        words = [phrase] if cell_len(phrase.rstrip()) <= width else re.findall(r"[^ ]* |[^ ]+", phrase)
+        for piece in (piece for word in words for piece in chop_cells(word, width)):
+            if cell_len((lines[-1] + piece).rstrip()) > width and lines[-1]:
+                lines.append("")
+            lines[-1] += piece
+    return [line.rstrip() for line in lines]

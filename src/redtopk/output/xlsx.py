@@ -1,0 +1,64 @@
+"""An Excel workbook. Text is written as text, so that no name is taken for a formula."""
+
+import io
+import math
+from typing import Any
+
+import xlsxwriter
+
+from ..data.errors import RedtopkError
+from ..data.wording import printable
+from ..results.result import Findings
+from . import Style, fields, sentences
+
+_MAX_ROWS, _MAX_TEXT = 1_048_576, 32_767  # Excel's
+
+
+def render(findings: Findings, style: Style) -> bytes:
+    rows = [
+        row | {"finding": sentences.finding(findings, pick)}
+        for row, pick in zip(fields.flat(findings, style.explain), findings, strict=True)
+    ]
+    about = [style.title, *fields.footer(findings)[:1], sentences.source(findings), *findings.notes, style.command]
+    with xlsxwriter.Workbook(content := io.BytesIO(), {"in_memory": True}) as book:
+        _add_sheet(book, "picks", rows)
+        if style.tids:
+            tids = [
+                {"rank": pick.rank, "id": fields.spell_id(tid)}
+                for pick in findings
+                for tid in findings.transaction_ids(pick)
+            ]
+            _add_sheet(book, "tids", tids)
+        _add_sheet(book, "about", [{"about": getattr(line, "with_flags", line)} for line in about if line])
+    return content.getvalue()
+
+
+def _add_sheet(book: Any, name: str, rows: list[dict[str, Any]]) -> None:
+    if len(rows) >= _MAX_ROWS or any(len(printable(str(cell))) > _MAX_TEXT for row in rows for cell in row.values()):
+        raise RedtopkError(
+            f"the {name} pass Excel's limits of {_MAX_ROWS:,} rows and {_MAX_TEXT:,} characters a cell; write CSV"
+        )
+    sheet, bold = book.add_worksheet(name), book.add_format({"bold": True, "bottom": 1})
+    for column, heading in enumerate(rows[0]):
+        cells = [row[heading] for row in rows]
+        texts = [cell for cell in cells if isinstance(cell, str)]
+        sheet.set_column(column, column, min(max(len(heading) + 4, 10, *(len(text) + 2 for text in texts)), 100))
+        sheet.write_string(0, column, heading, bold)
+        format = book.add_format({"num_format": _number_format(heading.removeprefix("validation_"), cells)})
+        for row, cell in enumerate(cells, 1):
+            if isinstance(cell, bool):
+                sheet.write_boolean(row, column, cell)
+            elif isinstance(cell, str) or cell in (math.inf, -math.inf):
+                sheet.write_string(row, column, printable(str(cell)))
+            elif cell is not None and not math.isnan(cell):
+                sheet.write_number(row, column, cell, format)
+    sheet.freeze_panes(1, 0)
+
+
+def _number_format(name: str, cells: list[Any]) -> str:
+    if name in fields.SHARES:
+        return "0.00%"
+    if name.startswith("p_"):
+        return "0.0E+00"
+    largest = max((abs(cell) for cell in cells if isinstance(cell, float) and math.isfinite(cell)), default=None)
+    return "#,##0" if largest is None else "#,##0.00" if largest >= 1 else "0.0000" if largest >= 0.01 else "0.00E+00"

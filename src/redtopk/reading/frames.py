@@ -1,0 +1,41 @@
+"""pandas and Polars data frames. Neither library is imported: a frame brings its own."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from ..data.errors import Origin
+from .sample import rows_to_sample
+from .table import Batch, Table, from_objects, one_array, sample_of
+
+
+def frame_table(frame: Any, library: str, name: str) -> Table:
+    """Rows are numbered from 0, as `iloc` counts them."""
+    names, levels = list(frame.columns), 0
+    if library == "polars":
+        columns = frame.get_columns()
+    else:
+        columns, index = [series.array for _, series in frame.items()], frame.index
+        if any(index.names) or not np.array_equal(index, np.arange(len(frame))):
+            levels = index.nlevels
+            columns = [index.get_level_values(level).array for level in range(levels)] + columns
+            names = [name or "" for name in index.names] + names
+
+    def cells(column: int, start: int, stop: int) -> Any:
+        part = columns[column][start:stop]
+        if library == "polars":
+            return one_array(part.to_arrow()) if str(part.dtype) != "Object" else from_objects(part.to_list())
+        return from_objects(part if hasattr(part, "__arrow_array__") or part.dtype == "category" else np.asarray(part))
+
+    def batches(wanted: Sequence[int]) -> Iterator[Batch]:
+        step = max((1 << 24) // max(len(wanted), 1), 1 << 12)
+        for start in range(0, len(frame), step):
+            stop = min(start + step, len(frame))
+            yield np.arange(start, stop), [cells(column, start, stop) for column in wanted]
+
+    head = (cells(column, 0, rows_to_sample(len(names))) for column in range(len(names)))
+    sample = sample_of(Origin(name, "row"), names, head)
+    sample.index = tuple(range(levels))
+    sparse = {i: c for i, c in enumerate(columns) if hasattr(c, "sp_index") and not c.fill_value > 0}
+    return Table("data frame", sample, batches, sparse)

@@ -1,0 +1,74 @@
+"""A table with a row per item, which gives items other names, or groups."""
+
+import numpy as np
+
+from ...data.monitor import Monitor
+from ...data.transactions import Provenance, Transactions
+from ...data.vocabulary import fold
+from ...data.wording import option, plural, quote, quote_all
+from ..columns import Rows
+from ..delimited import csv_table
+from ..headers import sample_text
+from ..opening import opened
+from ..parameters import Name, TransactionOptions
+
+
+class Catalog:
+    def __init__(self, options: TransactionOptions, monitor: Monitor) -> None:
+        wanted = [name for name in (options.item_column, options.across) if isinstance(name, str)]
+        with opened(options.catalog, "catalog", options.encoding, monitor) as given:
+            table = given.table
+            if given.text:
+                sample = sample_text(
+                    given.text, None, lambda s: any(s.lookup(name) is not None for name in wanted), True
+                )
+                table = csv_table(given.text, sample)
+            if table is None or not table.sample.rows:
+                raise given.origin.error(None, f"{option('catalog')} needs a table with a row per item")
+            self.sample = table.sample
+            self._rows = Rows.read(table, range(len(table.sample.names)))
+        self._columns = [self._cells(column) for column in range(len(self.sample.names))]
+
+    def _cells(self, column: int) -> list[str]:
+        codes, values = self._rows.categories(column, absent={""})
+        return np.array([*values, ""], object).take(codes).tolist()
+
+    def has(self, name: Name | None) -> bool:
+        return isinstance(name, str) and not name.isdecimal() and self.sample.lookup(name) is not None
+
+    def text(self) -> str:
+        return "\n".join("\n".join(cells) for cells in self._columns)
+
+    def apply(
+        self, transactions: Transactions, level: Name | None, across: Name | None, provenance: Provenance
+    ) -> Transactions:
+        """Rename the items by the column `level`, and group them by the column `across`."""
+        vocabulary = transactions.vocabulary
+        spell = fold if vocabulary.ignore_case else str
+        items = {spell(name): name for name in vocabulary.names if name not in vocabulary.targets}
+        matches = [len(items.keys() & map(spell, cells)) for cells in self._columns]
+        joined = matches.index(max(matches))
+        if not matches[joined]:
+            raise self.sample.origin.error(
+                None, f"no column holds the items, such as {quote_all(list(items.values())[:3])}"
+            )
+        keys = [items.get(spell(cell)) for cell in self._columns[joined]]
+        if lacking := sorted(set(items.values()).difference(keys)):
+            provenance.notes.append(
+                f"{self.sample.origin.name} lacks {plural(len(lacking), 'item')}, such as {quote(lacking[0])}; "
+                "each keeps its own name and is a group of its own"
+            )
+
+        def by_item(name: Name, named_by: str) -> dict[str, str]:
+            found: dict[str, str] = {}
+            for row, (item, value) in enumerate(
+                zip(keys, self._columns[self.sample.column(name, named_by)], strict=True)
+            ):
+                if item and value and found.setdefault(item, value) != value:
+                    cause = f"{quote(item)} is here with {quote(value)}, and above with {quote(found[item])}"
+                    raise self.sample.origin.error(int(self._rows.lines[row]), f"{cause}; keep one row per item")
+            return found
+
+        if across is not None:
+            vocabulary.groups |= by_item(across, "across")
+        return transactions if level is None else transactions.renamed(by_item(level, "item_column"))

@@ -1,0 +1,404 @@
+"""One ordered table of rules from a sample to a layout. Every layout needs evidence, and none is the fallback."""
+
+import re
+from collections import Counter
+from enum import IntEnum
+from itertools import groupby
+from typing import Any, NamedTuple
+
+from ...data.errors import InputError
+from ...data.wording import option, quote, quote_all, setting
+from ..cells import MISSING, as_number, truth
+from ..headers import has_repeats, is_numbered
+from ..parameters import TransactionOptions
+from ..sample import Cells, Sample, key
+from ..separators import NONE, words_are_items
+from .roles import LISTS, PERSON_IDS, Evidence, Roles, holds_lists, is_id_name, item_column, label_columns, order_ids
+
+
+class Strength(IntEnum):
+    ASKED = 0  # the layout can be read if the options ask for it
+    POSSIBLE = 1  # offered when nothing is evident
+    SUSPECT = 2  # too likely to pass over for a later rule, and too doubtful to take
+    EVIDENT = 3
+
+
+class Layout(NamedTuple):
+    format: str
+    strength: Strength
+    ids: tuple[int, ...] = ()  # the columns of the order ids, or of the labels of the rows
+    columns: tuple[int, ...] = ()  # those that hold the items
+    mark: str = ""  # between the items in one cell
+    padding: frozenset[str] = frozenset()  # what fills up short rows
+    doubt: str = ""  # why it is suspect
+
+
+class Clues(NamedTuple):
+    sample: Sample
+    options: TransactionOptions
+    roles: Roles
+    evidence: Evidence
+
+    def others(self, labels: tuple[int, ...]) -> tuple[int, ...]:
+        """The columns that are left for items."""
+        sample = self.sample
+        empty = [c for c, name in enumerate(sample.names) if name == "" and not sample.columns[c].filled]
+        taken = {*labels, *self.roles.aside, *sample.index, *empty, *([0] if sample.names[0] == "" else [])}
+        return tuple(column for column in range(len(sample.names)) if column not in taken)
+
+
+WORDS = {
+    "cspade": "a sequence id and an event id before each basket",
+    "lists": "a basket in one cell",
+    "long": "a row per order and item",
+    "onehot": "one-hot",
+    "weighted": "baskets that end in a weight",
+    "table": "a table of attributes",
+    "baskets": "one basket a row",
+}
+
+
+def recognise(sample: Sample, options: TransactionOptions, evidence: Evidence) -> Layout:
+    clues = Clues(sample, options, Roles.given(sample, options), evidence)
+    wanted = "baskets" if options.weighted and not sample.header else options.transactions_format
+    found = [layout for rule in _RULES if (layout := rule(clues)) and wanted in (None, layout.format)]
+    if not wanted and (options.item_column is not None or options.time_column is not None):
+        found = [layout for layout in found if layout.format in ("lists", "long")]
+    elif not wanted and (options.target or options.ignore_column):  # these settle a doubt
+        found = [layout._replace(strength=Strength.EVIDENT) if layout.format == "table" else layout for layout in found]
+        found = [layout for layout in found if layout.strength is Strength.EVIDENT]
+    strong = next((layout for layout in found if layout.strength >= Strength.SUSPECT), None)
+    if strong and strong.strength is Strength.EVIDENT:
+        return strong
+    if wanted and found:
+        return strong or found[0]
+    raise _question(sample, [layout for layout in found if layout.strength], strong, wanted)
+
+
+def _question(sample: Sample, layouts: list[Layout], suspect: Layout | None, wanted: str | None) -> InputError:
+    offers = [f"{WORDS[layout.format]} ({_offer(sample, layout)})" for layout in layouts]
+    offers = list(dict.fromkeys(offers)) or [
+        f"a row per order and item ({option('id_column')}, {option('item_column')})"
+    ]
+    cause = (
+        suspect.doubt
+        if suspect and suspect.doubt
+        else f"cannot read it as {wanted}"
+        if wanted
+        else "cannot tell how it is laid out"
+    )
+    columns = f" The columns are {quote_all(sample.names)}." if sample.header else ""
+    line = (sample.skip if sample.header else next(iter(sample.lines), 0)) or None
+    return sample.origin.error(line, f"{cause}.{columns} It can be read as {', or as '.join(offers)}")
+
+
+def _offer(sample: Sample, layout: Layout) -> str:
+    if layout.format == "weighted":
+        return setting(weighted=True)
+    if layout.format == "long":
+        ids = list(map(sample.name, layout.ids))
+        return setting(id_column=ids if len(ids) > 1 else ids[0], item_column=sample.name(layout.columns[0]))
+    return setting(transactions_format=layout.format)
+
+
+def _cspade(clues: Clues) -> Layout | None:
+    """`sequence event size items...` on every line, with some sequence of several events."""
+    if not clues.sample.separators:
+        return None
+    rows = [[cell for cell in row if cell] for row in clues.sample.rows]
+    numbered = all(len(row) > 2 and row[1].isdigit() for row in rows) and not clues.options.id_column
+    if numbered and not clues.sample.header and len({r[0] for r in rows}) < len(rows) == len({(*r[:2],) for r in rows}):
+        if all(row[2] == str(len(row) - 3) != "0" for row in rows):
+            return Layout("cspade", Strength.EVIDENT)
+        if len(rows) > 2 and all(row[0].isdigit() and not row[2].isdigit() for row in rows):
+            return Layout("cspade", Strength.SUSPECT, doubt="every line starts with two numbers")
+    return Layout("cspade", Strength.ASKED)
+
+
+def _lists(clues: Clues) -> Layout | None:
+    sample, roles = clues.sample, clues.roles
+    free = (
+        [c for c in range(len(sample.names)) if c not in (*roles.ids, *roles.aside)]
+        if roles.item is None
+        else [roles.item]
+    )
+    named = [column for column in sample.find(LISTS) if column in free]
+    if clues.options.time_column is not None or not free or not sample.is_even:
+        return None
+    if listed := [column for column in (*named, *free) if holds_lists(sample.columns[column])]:
+        return Layout("lists", Strength.EVIDENT, label_columns(sample, roles), (listed[0],))
+
+    column = next(iter(named or [c for c in [item_column(sample, roles, (), str)] if c is not None]), None)
+    if column is None:  # the one column of text, beside ids or counts
+        worded = [c for c in free if sample.columns[c].numbers is None and not _is_serial(sample.columns[c])]
+        column = worded[0] if len(worded) == 1 and len(sample.names) <= 3 else None
+    if column is None:
+        return Layout("lists", Strength.ASKED, (), (free[-1],), ",")
+    ids = order_ids(sample, clues.options, roles) or label_columns(sample, roles)
+    ids = tuple(c for c in ids or range(min(column, 1)) if c != column)
+    mark, is_packed = packing(sample.columns[column].texts, bool(named))
+    has_one_row_each = not ids or len(set(zip(*(sample.columns[c].all for c in ids), strict=True))) == len(sample.rows)
+    if not sample.header and len(sample.names) > 1:  # the other cells may be items
+        is_packed &= mark in sample.separators and all(_is_serial(sample.columns[c]) for c in ids)
+    return Layout("lists", Strength.EVIDENT if is_packed and has_one_row_each else Strength.ASKED, ids, (column,), mark)
+
+
+def packing(cells: set[str], named_so: bool = False) -> tuple[str, bool]:
+    """What stands between the items if these cells are baskets, and whether they are: their pieces recur."""
+    mark = max("\t;|,", key=lambda mark: sum(mark in cell for cell in cells))
+    mark = mark if 10 * sum(mark in cell for cell in cells) >= len(cells) else " "
+    baskets = [set(filter(None, map(str.strip, cell.strip("{}[]").split(mark)))) for cell in cells]
+    pieces = Counter(piece for basket in baskets for piece in basket)
+    recur = len(pieces) < 0.8 * pieces.total() or (named_so and mark != " " and 2 * pieces.total() > 3 * len(cells))
+    if mark == " ":
+        return mark, recur and (
+            words_are_items(list(cells)) or all(map(str.isdigit, pieces)) or (named_so and len(cells) < 10)
+        )
+    return mark, recur and 4 * sum(len(basket) > 1 for basket in baskets) > len(cells)
+
+
+def _is_serial(cells: Cells) -> bool:
+    return (
+        cells.are_distinct
+        and len({re.sub(r"\d+", "0", text) for text in cells.texts}) == 1
+        and bool(re.search(r"\d", str(cells.all[0])))
+    )
+
+
+def _long(clues: Clues) -> Layout | None:
+    sample, options, roles = clues.sample, clues.options, clues.roles
+    ids = order_ids(sample, options, roles)
+    item = item_column(sample, roles, ids, clues.evidence)
+    rest = [
+        c
+        for c in clues.others(ids)
+        if c != item and not (options.time_column and c == sample.lookup(options.time_column))
+    ]
+    if not ids and roles.item is not None and len(rest) == 1:
+        ids = (rest[0],)
+    elif (
+        ids
+        and item is None
+        and len(rest) == 1
+        and (options.time_column or (roles.ids and not sample.columns[ids[0]].are_distinct))
+    ):
+        item = rest[0]
+    if not ids or item is None or not sample.is_even:
+        return None
+    is_survey = not roles.ids and roles.item is None and sample.keys[ids[0]] == "id" and len(rest) > 2
+    return Layout(
+        "long",
+        Strength.POSSIBLE if is_survey and sample.columns[ids[0]].are_distinct else Strength.EVIDENT,
+        ids,
+        (item,),
+    )
+
+
+def _onehot(clues: Clues) -> Layout | None:
+    sample = clues.sample
+    labels = label_columns(sample, clues.roles)
+    wheres = [text for text in clues.options.where for text in [key(re.split("[!<>=]", text)[0])]]
+    others = tuple(c for c in clues.others(labels) if sample.keys[c] not in wheres or sample.columns[c].are_flags)
+    if not sample.header or not others:
+        return None
+    columns = [sample.columns[column] for column in others[:1000]]
+    flags = [sum(map(_is_flag, cells.filled)) / max(len(cells.filled), 1) for cells in columns if not cells.are_flags]
+    is_evident = all(share >= 0.8 and len(sample.rows) > 4 for share in flags) and not any(
+        c.numbers for c in columns if not c.are_flags
+    )
+    if (
+        not is_evident
+        and all(cells.numbers is not None for cells in columns)
+        and not is_numbered(sample.names[len(labels) :])
+    ):
+        absent = [
+            len(cells.all) - sum(bool(as_number(str(cell)) or truth(cell)) for cell in cells.filled)
+            for cells in columns
+        ]
+        is_sparse = 5 * sum(map(bool, absent)) >= 4 * len(columns) and 3 * sum(absent) >= len(columns) * len(
+            sample.rows
+        )
+        is_evident = is_sparse and not any(is_id_name(sample.names[column]) for column in others)
+        if not is_evident:
+            return Layout("onehot", Strength.POSSIBLE if any(absent) else Strength.ASKED, labels, others)
+    return Layout(
+        "onehot", Strength.EVIDENT if is_evident and len(sample.names) > 1 else Strength.ASKED, labels, others
+    )
+
+
+def _is_flag(cell: Any) -> bool:
+    return truth(cell) is not None or as_number(str(cell)) in (0, 1)
+
+
+def _padded(clues: Clues) -> Layout | None:
+    """Baskets under a header that only numbers the columns."""
+    sample = clues.sample
+    labels = label_columns(sample, clues.roles)
+    others = clues.others(labels)
+    names = [sample.names[column] for column in others]
+    if not sample.header or not (is_numbered(names) or (names[:1] == ["Item(s)"] and is_numbered(names[1:]))):
+        return Layout("baskets", Strength.POSSIBLE, labels, others) if sample.header and not sample.separators else None
+    rows = [["" if cell is None else str(cell) for c, cell in enumerate(row) if c not in labels] for row in sample.rows]
+    fillers = {cell for row in rows for cell in row if cell.lower() in MISSING or cell in ("0", "0.0")}
+    # It pads only if nothing else ever follows it.
+    padding = frozenset(
+        f
+        for f in fillers
+        if not any(set(row[row.index(f) :]) - fillers for row in rows if f in row)
+        and not any(row[:1] == [f] for row in rows)
+    )
+    columns = [sample.columns[column] for column in others]
+    is_full = all(len(cells.filled) == len(rows) for cells in columns) and not padding - {""}
+    own_values = len(rows) > 9 and sum(len(cells.texts) for cells in columns) == len(
+        set().union(*(c.texts for c in columns))
+    )
+    measured = any(cells.numbers and not cells.are_whole for cells in columns)
+    is_named = key(names[-1]).startswith(("item", "product", "article"))
+    is_table = not is_named and (
+        measured or (is_full and own_values and len(columns) > 2) or has_repeats(list(map(list, rows)))
+    )
+    return Layout(
+        "baskets", Strength.POSSIBLE if is_table else Strength.EVIDENT, labels, others, padding=padding - {""}
+    )
+
+
+def _unnamed_long(clues: Clues) -> Layout | None:
+    """Ids that repeat, in a column that no known name marks as the order's."""
+    sample, roles = clues.sample, clues.roles
+    if len(sample.names) < 2 or not sample.is_even or sample.is_attributes:
+        return None
+    item = item_column(sample, roles, roles.ids, clues.evidence)
+    named = [
+        c for c, name in enumerate(sample.names) if c != item and (is_id_name(name) or sample.keys[c] in PERSON_IDS)
+    ]
+    repeating = [
+        c for c in named if 5 * len(sample.columns[c].texts) <= 4 * len(sample.rows) and not sample.columns[c].are_flags
+    ]
+    first = next(
+        c for c in range(len(sample.names)) if c != item and (sample.names[c] != "" or c == len(sample.names) - 1)
+    )
+    if roles.ids:
+        ids, is_suspect = (
+            roles.ids,
+            len(set(zip(*(sample.columns[c].all for c in roles.ids), strict=True))) < len(sample.rows),
+        )
+    elif repeating or (named and item is not None):
+        ids, is_suspect = ((repeating or named)[0],), True
+        if sample.keys[ids[0]] in PERSON_IDS and clues.options.time_column is None:  # a basket is one day's
+            ids += tuple(c for c, cells in enumerate(sample.columns) if cells.are_dates)[:1]
+    else:
+        ids, is_suspect = (first,), _are_order_ids(sample, first)
+    rest = [
+        column
+        for column in range(len(sample.names))
+        if column not in (*ids, *sample.index) and sample.names[column] != ""
+    ]
+    if not rest:
+        return None
+
+    def merit(column: int) -> tuple[bool, bool, int]:
+        cells = sample.columns[column]
+        return cells.numbers is None and not cells.are_dates, column in named, len(cells.texts)
+
+    item = max(rest, key=merit) if item is None else item
+    doubt = f"column {quote(sample.name(ids[0]))} may hold order ids"
+    return Layout("long", Strength.SUSPECT if is_suspect else Strength.ASKED, ids, (item,), doubt=doubt)
+
+
+def _are_order_ids(sample: Sample, column: int) -> bool:
+    """Whether the cells have digits, repeat, and are unlike the items beside them."""
+    ids, width = list(map(str, sample.columns[column].all)), len(sample.names)
+    others = {text for c, cells in enumerate(sample.columns) if c != column for text in cells.texts}
+    if len(ids) < 3 or len(set(ids)) == len(ids) or not all(re.search(r"\d", cell) for cell in ids):
+        return False
+    shapes, other_shapes = ({re.sub(r"\d+", "0", cell) for cell in cells} for cells in (ids, others))
+    in_runs = len(list(groupby(ids))) == len(set(ids)) > 1
+    if width > 2:  # a column of few values is an attribute
+        return (
+            in_runs
+            and len(ids) > 5
+            and len(set(ids)) > 2 + len(ids) // 50
+            and bool(sample.header or not others & {*ids})
+        )
+    if shapes == other_shapes == {"0"}:
+        return in_runs and (bool(sample.header) or len(set(map(tuple, sample.rows))) == len(ids) > 7)
+    return not shapes & other_shapes and (in_runs or not sample.header or len(set(ids)) > 8)
+
+
+def _weighted(clues: Clues) -> Layout | None:
+    if clues.sample.header or len(rows := [[cell for cell in row if cell] for row in clues.sample.rows]) < 2:
+        return None
+    bracketed = all(re.fullmatch(r"\(\d+\)|\[\d+\]|\{\d+\}", row[-1]) for row in rows)
+    if bracketed or (
+        len(rows) > 2 and all(len(r) > 1 and r[-1].isdigit() and not any(map(str.isdigit, r[:-1])) for r in rows)
+    ):
+        return Layout("weighted", Strength.SUSPECT, doubt="every line ends in a number, which looks like a weight")
+    return None
+
+
+def _table(clues: Clues) -> Layout | None:
+    sample = clues.sample
+    labels = label_columns(sample, clues.roles)
+    labels = (
+        labels
+        if clues.roles.ids or sample.index
+        else tuple(
+            c for c in labels if sample.columns[c].numbers is None or is_id_name(sample.names[c]) or not sample.keys[c]
+        )
+    )
+    others = clues.others(labels)
+    if not sample.is_even or not others or sample.separators == NONE:
+        return None
+    if not sample.header:
+        is_suspect = (
+            len(sample.rows) > 4 and len(others) > 2 and has_repeats(sample.rows) and sample.separators[0] != " "
+        )
+        is_suspect |= len(sample.rows) > 2 and len(others) > 2 and all(cells.are_flags for cells in sample.columns)
+        doubt = "every row is equally wide, and values repeat within rows, as in a table that needs a header"
+        return Layout("table", Strength.SUSPECT if is_suspect else Strength.ASKED, labels, others, doubt=doubt)
+    all_whole = all(cells.are_whole for cells in sample.columns)
+    is_evident = sample.is_attributes or (sample.is_header_sure and not all_whole and len(sample.names) > 1)
+    return Layout("table", Strength.EVIDENT if is_evident else Strength.POSSIBLE, labels, others)
+
+
+def _baskets(clues: Clues) -> Layout | None:
+    sample = clues.sample
+    if not sample.separators or (sample.header and is_numbered(sample.names[len(sample.names) > 2 :])):
+        return None
+    if sample.header:
+        return Layout("baskets", Strength.ASKED if sample.is_header_sure else Strength.POSSIBLE)
+    labels = clues.roles.ids
+    if not labels and len(sample.rows) >= 8 and _is_serial(first := sample.columns[0]):
+        numbers = [int(re.findall(r"\d+", cell)[-1][:18]) for cell in first.all]
+        rest = {re.sub(r"\d+", "0", cell) for row in sample.rows for cell in row[1:]}
+        is_counting = numbers == list(range(numbers[0], numbers[0] + len(numbers)))
+        labels = (0,) if is_counting and rest and re.sub(r"\d+", "0", first.all[0]) not in rest else ()
+    if not labels and (title := _title(sample)):
+        doubt = f"{quote(title)} looks like a title or a header; if so, delete the line, or start it with '# '"
+        return Layout("baskets", Strength.SUSPECT, doubt=doubt)
+    return Layout("baskets", Strength.EVIDENT, labels)
+
+
+def _title(sample: Sample) -> str | None:
+    """The first line, if it is unlike the baskets below it."""
+    rows = [[cell for cell in row if cell] for row in sample.rows]
+    if len(rows) < 3:
+        return None
+    gaps = [i for i in range(1, len(rows)) if sample.lines[i] > sample.lines[i - 1] + 1]
+    holes = [not all(row[: sum(map(bool, row))]) for row in sample.rows]
+    above = (
+        gaps[0] if len(gaps) == 1 and gaps[0] <= 5 and len(rows) > 2 * gaps[0] else int(holes[0] and not any(holes[1:]))
+    )
+    words = {cell for row in rows[: above or 1] for cell in row if not re.fullmatch(r"[-+]?[\d.]+", cell)}
+    cells, title = [cell for row in rows[above or 1 :] for cell in row], " ".join(rows[0])
+    if not words or words & set(cells):
+        return None
+    is_labelled = re.search(r"(?i)^```|:$|: |\b(baskets?|items|transactions|orders|export(ed)?|report|data)\b", title)
+    is_sentence = re.fullmatch(r"[A-Z]\S*( \S+){1,3}", sample.separators[0].join(rows[0])) and not any(
+        c[0].isupper() for c in cells
+    )
+    is_foreign = (above or is_labelled or is_sentence) and len(set(cells)) < 0.8 * len(cells)
+    return title if is_foreign or all(re.fullmatch(r"[-+]?[\d.]+", cell) for cell in cells) else None
+
+
+_RULES = (_cspade, _lists, _long, _onehot, _padded, _unnamed_long, _weighted, _table, _baskets)

@@ -1,0 +1,88 @@
+"""Read itemsets, rules and sequential patterns in any layout."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cached_property
+from itertools import chain, islice
+from typing import Any
+
+import numpy as np
+
+from ...data.errors import NoCandidatesError, Origin
+from ...data.monitor import Monitor
+from ...data.patterns import Kind, PatternFile, Patterns
+from ...data.vocabulary import Vocabulary
+from ...data.wording import plural
+from ..opening import Opened, opened
+from ..parameters import PatternOptions
+from ..source import SAMPLE_ROWS
+from . import grammars, lines, objects
+from .builder import Builder
+
+
+class PatternInput:
+    """Opened only when first needed, so that the transactions are read while a miner still writes to the pipe."""
+
+    def __init__(self, value: Any, options: PatternOptions, encoding: str, monitor: Monitor, stack: ExitStack) -> None:
+        self._open = lambda: stack.enter_context(opened(value, "patterns", encoding, monitor, "patterns_encoding"))
+        self._options = options
+        self._monitor = monitor
+
+    @cached_property
+    def _given(self) -> Opened:
+        return self._open()
+
+    def evidence(self) -> str:
+        """Its start, as text in which to look for the names of items."""
+        given = self._given
+        if given.text or given.table:
+            return given.text.start.data.decode() if given.text else str(given.table and given.table.sample.rows)
+        if isinstance(given.objects, Iterator):
+            self._given = given._replace(objects=chain(head := list(islice(given.objects, SAMPLE_ROWS)), given.objects))
+            return str(head)
+        return str(list(islice(given.objects, SAMPLE_ROWS)))
+
+    def read(self, vocabulary: Vocabulary, sequential: bool, wants_scores: bool) -> PatternFile:
+        """Patterns in the ids of these items. Those with an empty side, or no item at all, are left out."""
+        given, options = self._given, self._options
+        builder = Builder(given.origin, vocabulary, sequential, options)
+        found = grammars.of_text(given.text, builder, options) if given.text else given.table
+        if isinstance(found, lines.Grammar):
+            assert given.text
+            batches, description, score_name = (
+                list(lines.read(given.text, found, builder)),
+                found.name,
+                found.score_name,
+            )
+        elif found:
+            from . import tabular
+
+            (batches, score_name), description = tabular.read(found, builder, options, wants_scores), found.description
+        else:
+            batches, description, score_name = (
+                list(objects.read(given.objects, builder, options)),
+                "Python lists",
+                "score",
+            )
+
+        if not any(map(len, batches)):
+            raise NoCandidatesError(f"{given.origin.name}: there are no patterns with items in it")
+        patterns = Patterns.concatenate([batch for batch in batches if len(batch)])
+        if patterns.kind is Kind.RULE:
+            _refuse_overlapping_sides(patterns, given.origin)
+        self._monitor.read(f"{given.origin.name}: {description}: {plural(len(patterns), patterns.kind)}")
+        is_cut = bool(given.text and not given.text.is_terminated)
+        return PatternFile(patterns, given.origin, score_name, builder.notes, is_cut, builder.misfit)
+
+
+@contextmanager
+def open_patterns(value: Any, options: PatternOptions, encoding: str, monitor: Monitor) -> Iterator[PatternInput]:
+    with ExitStack() as stack:
+        yield PatternInput(value, options, options.patterns_encoding or encoding, monitor, stack)
+
+
+def _refuse_overlapping_sides(rules: Patterns, origin: Origin) -> None:
+    seen = rules.items.keep(rules.items.values != len(rules.vocabulary))
+    overlapping = np.flatnonzero(seen.as_sets().sizes < seen.sizes)
+    if len(overlapping) and rules.lines is not None:
+        raise origin.error(int(rules.lines[overlapping[0]]), "the rule has the same item on both sides")

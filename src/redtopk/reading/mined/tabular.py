@@ -1,0 +1,115 @@
+"""Patterns in columns: arules, mlxtend, Spark, and redtopk's own CSV, workbooks and JSON."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from ...data.patterns import Kind, Patterns
+from ...data.wording import option, quote, quote_all, setting
+from ..cells import as_number, convert, is_blank, number
+from ..parameters import PatternOptions
+from ..sample import Sample
+from ..table import Table, to_list
+from . import notations
+from .builder import Builder
+from .grammars import LHS, RHS, WHOLE
+
+_SUPPORT = ("support", "supp", "sup", "freq", "frequency")
+_SCORES = (*_SUPPORT, "count", "score", "confidence", "lift", "leverage", "conviction", "utility", "surprise")
+_COLUMN_NUMBERS = (
+    "the items look like mlxtend's column numbers, since they do not match the transactions. Mine with "
+    f"use_colnames=True. If the numbers are the items' names, give {setting(patterns_format='mlxtend')}"
+)
+
+
+def read(table: Table, builder: Builder, options: PatternOptions, wants_scores: bool) -> tuple[list[Patterns], str]:
+    """The patterns, and the name of the column that their scores come from."""
+    sample = table.sample
+    if not sample.rows:
+        return [], ""
+    columns = _pattern_columns(sample)
+    first = next(iter(sample.columns[columns[0]].filled), "")
+    notation = notations.of_cell(first)
+    if notation is notations.braces:
+        builder.expect_separator(",")
+    is_numbered = (
+        re.fullmatch(r"(frozenset|np\.int\d+|[\d\s,(){}\[\]])+", str(first)) and notation is not notations.braces
+    )
+    if is_numbered and options.patterns_format != "mlxtend" and sample.keys[columns[0]] in ("itemsets", "antecedents"):
+        builder.misfit = _COLUMN_NUMBERS
+    is_rule = len(columns) == 2 or (isinstance(first, str) and (" <-" in first or "=>" in first))
+    score = _score_column(sample, is_rule, options, builder.notes) if wants_scores else None
+    claim = (
+        next(iter(sample.find(_SUPPORT)), None) if not sample.find(["gain"]) else None
+    )  # redtopk's own are recounted
+    name = "" if score is None else str(sample.names[score])
+    return list(_batches(table, columns, score, claim, notation, builder)), name
+
+
+def _pattern_columns(sample: Sample) -> list[int]:
+    if sample.find(LHS) and sample.find(RHS):
+        return [sample.find(LHS)[0], sample.find(RHS)[0]]
+    if not (whole := sample.find(WHOLE)):
+        expected = "a column such as 'items', 'itemsets', 'rules' or 'sequence', or 'lhs' and 'rhs'"
+        raise sample.origin.error(None, f"expected {expected}. The columns are {quote_all(sample.names)}")
+    # A list of items is never ambiguous, and their text can be.
+    return [max(whole, key=lambda column: sample.columns[column].are_lists)]
+
+
+def _score_column(sample: Sample, is_rule: bool, options: PatternOptions, notes: list[str]) -> int | None:
+    if options.score_column is not None:
+        return sample.column(options.score_column, "score_column")
+    if named := sample.find(("significance", *(() if is_rule else _SUPPORT))):
+        return named[0]
+    numeric = []
+    for column, (name, cells) in enumerate(zip(sample.keys, sample.columns, strict=True)):
+        values = [as_number(cell, sample.decimal_comma) for cell in cells.all]
+        counts_rows = len(values) > 1 and values in (list(range(len(values))), list(range(1, len(values) + 1)))
+        is_label = (
+            counts_rows or name in ("", "unnamed0", "index", "rank", *WHOLE, *LHS, *RHS) or column in sample.index
+        )
+        is_label |= bool(re.search(r"(?i)(^|[\W_])(id|no|nr|number)$", str(sample.names[column])))
+        if 2 * values.count(None) < len(values) and (name in _SCORES or not is_label):
+            numeric.append(column)
+    if len(numeric) == 1 and sample.keys[numeric[0]] not in _SCORES:
+        notes.append(
+            f"took the column {quote(sample.names[numeric[0]])} for the score; {option('measure')} computes one instead"
+        )
+    return numeric[0] if len(numeric) == 1 else None
+
+
+def _batches(
+    table: Table,
+    columns: list[int],
+    score: int | None,
+    claim: int | None,
+    notation: notations.Notation,
+    builder: Builder,
+) -> Iterator[Patterns]:
+    origin, comma = table.sample.origin, table.sample.decimal_comma
+    wanted = list(dict.fromkeys(column for column in (*columns, score, claim) if column is not None))
+    for lines, arrays in table.batches(wanted):
+        lists = list(map(to_list, arrays))
+        kept = [i for i, cell in enumerate(lists[0]) if not is_blank(cell) or not all(is_blank(c[i]) for c in lists)]
+        cells = {
+            c: cells if len(kept) == len(lines) else [cells[i] for i in kept]
+            for c, cells in zip(wanted, lists, strict=True)
+        }
+        lines, sides = lines[kept], [cells[column] for column in columns]
+        if notation is not notations.native:
+            sides = [["" if cell is None else str(cell) for cell in side] for side in sides]
+        parsed = [convert(side, notation, lines, origin) for side in sides]
+        patterns = parsed[0] if len(parsed) == 1 else convert(zip(*parsed, strict=True), _as_rule, lines, origin)
+        scores = None if score is None else convert(cells[score], partial(number, decimal_comma=comma), lines, origin)
+        claims: Any = (
+            scores if claim == score else None if claim is None else [as_number(cell, comma) for cell in cells[claim]]
+        )
+        yield builder.from_parsed(patterns, lines, scores, None if claim is None else claims)
+
+
+def _as_rule(sides: tuple[notations.Parsed, notations.Parsed]) -> notations.Parsed:
+    (left_kind, left), (right_kind, right) = sides
+    if left_kind is not Kind.ITEMSET or right_kind is not Kind.ITEMSET:
+        raise ValueError(notations.SEQUENTIAL_RULE)
+    return Kind.RULE, left + right

@@ -1,0 +1,124 @@
+"""The first look at any input: is it text, a table, or Python objects? Only a table imports Arrow."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from ..data.errors import Origin, UsageError
+from ..data.monitor import Monitor
+from ..data.wording import option
+from .parameters import Name
+from .source import JSON, Source, file_name, is_file, is_path, parts_of
+
+if TYPE_CHECKING:
+    from .table import Table
+
+_WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+
+class Opened(NamedTuple):
+    """One of `text`, `table` and `objects` is there."""
+
+    origin: Origin
+    text: Source | None = None
+    table: "Table | None" = None
+    objects: Iterable[Any] = ()
+    notes: tuple[str, ...] = ()
+    container: str = ""  # of text that was no text file
+
+
+def library_of(value: object) -> str | None:
+    """The name of the library, for an object of pandas, Polars or PySpark."""
+    modules = (base.__module__.partition(".")[0] for base in type(value).__mro__)
+    return next((module for module in modules if module in ("pandas", "polars", "pyspark")), None)
+
+
+def as_frame(value: Any) -> Any:
+    """A series, or a lazy frame, as a data frame. Anything else stays as it is."""
+    if library_of(value) and type(value).__name__ == "Series":
+        return value.to_frame("items")
+    return value.collect() if library_of(value) and type(value).__name__ == "LazyFrame" else value
+
+
+def frame_library(value: object) -> str | None:
+    return library if (library := library_of(value)) in ("pandas", "polars") else None
+
+
+def rows_of(value: Any, positions: np.ndarray) -> Any:
+    """Those rows of a pandas or Polars frame. None for anything else."""
+    library = frame_library(value)
+    return None if not library else value.iloc[positions] if library == "pandas" else value[positions]
+
+
+def signature(file: Any) -> bytes:
+    """The first bytes of a regular file, or of a folder's first part."""
+    first = parts_of(file)[0]
+    if not is_path(first) or not os.path.isfile(first) or not os.access(first, os.R_OK):
+        return b""
+    with open(first, "rb") as stream:
+        return stream.read(32)
+
+
+def is_parquet(start: bytes) -> bool:
+    return start.startswith(b"PAR1") and b"\x15" in start  # a Thrift tag, which text that starts so would lack
+
+
+@contextmanager
+def opened(
+    value: Any, name: str, encoding: str, monitor: Monitor, named_by: str = "encoding", sheet: Name | None = None
+) -> Iterator[Opened]:
+    """`name` is what errors call `value` if it is no file, and `named_by` the option for its encoding."""
+    value, start, notes = as_frame(value), signature(value), list[str]()
+    origin, parts, container = Origin(file_name(value, name)), parts_of(value), ""
+    if start.startswith(_WORKBOOK):
+        from .workbook import sheet_as_csv
+
+        parts, encoding, container = [sheet_as_csv(origin.name, sheet, notes)], "utf-8", "workbook"
+        origin.unit = "row"
+        origin.parts.append((1, origin.name))  # row 1 follows the line that names the separator
+    elif sheet is not None:
+        raise UsageError(f"{option('sheet')} needs an Excel workbook, and {origin.name} is none")
+    if is_file(value) and not is_parquet(start):
+        with closing(Source(parts, origin, encoding, monitor, named_by)) as source:
+            table = _table_in_text(source)
+            yield Opened(origin, None if table else source, table, notes=tuple(notes), container=container)
+    elif table := _table(value, parts, name):
+        yield Opened(table.sample.origin, table=table)
+    elif isinstance(value, Iterable) and not isinstance(value, bytes) and "GroupBy" not in type(value).__name__:
+        yield Opened(Origin(name, "position"), objects=value)
+    else:
+        raise UsageError(f"{name} must be a path, a list or a data frame, not {type(value).__name__}")
+
+
+def _table_in_text(source: Source) -> "Table | None":
+    if re.match(JSON.encode(), source.start.data):
+        from .records import json_table
+
+        return json_table(source)
+    if re.match(rb"(?i)(?:\s*%.*\n)*+\s*@relation\b", source.start.data):
+        from .arff import arff_table
+
+        return arff_table(source)
+    return None
+
+
+def _table(value: Any, parts: list[Any], name: str) -> "Table | None":
+    library = library_of(value)
+    if is_file(value):
+        from .parquet import parquet_table
+
+        return parquet_table(file_name(value), list(map(os.fspath, parts)))
+    if library is None or not any(base.__name__ == "DataFrame" for base in type(value).__mro__):
+        return None
+    if library == "pyspark":
+        from .table import arrow_table
+
+        whole = value.toArrow()
+        return arrow_table(Origin(name, "row"), "Spark data frame", [(np.arange(len(whole)), whole)])
+    from .frames import frame_table
+
+    return frame_table(value, library, name)

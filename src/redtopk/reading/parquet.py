@@ -1,0 +1,59 @@
+"""Parquet, as one file or a folder of parts."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.dataset as datasets
+
+from ..data.errors import Origin
+from .sample import rows_to_sample
+from .table import Batch, Table, from_numpy, one_array, sample_of
+
+
+def parquet_table(path: str, parts: list[str]) -> Table:
+    origin = Origin(path, "row")
+    with _reading(origin):
+        # Spark's INT96 times reach years that nanoseconds cannot.
+        format = datasets.ParquetFileFormat(coerce_int96_timestamp_unit="us")
+        dataset = datasets.dataset(parts, format=format, partitioning="hive", partition_base_dir=path)
+        stored = pa.unify_schemas(
+            [part.physical_schema for part in dataset.get_fragments()], promote_options="permissive"
+        )
+        keys = [field for field in dataset.schema if field.name not in stored.names]
+        dataset = dataset.replace_schema(pa.schema([*stored, *keys]))
+    # pandas stores its index last, or only describes it if it is a range. It goes first here, as in a CSV file.
+    index = (stored.pandas_metadata or {}).get("index_columns", [])
+    counted = [c for c in index if isinstance(c, dict) and (c["name"] or c["start"]) and len(parts) == 1]
+    names = [*counted, *sorted(dataset.schema.names, key=lambda name: name not in index)]
+
+    def project(columns: Sequence[int], batch: pa.RecordBatch, rows: np.ndarray) -> list[pa.Array]:
+        wanted = (names[column] for column in columns)
+        return [
+            one_array(batch[c]) if isinstance(c, str) else from_numpy(c["start"] + c["step"] * rows) for c in wanted
+        ]
+
+    def batches(columns: Sequence[int]) -> Iterator[Batch]:
+        wanted, done = [names[c] for c in dict.fromkeys(columns) if c >= len(counted)], 0
+        with _reading(origin):
+            for batch in dataset.to_batches(columns=wanted, batch_size=max((1 << 22) // len(columns), 1 << 12)):
+                rows = np.arange(done, done := done + len(batch))
+                yield rows + 1, project(columns, batch, rows)
+
+    with _reading(origin):
+        head = dataset.head(rows_to_sample(len(names)))
+        header = [name if isinstance(name, str) else name["name"] or "" for name in names]
+        header = ["" if name.startswith("__index_level_") else name for name in header]
+        sample = sample_of(origin, header, project(range(len(names)), head, np.arange(len(head))))
+    sample.index = tuple(column for column, name in enumerate(names) if name in index)
+    sample.aside = range(len(names) - len(keys), len(names))
+    return Table("Parquet", sample, batches)
+
+
+@contextmanager
+def _reading(origin: Origin) -> Iterator[None]:
+    try:
+        yield
+    except (pa.ArrowException, OSError, UnicodeError) as error:
+        raise origin.error(None, f"cannot read it as Parquet: {error}") from None

@@ -1,0 +1,129 @@
+"""The first rows of an input, from which its layout is recognised."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import zip_longest
+from typing import Any
+
+from ..data.errors import Origin
+from ..data.wording import option, quote, suggest
+from .cells import MISSING, as_number, is_blank, is_list, truth
+from .parameters import Name
+from .source import SAMPLE_ROWS
+
+
+def key(name: object) -> str:
+    """A column name without its letter case, spaces or punctuation."""
+    return re.sub(r"[\W_]", "", str(name).casefold())
+
+
+def rows_to_sample(width: int) -> int:
+    return min(max(100_000 // max(width, 1), 25), SAMPLE_ROWS)
+
+
+class Cells:
+    """A column of the sample."""
+
+    def __init__(self, cells: Sequence[Any]) -> None:
+        self.all = cells
+        self.filled = [cell for cell in cells if not is_blank(cell)]
+
+    @cached_property
+    def texts(self) -> set[str]:
+        return set(map(str, self.filled))
+
+    @cached_property
+    def numbers(self) -> list[float] | None:
+        """The distinct numbers, with 1 and 0 for yes and no, unless there is anything else."""
+        values = [
+            as_number(text) if truth(text) is None else truth(text)
+            for text in self.texts
+            if text.lower() not in MISSING
+        ]
+        return None if None in values else [float(value or 0) for value in values]
+
+    @property
+    def are_flags(self) -> bool:
+        return self.numbers is not None and set(self.numbers) <= {0, 1}
+
+    @property
+    def are_whole(self) -> bool:
+        return self.numbers is not None and all(value.is_integer() for value in self.numbers)
+
+    @property
+    def are_dates(self) -> bool:
+        return bool(self.texts) and all(re.match(r"\d{1,4}([-/.])\d\d?\1\d{1,4}\b", text) for text in self.texts)
+
+    @property
+    def are_distinct(self) -> bool:
+        return len(self.texts) == len(self.all)
+
+    @property
+    def are_lists(self) -> bool:
+        return any(map(is_list, self.filled))
+
+
+@dataclass
+class Sample:
+    origin: Origin
+    header: list[Any] | None
+    rows: list[list[Any]]  # below the header; text may be ragged
+    index: tuple[int, ...] = ()  # the columns that are known to label the rows
+    aside: Collection[int] = ()  # those that hold no items, such as partition keys
+    is_attributes: bool = False  # whether the container says so
+    # Only text has these.
+    separators: str = ""
+    lines: Sequence[int] = ()  # of the rows
+    skip: int = 0  # the lines up to here are titles and the header
+    is_header_sure: bool = True
+    top: int = 0  # the same, if there is no header after all
+    notes: list[str] = field(default_factory=list)
+
+    @cached_property
+    def names(self) -> list[Any]:
+        """Without a header, the columns go by their numbers."""
+        return self.header or list(range(1, max(map(len, self.rows), default=0) + 1))
+
+    @cached_property
+    def keys(self) -> list[str]:
+        return list(map(key, self.names))
+
+    @cached_property
+    def columns(self) -> list[Cells]:
+        return [Cells(cells[1:]) for cells in zip_longest(self.names, *self.rows)][: len(self.names)]
+
+    @cached_property
+    def is_even(self) -> bool:
+        """Whether the rows fill the columns. A table's bad rows are few, and reading it names them."""
+        width = len(self.names)
+        odd = sum(len(row) < width or not all(map(is_blank, row[width:])) for row in self.rows)
+        return not odd or (self.header is not None and 3 * odd <= len(self.rows))
+
+    @property
+    def decimal_comma(self) -> bool:
+        return self.separators == ";"
+
+    def find(self, keys: Sequence[str]) -> list[int]:
+        """The columns with these names, in that order."""
+        return [self.keys.index(name) for name in keys if name in self.keys]
+
+    def lookup(self, wanted: Name) -> int | None:
+        """The column of this name, or else of this number, counted from 1."""
+        if isinstance(wanted, str) and wanted in self.names:
+            return self.names.index(wanted)
+        if isinstance(wanted, str) and key(wanted) and key(wanted) in self.keys:
+            return self.keys.index(key(wanted))
+        return int(wanted) - 1 if str(wanted).isdecimal() and 1 <= int(wanted) <= len(self.names) else None
+
+    def column(self, wanted: Name, named_by: str) -> int:
+        if (found := self.lookup(wanted)) is None:
+            known = suggest(str(wanted), list(map(str, self.names)), "columns")
+            raise self.origin.error(None, f"{option(named_by)} {quote(wanted)}: no such column. {known}")
+        return found
+
+    def name(self, column: int) -> Name:
+        """What an option would call the column."""
+        name = self.names[column]
+        return name if isinstance(name, str) and name and self.lookup(name) == column else column + 1

@@ -1,0 +1,210 @@
+"""A file, a folder of parts or a stream, as blocks of numbered lines."""
+
+import io
+import os
+import re
+import stat
+from collections.abc import Generator, Iterator
+from contextlib import AbstractContextManager, nullcontext
+from functools import cached_property
+from itertools import chain, compress, islice
+from typing import IO, Any, NamedTuple
+
+import numpy as np
+
+from ..data.errors import EmptyInputError, InputError, Origin
+from ..data.monitor import Monitor
+from ..data.wording import setting
+
+MAX_LINE = 10_000_000  # characters
+BLOCK = 1 << 17
+SAMPLE_ROWS = 200
+PLAIN = (".dat", ".txt", ".csv", ".tsv")  # never compressed, so spared xopen's import: a tenth of a short run
+COMMENT = rb"#[ #\n]"
+JSON = r'\s*(\[\s*)?(\{\s*"[^"\n]*"\s*:|\[\s*(\[\s*)?")|\s*\[\s*\['
+
+_CONTENT = re.compile(rb"\n(?!%s)[^\S\n]*\S" % COMMENT)
+
+
+class Block(NamedTuple):
+    data: bytes  # whole lines of UTF-8, each ending in "\n"
+    numbers: np.ndarray
+
+    def lines(self) -> list[str]:
+        return self.data.decode().split("\n")[:-1]
+
+    def join(self, other: "Block") -> "Block":
+        return Block(self.data + other.data, np.concatenate([self.numbers, other.numbers]))
+
+    def has(self, start: bytes) -> bool:
+        """Whether some line starts with a match of this expression."""
+        return bool(re.match(start, self.data) or re.search(b"\n(?:%s)" % start, self.data))
+
+    def without(self, start: bytes) -> "Block":
+        if not self.has(start):
+            return self
+        lines = self.data.splitlines(keepends=True)
+        kept = [not match for match in map(re.compile(start).match, lines)]
+        return Block(b"".join(compress(lines, kept)), self.numbers[kept])
+
+    def without_comments(self) -> "Block":
+        return self.without(COMMENT) if b"#" in self.data else self
+
+
+def is_path(value: object) -> bool:
+    return isinstance(value, str | os.PathLike)
+
+
+def is_file(value: object) -> bool:
+    return is_path(value) or hasattr(value, "readline")
+
+
+def file_name(file: Any, default: str = "stream") -> str:
+    if not is_path(file):
+        return str(getattr(file, "name", default)) if is_file(file) else default
+    return "standard input" if os.fspath(file) == "-" else os.fspath(file)
+
+
+def parts_of(file: Any) -> list[Any]:
+    """The file itself, or a folder's data files: not Spark's `_SUCCESS` or `.crc`."""
+    if not is_path(file) or os.fspath(file) == "-":
+        return [file]
+    try:
+        if not stat.S_ISDIR(os.stat(file).st_mode):
+            return [file]
+    except OSError as error:
+        raise InputError(f"cannot read {file_name(file)}: {error.strerror}") from None
+    parts = []
+    for folder, subfolders, names in os.walk(file):
+        subfolders[:] = [name for name in subfolders if name[0] not in "._"]
+        parts += [os.path.join(folder, name) for name in names if name[0] not in "._"]
+    if not parts or not all(re.search(r"(?i)(^part[-._]|\.parquet$)", os.path.basename(part)) for part in parts):
+        raise InputError(f"{file_name(file)} is a folder, and not one of part-* or Parquet files")
+    return sorted(parts)
+
+
+class Source:
+    """Reads once, front to back, so that a pipe will do."""
+
+    def __init__(self, parts: list[Any], origin: Origin, encoding: str, monitor: Monitor, option: str) -> None:
+        """`option` is the one that names the encoding."""
+        self.origin = origin
+        self.blank_on_top = 0  # blank lines above `start`, which are not kept
+        self.is_terminated = True  # whether the last line read had its newline
+        self._encoding = encoding
+        self._option = option
+        self._monitor = monitor
+        self._line = 0
+        self._size = BLOCK
+        self._blocks = self._read(parts)
+
+    def close(self) -> None:
+        self._blocks.close()
+
+    @cached_property
+    def start(self) -> Block:
+        """The first block with anything in it, lengthened if its lines are few."""
+        for start in self._blocks:
+            if not start.data.isspace() and _CONTENT.search(b"\n" + start.data):
+                while len(start.numbers) < 30 and len(start.data) < MAX_LINE and (more := next(self._blocks, None)):
+                    start = start.join(more)
+                return start
+            self.blank_on_top += len(start.without_comments().numbers)
+        raise EmptyInputError(f"{self.origin.name}: the file is empty")
+
+    @cached_property
+    def head(self) -> list[tuple[int, str]]:
+        """The first lines that are not blank or comments, with their numbers."""
+        start = self.start.without_comments()
+        lines = zip(start.numbers, io.BytesIO(start.data), strict=True)
+        return list(islice(((int(number), line[:-1].decode()) for number, line in lines if line.strip()), SAMPLE_ROWS))
+
+    def blocks(self, after: int = 0, larger: int = 1) -> Iterator[Block]:
+        """Everything below line `after`, in blocks so many times `larger` than usual."""
+        skipped = int(np.searchsorted(self.start.numbers, after, "right"))
+        self._size = BLOCK * larger
+        first = Block(self.start.data.split(b"\n", skipped)[-1], self.start.numbers[skipped:])
+        return chain([first] if first.data else [], self._blocks)
+
+    def _read(self, parts: list[Any]) -> Generator[Block, None, None]:
+        for part in parts:
+            self.origin.parts.append((self._line, file_name(part, self.origin.name)))
+            self._monitor.progress(f"Reading {self.origin.name}", self._line)
+            for text, rest in self._texts(part):
+                yield self._check(text + rest, len(rest))
+                self._monitor.progress(f"Reading {self.origin.name}", self._line)
+
+    def _texts(self, part: Any) -> Iterator[tuple[str, str]]:
+        """Pieces of text, each with the rest of its last line."""
+        try:
+            with self._open(part) as stream:
+                text = stream.read(self._size).removeprefix("\ufeff")
+                limit = -1 if re.match(JSON, text) else MAX_LINE + 1  # JSON on one line is an ordinary file
+                while text:
+                    yield text, stream.readline(limit)
+                    text = stream.read(self._size)
+        except UnicodeError:
+            raise self._undecodable(None) from None
+        except MemoryError:
+            raise
+        except Exception as error:  # each decompressor has errors of its own
+            raise InputError(f"cannot read {file_name(part)}: {getattr(error, 'strerror', None) or error}") from None
+
+    def _open(self, part: Any) -> AbstractContextManager[IO[str]]:
+        if hasattr(part, "encoding"):
+            return nullcontext(part)
+        # Bytes that do not decode are kept as surrogates, so that `_check` can name their line.
+        if is_path(part) and os.fspath(part).endswith(PLAIN):
+            return open(part, encoding=self._encoding, errors="surrogateescape")
+        from xopen import xopen
+
+        part = part if is_path(part) else io.BufferedReader(_Borrowed(part))
+        return xopen(part, "rt", threads=0, encoding=self._encoding, errors="surrogateescape")
+
+    def _check(self, text: str, overrun: int) -> Block:
+        def line_at(position: int) -> int:
+            return self._line + text.count("\n", 0, position) + 1
+
+        if "\r" in text:  # from a stream that the caller opened
+            text = text.replace("\r\n", "\n").replace("\r", "\n")
+        self.is_terminated = text.endswith("\n")
+        if not self.is_terminated:
+            text += "\n"
+        if "\0" in text:
+            cause = (
+                f"a NUL byte: this is a binary file, or UTF-16 text that needs {setting(**{self._option: 'utf-16'})}"
+            )
+            if text.startswith(("PK\x03\x04", "PAR1", "\udcd0\udccf")):
+                cause = "a workbook or Parquet cannot be read from a pipe, or compressed; give the file's path"
+            raise self.origin.error(line_at(text.index("\0")), cause)
+        last = text.rfind("\n", 0, -1) + 1
+        if len(text) - last - 1 > MAX_LINE and overrun <= MAX_LINE + 1 and not re.match(JSON, text):
+            raise self.origin.error(line_at(last), f"the line is longer than the limit of {MAX_LINE:,} characters")
+        try:
+            # Files that were joined with `cat` have a byte-order mark at each seam.
+            data = (text.replace("\n\ufeff", "\n") if "\ufeff" in text else text).encode()
+        except UnicodeEncodeError as error:
+            raise self._undecodable(line_at(error.start)) from None
+        first = self._line + 1
+        self._line += int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
+        return Block(data, np.arange(first, self._line + 1))
+
+    def _undecodable(self, line: int | None) -> InputError:
+        example = setting(**{self._option: "cp1252"})
+        cause = f"this is not {self._encoding.upper()} text. Name its encoding, such as {example}, cp932 or utf-16"
+        return self.origin.error(line, cause)
+
+
+class _Borrowed(io.RawIOBase):
+    """A caller's binary stream, which stays open and is known by its content, not its name."""
+
+    def __init__(self, stream: IO[bytes]) -> None:
+        self._stream = stream
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._stream.read(len(buffer))
+        buffer[: len(data)] = data
+        return len(data)

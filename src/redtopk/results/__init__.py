@@ -1,0 +1,1 @@
+"""The picks, with their numbers and their explanation."""

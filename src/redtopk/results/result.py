@@ -1,0 +1,162 @@
+"""What `select` and `mine` find."""
+
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple, overload
+
+import numpy as np
+
+from ..data.patterns import Kind
+from ..data.transactions import Provenance
+from ..measures.surprise import CHANCE
+
+if TYPE_CHECKING:
+    from bitarray import bitarray
+
+Items = tuple[Hashable, ...]
+
+
+class Neighbour(NamedTuple):
+    """An unpicked candidate that a pick stands for."""
+
+    pattern: str
+    significance: float
+    similarity: float
+
+
+class Companion(NamedTuple):
+    """An item that often comes with a pick, and the share of the pick's transactions that have it."""
+
+    item: Hashable
+    share: float
+
+
+class Split(NamedTuple):
+    """A pick's least surprising split, as parts of spelled items. `count` transactions have the given side."""
+
+    given: list[list[str]]
+    then: list[list[str]]
+    count: int  # type: ignore[assignment]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pick:
+    """One pattern worth reading. Fields that do not apply, or were not asked for, are None."""
+
+    rank: int = field(repr=False)
+    pattern: str  # as the text output spells it
+    items: Items = field(repr=False)  # distinct, sorted by name
+    lhs: Items | None = field(default=None, repr=False)
+    rhs: Items | None = field(default=None, repr=False)
+    events: tuple[Items, ...] | None = field(default=None, repr=False)
+    significance: float
+    gain: float
+    count: int
+    support: float = field(repr=False)
+    covered: float = field(repr=False)  # the share of transactions in this pick or an earlier one
+    confidence: float | None = field(default=None, repr=False)
+    lift: float | None = field(default=None, repr=False)
+    leverage: float | None = field(default=None, repr=False)
+    p_value: float | None = field(default=None, repr=False)
+    p_adjusted: float | None = field(default=None, repr=False)
+    expected: float | None = field(default=None, repr=False)
+    p_chance: float | None = field(default=None, repr=False)
+    rate: float | None = field(
+        default=None, repr=False
+    )  # of the target or the journey's end, among the transactions that have the rest
+    overall_rate: float | None = field(default=None, repr=False)
+    risk_ratio: float | None = field(default=None, repr=False)
+    risk_ratio_low: float | None = field(default=None, repr=False)
+    risk_ratio_high: float | None = field(default=None, repr=False)
+    cases_covered: float | None = field(
+        default=None, repr=False
+    )  # the share of its target's transactions in this pick or an earlier one
+    value: float | None = field(default=None, repr=False)
+    excess_value: float | None = field(default=None, repr=False)
+    stands_for: int | None = field(default=None, repr=False)
+    neighbours: tuple[Neighbour, ...] | None = field(default=None, repr=False)  # the best few of those
+    companions: tuple[Companion, ...] | None = field(default=None, repr=False)
+    funnel: tuple[int, ...] | None = field(default=None, repr=False)  # how many sequences reach each step
+    held: bool | None = field(default=None, repr=False)  # whether it beats chance on the validation's transactions
+    validation: dict[str, float] | None = field(default=None, repr=False, compare=False)
+    parts: list[list[str]] = field(repr=False, compare=False)  # as `pattern` spells them
+    split: Split | None = field(default=None, repr=False, compare=False)
+    find_tids: Callable[[], "bitarray"] = field(repr=False, compare=False)
+
+    @cached_property
+    def tids(self) -> "bitarray":
+        """One bit per transaction, set where it contains the pattern."""
+        return self.find_tids()
+
+    @property
+    def could_be_chance(self) -> bool:
+        return self.p_chance is not None and self.p_chance > CHANCE
+
+
+class Profile(NamedTuple):
+    """How good a set of k patterns is."""
+
+    objective: float
+    coverage: float
+    largest_overlap: float
+    patterns: list[str]
+    covered: list[float]  # after each pattern
+    overlaps: np.ndarray  # the similarities among the first few hundred
+
+
+class Comparison(NamedTuple):
+    selection: Profile
+    top_k: Profile
+
+
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class Findings(Sequence[Pick]):
+    """The picks, in the order picked, and how they came about."""
+
+    picks: tuple[Pick, ...]
+    kind: Kind
+    method: str
+    measure: str  # a measure's name, or what the scores were called where they came from
+    computed: bool  # whether significance was computed from counts, rather than read
+    redundancy: str
+    objective: float
+    n_transactions: int
+    n_items: int
+    n_patterns: int  # read or mined
+    n_candidates: int  # left to pick from
+    n_tests: int | None
+    n_validation: int | None  # the transactions that the picks were recounted on
+    # Where `max_candidates` stopped the mining; None when the result is exact without it.
+    max_size: int | None
+    min_count: int | None
+    comparison: Comparison | None
+    notes: tuple[str, ...]
+    provenance: Provenance
+    patterns_name: str | None  # None if they were mined
+    validation_name: str | None
+    adjusted_for: tuple[str, ...]  # "size", a column, or both
+    is_repetitive: bool  # whether a file's own scores gave the plain top k, or two picks with one tidset
+    labels: Sequence[Any] | None  # the user's own ids of the transactions
+
+    def __len__(self) -> int:
+        return len(self.picks)
+
+    def __iter__(self) -> Iterator[Pick]:
+        return iter(self.picks)
+
+    @overload
+    def __getitem__(self, index: int) -> Pick: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[Pick]: ...
+    def __getitem__(self, index: int | slice) -> Pick | Sequence[Pick]:
+        return self.picks[index]
+
+    @property
+    def min_support(self) -> float | None:
+        return None if self.min_count is None else self.min_count / self.n_transactions
+
+    def transaction_ids(self, pick: Pick) -> list[Any]:
+        """The user's own ids of the pick's transactions, or else their positions from 0."""
+        positions, labels = pick.tids.search(1), self.labels
+        return list(positions) if labels is None else [labels[position] for position in positions]

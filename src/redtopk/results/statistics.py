@@ -1,0 +1,96 @@
+"""The numbers of the picks, by column: in their own transactions, and in others."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from ..candidates.counted import Candidates
+from ..candidates.significance import evaluate
+from ..counting import Database, count_parts
+from ..data.errors import InputError
+from ..data.patterns import Kind
+from ..data.wording import option
+from ..measures.formulas import MEASURES, Measure, excess_value
+from ..measures.inference import p_values, risk_ratio
+from ..measures.surprise import CHANCE
+from .explain import funnels
+from .result import Split
+
+Columns = dict[str, list[Any]]
+
+
+def statistics(picked: Candidates) -> Columns:
+    columns = _counted(picked) | {"expected": _defined(picked.expected), "p_chance": _defined(picked.p_chance)}
+    columns["split"] = _splits(picked)
+    if picked.p_values is not None:
+        columns["p_value"], columns["p_adjusted"] = picked.p_values.T.tolist()
+    if picked.database.sales:
+        columns |= {"value": picked.value.tolist(), "excess_value": _defined(excess_value(picked))}
+    if picked.database.vocabulary.targets:
+        columns |= _risks(picked)
+    elif picked.heads and picked.patterns.kind is Kind.SEQUENCE:
+        ends = count_parts(picked.database, picked.patterns.last_parts()).sum(axis=1)
+        columns["rate"] = [float(steps[-1] / steps[-2]) if len(steps) > 1 else None for steps in funnels(picked)]
+        columns["overall_rate"] = (ends / picked.database.total).tolist()
+    return columns
+
+
+def _defined(values: np.ndarray) -> list[float | None]:
+    return [None if math.isnan(value) else value for value in values.tolist()]
+
+
+def _counted(picked: Candidates) -> Columns:
+    names = ("support", "confidence", "lift", "leverage") if picked.patterns.kind is Kind.RULE else ("support",)
+    return {"count": picked.counts.tolist()} | {name: MEASURES[name](picked.table).tolist() for name in names}
+
+
+def _splits(picked: Candidates) -> list[Split | None]:
+    """Of an itemset, the rarer side is the given one."""
+    patterns, splits = picked.patterns, list[Split | None]()
+    counts = np.column_stack([side.sum(axis=1) for side in picked.split_counts()]).tolist()
+    is_left = patterns.codes.with_values(picked.splits.is_left)
+    for pick, (left, right) in enumerate(counts):
+        sides = [patterns.spell_parts(patterns.codes[pick][is_left[pick] == side]) for side in (True, False)]
+        if patterns.kind is Kind.ITEMSET and (right, sides[1]) < (left, sides[0]):
+            sides, left = sides[::-1], right
+        splits.append(None if math.isnan(picked.expected[pick]) else Split(sides[0], sides[1], left))
+    return splits
+
+
+def _risks(rules: Candidates) -> Columns:
+    table, targets = rules.rule_counts, rules.patterns.side(1).fold(np.maximum, rules.patterns.side(1).values)
+    covered, tidsets = np.empty(len(rules)), rules.database.tidsets(rules.patterns)
+    for target in set(targets.tolist()):
+        covered[targets == target] = tidsets.covered(np.flatnonzero(targets == target))
+    values = [
+        table.ab / table.a,
+        table.b / table.n,
+        *risk_ratio(table.n, table.a, table.b, table.ab),
+        covered / table.b,
+    ]
+    names = ("rate", "overall_rate", "risk_ratio", "risk_ratio_low", "risk_ratio_high", "cases_covered")
+    return {name: column.tolist() for name, column in zip(names, values, strict=True)}
+
+
+def validation(picked: Candidates, measure: Measure | None, other: Database) -> Columns:
+    """A pick has held if it beats chance there as a single test, since these transactions did not choose it."""
+    if other.sequential != picked.database.sequential:
+        raise InputError(
+            f"{option('validate')} needs transactions of the same kind: one input has sequences and the other not"
+        )
+    there = Candidates(picked.patterns.translate(other.vocabulary), other, picked.origin)
+    columns = _counted(there) | {"expected": there.expected.tolist()}
+    # A score from a file cannot be recounted, nor can one that depends on the other candidates.
+    if measure and not measure.relative:
+        scores = evaluate(measure, there)
+        columns = {
+            "significance": (np.nan_to_num(scores, neginf=0) if measure.of_excess else scores).tolist()
+        } | columns
+    held = (p_values(other.strata, *there.split_counts(), there.counts) <= CHANCE).tolist()
+    claimed = (picked.counts > picked.expected).tolist()
+    return {"validation": rows(columns), "held": [h if c else None for h, c in zip(held, claimed, strict=True)]}
+
+
+def rows(columns: Columns) -> list[dict[str, Any]]:
+    return [dict(zip(columns, values, strict=True)) for values in zip(*columns.values(), strict=True)]
