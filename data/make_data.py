@@ -35,7 +35,22 @@ THEMES = [
     (0.030, "flour, sugar"),
 ]
 JOURNEYS = [(0.12, "cart checkout payment_done"), (0.08, "pricing signup welcome"), (0.07, "login forgot_password")]
-PAGES = ["search", "product", "blog", "about", "contact", "reviews", "offers", "help", "returns", "stores", "careers", "cart", "pricing", "login"]
+PAGES = [
+    "search",
+    "product",
+    "blog",
+    "about",
+    "contact",
+    "reviews",
+    "offers",
+    "help",
+    "returns",
+    "stores",
+    "careers",
+    "cart",
+    "pricing",
+    "login",
+]
 
 
 def write(name: str, lines: list[str]) -> None:

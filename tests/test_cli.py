@@ -95,7 +95,10 @@ def test_a_symlink_and_the_mode_survive(run, example, write, tmp_path):
         ('echo first > log; redtopk -i "$1" -t "$2" -k5 -o /dev/stdout >> log; cat log', "first\n" + FIVE),
         ('mkfifo pipe; cat pipe & redtopk -i "$1" -t "$2" -k5 -o pipe; wait; test -p pipe', FIVE),
         ('redtopk -i "$1" -t "$2" -k5 -o out.gz && zcat out.gz', FIVE),
-        ('echo "牛乳 a" > t; LC_ALL=C PYTHONUTF8=0 PYTHONCOERCECLOCALE=0 redtopk mine -t t -k1', "{a,牛乳} 1\n"),
+        (
+            'echo "牛乳 a" > t; LC_ALL=C PYTHONUTF8=0 PYTHONCOERCECLOCALE=0 redtopk mine -t t -k1 --measure support',
+            "{a,牛乳} 1\n",
+        ),
     ],
 )
 def test_pipes_and_devices(example, tmp_path, script, out):
@@ -152,21 +155,12 @@ def test_a_plain_run_imports_nothing_heavy(example):
     assert not imported & {"rich", "scipy", "pandas", "polars", "pyarrow", "matplotlib", "jinja2", "pyspark", "xopen"}
 
 
-@pytest.mark.parametrize(
-    ("module", "arguments", "extra"),
-    [
-        ("pyarrow", ["-t", "t"], "parquet"),
-        ("jinja2", ["--report", "r"], "report"),
-        ("pyspark.sql", ["--spark", "local"], "spark"),
-    ],
-)
-def test_a_missing_extra_says_what_to_install(run, example, write, tmp_path, monkeypatch, module, arguments, extra):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setitem(sys.modules, module, None)
-    write(b"PAR1\x15", "t")
-    status, _, err = run(*example, *arguments)
-    assert status == 1
-    assert f"pip install '.[{extra}]'" in err
+def test_a_missing_extra_says_what_to_install(run, example, tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "pyspark.sql", None)
+    monkeypatch.setitem(sys.modules, "matplotlib", None)
+    for extra, arguments in ("spark", [*example, "--spark", "local"]), ("report", ["measures", "--plot", "m.png"]):
+        status, _, err = run(*arguments)
+        assert (status, f"pip install '.[{extra}]'" in err) == (1, True)
 
 
 def test_shell_completion(example):

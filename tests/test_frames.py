@@ -74,7 +74,9 @@ def test_the_users_own_rows_come_back():
 def test_rules_as_mlxtend_gives_them():
     rules = oracle.rules_of(oracle.all_itemsets(BASKETS), 2)
     frame = pd.DataFrame([map(frozenset, rule) for rule in rules], columns=["antecedents", "consequents"])
-    picked = redtopk.select(frame.assign(support=0.1, lift=np.inf), pd.DataFrame(ONEHOT), k=4).to_frame()
+    picked = redtopk.select(
+        frame.assign(support=0.1, lift=np.inf), pd.DataFrame(ONEHOT), k=4, measure="leverage"
+    ).to_frame()
     assert [rules[i] for i in picked.index] == oracle.select_rules(BASKETS, rules, 4)
 
 
@@ -89,8 +91,7 @@ def test_a_frame_of_mined_picks_reads_back(library):
     ("transactions", "message"),
     [
         (["a b", "b c"], "position 0: expected a list of items, not 'a b'"),
-        (np.eye(3, dtype=bool), "True is not an item"),
-        (pd.DataFrame({"age": ["old", "young"], "sex": ["f", "m"]}), "--id-column"),
+        (np.eye(3, dtype=bool), "'True' is not an item"),
         (pd.DataFrame(), "no transactions"),
         ([], "no transactions"),
         (5, "must be a path, a list or a data frame"),

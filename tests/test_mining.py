@@ -1,4 +1,5 @@
 import random
+import re
 
 import pytest
 
@@ -56,7 +57,9 @@ def test_the_limit_finishes_the_short_patterns_first(limit):
     baskets = oracle.random_baskets(random.Random(1), 60, "abcdefgh", most=8)
     selection = redtopk.mine(baskets, 12, "mms", measure="support", max_candidates=limit)
     size, count = selection.max_size, selection.min_count or 61
-    searched = [i for i in oracle.all_itemsets(baskets) if len(i) <= size or len(oracle.tidset(baskets, i)) >= count]
+    for_pairs = re.search(r"the pairs that are in at least (\d+)", selection.notes[0])
+    least = dict.fromkeys(range(size + 1), 1) | ({2: int(for_pairs[1])} if for_pairs else {})
+    searched = [i for i in oracle.all_itemsets(baskets) if len(oracle.tidset(baskets, i)) >= least.get(len(i), count)]
     assert size == {8: 1, 20: 1, 50: 2, 100: 3}[limit]
     assert "The rest were not searched: they are more than max_candidates" in selection.notes[0]
     assert [pick.items for pick in selection] == best_itemsets(baskets, searched, 12, "mms")
@@ -80,7 +83,8 @@ def test_a_rare_item_gets_its_rules(measure):
 def test_the_explanation_counts_all_itemsets():
     baskets = oracle.random_baskets(random.Random(2), 50, "abcdef", most=6)
     mined = redtopk.mine(baskets, k=2, measure="support", explain=True)
-    assert mined.picks == redtopk.select(oracle.all_itemsets(baskets), baskets, k=2, explain=True).picks
+    read = redtopk.select(oracle.all_itemsets(baskets), baskets, k=2, explain=True)
+    assert mined.render() == read.render()
     assert mined[0].stands_for > 3
 
 

@@ -30,8 +30,14 @@ FIG_OAT = [["fig", "oat"], ["fig", "oat", "rye"]]
             None,
         ),
         (
-            "@relation r / @attribute sky {grey,blue} / @attribute walk {yes,no} / @data / grey,no / grey,no / blue,yes",
+            "@relation r / @attribute sky {grey,blue} / @attribute walk {yes,no} / @data / "
+            "grey,no / grey,no / blue,yes",
             [["sky=grey", "walk=no"]] * 2 + [["sky=blue", "walk=yes"]],
+            None,
+        ),
+        (
+            "spam,from / " + " / ".join(["spam,x", "ham,y"] * 6),
+            [["spam=spam", "from=x"], ["spam=ham", "from=y"]] * 6,
             None,
         ),
         ("item1,item2,item3 / 5,7,0 / 5,7,9 / 5,9,0", ["57", "579", "59"], "'0' at the end of rows for padding"),
@@ -80,10 +86,10 @@ def test_the_rest_of_a_file_may_contradict_its_start(read, write):
 def test_workbooks(read, tmp_path):
     import xlwt
 
-    rows = [["Sales"], [], ["InvoiceNo", "Description"], [71, "mug"], [71, 12], [72, "mug"]]
+    rows = [["Sales", ""], ["", ""], ["InvoiceNo", "Description"], [71, "mug"], [71, 12], [72, "mug"]]
     with pd.ExcelWriter(tmp_path / "b.xlsx") as book:
         pd.DataFrame(rows).to_excel(book, sheet_name="Sales", header=False, index=False)
-        pd.DataFrame([["a", "b"], ["b"]]).to_excel(book, sheet_name="More", header=False, index=False)
+        pd.DataFrame([["a", "b"], ["b", None]]).to_excel(book, sheet_name="More", header=False, index=False)
     sheet = (old := xlwt.Workbook()).add_sheet("Sales")
     for i, j, cell in ((i, j, cell) for i, row in enumerate(rows) for j, cell in enumerate(row)):
         sheet.write(i, j, cell)
@@ -184,7 +190,9 @@ def layouts(rng, baskets, items):
 
 def offers(error):
     """The keywords of each reading that a message offers."""
-    for offer in re.findall(r"--[a-z-]+ (?:'[^']*'|[^\s,;()]+)(?: --[a-z-]+ [^\s,;()]+)*", error.message.with_flags):
+    for offer in re.findall(
+        r"--[a-z-]+ (?:'[^']*'|[^\s,;()]+)(?: --[a-z-]+ (?:'[^']*'|[^\s,;()]+))*", error.message.with_flags
+    ):
         words, keywords = shlex.split(offer), {}
         for flag, value in zip(words[::2], words[1::2], strict=True):
             name = flag[2:].replace("-", "_")

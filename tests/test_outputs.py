@@ -139,7 +139,7 @@ def test_the_explanation_equals_the_oracle(seed):
 
 def test_validation_recounts_on_other_transactions():
     other = [["z", "b", "c"], ["a", "c", "b"], ["c"], ["a", "c"], ["q"]]
-    selection = redtopk.select([(["a", "c"], ["b"]), (["e"], ["d"])], BASKETS, validate=other)
+    selection = redtopk.select([(["a", "c"], ["b"]), (["e"], ["d"])], BASKETS, measure="leverage", validate=other)
     leverage = 1 / 5 - 2 / 5 * 2 / 5
     expected = {
         "significance": leverage,
@@ -148,11 +148,14 @@ def test_validation_recounts_on_other_transactions():
         "confidence": 0.5,
         "lift": 1.25,
         "leverage": leverage,
+        "expected": 2 * 2 / 5,
     }
     assert selection[0].validation == pytest.approx(expected)
     assert selection[1].validation["count"] == 0
     assert math.isnan(selection[1].validation["lift"])
-    assert redtopk.select(PATTERNS, BASKETS, k=1, validate=other)[0].validation == {"count": 2, "support": 0.4}
+    assert redtopk.select(PATTERNS, BASKETS, k=1, validate=other)[0].validation == pytest.approx(
+        {"count": 2, "support": 0.4, "expected": 2 * 4 / 5}
+    )
 
 
 def test_pages_escape_names_and_need_no_network(awkward, tmp_path):
@@ -163,7 +166,7 @@ def test_pages_escape_names_and_need_no_network(awkward, tmp_path):
         assert "&lt;script&gt;" in html
         assert "\x1b" not in html
     assert "redtopk &lt;b&gt;" in page
-    assert [link[:18] for link in re.findall(r'(?:src|href)="([^"]*)', page)] == ["data:image/svg+xml"] * 3
+    assert not re.search(r"(src|href)=|url\(|@import", page)
 
 
 def test_a_report_leaves_the_output_as_it_is(run, example, tmp_path):

@@ -54,8 +54,9 @@ def test_itemsets(write, text):
         "{a,c} => {b}\n{e} => {d}\n",
     ],
 )
-def test_rules_default_to_leverage(write, text):
-    assert picks(write(text)) == ["{a,c} => {b} 0.12", "{e} => {d} 0.09"]
+def test_rules_with_several_numbers_or_none_are_scored_here(write, text):
+    assert redtopk.select(write(text), oracle.BASKETS).measure == "surprise"
+    assert picks(write(text), measure="leverage") == ["{a,c} => {b} 0.12", "{e} => {d} 0.09"]
 
 
 @pytest.mark.parametrize(
@@ -121,7 +122,7 @@ def test_accents_may_be_encoded_differently(write):
         ("a b (1)\n", [["a", "b", "a b"]], r"'a b' splits into items in two ways: 'a' \+ 'b', or 'a b'"),
         ("whole mlik salt, coarse (1)\n", NAMED, "item 'whole mlik': did you mean 'whole milk'"),
         ("Whole Milk,牛乳 1\n", NAMED, "another letter case; --ignore-case"),
-        ("a,b 1\n", [["a,b,c"], ["b,c"]], "a whole basket quoted as one cell"),
+        ("a,b 1\n", [["a,b,c"], ["b,c"]], "the transactions have 'a,b,c' as one item"),
         ("{1;2} 1\n", NUMBERED, "is the separator wrong"),
         ('{"items":[1]}\n{"items":[1,}\n', NUMBERED, "line 2: not valid JSON"),
         ('"items","support"\n', NUMBERED, "no patterns"),

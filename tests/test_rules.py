@@ -47,14 +47,14 @@ def test_given_and_derived_rules_equal_the_oracle(seed, measure):
 )
 def test_filters_apply_before_selection(keywords, passes):
     kept = [rule for rule in RULES if passes(*rule, *oracle.rule_counts(BASKETS, rule)[1::2])]
-    selection = redtopk.select(RULES, BASKETS, k=4, **keywords)
+    selection = redtopk.select(RULES, BASKETS, k=4, measure="leverage", **keywords)
     assert (sides(selection), selection.n_candidates) == (oracle.select_rules(BASKETS, kept, 4), len(kept))
 
 
 def test_thresholds_are_exact():
     baskets = [["a", "b"]] * 7 + [["a"]] * 18
     assert 0.28 * 25 > 7
-    assert len(redtopk.select([(["a"], ["b"])], baskets, min_support=0.28, min_confidence="28%")) == 1
+    assert len(redtopk.select([(["a"], ["b"])], baskets, min_support=0.28, min_confidence="28%", measure="lift")) == 1
     with refused(r"--min-support 0.2801 removed the last 1 rule; .* is 0.28 \(7 "):
         redtopk.select([(["a"], ["b"])], baskets, min_support=0.2801)
 
@@ -65,7 +65,10 @@ def test_thresholds_are_exact():
         ({"min_support": 10}, "ambiguous: write 10% .* or --min-count 10"),
         ({"min_support": "-1"}, "takes a fraction"),
         ({"rhs": "a"}, "--rhs applies to rules.*--rules"),
-        ({"measure": "confidence"}, "not defined for itemsets, which take support, lift, all-confidence"),
+        (
+            {"measure": "confidence"},
+            "not defined for itemsets, which take surprise, value, support, lift, all-confidence",
+        ),
         ({"measure": "levrage"}, "Did you mean leverage.*teii"),
         ({"include": "A"}, "--include 'A': no transaction has this item; the transactions have 'a'"),
         ({"min_size": 4}, "--min-size 4 removed the last 10 itemsets; the largest size is 3"),
@@ -83,7 +86,8 @@ def test_a_misspelt_item_gets_a_suggestion():
         redtopk.mine([["whole milk", "bread"]], rules=True, rhs="whole mlik")
 
 
-def test_false_discovery_rate():
+@pytest.mark.parametrize("from_other_data", [True, False])
+def test_false_discovery_rate(from_other_data):
     rng = random.Random(5)
     baskets = [basket + ["x", "y"] * ("a" in basket) for basket in oracle.random_baskets(rng, 90, "abcd", most=2)]
     rules = oracle.rules_of([itemset for itemset in oracle.all_itemsets(baskets) if len(itemset) <= 3])
@@ -91,12 +95,16 @@ def test_false_discovery_rate():
     def fisher(n, a, b, ab):
         return sum(math.comb(a, i) * math.comb(n - a, b - i) for i in range(ab, min(a, b) + 1)) / math.comb(n, b)
 
-    p = {rule: fisher(*oracle.rule_counts(baskets, rule)) for rule in rules}
-    step = 0.05 / (len(p) * sum(1 / i for i in range(1, len(p) + 1)))
-    cutoff = max(value for rank, value in enumerate(sorted(p.values()), 1) if value <= rank * step)
-    expected = {rule: value for rule, value in p.items() if value <= cutoff}
+    def weight(lhs):
+        return 1 / len(rules) if from_other_data else 1 / (6 * math.comb(5, len(lhs)) * 2 ** len(lhs))
 
-    selection = redtopk.select(rules, baskets, k=len(rules), fdr=0.05)
+    p = {rule: fisher(*oracle.rule_counts(baskets, rule)) for rule in rules}
+    weighted = {rule: value / weight(rule[0]) for rule, value in p.items()}
+    step = 0.05 / sum(1 / i for i in range(1, (len(rules) if from_other_data else 3**6) + 1))
+    cutoff = max(value for rank, value in enumerate(sorted(weighted.values()), 1) if value <= rank * step)
+    expected = {rule: value for rule, value in p.items() if weighted[rule] <= cutoff}
+
+    selection = redtopk.select(rules, baskets, len(rules), measure="lift", fdr=0.05, skip_unseen=from_other_data)
     assert 0 < len(expected) < len(rules) == selection.n_tests
     assert {(pick.lhs, pick.rhs): pick.p_value for pick in selection} == pytest.approx(expected, rel=1e-9, abs=0)
 

@@ -68,8 +68,8 @@ def test_long_form_with_times(write, time):
     ("times", "message"),
     [
         (["01/02/2024", "03/02/2024"], "line 2: .*'01/02/2024' .* ambiguous"),
-        (["5", "2024-01-01"], "line 3: .* is a date without a time zone, but the first is a number"),
-        (["5", ""], "line 3: the time is missing"),
+        (["5", "2024-01-01"], "line 2: the time '5' cannot be read with the others"),
+        (["5", ""], "line 3: the row has an item but no time"),
     ],
 )
 def test_bad_times(write, times, message):

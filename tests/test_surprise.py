@@ -10,6 +10,7 @@ from scipy import stats
 
 import oracle
 import redtopk
+from conftest import refused
 from redtopk.candidates import splits
 from redtopk.measures import inference, surprise
 
@@ -67,6 +68,10 @@ def test_itemsets_and_rules(seed, write):
     rules = [rule for rule in oracle.rules_of(itemsets, more.get("max_rhs_size", 1)) if wanted(*rule)]
     truth, heads = oracle.Surprise(baskets, strata, "rule"), len(more.get("rhs", ()))
     short = [rule for rule in rules if len(rule[0]) <= 3]
+    if all(truth.score(rule) is None for rule in rules):
+        with refused("no rule is more frequent than expected"):
+            redtopk.mine(given, rules=True, **keywords, **more)
+        return
     check(redtopk.mine(given, rules=True, **keywords, **more), truth, short, k, method, heads)
     check(redtopk.select(everything, given, rules=True, **keywords, **more), truth, rules, k, method, heads)
 

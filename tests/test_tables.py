@@ -163,7 +163,7 @@ def test_a_target_on_long_form_adds_nothing_to_a_baskets_size():
         ({"target": "Country=Frence"}, "no row has this value. Did you mean 'France'"),
         ({"target": "order>=0"}, "is always true"),
         ({"target": "order<0"}, "is never true"),
-        ({"target": "item=ham", "item_column": "day"}, "row 1: --target needs a column that is constant"),
+        ({"target": "item=ham", "item_column": "day"}, "row 2: --target needs a column that is constant"),
         ({"target": "Country>France"}, "compares numbers or ISO dates"),
         ({"where": "Country"}, "--where takes a condition"),
         ({"where": "order>900"}, "--where 'order>900' leaves no row"),
@@ -189,7 +189,7 @@ def test_titanic(shared):
 
 
 def test_every_condition_raises_the_rate_on_adult(shared):
-    frame = pd.read_csv(shared / "data/adult.csv.xz")
+    frame = pd.read_csv(shared / "data/adult.csv.xz").dropna(subset="income")
 
     def rate(conditions):
         quoted = (

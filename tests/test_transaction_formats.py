@@ -107,7 +107,7 @@ def test_small_files(read, write, text, expected, keywords):
         ("customer_id,item\n1,a\n1,b\n2,a\n", "--id-column"),
         ("retail data\n1 2\n2 3 4\n1 3\n", "line 1: 'retail data' looks like a title"),
         ("Week 12\nmilk,tea\nmilk,jam,tea\nmilk\n", "line 1: 'Week 12' looks like a title"),
-        ("main,,extra\na,b,\na,b,c\nb,c,\n", "line 1: 'main extra' looks like a title"),
+        ("main,,extra\na,b,\na,b,c\nb,c,\n", "line 1: cannot tell how it is laid out"),
         ("a b 2\nb c 1\nc 3\n", "--weighted"),
         ("0,1,0\n1,0,0\n0,0,1\n", "needs a header"),
         ("1 10 a b\n1 20 c\n2 10 a\n", "--transactions-format cspade"),

@@ -16,6 +16,7 @@ AISLES = dict(zip("abcdefg", "xxyyzzw", strict=True))
 def export(seed):
     rng = random.Random(seed)
     baskets = [basket + basket[:1] * rng.randint(0, 1) for basket in oracle.themed_baskets(rng, 600) if basket]
+    baskets += [list(rng.choice(["ac", "bg", "dfg", "df"])) for _ in range(400)]
     rows = [
         (i, item, rng.randint(1, 5), ord(item) % 7 + 0.5, AISLES[item]) for i, b in enumerate(baskets) for item in b
     ]

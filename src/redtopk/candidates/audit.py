@@ -35,13 +35,16 @@ def reconcile(read: PatternFile, database: Database, provenance: Provenance, not
         if digits > 0.5 and abs(digits - round(digits)) < 0.05:  # the exponent is missing
             cause = f"the line has no end, and its support is {counts[-1] * scales[0]:.6g}, not {claims[-1]:.6g}"
             raise sample.error(len(places) - 1, f"{cause}. Was the miner stopped, or the file cut short?")
-    if patterns.claims is None or _agree(claims, counts, total, _PRINTED):
+    if patterns.claims is None:
         return database
-    if provenance.blank and _agree(claims, counts, total + provenance.blank, _PRINTED):
+    if not _agree(claims, counts, total, _PRINTED) and _agree(claims, counts, total + provenance.blank, _PRINTED):
         blank = plural(provenance.blank, "blank line")
         notes.append(f"counted the {blank} of {provenance.name} as transactions, since the miner's supports do")
         return database.with_empty(provenance.blank)
-    if read.misfit and not _agree(claims, counts, total, _ROUGHLY):
+    are_fractions = not (claims > 1).any()  # a count of 1 must not pass for a support of 1
+    if read.misfit and not (
+        _fit(claims, counts / total, _ROUGHLY).all() if are_fractions else _agree(claims, counts, total, _ROUGHLY)
+    ):
         raise read.origin.error(None, read.misfit)
     return database
 
@@ -53,11 +56,12 @@ def contradiction(picked: Candidates, provenance: Provenance) -> list[str]:
         return []
     fits = max((_fit(claims, counts * scale, _ROUGHLY) for scale in _scales(total)), key=np.count_nonzero)
     odd = int(fits.argmin())
-    causes = [f"Did the miner see the returns ({setting(count_returns=True)})?"] * bool(provenance.returns)
-    causes += [f"Are these the transactions that were mined, and do their lines end in weights ({option('weighted')})?"]
+    cause = f"Are these the transactions that were mined, and do their lines end in weights ({option('weighted')})?"
+    if provenance.returns:
+        cause = f"Did the miner see the returns ({setting(count_returns=True)})?"
     return [
         f"the recounted supports contradict those in {picked.origin.name}: it gives {claims[odd]:.6g} for "
-        f"{quote(picked.patterns.spell(odd))}, which is in {counts[odd]:,} of {plural(total, provenance.unit)}. {causes[0]}"
+        f"{quote(picked.patterns.spell(odd))}, which is in {counts[odd]:,} of {plural(total, provenance.unit)}. {cause}"
     ]
 
 

@@ -115,11 +115,9 @@ def narrow(
     run.by_items("lhs", lambda patterns: patterns.side(0), "no left side has")
     run.left.heads = int(filters.marks("rhs", vocabulary).sum())
     if (confidence := filters.share("min_confidence")) is not None:
-        counts = run.left.rule_counts
-        highest = (counts.ab / counts.a.clip(min=1)).max()
-        run.by(
-            "min_confidence", are_confident(counts.ab, counts.a, confidence), f"the highest confidence is {highest:.6g}"
-        )
+        table = run.left.rule_counts
+        highest = f"the highest confidence is {(table.ab / table.a.clip(min=1)).max():.6g}"
+        run.by("min_confidence", are_confident(table.ab, table.a, confidence), highest)
     if (rate := filters.share("fdr")) is not None:
         tests = run.left.tests = len(run.left)
         rates = (p_values := test_rules(run.left, from_other_data))[:, 1]

@@ -109,11 +109,15 @@ def steps_to_score(candidates: Candidates, measure: Measure, productive: bool) -
             scores[alive[~are_productive(some.take(alive))]] = -np.inf
         return scores
 
+    def before_the_test(some: Candidates) -> np.ndarray:
+        return evaluate(measure, some)
+
+    is_bounded = candidates.bounds is not None  # the search has then taken the first step
     if measure is VALUE:
-        return [_by_top_sales, exact] if candidates.bounds is None else [exact]
+        return [exact] if is_bounded else [_by_top_sales, exact]
     if candidates.patterns.kind is Kind.ITEMSET:
-        return [_by_item_shares, _by_single_items, exact][candidates.bounds is not None :]
-    return [lambda some: evaluate(measure, some), exact][candidates.bounds is not None or not productive :]
+        return [_by_single_items, exact] if is_bounded else [_by_item_shares, _by_single_items, exact]
+    return [before_the_test, exact] if productive and not is_bounded else [exact]
 
 
 def _by_item_shares(itemsets: Candidates) -> np.ndarray:

@@ -44,7 +44,7 @@ GROUPS: dict[str, list[tuple[str, dict[str, Any], str]]] = {
         ("--across", _COLUMN, "Keep patterns whose items all differ in this column, such as a department."),
     ],
     "Tables, and an outcome to explain": [
-        ("--target", {"metavar": "CONDITION"}, "Pick rules that end in this, such as survived=1, or in a column's values."),
+        ("--target", {"metavar": "CONDITION"}, "Pick rules that end in this: survived=1, or any value of a column."),
         ("--where", {"multiple": True, "metavar": "CONDITION"}, "Keep these rows, such as 'age>=18'. Repeatable."),
         ("--ignore-column", _COLUMNS, "Leave this column out. Repeatable."),
         ("--adjust", {"multiple": True, "metavar": "WHAT"},
@@ -129,7 +129,9 @@ def options(without: Collection[str], hidden: Collection[str] = ()) -> list[clic
     made: list[click.Parameter] = []
     for heading, entries in GROUPS.items():
         for flags, settings, text in entries:
-            once = {} if settings.keys() & {"multiple", "is_flag"} else {"multiple": True, "callback": _only_one}
+            once: dict[str, Any] = (
+                {} if settings.keys() & {"multiple", "is_flag"} else {"multiple": True, "callback": _only_one}
+            )
             option = GroupedOption(flags.split(), help=text, **settings, **once)
             option.heading, option.hidden = heading, option.name in hidden
             made += [option] if option.name not in without else []

@@ -118,4 +118,5 @@ def phrases(itemsets: CSR, most: int) -> tuple[CSR, CSR] | None:
     # An empty phrase has no bitset. Another phrase of the same itemset stands in: AND does not mind repeats.
     empty = (spelled.sizes == 0)[terms]
     stand_in = np.where(empty, -1, terms).max(axis=1, keepdims=True)
-    return CSR.from_matrix(np.where(empty, stand_in, terms)), spelled
+    numbers = np.cumsum(spelled.sizes > 0, dtype=np.int32) - 1
+    return CSR.from_matrix(numbers.take(np.where(empty, stand_in, terms))), spelled.take(np.flatnonzero(spelled.sizes))

@@ -166,7 +166,7 @@ class Rules(Itemsets):
         return marks if marks.any() else ~marks
 
     def _may_grow(self, patterns: np.ndarray) -> np.ndarray:
-        return self._required.take(patterns[:, int(self._by_left_side) : 2]).any(axis=1)
+        return np.logical_or.reduce(self._required.take(patterns[:, int(self._by_left_side) : 2]), axis=1)
 
     def roots(self) -> Level:
         roots = super().roots()

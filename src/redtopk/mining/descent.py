@@ -210,9 +210,8 @@ def _nothing_found(task: Task, search: Search) -> NoCandidatesError:
                 "no sequence has more than one event. Are the ids and the times the right columns?"
             )
         example = "".join(f", such as {quote(name)}" for name in index.vocabulary.names[:1])
-        return NoCandidatesError(
-            f"no transaction has more than one item{example}. Is the separator wrong ({option('transactions_separator')})?"
-        )
+        question = f"Is the separator wrong ({option('transactions_separator')})?"
+        return NoCandidatesError(f"no transaction has more than one item{example}. {question}")
     names = ("min_support", "min_count", "max_size", "rhs", "lhs", "include", "exclude", "min_confidence")
     given = ", ".join(option(name) for name in names if filters.given(name))
     if task.measure.of_excess and not given:

@@ -34,7 +34,8 @@ def finding(findings: Findings, pick: Pick, name: Name = printable) -> str:
     if findings.kind is Kind.SEQUENCE and pick.rate:
         given, then, count = pick.parts[:-1], pick.parts[-1:], round(pick.count / pick.rate)
     verb = "went on to" if findings.kind is Kind.SEQUENCE else "also had" if pick.rate is None else "had"
-    text = f"Of the {plural(count, unit)} with {_steps(given, name)}, {percent(pick.count / count)} {verb} {_steps(then, name)}"
+    text = f"Of the {plural(count, unit)} with {_steps(given, name)}, "
+    text += f"{percent(pick.count / count)} {verb} {_steps(then, name)}"
     if pick.overall_rate is None:
         return f"{text}. {_baseline(findings)}, {percent(pick.expected / count)} would be expected."
     text += f", against {percent(pick.overall_rate)} of all {unit}s."

@@ -10,6 +10,7 @@ from . import Style, fields
 
 _ESSENTIAL = ("count", "rate", "overall", "risk ratio", "cases")  # with the first, kept even if patterns must wrap
 _LEAST_ROOM = 20  # for the patterns
+_PHRASE = r".+?(?:, ?| (?==> )|$)"
 
 
 def render(findings: Findings, style: Style) -> str:
@@ -33,12 +34,19 @@ def render(findings: Findings, style: Style) -> str:
     would_fit = room() + sum(widths[name] for name in spare) >= longest
     while room() < longest and len(spare) > (not would_fit and "rate" not in widths):
         del widths[spare.pop()]
-    column = min(max(room(), _LEAST_ROOM), longest)
+    while room() < min(_LEAST_ROOM, longest) and spare:
+        del widths[spare.pop()]
+    column = min(max(room(), 0), longest)
 
     def entry(rank: str, label: str, cells: dict[str, str]) -> list[str]:
-        first, *rest = _wrap(label, column)
         numbers = "".join(_pad(cells.get(name, ""), width) + cells.get(name, "") for name, width in widths.items())
-        return [f"{rank}  {first}{_pad(first, column)}{numbers}", *(" " * (rank_width + 2) + line for line in rest)]
+        # A name that the column would cut in two takes the whole width, and the numbers go below it.
+        is_cramped = any(cell_len(phrase.rstrip()) > column for phrase in re.findall(_PHRASE, label))
+        lines = _wrap(label, style.width - rank_width - 2 if is_cramped else column)
+        lines += [""] * (is_cramped and cell_len(lines[-1]) > column)
+        place = -1 if is_cramped else 0
+        lines[place] += _pad(lines[place], column) + numbers
+        return [f"{' ' * rank_width if i else rank}  {line}" for i, line in enumerate(lines)]
 
     def rank(text: str) -> str:
         return (text if text.endswith("?") or not has_marks else text + " ").rjust(rank_width)
@@ -65,9 +73,9 @@ def _pad(text: str, width: int) -> str:
 
 
 def _wrap(text: str, width: int) -> list[str]:
-    """Break after commas where possible, else after spaces. A Japanese character takes two terminal cells."""
+    """Break after commas and before arrows, or else after spaces. A Japanese character takes two cells."""
     width, lines = max(width, 8), [""]
-    for phrase in re.findall(r"[^,]*, ?|[^,]+", text):
+    for phrase in re.findall(_PHRASE, text):
         words = [phrase] if cell_len(phrase.rstrip()) <= width else re.findall(r"[^ ]* |[^ ]+", phrase)
         for piece in (piece for word in words for piece in chop_cells(word, width)):
             if cell_len((lines[-1] + piece).rstrip()) > width and lines[-1]:

@@ -13,6 +13,7 @@ from .separators import describe
 from .source import Block, Source
 from .table import Batch, Table, one_array
 
+_UNEVEN = rb"  |\t|,| \n|\n |^ "
 _LARGER = 32  # Arrow wants blocks of some megabytes, to share them out among its threads
 
 
@@ -32,7 +33,7 @@ def csv_table(source: Source, sample: Sample) -> Table:
         )
 
     def evened(block: Block, last_needed: int) -> Block:
-        """Spreadsheets pad rows and trim them. A row may lack only cells that are not needed, and add only empty ones."""
+        """Spreadsheets pad and trim rows. A row may lack cells that are not needed, and add empty ones."""
         rows = []
         for line, row in zip(block.numbers.tolist(), dialect.split(block), strict=True):
             if any(row[width:]) or (any(row) and len(row) <= last_needed):
@@ -46,12 +47,9 @@ def csv_table(source: Source, sample: Sample) -> Table:
         if header:  # the parts of a folder, and files joined with `cat`, repeat it
             blocks = (block.without(re.escape(header.encode()) + b"\n") for block in blocks)
         for block in dialect.rows((block for block in blocks if not block.data.isspace()), source.origin):
-            if dialect.separators[0] == " ":  # Arrow takes each space for a separator, and people align with several
-                block = (
-                    evened(block, max(columns))
-                    if re.search(rb"  |\t|,| \n|\n |^ ", re.sub(rb'"[^"]*"', b"q", block.data))
-                    else block
-                )
+            # Arrow takes each space for a separator, and people align with several.
+            if dialect.separators[0] == " " and re.search(_UNEVEN, re.sub(rb'"[^"]*"', b"q", block.data)):
+                block = evened(block, max(columns))
             if block.data:
                 try:
                     table = parse(block, columns)

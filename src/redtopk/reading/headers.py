@@ -2,13 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import islice
 
 from ..data.wording import plural, quote
 from .cells import MISSING, as_number, truth
 from .quoting import Dialect
-from .sample import Sample, key, rows_to_sample
+from .sample import Cells, Sample, key, rows_to_sample, shape
 from .separators import EXCEL_HINT, find_separators
 from .source import Source
 
@@ -35,6 +35,8 @@ def sample_text(
         if place and (_width(rows[place - 1]) >= _width(header) and not wants):
             continue  # a title is narrower than its table
         below = [(line, row) for line, row in found[place + 1 :] if row != header]  # joined files repeat their header
+        if not wants and _is_among_data(header, rows[:place], [row for _, row in below]):
+            continue
         sample = Sample(origin, header, [row for _, row in below], separators=separators, skip=lines[place], top=skip)
         sample.lines = [line for line, _ in below]
         # R writes no name for its column of row names.
@@ -51,7 +53,7 @@ def sample_text(
     return Sample(origin, None, rows, separators=separators, lines=lines, skip=skip, top=skip)
 
 
-def is_numbered(names: list[object]) -> bool:
+def is_numbered(names: Sequence[object]) -> bool:
     """Whether columns are only numbered: `item1, item2, ...`, `V1, V2, ...` or pandas' `0, 1, ...`."""
     parts = [re.fullmatch(r"(item|product|article|col|column|field|var|v|x|c|)(\d{1,6})", key(name)) for name in names]
     found = [(part[1], int(part[2])) for part in parts if part]
@@ -62,53 +64,76 @@ def _width(row: list[str]) -> int:
     return next((width for width in range(len(row), 0, -1) if row[width - 1]), 0)
 
 
+def _is_among_data(header: list[str], above: list[list[str]], below: list[list[str]]) -> bool:
+    """Whether its words and those above it come back as cells. One may: a column `spam` can hold `spam`."""
+    seen = Counter(cell for row in (header, *above, *below) for cell in set(row) if re.search(r"[^\W\d]", cell))
+    return sum(seen[cell] > 1 for cell in set(header).union(*above)) > max(1, len(header) // 4)
+
+
 def _is_header(sample: Sample, titles: list[list[str]], wanted: bool) -> bool:
     """Whether the header is unlike the rows below it. If it only may be, this marks it as unsure."""
     names, rows = [name for name in sample.names if name], sample.rows
     words = [name for name in names if as_number(name) is None]
-    if not rows or len(names) < 2 or any(truth(name) is not None for name in names):
+    if not rows or len(names) < 2 or 2 * sum(truth(name) is not None for name in names) > len(names):
         return False
     if not words:
-        if not all(len(row) == len(sample.names) for row in rows) or titles:
-            return False
-        columns = [column for name, column in zip(sample.names, sample.columns, strict=True) if name]
-        if all(column.are_flags for column in columns):  # numbered items above flags
-            return len(set(names)) == len(names) > 2
-        return names[0] == "0" and is_numbered(names) and any(column.numbers is None for column in columns)
+        return not titles and _is_header_of_numbers(sample, names)
 
     seen = Counter(cell for row in rows for cell in set(row) if cell)
-    if any(word in seen for row in (words, *titles) for word in row if as_number(word) is None):
-        return False  # the words of a header or a title do not come back as items
+    recurring = sum(word in seen for word in words)
+    if any(word in seen for row in titles for word in row if as_number(word) is None):
+        return False
+    if recurring and (len(rows) < 10 or 2 * recurring > len(words) or sample.separators[0] == " "):
+        return False
     if is_numbered(names) or (len(names) > 2 and is_numbered(names[1:])):
         stem = re.sub(r"\d", "", key(names[-1]))  # items may be called item1 and item2 themselves
         if not stem or not any(re.fullmatch(rf"{stem}\d+", key(cell)) for cell in seen):
             return bool(stem) or sample.is_even
     if not sample.is_even or len(set(names)) < len(names) / 2 or 2 * len(names) < _width(rows[0]):
         return False
+
     named = [(name, column) for name, column in zip(sample.names, sample.columns, strict=True) if name]
-    typed = [name for name, column in named if column.texts and (column.numbers or column.are_dates) and name in words]
+    typed = [column for name, column in named if name in words and _is_unlike(name, column)]
+    if recurring:  # the last cells of padded baskets are few, and may all be numbers by chance
+        typed = [column for column in typed if 2 * len(column.filled) > len(rows)]
     if len(rows) > 1 and typed and sample.separators[0] != " ":
         # Numbered items among named ones can line up by chance, and then the columns are alike.
         sample.is_header_sure = len(rows) > 9 or len(typed) == len(named) or not _is_basket_like(sample)
         return True
-    if len(typed) == len(named) and all(column.are_flags for _, column in named):
+    if len(typed) == len(named) and all(column.are_flags for column in typed):
         return True
     if len(words) < len(names) or (sample.separators[0] == " " and not wanted):
         return False
+
     # Each attribute has a few values of its own, while items go in any column.
-    lonely = sum(all(seen[cell] <= 1 for cell in row) for row in rows)
-    few = sum(2 * len(column.texts) <= len(column.filled) for _, column in named)
-    sample.is_header_sure = len(rows) > 3 and not lonely and 2 * few > len(named) and not _is_basket_like(sample)
-    if len(rows) < 10 and (few < len(named) or min(seen.values()) < 2 or re.search(r"\d", "".join(names))):
-        sample.is_header_sure &= has_repeats(rows)
     has_digits = bool(re.search(r"\d", "".join(names)))
-    return sample.is_header_sure or (not has_digits and (wanted or (len(rows) > 2 and not lonely)))
+    is_lonely = any(all(seen[cell] <= 1 for cell in row) for row in rows)
+    few = sum(2 * len(column.texts) <= len(column.filled) for _, column in named)
+    sample.is_header_sure = len(rows) > 3 and not is_lonely and 2 * few > len(named) and not _is_basket_like(sample)
+    if len(rows) < 10 and (few < len(named) or min(seen.values()) < 2 or has_digits):
+        sample.is_header_sure &= has_repeats(rows)
+    is_possible = not has_digits and not recurring and (wanted or (len(rows) > 2 and not is_lonely))
+    return sample.is_header_sure or is_possible
 
 
-def has_repeats(rows: list[list[object]]) -> bool:
+def _is_header_of_numbers(sample: Sample, names: list[str]) -> bool:
+    """Numbered items above flags, or pandas' `0, 1, ...` above names."""
+    if not all(len(row) == len(sample.names) for row in sample.rows):
+        return False
+    columns = [column for name, column in zip(sample.names, sample.columns, strict=True) if name]
+    if all(column.are_flags for column in columns):
+        return len(set(names)) == len(names) > 2
+    return names[0] == "0" and is_numbered(names) and any(column.numbers is None for column in columns)
+
+
+def _is_unlike(name: str, column: Cells) -> bool:
+    return bool(column.numbers) or column.are_dates or (column.are_codes and shape(name) not in column.shapes)
+
+
+def has_repeats(rows: Sequence[Sequence[object]]) -> bool:
     """Whether many rows have a value twice, or an empty cell before a filled one. Baskets have neither."""
 
-    def repeats(row: list[object]) -> bool:
+    def repeats(row: Sequence[object]) -> bool:
         texts = ["" if cell is None else str(cell) for cell in row]
         while texts and (texts[-1].lower() in MISSING or texts[-1] in ("0", "0.0")):
             texts.pop()

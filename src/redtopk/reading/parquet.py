@@ -37,7 +37,8 @@ def parquet_table(path: str, parts: list[str]) -> Table:
     def batches(columns: Sequence[int]) -> Iterator[Batch]:
         wanted, done = [names[c] for c in dict.fromkeys(columns) if c >= len(counted)], 0
         with _reading(origin):
-            for batch in dataset.to_batches(columns=wanted, batch_size=max((1 << 22) // len(columns), 1 << 12)):
+            size = max((1 << 22) // len(columns), 1 << 12)
+            for batch in filter(len, dataset.to_batches(columns=wanted, batch_size=size)):
                 rows = np.arange(done, done := done + len(batch))
                 yield rows + 1, project(columns, batch, rows)
 

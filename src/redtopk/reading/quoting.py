@@ -1,4 +1,4 @@
-"""The one grammar of quoted cells. Rows leave here in standard CSV quoting, which the tokeniser and Arrow both split."""
+"""The one grammar of quoted cells. Rows leave in standard CSV quoting, for the tokeniser and for Arrow."""
 
 import re
 from collections.abc import Iterable, Iterator

@@ -19,6 +19,10 @@ def key(name: object) -> str:
     return re.sub(r"[\W_]", "", str(name).casefold())
 
 
+def shape(text: str) -> str:
+    return re.sub(r"\d+", "0", text)
+
+
 def rows_to_sample(width: int) -> int:
     return min(max(100_000 // max(width, 1), 25), SAMPLE_ROWS)
 
@@ -55,6 +59,15 @@ class Cells:
     @property
     def are_dates(self) -> bool:
         return bool(self.texts) and all(re.match(r"\d{1,4}([-/.])\d\d?\1\d{1,4}\b", text) for text in self.texts)
+
+    @cached_property
+    def shapes(self) -> set[str]:
+        return set(map(shape, self.texts))
+
+    @property
+    def are_codes(self) -> bool:
+        """Such as `T1001`: alike but for their digits."""
+        return len(self.shapes) == 1 < len(self.texts)
 
     @property
     def are_distinct(self) -> bool:

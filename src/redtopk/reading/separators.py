@@ -36,7 +36,8 @@ def find_separators(source: Source, given: str | None) -> str:
     bare = [re.sub(_ENCLOSED, "q", line) for line in lines + [line for line in later if set(line) & {*marks}][:50]]
     marked = {mark: sum(mark in line for line in bare) for mark in marks}
     if not any(marked.values()):
-        return NONE if all(re.fullmatch(r'"(?:[^"]|"")*"|[^"]*', line) for line in lines) else BLANKS
+        quoted = [line for line in lines if '"' in line]
+        return NONE if quoted and all(re.fullmatch(r'"(?:[^"]|"")*"', line) for line in quoted) else BLANKS
     # A mark that makes every line equally wide is a table's, whatever its cells hold.
     widths = {mark: Counter(line.count(mark) for line in bare).most_common(1)[0] for mark in marks}
     even = (mark for mark, (width, number) in widths.items() if width and number == len(bare) > 1)

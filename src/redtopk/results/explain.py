@@ -88,10 +88,15 @@ def _neighbourhoods(choice: Choice, items: np.ndarray, shares: np.ndarray, monit
     def neighbour(i: int) -> Neighbour:
         return Neighbour(patterns.spell(members[i]), float(scored.scores[members[i]]), float(closeness[i]))
 
-    return {
-        "stands_for": list(map(len, groups)),
-        "neighbours": [tuple(map(neighbour, g[:SHOWN].tolist())) for g in groups],
-    }
+    def best(group: np.ndarray) -> Iterator[Neighbour]:
+        """Equal scores go by line. Mined patterns have none, and go as tied picks do."""
+        while len(group):
+            tied = members[group][scored.scores[members[group]] == scored.scores[members[group[0]]]]
+            is_next = members[group] == (tied[0] if patterns.lines is not None else scored.break_tie(tied))
+            yield neighbour(int(group[is_next][0]))
+            group = group[~is_next]
+
+    return {"stands_for": list(map(len, groups)), "neighbours": [tuple(islice(best(g), SHOWN)) for g in groups]}
 
 
 def _companions(picked: Candidates, items: np.ndarray, shares: np.ndarray) -> Iterator[tuple[Companion, ...]]:

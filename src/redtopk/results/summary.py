@@ -56,7 +56,8 @@ def summarise(
         raise picked.error(
             absent,
             f"{quote(picked.patterns.spell(absent))} was picked, but no transaction contains it. Are these the "
-            f"transactions that were mined, and read as they were then? For other data, give {setting(skip_unseen=True)}",
+            "transactions that were mined, and read as they were then? "
+            f"For other data, give {setting(skip_unseen=True)}",
         )
     columns = statistics(picked) | {
         "significance": choice.scored.scores[choice.picks].tolist(),

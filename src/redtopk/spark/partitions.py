@@ -140,7 +140,7 @@ def _line_reader(
 ) -> tuple[Callable[[Iterator[Any], Provenance], Transactions], Provenance]:
     """For text in which every line stands alone: plain baskets, and JSON lines with a basket each."""
     with opened(value, name, options.encoding, Monitor()) as given:
-        if given.text and (options.transactions_format == "spmf" or spmf.is_spmf(given.text)):
+        if given.text and spmf.is_spmf(given.text, options.transactions_format):
             raise NotSplittableError("Spark does not read SPMF's files")
         sample = sample_of_text(given.text, options) if given.text else given.table.sample  # type: ignore[union-attr]
         layout = recognise(sample, options, evidence)
@@ -155,7 +155,7 @@ def _line_reader(
     options.refuse(
         ["time_column", "item_column"][: 2 - is_json], f"does not apply to transactions read as: {description}"
     )
-    item = sample.names[layout.columns[0]] if is_json else None
+    item = sample.names[layout.columns[0]] if is_json else ""
 
     def read(batches: Iterator[Any], provenance: Provenance) -> Transactions:
         text = io.BytesIO(b"".join(_texts(batches)))

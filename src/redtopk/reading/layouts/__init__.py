@@ -17,7 +17,7 @@ from ..separators import describe
 from ..source import Source
 from . import baskets, spmf
 from .recognition import WORDS, Layout, packing, recognise
-from .roles import ITEMS, LISTS, ORDER_IDS, PERSON_IDS, Evidence
+from .roles import ITEMS, LISTS, ORDER_IDS, PERSON_IDS, Evidence, has_usual_names
 
 if TYPE_CHECKING:
     from ..table import Table
@@ -48,11 +48,9 @@ def read_transactions(
         evidence = catalog.text
     with opened(value, name, options.encoding, monitor, sheet=options.sheet) as given:
         provenance = Provenance(given.origin.name, notes=list(given.notes))
-        own, sample = _without(options, catalog, None), given.table.sample if given.table else None
-        if given.text and not (
-            own.transactions_format == "spmf" or (not own.transactions_format and spmf.is_spmf(given.text))
-        ):
-            sample = sample_of_text(given.text, own)
+        sample = given.table.sample if given.table else None
+        if given.text and not spmf.is_spmf(given.text, options.transactions_format):
+            sample = sample_of_text(given.text, _without(options, catalog, None))
         own = _without(options, catalog, sample)
         transactions = _read(given, sample, own, provenance, evidence, thresholds)
     if transactions.events is not None:
@@ -67,47 +65,25 @@ def read_transactions(
 
 def _without(options: TransactionOptions, catalog: "Catalog | None", sample: Sample | None) -> TransactionOptions:
     """The options, less those that name a column of the catalogue and not of the transactions."""
-    named = {name: getattr(options, name) for name in ("item_column", "across")}
-    theirs = [
-        name
-        for name, column in named.items()
-        if catalog and column is not None and (catalog.has(column) or not (sample and sample.header))
-    ]
-    unset: dict[str, Any] = {
-        name: None for name in theirs if not (sample and sample.header and sample.lookup(named[name]) is not None)
-    }
-    return replace(options, **unset) if unset else options
+    header, unset = sample if sample and sample.header else None, dict[str, Any]()
+    for name in ("item_column", "across"):
+        column = getattr(options, name)
+        if catalog and (not header or (catalog.has(column) and header.lookup(column) is None)):
+            unset[name] = None
+    return replace(options, **unset)
 
 
 def sample_of_text(source: Source, options: TransactionOptions) -> Sample:
-    columns = [
-        *options.id_column,
-        *options.ignore_column,
-        options.item_column,
-        options.time_column,
-        options.value_column,
-    ]
-    named = [name for name in (*columns, options.adjust_column) if name is not None and not str(name).isdecimal()]
+    columns = [*options.id_column, *options.ignore_column, options.item_column, options.time_column]
+    columns += [options.value_column, options.adjust_column]
+    named = [name for name in columns if name is not None and not str(name).isdecimal()]
 
-    def knows(sample: Sample) -> bool:
-        if named:
-            return all(sample.lookup(name) is not None for name in named) and (
-                len(sample.names) > 1 or not sample.rows or len(sample.rows[0]) == 1
-            )
-        items = [c for c in sample.find([*ITEMS, *LISTS]) if sample.names[c] not in sample.columns[c].texts]
-        ids = [
-            c
-            for c in sample.find([*ORDER_IDS, *PERSON_IDS, "id", "count"])
-            if sample.names[c] not in sample.columns[c].texts
-        ]
-        cells = {cell for row in sample.rows for cell in row}
-        is_alone = len(sample.names) == 1 and sample.keys[0] in LISTS and sample.is_even
-        return bool(
-            items and (is_alone or (set(ids) - {items[0]} and sample.is_even and not {sample.names[ids[0]]} & cells))
-        )
+    def has_named_columns(sample: Sample) -> bool:
+        is_title = len(sample.names) == 1 and any(len(row) > 1 for row in sample.rows[:1])
+        return all(sample.lookup(name) is not None for name in named) and not is_title
 
     wants = bool(named or options.where or options.target or options.transactions_format == "onehot")
-    return sample_text(source, options.transactions_separator, knows, wants)
+    return sample_text(source, options.transactions_separator, has_named_columns if named else has_usual_names, wants)
 
 
 def _read(
@@ -197,7 +173,7 @@ def describe_layout(given: Opened, sample: Sample, layout: Layout) -> str:
 
 
 def _columns(sample: Sample, columns: tuple[int, ...]) -> str:
-    return f"column{'s' * (len(columns) > 1)} {quote_all(sample.names[c] or c + 1 for c in columns).replace(', ', ' and ')}"
+    return f"column{'s' * (len(columns) > 1)} " + " and ".join(quote(sample.names[c] or c + 1) for c in columns)
 
 
 def guesses(sample: Sample, layout: Layout, options: TransactionOptions) -> list[str]:
@@ -215,7 +191,8 @@ def guesses(sample: Sample, layout: Layout, options: TransactionOptions) -> list
         rivals = sample.find([*ORDER_IDS, *PERSON_IDS * (options.time_column is not None)])
         if other_items or (not options.id_column and len(rivals) > 1):
             notes.append(
-                f"took the ids from {_columns(sample, layout.ids)} and the items from {_columns(sample, layout.columns)}; "
+                f"took the ids from {_columns(sample, layout.ids)} "
+                f"and the items from {_columns(sample, layout.columns)}; "
                 f"{option('id_column')} and {option('item_column')} choose others"
             )
     return notes
@@ -227,6 +204,7 @@ def _refuse_unsplit_baskets(transactions: Transactions, given: Opened, layout: L
         if packing(set(names), named_so=True)[1]:
             raise given.origin.error(
                 None,
-                f"every transaction is a single item, such as {quote(max(names[:20], key=len))}. If each is a whole basket, "
-                f"give {setting(transactions_format='lists')}; if not, {setting(transactions_format=layout.format)}",
+                f"every transaction is a single item, such as {quote(max(names[:20], key=len))}. "
+                f"If each is a whole basket, give {setting(transactions_format='lists')}; "
+                f"if not, {setting(transactions_format=layout.format)}",
             )

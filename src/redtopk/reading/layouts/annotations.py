@@ -88,9 +88,11 @@ class Annotations:
                 "never true" if outcomes[0] == len(names) else "always true" if self.target.operator else "one value"
             )
             raise rows.sample.origin.error(None, f"{where} is {verdict} in these rows, so there is nothing to explain")
-        if len(names) > (FEW_VALUES if rows.sample.columns[self.target.column].numbers else MAX_VALUES):
-            advice = f"give a condition, such as {quote(names[0].replace('=', '>=') if rows.sample.columns[self.target.column].numbers else names[0])}"
-            raise rows.sample.origin.error(None, f"{where} has {len(names):,} values; {advice}")
+        is_numeric = bool(rows.sample.columns[self.target.column].numbers)
+        if len(names) > (FEW_VALUES if is_numeric else MAX_VALUES):
+            example = quote(names[0].replace("=", ">=") if is_numeric else names[0])
+            cause = f"{where} has {len(names):,} values; give a condition, such as {example}"
+            raise rows.sample.origin.error(None, cause)
         vocabulary, has_target = transactions.vocabulary, outcomes < len(names)
         vocabulary.targets = names
         vocabulary.groups |= dict.fromkeys(names, ("column", self.target.column))

@@ -89,7 +89,7 @@ def _numbers(values: list[str], decimal_comma: bool) -> np.ndarray | None:
 def _is_ids_or_text(codes: np.ndarray, values: list[str], numbers: np.ndarray | None, is_named_so: bool) -> bool:
     filled = np.count_nonzero(codes != BLANK)
     if numbers is None or is_named_so:
-        return len(values) > FEW_VALUES and 2 * len(values) > filled
+        return len(values) > FEW_VALUES and 2 * len(values) > int(filled)
     return len(values) == filled == np.ptp(numbers) + 1 and bool((np.diff(numbers.take(codes)) == 1).all())
 
 

@@ -33,7 +33,8 @@ def from_long(table: Table, layout: Layout, options: TransactionOptions, provena
     has_item = ~rows.columns[item].is_blank()
     if (has_item & ~has_id).any():
         missing = next(column for column in layout.ids if rows.columns[column].is_blank()[has_item].any())
-        advice = f"fill the id in on every row and remove totals, or leave such rows out with {setting(where=f'{sample.name(missing)}!=')}"
+        where = setting(where=f"{sample.name(missing)}!=")
+        advice = f"fill the id in on every row and remove totals, or leave such rows out with {where}"
         raise rows.error(has_item & rows.columns[missing].is_blank(), f"the row has an item but no id; {advice}")
     kept = has_id & (has_item | (options.count_empty and time is None))
     if itemless := int((has_id & ~kept).sum()):
@@ -119,8 +120,8 @@ def _one_each(items: np.ndarray, values: np.ndarray, length: int) -> tuple[np.nd
 def _note_shared_names(vocabulary: Vocabulary, items: np.ndarray, ids: Column, provenance: Provenance) -> None:
     if len(shared := _one_each(items, np.where(ids.is_blank(), BLANK, ids.codes), len(vocabulary))[1]):
         provenance.notes.append(
-            f"{plural(len(shared), 'name')}, such as {quote(vocabulary.names[shared[0]])}, stand{'s' * (len(shared) == 1)} "
-            f"for several product ids; {option('item_column')} can choose the ids"
+            f"{plural(len(shared), 'name')}, such as {quote(vocabulary.names[shared[0]])}, "
+            f"stand{'s' * (len(shared) == 1)} for several product ids; {option('item_column')} can choose the ids"
         )
 
 

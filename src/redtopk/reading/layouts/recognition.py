@@ -4,14 +4,14 @@ import re
 from collections import Counter
 from enum import IntEnum
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ...data.errors import InputError
 from ...data.wording import option, quote, quote_all, setting
 from ..cells import MISSING, as_number, truth
 from ..headers import has_repeats, is_numbered
 from ..parameters import TransactionOptions
-from ..sample import Cells, Sample, key
+from ..sample import Cells, Sample, key, shape
 from ..separators import NONE, words_are_items
 from .roles import LISTS, PERSON_IDS, Evidence, Roles, holds_lists, is_id_name, item_column, label_columns, order_ids
 
@@ -158,11 +158,7 @@ def packing(cells: set[str], named_so: bool = False) -> tuple[str, bool]:
 
 
 def _is_serial(cells: Cells) -> bool:
-    return (
-        cells.are_distinct
-        and len({re.sub(r"\d+", "0", text) for text in cells.texts}) == 1
-        and bool(re.search(r"\d", str(cells.all[0])))
-    )
+    return cells.are_distinct and len(cells.shapes) == 1 and "0" in min(cells.shapes)
 
 
 def _long(clues: Clues) -> Layout | None:
@@ -197,37 +193,31 @@ def _long(clues: Clues) -> Layout | None:
 def _onehot(clues: Clues) -> Layout | None:
     sample = clues.sample
     labels = label_columns(sample, clues.roles)
-    wheres = [text for text in clues.options.where for text in [key(re.split("[!<>=]", text)[0])]]
-    others = tuple(c for c in clues.others(labels) if sample.keys[c] not in wheres or sample.columns[c].are_flags)
+    # A one-hot table may have a column to filter or stratify by. Among few flags, that column makes it a table.
+    attributes = [c for c in clues.roles.tested if not sample.columns[c].are_flags]
+    others = tuple(column for column in clues.others(labels) if column not in attributes)
     if not sample.header or not others:
         return None
+    if len(sample.names) < 2 or len(others) < 4 * len(attributes):
+        return Layout("onehot", Strength.ASKED, labels, others)
     columns = [sample.columns[column] for column in others[:1000]]
-    flags = [sum(map(_is_flag, cells.filled)) / max(len(cells.filled), 1) for cells in columns if not cells.are_flags]
-    is_evident = all(share >= 0.8 and len(sample.rows) > 4 for share in flags) and not any(
-        c.numbers for c in columns if not c.are_flags
-    )
-    if (
-        not is_evident
-        and all(cells.numbers is not None for cells in columns)
-        and not is_numbered(sample.names[len(labels) :])
-    ):
-        absent = [
-            len(cells.all) - sum(bool(as_number(str(cell)) or truth(cell)) for cell in cells.filled)
-            for cells in columns
-        ]
-        is_sparse = 5 * sum(map(bool, absent)) >= 4 * len(columns) and 3 * sum(absent) >= len(columns) * len(
-            sample.rows
-        )
-        is_evident = is_sparse and not any(is_id_name(sample.names[column]) for column in others)
-        if not is_evident:
-            return Layout("onehot", Strength.POSSIBLE if any(absent) else Strength.ASKED, labels, others)
-    return Layout(
-        "onehot", Strength.EVIDENT if is_evident and len(sample.names) > 1 else Strength.ASKED, labels, others
-    )
+    if all(cells.are_flags or _are_flags_with_typos(cells) for cells in columns):
+        return Layout("onehot", Strength.EVIDENT, labels, others)
+    if any(cells.numbers is None for cells in columns) or is_numbered(sample.names[len(labels) :]):
+        return Layout("onehot", Strength.ASKED, labels, others)
+
+    # Quantities bought are mostly zero, in nearly every column.
+    absent = [len(c.all) - sum(bool(as_number(str(cell)) or truth(cell)) for cell in c.filled) for c in columns]
+    is_sparse = 5 * sum(map(bool, absent)) >= 4 * len(columns) and 3 * sum(absent) >= len(columns) * len(sample.rows)
+    if is_sparse and not any(is_id_name(sample.names[column]) for column in others):
+        return Layout("onehot", Strength.EVIDENT, labels, others)
+    return Layout("onehot", Strength.POSSIBLE if any(absent) else Strength.ASKED, labels, others)
 
 
-def _is_flag(cell: Any) -> bool:
-    return truth(cell) is not None or as_number(str(cell)) in (0, 1)
+def _are_flags_with_typos(cells: Cells) -> bool:
+    """Reading such a column as one-hot names the line of the odd cell."""
+    flags = sum(truth(cell) is not None or as_number(str(cell)) in (0, 1) for cell in cells.filled)
+    return not cells.numbers and len(cells.all) > 4 and flags >= 0.8 * len(cells.filled)
 
 
 def _padded(clues: Clues) -> Layout | None:
@@ -238,28 +228,30 @@ def _padded(clues: Clues) -> Layout | None:
     names = [sample.names[column] for column in others]
     if not sample.header or not (is_numbered(names) or (names[:1] == ["Item(s)"] and is_numbered(names[1:]))):
         return Layout("baskets", Strength.POSSIBLE, labels, others) if sample.header and not sample.separators else None
-    rows = [["" if cell is None else str(cell) for c, cell in enumerate(row) if c not in labels] for row in sample.rows]
-    fillers = {cell for row in rows for cell in row if cell.lower() in MISSING or cell in ("0", "0.0")}
-    # It pads only if nothing else ever follows it.
-    padding = frozenset(
-        f
-        for f in fillers
-        if not any(set(row[row.index(f) :]) - fillers for row in rows if f in row)
-        and not any(row[:1] == [f] for row in rows)
-    )
     columns = [sample.columns[column] for column in others]
-    is_full = all(len(cells.filled) == len(rows) for cells in columns) and not padding - {""}
-    own_values = len(rows) > 9 and sum(len(cells.texts) for cells in columns) == len(
-        set().union(*(c.texts for c in columns))
+    rows = [[str(cell) for c, cell in enumerate(row) if c not in labels] for row in sample.rows]
+    has_gaps = any(len(cells.filled) < len(rows) for cells in columns)
+    padding = frozenset() if has_gaps else _padding(rows)
+
+    texts = [cells.texts for cells in columns]
+    has_own_values = len(rows) > 9 and len(columns) > 2 and sum(map(len, texts)) == len(set().union(*texts))
+    is_measured = any(cells.numbers and not cells.are_whole for cells in columns)
+    is_table = not key(names[-1]).startswith(("item", "product", "article")) and (
+        is_measured
+        or (has_own_values and not has_gaps and not padding)
+        or has_repeats([[cell for c, cell in enumerate(row) if c not in labels] for row in sample.rows])
     )
-    measured = any(cells.numbers and not cells.are_whole for cells in columns)
-    is_named = key(names[-1]).startswith(("item", "product", "article"))
-    is_table = not is_named and (
-        measured or (is_full and own_values and len(columns) > 2) or has_repeats(list(map(list, rows)))
-    )
-    return Layout(
-        "baskets", Strength.POSSIBLE if is_table else Strength.EVIDENT, labels, others, padding=padding - {""}
-    )
+    return Layout("baskets", Strength.POSSIBLE if is_table else Strength.EVIDENT, labels, others, padding=padding)
+
+
+def _padding(rows: list[list[str]]) -> frozenset[str]:
+    """`NA`, `0` and their like, if they never start a row and no item ever follows them."""
+    fillers = {cell for row in rows for cell in row if cell.lower() in MISSING or cell in ("0", "0.0")}
+
+    def pads(filler: str) -> bool:
+        return all(row[0] != filler and {*row[row.index(filler) :]} <= fillers for row in rows if filler in row)
+
+    return frozenset(filter(pads, fillers))
 
 
 def _unnamed_long(clues: Clues) -> Layout | None:
@@ -287,7 +279,7 @@ def _unnamed_long(clues: Clues) -> Layout | None:
         if sample.keys[ids[0]] in PERSON_IDS and clues.options.time_column is None:  # a basket is one day's
             ids += tuple(c for c, cells in enumerate(sample.columns) if cells.are_dates)[:1]
     else:
-        ids, is_suspect = (first,), _are_order_ids(sample, first)
+        ids, is_suspect = (first,), _are_order_ids(sample, first) or (item is not None and len(sample.names) == 2)
     rest = [
         column
         for column in range(len(sample.names))
@@ -302,7 +294,8 @@ def _unnamed_long(clues: Clues) -> Layout | None:
 
     item = max(rest, key=merit) if item is None else item
     doubt = f"column {quote(sample.name(ids[0]))} may hold order ids"
-    return Layout("long", Strength.SUSPECT if is_suspect else Strength.ASKED, ids, (item,), doubt=doubt)
+    otherwise = Strength.POSSIBLE if sample.header and all(c.are_whole for c in sample.columns) else Strength.ASKED
+    return Layout("long", Strength.SUSPECT if is_suspect else otherwise, ids, (item,), doubt=doubt)
 
 
 def _are_order_ids(sample: Sample, column: int) -> bool:
@@ -311,7 +304,7 @@ def _are_order_ids(sample: Sample, column: int) -> bool:
     others = {text for c, cells in enumerate(sample.columns) if c != column for text in cells.texts}
     if len(ids) < 3 or len(set(ids)) == len(ids) or not all(re.search(r"\d", cell) for cell in ids):
         return False
-    shapes, other_shapes = ({re.sub(r"\d+", "0", cell) for cell in cells} for cells in (ids, others))
+    shapes, other_shapes = set(map(shape, ids)), set(map(shape, others))
     in_runs = len(list(groupby(ids))) == len(set(ids)) > 1
     if width > 2:  # a column of few values is an attribute
         return (
@@ -322,7 +315,7 @@ def _are_order_ids(sample: Sample, column: int) -> bool:
         )
     if shapes == other_shapes == {"0"}:
         return in_runs and (bool(sample.header) or len(set(map(tuple, sample.rows))) == len(ids) > 7)
-    return not shapes & other_shapes and (in_runs or not sample.header or len(set(ids)) > 8)
+    return not others & {*ids} and other_shapes != shapes and (in_runs or not sample.header or len(set(ids)) > 8)
 
 
 def _weighted(clues: Clues) -> Layout | None:
@@ -370,9 +363,9 @@ def _baskets(clues: Clues) -> Layout | None:
     labels = clues.roles.ids
     if not labels and len(sample.rows) >= 8 and _is_serial(first := sample.columns[0]):
         numbers = [int(re.findall(r"\d+", cell)[-1][:18]) for cell in first.all]
-        rest = {re.sub(r"\d+", "0", cell) for row in sample.rows for cell in row[1:]}
+        rest = {shape(cell) for row in sample.rows for cell in row[1:]}
         is_counting = numbers == list(range(numbers[0], numbers[0] + len(numbers)))
-        labels = (0,) if is_counting and rest and re.sub(r"\d+", "0", first.all[0]) not in rest else ()
+        labels = (0,) if is_counting and rest and not first.shapes & rest else ()
     if not labels and (title := _title(sample)):
         doubt = f"{quote(title)} looks like a title or a header; if so, delete the line, or start it with '# '"
         return Layout("baskets", Strength.SUSPECT, doubt=doubt)

@@ -51,15 +51,32 @@ class Roles(NamedTuple):
     ids: tuple[int, ...]
     item: int | None
     aside: frozenset[int]  # the columns that the options give another use
+    tested: frozenset[int]  # those that choose rows, strata or the target
 
     @classmethod
     def given(cls, sample: Sample, options: TransactionOptions) -> "Roles":
         ids = tuple(sample.column(name, "id_column") for name in options.id_column)
         item = None if options.item_column is None else sample.column(options.item_column, "item_column")
         aside = {*sample.aside, *(sample.column(name, "ignore_column") for name in options.ignore_column)}
-        aside |= {Condition.parse(options.target, sample, "target").column} if options.target else set()
-        aside |= {sample.column(options.adjust_column, "adjust")} if options.adjust_column is not None else set()
-        return cls(ids, item, frozenset(aside))
+        tested = {Condition.parse(options.target, sample, "target").column} if options.target else set()
+        tested |= {sample.column(options.adjust_column, "adjust")} if options.adjust_column is not None else set()
+        filtered = {Condition.parse(text, sample, "where").column for text in options.where}
+        return cls(ids, item, frozenset(aside | tested), frozenset((tested | filtered) - aside))
+
+
+def has_usual_names(sample: Sample) -> bool:
+    """Whether a header names a column of items and one of ids, or only a column of baskets."""
+    items, ids = (
+        [column for column in sample.find(names) if sample.names[column] not in sample.columns[column].texts]
+        for names in ([*ITEMS, *LISTS], [*ORDER_IDS, *PERSON_IDS, "id", "count"])
+    )
+    if not items or not sample.is_even:
+        return False
+    if len(sample.names) == 1:
+        return sample.keys[0] in LISTS
+    cells = {cell for row in sample.rows for cell in row}
+    has_number_for_name = any(name.isdigit() and name in cells for name in sample.names)
+    return bool({*ids} - {items[0]}) and sample.names[ids[0]] not in cells and not has_number_for_name
 
 
 def holds_lists(cells: Cells) -> bool:

@@ -20,7 +20,9 @@ _MARKERS = {"-1": _END_OF_EVENT, "-2": _END_OF_SEQUENCE}
 _UTILITIES = r"[\d ]+:-?[\d.]+:[-\d. ]+"  # items, their total utility, and that of each
 
 
-def is_spmf(source: Source) -> bool:
+def is_spmf(source: Source, wanted: str | None) -> bool:
+    if wanted:
+        return wanted == "spmf"
     lines = [line.strip() for _, line in source.head]
     data = [line for line in lines if line[0] not in "@%#"]
     is_marked = any(line.startswith(("@CONVERTED_FROM", "@ITEM=", "% ")) or line == "%" for line in lines)

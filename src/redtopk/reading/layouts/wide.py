@@ -70,9 +70,10 @@ def from_rows(table: Table, layout: Layout, options: TransactionOptions, provena
         and not options.transactions_format
         and len(rows.distinct(layout.ids[0]).values) < len(rows)
     ):
-        either = f"{setting(transactions_format='lists')} for a basket in each cell, or {setting(transactions_format='long')}"
         raise sample.origin.error(
-            None, f"the cells look like baskets, but their ids repeat; give {either} for an item in each"
+            None,
+            f"the cells look like baskets, but their ids repeat; give {setting(transactions_format='lists')} "
+            f"for a basket in each cell, or {setting(transactions_format='long')} for an item in each",
         )
     if options.weighted:
         weights = rows.numbers(counts[0])
@@ -141,6 +142,8 @@ class _Reader:
                 states[row] = to_numpy(array) > 0
                 if array.null_count:
                     states[row] -= to_numpy(array.is_null()).astype(np.int8)
+            elif pa.types.is_nested(array.type):
+                raise self._not_a_flag(array, 0, lines)
             else:
                 texts.append(row)
         if texts:
@@ -149,13 +152,14 @@ class _Reader:
             states[texts] = known.take(codes).reshape(len(texts), -1)
             if known.max(initial=0) > 1:
                 line, row = np.argwhere(states.T > 1)[0]
-                cell = quote(to_list(arrays[row][line : line + 1])[0])
-                raise self._origin.error(
-                    int(lines[line]), f"{cell} in a one-hot table, which takes true, false or numbers"
-                )
+                raise self._not_a_flag(arrays[row], line, lines)
         places, rows = np.divmod(np.flatnonzero(states > 0), len(lines))
         baskets = CSR.from_pairs(rows, self._ids_of(np.array(list(cells), int).take(places)), len(lines))
         return baskets, states.max(axis=0, initial=-1) >= 0
+
+    def _not_a_flag(self, cells: pa.Array, row: int, lines: np.ndarray) -> Exception:
+        cell = quote(to_list(cells[row : row + 1])[0])
+        return self._origin.error(int(lines[row]), f"{cell} in a one-hot table, which takes true, false or numbers")
 
     def sparse(self, columns: list[int], length: int) -> CSR:
         """The columns that pandas stores as their true cells."""

@@ -1,6 +1,6 @@
 """Read itemsets, rules and sequential patterns in any layout."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from itertools import chain, islice
@@ -24,7 +24,9 @@ class PatternInput:
     """Opened only when first needed, so that the transactions are read while a miner still writes to the pipe."""
 
     def __init__(self, value: Any, options: PatternOptions, encoding: str, monitor: Monitor, stack: ExitStack) -> None:
-        self._open = lambda: stack.enter_context(opened(value, "patterns", encoding, monitor, "patterns_encoding"))
+        self._open: Callable[[], Opened] = lambda: stack.enter_context(
+            opened(value, "patterns", encoding, monitor, "patterns_encoding")
+        )
         self._options = options
         self._monitor = monitor
 

@@ -105,11 +105,7 @@ class Builder:
         return ids.keep(ids.values != BLANK)
 
     def _unseen(self, name: str, line: int) -> Exception:
-        why = (
-            self.misfit
-            or self.vocabulary.why_unseen(name)
-            or (
-                f"are these the transactions that were mined? For patterns from other data, give {setting(skip_unseen=True)}"
-            )
-        )
+        other_data = f"For patterns from other data, give {setting(skip_unseen=True)}"
+        why = self.misfit or self.vocabulary.why_unseen(name)
+        why = why or f"are these the transactions that were mined? {other_data}"
         return self.origin.error(line, f"no transaction has the item {quote(name)}: {why}")

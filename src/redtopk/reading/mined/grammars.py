@@ -173,7 +173,8 @@ def _refuse_lookalikes(source: Source, tails: list[re.Match[str]], builder: Buil
         raise source.origin.error(
             line,
             f"{quote(text)} could be items alone, or items and a count. "
-            f"Give {setting(patterns_format='bare')} for the first, or {setting(patterns_format='fpgrowth')} for the second",
+            f"Give {setting(patterns_format='bare')} for the first, "
+            f"or {setting(patterns_format='fpgrowth')} for the second",
         )
 
 

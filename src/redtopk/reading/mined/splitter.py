@@ -30,8 +30,8 @@ class Splitter:
         if lost := next((name for name in self.vocabulary.names if not self._pieces(name)), None):
             for position, text in enumerate(texts):
                 if lost in text and not all(map(str.strip, text.split(self.separator))):
-                    cause = f"{quote(text)} may hold the item {quote(lost)}, which text cannot show; write the patterns as JSON"
-                    raise AmbiguousTextError(position, cause)
+                    cause = f"{quote(text)} may hold the item {quote(lost)}, which text cannot show"
+                    raise AmbiguousTextError(position, f"{cause}; write the patterns as JSON")
         readings = {text: self.readings(text) for text in dict.fromkeys(texts)}
         for text, ways in readings.items():
             if len(ways) > 1:
