@@ -36,17 +36,16 @@ class SparkDatabase:
     def __init__(
         self, rows: Any, options: TransactionOptions, max_gap: int | None, provenance: Provenance, cleanup: ExitStack
     ) -> None:
-        from pyspark.sql.functions import expr
-
         self._rows, self._max_gap = rows.persist(), max_gap
         cleanup.callback(rows.unpersist, blocking=True)
-        sums = [
-            "sum(total) total",
-            "sum(occurrences) occurrences",
-            f"collect_list(if(key = {CENSUS}, data, null)) censuses",
-        ]
-        items = {row["item"]: row for row in rows.groupBy("item").agg(*map(expr, sums)).toArrow().to_pylist()}
-        censuses: list[Census] = list(map(pickle.loads, items.pop(None, {"censuses": []})["censuses"]))
+        # SQL text, and not pyspark.sql.functions: those follow a global switch between classic and Connect.
+        summed = (
+            rows.selectExpr("item", "total", "occurrences", f"if(key = {CENSUS}, data, null) as census")
+            .groupBy("item")
+            .agg({"total": "sum", "occurrences": "sum", "census": "collect_list"})
+        )
+        items = {row["item"]: row for row in summed.toArrow().to_pylist()}
+        censuses: list[Census] = list(map(pickle.loads, items.pop(None, {}).get("collect_list(census)", [])))
         for census in sorted(censuses, key=lambda census: (len(census.provenance.name), census.provenance.name)):
             if census.error:
                 raise census.error
@@ -63,10 +62,10 @@ class SparkDatabase:
         self._stratify(sum((census.totals for census in censuses), np.zeros(SIZE_CLASSES)))
 
         spelled = Vocabulary(sorted(items))
-        occurrences = {name: row["occurrences"] for name, row in items.items()}
+        occurrences = {name: row["sum(occurrences)"] for name, row in items.items()}
         self.vocabulary, ids = spelled.renamed(spelled.commonest_spellings(occurrences) if options.ignore_case else {})
         self.vocabulary.ignore_case = options.ignore_case
-        self.item_totals = np.bincount(ids, [items[name]["total"] for name in spelled.names]).astype(np.int64)
+        self.item_totals = np.bincount(ids, [items[name]["sum(total)"] for name in spelled.names]).astype(np.int64)
         self._names, self._spellings = spelled.names, CSR.from_pairs(ids, np.arange(len(ids)), len(self.vocabulary) + 1)
 
     def _stratify(self, totals: np.ndarray) -> None:

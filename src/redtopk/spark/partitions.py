@@ -40,8 +40,6 @@ class Partitions(NamedTuple):
 def of_frame(
     frame: Any, options: TransactionOptions, name: str, evidence: Evidence, aside: Sequence[int] = ()
 ) -> Partitions:
-    from pyspark.sql import functions
-
     header = frame.columns
     frame = frame.toDF(*(f"c{place}" for place in range(len(header))))  # Spark reads a dot in a name as a path
     sample = sample_of(Origin(name, "row"), header, frame.limit(SAMPLE_ROWS).toArrow().columns)
@@ -53,7 +51,8 @@ def of_frame(
     if layout.format == "table":
         raise NotSplittableError("a table of attributes does not work on Spark")
     if layout.format == "long":  # the rows of an order must meet in one partition
-        frame = frame.repartition(*(functions.trim(frame[column].cast("string")) for column in layout.ids))
+        ids = ", ".join(f"trim(cast(c{column} as string))" for column in layout.ids)
+        frame = frame.selectExpr("*", f"hash({ids}) as shard").repartition("shard")
 
     def read(batches: Iterator[Any], provenance: Provenance) -> Transactions:
         def project(columns: Sequence[int]) -> Iterator[Batch]:

@@ -17,7 +17,7 @@ from ..separators import describe
 from ..source import Source
 from . import baskets, spmf
 from .recognition import WORDS, Layout, packing, recognise
-from .roles import ITEMS, LISTS, ORDER_IDS, PERSON_IDS, Evidence, has_usual_names
+from .roles import ITEMS, ORDER_IDS, PERSON_IDS, Evidence, has_usual_names
 
 if TYPE_CHECKING:
     from ..table import Table
