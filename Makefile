@@ -16,7 +16,9 @@ check: $(VENV)/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
+# pysubgroup asks for NumPy 1, but its beam search runs on NumPy 2.
 bench: $(VENV)/.bench
+	$(BIN)/pip install --quiet --no-deps pysubgroup
 	$(BIN)/python benchmarks/run.py $(ARGS)
 
 # Installs PySpark, after which `make test` and `make bench` include Spark.

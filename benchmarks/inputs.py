@@ -3,15 +3,20 @@
 import lzma
 import re
 import shutil
+import subprocess
+import sys
 from collections.abc import Callable, Iterable
 from itertools import cycle, islice
 from pathlib import Path
+
+from harness import HERE
 
 
 class Inputs:
     def __init__(self, data: Path, scratch: Path) -> None:
         self._data = data
         self.scratch = scratch
+        self._unfinished = scratch / "unfinished"
         scratch.mkdir(parents=True, exist_ok=True)
 
     def __getitem__(self, name: str) -> Path:
@@ -23,7 +28,17 @@ class Inputs:
         return self.scratch / name
 
     def repeated(self, name: str, times: int) -> Path:
-        return self._made(f"x{times}-{name}", lambda: [self[name].read_text()] * times)
+        header = next(iter(self._lines(name))) if name.endswith(".csv") else ""
+        return self._made(f"x{times}-{name}", lambda: [header, *[self[name].read_text()[len(header) :]] * times])
+
+    def synthetic(self, kind: str, size: int, extension: str) -> Path:
+        if not (path := self.scratch / f"{kind}-{size}.{extension}").exists():
+            subprocess.run([sys.executable, HERE / "synthetic.py", kind, str(size), self._unfinished], check=True)
+            self._unfinished.rename(path)
+        return path
+
+    def joined(self, name: str, *parts: Path | str) -> Path:
+        return self._made(name, lambda: (part.read_text() if isinstance(part, Path) else part for part in parts))
 
     def renamed(self, name: str) -> Path:
         """Each numbered item becomes a name of 15 to 25 bytes."""
@@ -61,7 +76,7 @@ class Inputs:
 
     def _made(self, name: str, make: Callable[[], Iterable[str]]) -> Path:
         if not (path := self.scratch / name).exists():
-            with open(self.scratch / "unfinished", "w") as file:
+            with open(self._unfinished, "w") as file:
                 file.writelines(make())
-            (self.scratch / "unfinished").rename(path)
+            self._unfinished.rename(path)
         return path

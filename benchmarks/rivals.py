@@ -1,5 +1,6 @@
 """What users would run otherwise: `python rivals.py NAME ARGUMENTS...`. Each imports only what it needs."""
 
+import math
 import sys
 import time
 
@@ -9,10 +10,69 @@ def _baskets(path: str) -> list[list[str]]:
         return [line.rstrip("\n").split("," if path.endswith(".csv") else None) for line in file]
 
 
-def pandas_long(path: str) -> None:
+def read_csv(path: str) -> None:
+    """Prints the seconds that the call alone took."""
     import pandas
 
-    pandas.read_csv(path).groupby("order_id")["item"].agg(list)
+    start = time.perf_counter()
+    pandas.read_csv(path)
+    print(time.perf_counter() - start)
+
+
+def read_and_index(given: str) -> None:
+    """Prints the seconds that redtopk takes for that, with the import of Arrow. `ROWSxCOLUMNS` is a one-hot frame."""
+    from redtopk.loading import load
+    from redtopk.options import Run
+    from redtopk.reading.parameters import TransactionOptions
+
+    value = _one_hot(*given.split("x")) if given[0].isdigit() else given
+    start = time.perf_counter()
+    with load(value, TransactionOptions(), Run()):
+        print(time.perf_counter() - start)
+
+
+def _one_hot(rows: str, columns: str, dense: str = "") -> object:
+    """Ten true cells a row."""
+    import numpy
+    import pandas
+    from scipy import sparse
+
+    matrix = sparse.random(int(rows), int(columns), 10 / int(columns), "csc", bool, numpy.random.default_rng(0))
+    names = [f"product {column}" for column in range(int(columns))]
+    if dense:
+        return pandas.DataFrame(matrix.toarray(), columns=names)
+    return pandas.DataFrame.sparse.from_spmatrix(matrix, columns=names)
+
+
+def kingfisher(path: str) -> None:
+    """Prints the items of its ten best positive rules of up to four items, by Fisher's test."""
+    import kingfisher_bnb
+
+    ids: dict[str, int] = {}
+    rows = [[ids.setdefault(item, len(ids)) for item in basket] for basket in _baskets(path)]
+    rules = kingfisher_bnb.find_rules_from_data(rows, k=len(ids) - 1, q=10, l_max=4, t_type=1, m_threshold=1.0)
+    names = list(ids)
+    for rule in rules:
+        print(*(names[item] for item in (*rule.antecedent, rule.consequent)), sep="\t")
+
+
+def pysubgroup(path: str) -> None:
+    """Beam search at depth 3, for Adult's large incomes."""
+    import pandas
+    import pysubgroup as ps
+
+    frame = pandas.read_csv(path).dropna(subset="income")
+    frame = frame.astype(dict.fromkeys(frame.select_dtypes(exclude="number"), object))
+    selectors, target = ps.create_selectors(frame, ignore=["income"]), ps.BinaryTarget("income", "large")
+    ps.BeamSearch().execute(ps.SubgroupDiscoveryTask(frame, target, selectors, ps.WRAccQF(), 10, depth=3))
+
+
+def prefixspan(path: str, percent: str) -> None:
+    from prefixspan import PrefixSpan
+
+    with open(path, encoding="utf-8") as file:
+        sequences = [[word for word in line.split() if word[0] != "-"] for line in file]
+    PrefixSpan(sequences).frequent(math.ceil(len(sequences) * float(percent) / 100))
 
 
 def pyfim(path: str, percent: str, output: str) -> None:
@@ -32,39 +92,14 @@ def pyfim(path: str, percent: str, output: str) -> None:
         file.writelines(lines)
 
 
-def mlxtend(path: str, percent: str, then_rules: str = "") -> None:
-    """Prints the seconds that its last call took."""
+def mlxtend(path: str, percent: str) -> None:
     import pandas
-    from mlxtend.frequent_patterns import association_rules, fpgrowth
+    from mlxtend.frequent_patterns import fpgrowth
     from mlxtend.preprocessing import TransactionEncoder
 
     encoder = TransactionEncoder()
     table = pandas.DataFrame(encoder.fit_transform(_baskets(path)), columns=encoder.columns_)
-    start = time.perf_counter()
-    itemsets = fpgrowth(table, float(percent) / 100, use_colnames=True)
-    if then_rules:
-        start = time.perf_counter()
-        association_rules(itemsets, metric="confidence", min_threshold=0.1)
-    print(time.perf_counter() - start)
-
-
-def _events(line: str) -> list[set[str]]:
-    return [set(event.split()) for event in line.split("#")[0].replace("-2", "").split("-1") if event.strip()]
-
-
-def plain_matcher(patterns: str, sequences: str) -> None:
-    """Finds every pattern's tidset, and selects nothing."""
-    with open(sequences, encoding="utf-8") as file:
-        database = list(map(_events, file))
-    with open(patterns, encoding="utf-8") as file:
-        for pattern in map(_events, file):
-            tids = []
-            for tid, sequence in enumerate(database):
-                matched = 0
-                for event in sequence:
-                    if pattern[matched] <= event and (matched := matched + 1) == len(pattern):
-                        tids.append(tid)
-                        break
+    fpgrowth(table, float(percent) / 100, use_colnames=True)
 
 
 def on_spark(patterns: str, transactions: str) -> None:
@@ -79,7 +114,7 @@ def on_spark(patterns: str, transactions: str) -> None:
     master = "local-cluster[2,1,1024]"
     with SparkSession.builder.master(master).config("spark.ui.enabled", "false").getOrCreate() as spark:
         context = spark.sparkContext
-        context.parallelize(range(8), 8).count()  # waits for the executors
+        spark.range(8, numPartitions=8).mapInArrow(iter, "id long").count()  # waits for the executors' Python
         context.setJobGroup("bench", "")
         start = time.perf_counter()
         redtopk.select(patterns, transactions, spark=master)
@@ -89,26 +124,6 @@ def on_spark(patterns: str, transactions: str) -> None:
             with open(f"/proc/{process}/status") as status:
                 peaks += [int(line.split()[1]) / 1000 for line in status if line.startswith("VmHWM")]
         print(seconds, jobs, *peaks)
-
-
-def holdout(path: str, splits: str) -> None:
-    """Prints, per measure, the picks' mean lift on the half they were picked from and on the other half."""
-    import math
-    import random
-    from statistics import fmean
-
-    import redtopk
-
-    baskets = _baskets(path)
-    for measure in ("leverage", "lift"):
-        picks = []
-        for seed in range(int(splits)):
-            mixed = random.Random(seed).sample(baskets, len(baskets))
-            half = len(mixed) // 2
-            thresholds = {"min_support": 0.001, "min_confidence": 0.1}
-            picks += redtopk.mine(mixed[:half], rules=True, measure=measure, validate=mixed[half:], **thresholds)
-        there = [0 if math.isnan(lift := pick.validation["lift"]) else lift for pick in picks]
-        print(fmean(pick.lift for pick in picks), fmean(there))
 
 
 if __name__ == "__main__":

@@ -1,0 +1,168 @@
+"""Time and memory. Each public method is a section."""
+
+import argparse
+import sys
+from collections.abc import Iterator
+from importlib.util import find_spec
+from pathlib import Path
+
+from harness import HERE, REDTOPK, RIVAL, race, run_once, table
+from inputs import Inputs
+
+MAIN_JOB = ["retail-0.1", "named", "T10I4D100K-0.1", "mushroom-10", "retail-0.01", "chess-50", "chess-50-mms"]
+MINE = [REDTOPK, "mine", "-t"]
+Rows = Iterator[list[object]]
+
+
+class Speed:
+    def __init__(self, given: argparse.Namespace, files: Inputs) -> None:
+        self._given = given
+        self._repeat = given.repeat
+        self._files = files
+
+    def _job(self, name: str) -> list[object]:
+        if name == "named":
+            return ["-i", self._files.renamed("retail-0.1.txt"), "-t", self._files.renamed("retail.dat")]
+        patterns, transactions = name.removesuffix("-mms") + ".txt", name.split("-")[0] + ".dat"
+        return ["-i", self._files[patterns], "-t", self._files[transactions], *["-m", "mms"] * name.endswith("mms")]
+
+    def _pair(self, name: str, ours: list[object], base: str, theirs: list[object]) -> list[object]:
+        run, other = race(self._repeat, ours, theirs)
+        return [name, run.against(other), base, other]
+
+    def main(self) -> None:
+        others = [HERE / "eager.py", *self._given.other]
+        programs = [[REDTOPK], *([sys.executable, path] if path.suffix == ".py" else [path] for path in others)]
+        outputs = [self._files.scratch / f"out-{i}" for i in range(len(programs))]
+
+        def rows() -> Rows:
+            for name in self._given.job or MAIN_JOB:
+                commands = ([*p, *self._job(name), "-k", 10, "-o", o] for p, o in zip(programs, outputs, strict=True))
+                ours, *theirs = race(self._repeat, *commands)
+                verdicts = ["" if out.read_text() == outputs[0].read_text() else ", other picks" for out in outputs[1:]]
+                yield [name, ours, *(run.against(ours) + v for run, v in zip(theirs, verdicts, strict=True))]
+
+        table(["Patterns", "redtopk", *(path.name for path in others)], rows())
+
+    def scale(self) -> None:
+        files, retail = self._files, [REDTOPK, *self._job("retail-0.1")]
+        jobs = {"retail-0.1": retail, "k = 1000": [*retail, "-k", 1000]}
+        jobs |= {f"Baskets x{n}": [*retail[:-1], files.repeated("retail.dat", n)] for n in (10, 100)}
+        jobs["One quoted cell"] = [*retail[:-1], files.joined("quoted.dat", '"new item" 39\n', files["retail.dat"])]
+        runs = race(self._repeat, *jobs.values())
+        table(["Run", "redtopk"], ([name, run.against(runs[0])] for name, run in zip(jobs, runs, strict=True)))
+
+    def reading(self) -> None:
+        def rows() -> Rows:
+            for path in self._files["online-retail.csv"], self._files.long_form(5_000_000):
+                commands = ([*RIVAL, name, path] for name in ("read_and_index", "read_csv"))
+                yield [path.name, *race(self._repeat, *commands, printed=True)]
+            for name, shape in ("Sparse", "200000x5000"), ("Dense", "200000x500xdense"):
+                frame = f"{name} one-hot frame, {' × '.join(f'{int(n):,}' for n in shape.split('x')[:2])}"
+                yield [frame, *race(self._repeat, [*RIVAL, "read_and_index", shape], printed=True), ""]
+
+        table(["Input", "redtopk, reading and indexing", "`pandas.read_csv`"], rows())
+
+    def rules(self) -> None:
+        files, groceries = self._files, self._files["groceries.csv"]
+        jobs = {
+            "Groceries, arules file": ["-i", files["groceries-arules-rules.csv"], "-t", groceries],
+            "Groceries, fpgrowth file": ["-i", files["groceries-fpgrowth-rules.txt"], "-t", groceries],
+            "A million mushroom rules": ["-i", files.rules(10**6), "-t", files["mushroom.dat"]],
+        }
+        rows = (
+            [name, *race(self._repeat, [REDTOPK, *job], [REDTOPK, *job, "--measure", "leverage"])]
+            for name, job in jobs.items()
+        )
+        table(["Rules", "By surprise", "By leverage"], rows)
+
+    def mining(self) -> None:
+        def rows() -> Rows:
+            for name in "groceries.csv", "retail.dat", "online-retail.csv", "mushroom.dat", "chess.dat":
+                mine = [*MINE, self._files[name]]
+                earlier = [[path, *mine[1:], "--measure", "support"] for path in self._given.release]
+                yield [name, *race(self._repeat, mine, [*mine, "--rules"], [*mine, "--measure", "support"], *earlier)]
+
+        releases = [f"{path}, by support" for path in self._given.release]
+        table(["Baskets", "`mine`", "`mine --rules`", "`mine --measure support`", *releases], rows())
+
+    def miners(self) -> None:
+        mined = self._files.scratch / "mined.txt"
+
+        def rows() -> Rows:
+            for name in "groceries.csv", "retail.dat":
+                path, rules = self._files[name], ["--rules"] * name.endswith(".csv")
+                ours, pyfim, after, *others = race(
+                    self._repeat,
+                    [*MINE, path, *rules],
+                    [*RIVAL, "pyfim", path, 0.1, mined],
+                    [REDTOPK, "-i", mined, "-t", path, "--measure", "surprise"],
+                    [*RIVAL, "mlxtend", path, 0.1],
+                    [*RIVAL, "kingfisher", path],
+                )
+                both = pyfim._replace(seconds=pyfim.seconds + after.seconds)
+                yield [name, ours, *(run.against(ours) for run in (both, *others))]
+
+        table(["Baskets", "`redtopk mine`", "pyfim, then redtopk", "mlxtend", "Kingfisher"], rows())
+
+    def tables(self) -> None:
+        adult, target = self._files["adult.csv"], ["--target", "income=large"]
+        jobs = {"redtopk": [*MINE, adult, *target]}
+        jobs["redtopk, rows x10"] = [*MINE, self._files.repeated("adult.csv", 10), *target]
+        jobs["pysubgroup, beam search at depth 3"] = [*RIVAL, "pysubgroup", adult]
+        runs = race(self._repeat, *jobs.values())
+        table(["Adult", "Time"], ([name, run.against(runs[0])] for name, run in zip(jobs, runs, strict=True)))
+
+    def journeys(self) -> None:
+        files = self._files
+
+        def rows() -> Rows:
+            for name, percent in ("gazelle.seq", 0.1), ("sign.seq", 20):
+                ours, theirs = race(self._repeat, [*MINE, files[name]], [*RIVAL, "prefixspan", files[name], percent])
+                yield [name, ours, theirs.against(ours)]
+            longer = files.joined("longer.seq", files["gazelle.seq"], files.synthetic("long_sequence", 10**5, "seq"))
+            yield ["gazelle.seq and one sequence of 100,000 events", *race(self._repeat, [*MINE, longer]), ""]
+            log = [*MINE, files.synthetic("log", 5_000_000, "csv"), "--time-column", "timestamp"]
+            yield ["A log of 5 million events", *race(self._repeat, [*log, "--session-gap", "30min"]), ""]
+            recount = [REDTOPK, "-i", files["sign-20.spmf"], "-t", files["sign.seq"], "--measure", "support"]
+            yield ["sign-20.spmf, recounting every pattern", *race(self._repeat, recount), ""]
+
+        table(["Sequences", "redtopk", "prefixspan"], rows())
+
+    def corners(self) -> None:
+        files = self._files
+        few, many = (files.synthetic("zipf_baskets", number, "dat") for number in (300_000, 3_000_000))
+        mined, export = files.scratch / "zipf-0.01.txt", files.synthetic("export", 1_500_000, "csv")
+
+        def rows() -> Rows:
+            pyfim = run_once([*RIVAL, "pyfim", many, 0.01, mined])
+            select, size = [REDTOPK, "-i", mined, "-t", many], ["--min-size", 4, "--measure", "support"]
+            ours, after = race(self._repeat, [*MINE, many, *size], [*select, *size])
+            both = pyfim._replace(seconds=pyfim.seconds + after.seconds)
+            yield ["`mine --min-size 4 --measure support`, 3 million", ours.against(both), "pyfim, then redtopk", both]
+            name = f"`--explain`, {len(mined.read_text().splitlines()):,} patterns in 3 million"
+            yield self._pair(name, [*select, "--explain"], "Without it", select)
+            name, rules = "`mine --rules --min-confidence 80%`, 300,000", [*MINE, few, "--rules"]
+            yield self._pair(name, [*rules, "--min-confidence", "80%"], "Without the filter", rules)
+            rules += ["--measure", "leverage"]
+            yield self._pair("The same by leverage", [*rules, "--min-confidence", "80%"], "Without the filter", rules)
+            [ours], [theirs] = race(self._repeat, [*MINE, export]), race(3, [*RIVAL, "read_csv", export], printed=True)
+            yield ["`mine`, an export of 1.5 million lines", ours.against(theirs), "`pandas.read_csv` alone", theirs]
+
+        table(["Job", "redtopk", "Against", "Its time"], rows())
+
+    def spark(self) -> None:
+        if not find_spec("pyspark"):
+            print("Spark: skipped, since PySpark is not installed.\n")
+            return
+
+        def rows() -> Rows:
+            for n in (1, 100):
+                inputs: list[Path] = [self._files["retail-0.1.txt"], self._files.repeated("retail.dat", n)]
+                [here] = race(self._repeat, [REDTOPK, "-i", inputs[0], "-t", inputs[1]])
+                run = run_once([*RIVAL, "on_spark", *inputs])
+                seconds, jobs, python, jvm = map(float, run.output.split()[-4:])
+                there = f"{seconds:.1f} s ({seconds / here.seconds:.1f}x)"
+                yield [f"x{n}", here, there, f"{run.seconds:.0f} s", int(jobs), f"{python:.0f} MB + {jvm:.0f} MB"]
+
+        table(["Retail", "One machine", "Spark, once started", "With start and stop", "Jobs", "Driver"], rows())

@@ -1,0 +1,77 @@
+"""Large inputs with no public counterpart: `python synthetic.py NAME SIZE OUTPUT`. All are seeded.
+
+They are made in a process of their own, since a child's peak memory counts its parent's.
+"""
+
+import sys
+
+import numpy as np
+import pandas as pd
+
+RNG = np.random.default_rng(0)
+
+
+def _zipf(items: int, number: int) -> np.ndarray:
+    shares = 1 / np.arange(1, items + 1)
+    return np.searchsorted(np.cumsum(shares) / shares.sum(), RNG.random(number))
+
+
+def _owners(number: int, mean_size: float) -> np.ndarray:
+    return np.repeat(np.arange(number), RNG.geometric(1 / mean_size, number))
+
+
+def zipf_baskets(number: int, path: str) -> None:
+    """Ten draws a basket on average, from 50,000 items."""
+    sizes = 1 + RNG.poisson(9, number)
+    names = np.array([f"{item} " for item in range(50_000)], object)[_zipf(50_000, sizes.sum())]
+    names[np.cumsum(sizes) - 1] += "\n"
+    lines = "".join(names).splitlines()
+    with open(path, "w") as file:
+        file.writelines(" ".join(dict.fromkeys(line.split())) + "\n" for line in lines)
+
+
+def export(rows: int, path: str) -> None:
+    """A dozen columns. A tenth of the lines bring the next product with them."""
+    orders, products = _owners(rows // 5, 10)[:rows], _zipf(20_000, rows)
+    follows = np.flatnonzero(RNG.random(rows - 1) < 0.1)
+    products[follows + 1] = products[follows] ^ 1
+    columns = {
+        "order_id": orders + 10**6,
+        "date": np.datetime64("2024-01-01T08:00:00") + orders * 180,
+        "store": orders % 37,
+        "customer_id": orders * 7919 % 80_000,
+        "sku": products + 10**5,
+        "product": "product name no. " + pd.Series(products).astype(str),
+        "department": "department " + pd.Series(products % 24).astype(str),
+        "quantity": RNG.geometric(0.6, rows),
+        "unit_price": (products % 900 + 49) / 100,
+        "discount": RNG.choice([0, 0, 0, 0.1, 0.25], rows),
+        "payment": np.array(["card", "cash", "voucher"])[orders % 3],
+        "city": np.array(["Lyon", "Porto", "Leeds", "Graz"])[orders % 4],
+    }
+    pd.DataFrame(columns).to_csv(path, index=False)
+
+
+def log(events: int, path: str) -> None:
+    """Sessions over 2,000 pages, in order of time. A fifth of the views lead on to a fixed next page."""
+    sessions, pages = _owners(events // 5, 8)[:events], _zipf(2000, events)
+    follows = np.flatnonzero(RNG.random(events - 1) < 0.2)
+    pages[follows + 1] = (pages[follows] * 7 + 3) % 2000
+    steps = np.arange(events) - np.searchsorted(sessions, sessions)
+    seconds = RNG.integers(0, 90 * 86_400, sessions[-1] + 1)[sessions] + 40 * steps
+    columns = {
+        "user_id": "u" + pd.Series(sessions * 7919 % 200_000).astype(str),
+        "timestamp": np.datetime64("2024-01-01T00:00:00") + seconds,
+        "page": "/page/" + pd.Series(pages).astype(str),
+    }
+    pd.DataFrame(columns).sort_values("timestamp").to_csv(path, index=False)
+
+
+def long_sequence(events: int, path: str) -> None:
+    """One SPMF sequence over 500 items."""
+    with open(path, "w") as file:
+        file.write("".join(f"{item + 1} -1 " for item in _zipf(500, events)) + "-2\n")
+
+
+if __name__ == "__main__":
+    globals()[sys.argv[1]](int(sys.argv[2]), sys.argv[3])
