@@ -1,8 +1,6 @@
 """The benchmarks' input files: unpacked or made from the public data sets, once, in a scratch folder."""
 
-import lzma
 import re
-import shutil
 import subprocess
 import sys
 from collections.abc import Callable, Iterable
@@ -23,8 +21,9 @@ class Inputs:
         if (self._data / name).exists():
             return self._data / name
         if not (self.scratch / name).exists():
-            with lzma.open(self._data / f"{name}.xz") as packed, open(self.scratch / name, "wb") as unpacked:
-                shutil.copyfileobj(packed, unpacked)
+            with open(self._unfinished, "wb") as unpacked:
+                subprocess.run(["xz", "-dc", self._data / f"{name}.xz"], stdout=unpacked, check=True)
+            self._unfinished.rename(self.scratch / name)
         return self.scratch / name
 
     def repeated(self, name: str, times: int) -> Path:

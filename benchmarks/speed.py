@@ -48,7 +48,7 @@ class Speed:
         files, retail = self._files, [REDTOPK, *self._job("retail-0.1")]
         jobs = {"retail-0.1": retail, "k = 1000": [*retail, "-k", 1000]}
         jobs |= {f"Baskets x{n}": [*retail[:-1], files.repeated("retail.dat", n)] for n in (10, 100)}
-        jobs["One quoted cell"] = [*retail[:-1], files.joined("quoted.dat", '"new item" 39\n', files["retail.dat"])]
+        jobs["One quoted cell"] = [*retail[:-1], files.joined("quoted.dat", '"39" 48\n', files["retail.dat"])]
         runs = race(self._repeat, *jobs.values())
         table(["Run", "redtopk"], ([name, run.against(runs[0])] for name, run in zip(jobs, runs, strict=True)))
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..data.csr import CSR
+from ..data.csr import CSR, run_starts
 from ..data.patterns import Patterns
 from ..data.transactions import Transactions
 from ..measures.surprise import SIZE_CLASSES, join_classes, size_classes
@@ -17,6 +17,14 @@ if TYPE_CHECKING:
     from bitarray import bitarray
 
 _WORDS_PER_ITEM = 12  # reading one item of a basket takes about as long as counting this many words of bits
+
+
+def _both_ways(baskets: CSR, items: int) -> tuple[CSR, CSR]:
+    """The baskets as sets, and each item's tid-list. An item twice in a basket shows as a repeat in its list."""
+    postings = baskets.transposed(items)
+    is_new = run_starts(postings.values)
+    is_new[postings.offsets[:-1][postings.sizes > 0]] = True
+    return (baskets, postings) if is_new.all() else (baskets.as_sets(), postings.keep(is_new))
 
 
 class Index:
@@ -34,8 +42,8 @@ class Index:
         self.sequential = transactions.events is not None
         self.by_size = by_size
         self.max_gap = max_gap
-        self.baskets = transactions.baskets.as_sets()
-        self.postings = self.baskets.transposed(len(self.vocabulary) + 1)  # the item one past the last has none
+        # The item one past the last is in no basket.
+        self.baskets, self.postings = _both_ways(transactions.baskets, len(self.vocabulary) + 1)
         self.stratum = self._stratify()  # of each transaction
         self.strata = np.bincount(self.stratum, self.weights).astype(np.int64)
         self.total = int(self.strata.sum())

@@ -10,7 +10,7 @@ from .csr import CSR
 from .vocabulary import Vocabulary
 
 
-@dataclass(frozen=True)
+@dataclass(repr=False, eq=False)
 class Transactions:
     """`baskets` holds item ids, in any order and perhaps repeated.
 

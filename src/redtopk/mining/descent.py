@@ -1,7 +1,6 @@
 """Lower a floor on the score until nothing below it could win or tie any round of the selection."""
 
 import math
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -36,8 +35,7 @@ class Mined(NamedTuple):
     min_count: int | None  # likewise, where the bound is one on the count
 
 
-@dataclass
-class Task:
+class Task(NamedTuple):
     index: Index
     origin: Origin
     measure: Measure

@@ -17,7 +17,7 @@ from .table import Batch, Table, from_numpy, to_list, to_numpy
 
 
 class Column(NamedTuple):
-    """Row i holds `values[codes[i]]`. A value may be there twice, or belong to no row."""
+    """Row i holds `values[codes[i]]`. A value may belong to no row."""
 
     codes: np.ndarray
     values: pa.Array
@@ -26,30 +26,29 @@ class Column(NamedTuple):
     def encode(cls, cells: pa.Array) -> "Column":
         if pa.types.is_null(cells.type):
             return cls(np.zeros(len(cells), np.int32), pa.nulls(1))
-        encoded = cells.dictionary_encode("encode")
+        encoded = cells if pa.types.is_dictionary(cells.type) else cells.dictionary_encode("encode")
         return cls(to_numpy(encoded.indices), encoded.dictionary)
 
     @classmethod
     def concatenate(cls, parts: Sequence["Column"]) -> "Column":
+        """Each value once, without its surrounding space, in the order first seen."""
         types = {part.values.type for part in parts} - {pa.null()}
         common = types.pop() if len(types) == 1 else pa.large_string()
-        starts = np.cumsum([0, *(len(part.values) for part in parts)]).tolist()
-        codes = [np.zeros(0, np.int32), *(part.codes + start for part, start in zip(parts, starts, strict=False))]
-        return cls(
-            np.concatenate(codes), pa.concat_arrays([pa.nulls(0, common), *(p.values.cast(common) for p in parts)])
-        )
-
-    @property
-    def is_text(self) -> bool:
-        return pa.types.is_string(self.values.type) or pa.types.is_large_string(self.values.type)
+        values = pa.concat_arrays([pa.nulls(0, common), *(part.values.cast(common) for part in parts)])
+        merged = cls.encode(pc.utf8_trim_whitespace(values) if _is_text(common) else values)
+        numbers = merged.codes.astype(np.min_scalar_type(-len(merged.values) - 1))
+        codes, row, known = np.empty(sum(len(part.codes) for part in parts), numbers.dtype), 0, 0
+        for part in parts:
+            numbers[known:].take(part.codes, out=codes[row : row + len(part.codes)], mode="clip")
+            row, known = row + len(part.codes), known + len(part.values)
+        return cls(codes, merged.values)
 
     def distinct(self) -> "Column":
-        """Each value once and in use, without its surrounding space, in the order first seen."""
-        merged = Column.encode(pc.utf8_trim_whitespace(self.values) if self.is_text else self.values)
-        used = np.zeros(len(merged.values), bool)
-        used[merged.codes[self.used()]] = True
-        codes = (np.cumsum(used, dtype=np.int32) - 1).take(merged.codes)
-        return Column(codes.take(self.codes), merged.values.take(from_numpy(np.flatnonzero(used))))
+        """Without the values that belong to no row."""
+        if (used := self.used()).all():
+            return self
+        codes = (np.cumsum(used) - 1).astype(self.codes.dtype)[self.codes]
+        return Column(codes, self.values.take(from_numpy(np.flatnonzero(used))))
 
     def used(self) -> np.ndarray:
         used = np.zeros(len(self.values), bool)
@@ -58,16 +57,20 @@ class Column(NamedTuple):
 
     def is_blank(self) -> np.ndarray:
         blank = self.blank_values()
-        return blank.take(self.codes) if blank.any() else np.zeros(len(self.codes), bool)
+        return blank[self.codes] if blank.any() else np.zeros(len(self.codes), bool)
 
     def blank_values(self) -> np.ndarray:
         blank = to_numpy(self.values.is_null(nan_is_null=True)) > 0
-        if self.is_text:
-            blank |= to_numpy(pc.binary_length(pc.utf8_trim_whitespace(self.values))) == 0
+        if _is_text(self.values.type):
+            blank |= to_numpy(pc.binary_length(self.values)) == 0
         return blank
 
     def cells(self) -> list[Any]:
         return list(map(plain, to_list(self.values)))
+
+
+def _is_text(cells: pa.DataType) -> bool:
+    return pa.types.is_string(cells) or pa.types.is_large_string(cells)
 
 
 class Rows:
@@ -81,7 +84,7 @@ class Rows:
     @classmethod
     def read(cls, table: Table, wanted: Iterable[int]) -> "Rows":
         columns = list(dict.fromkeys(wanted))
-        return cls.collect(table.sample, columns, table.batches(columns))
+        return cls.collect(table.sample, columns, (table.coded_batches or table.batches)(columns))
 
     @classmethod
     def collect(cls, sample: Sample, columns: Sequence[int], batches: Iterable[Batch]) -> "Rows":
@@ -118,9 +121,8 @@ class Rows:
             name[:-2] if name.endswith(".0") and re.fullmatch(r"-?\d+", name[:-2]) else name
             for name in map(name_of, column.cells())
         )
-        return np.array(known.add("" if name in absent else name for name in names), np.int32).take(
-            column.codes
-        ), known.names
+        numbers = np.array(known.add("" if name in absent else name for name in names), np.int32)
+        return numbers[column.codes], known.names
 
     def convert(self, place: int, function: Callable[[Any], Any], dtype: Any = None) -> np.ndarray:
         """`function` of each row's cell. Its ValueError becomes an error that names the line."""
@@ -130,7 +132,7 @@ class Rows:
         except ValueError as error:
             cause = f"in {quote(self.sample.name(place))}, {error.args[0]}"
             raise self.error(column.codes == len(results), cause) from None
-        return np.array(results, dtype).take(column.codes)
+        return np.array(results, dtype)[column.codes]
 
     def integers(self, place: int) -> np.ndarray:
         """Exact beyond what a float holds, if all the cells are whole numbers. Otherwise as `numbers`."""

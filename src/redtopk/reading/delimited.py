@@ -1,7 +1,11 @@
 """A table in text, through Arrow's CSV reader."""
 
+import os
 import re
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 
 import pyarrow as pa
 from pyarrow import csv
@@ -11,28 +15,34 @@ from .quoting import Dialect
 from .sample import Sample
 from .separators import describe
 from .source import Block, Source
-from .table import Batch, Table, one_array
+from .table import Batch, Table
 
 _UNEVEN = rb"  |\t|,| \n|\n |^ "
-_LARGER = 32  # Arrow wants blocks of some megabytes, to share them out among its threads
+_LARGER = 32  # than a source's usual blocks: each has a dictionary of its own
 
 
 def csv_table(source: Source, sample: Sample) -> Table:
     dialect, width = Dialect(sample.separators), len(sample.names)
-    header = next((line for number, line in source.head if number == sample.skip and sample.header), None)
+    header = next((f"{line}\n".encode() for number, line in source.head if number == sample.skip), None)
 
-    def parse(block: Block, columns: Sequence[int]) -> pa.Table:
+    def blocks() -> Iterator[Block]:
+        for block in source.blocks(sample.skip, _LARGER):
+            if sample.header and header and header in block.data:  # in each part of a folder, and after `cat`
+                block = block.without(re.escape(header))
+            if not block.data.isspace():
+                yield block
+
+    def read(data: bytes, columns: Sequence[int], cells: pa.DataType) -> list[pa.Array]:
         names = list(map(str, dict.fromkeys(columns)))
-        return csv.read_csv(
-            pa.BufferReader(block.data),
-            csv.ReadOptions(column_names=list(map(str, range(width))), block_size=max(1 << 20, width << 10)),
-            csv.ParseOptions(
-                delimiter=dialect.separators[0], newlines_in_values=b'"' in block.data, ignore_empty_lines=False
-            ),
-            csv.ConvertOptions(check_utf8=False, column_types=dict.fromkeys(names, pa.string()), include_columns=names),
+        table = csv.read_csv(
+            pa.BufferReader(data),
+            csv.ReadOptions(column_names=list(map(str, range(width))), block_size=len(data), use_threads=False),
+            csv.ParseOptions(delimiter=dialect.separators[0], newlines_in_values=b'"' in data, ignore_empty_lines=False),
+            csv.ConvertOptions(check_utf8=False, column_types=dict.fromkeys(names, cells), include_columns=names),
         )
+        return [table[str(column)].chunk(0) for column in columns]
 
-    def evened(block: Block, last_needed: int) -> Block:
+    def evened(block: Block, last_needed: int) -> bytes:
         """Spreadsheets pad and trim rows. A row may lack cells that are not needed, and add empty ones."""
         rows = []
         for line, row in zip(block.numbers.tolist(), dialect.split(block), strict=True):
@@ -40,21 +50,30 @@ def csv_table(source: Source, sample: Sample) -> Table:
                 hint = "; a name with the separator in it needs quotes" if len(row) > width else ""
                 raise source.origin.error(line, f"{plural(len(row), 'cell')}, where the table has {width}{hint}")
             rows.append(dialect.join((row + [""] * width)[:width]))
-        return Block(b"".join(rows), block.numbers)
+        return b"".join(rows)
 
-    def batches(columns: Sequence[int]) -> Iterator[Batch]:
-        blocks = source.blocks(sample.skip, _LARGER)
-        if header:  # the parts of a folder, and files joined with `cat`, repeat it
-            blocks = (block.without(re.escape(header.encode()) + b"\n") for block in blocks)
-        for block in dialect.rows((block for block in blocks if not block.data.isspace()), source.origin):
-            # Arrow takes each space for a separator, and people align with several.
-            if dialect.separators[0] == " " and re.search(_UNEVEN, re.sub(rb'"[^"]*"', b"q", block.data)):
-                block = evened(block, max(columns))
-            if block.data:
-                try:
-                    table = parse(block, columns)
-                except pa.ArrowInvalid:
-                    table = parse(evened(block, max(columns)), columns)
-                yield block.numbers, [one_array(table[str(column)]) for column in columns]
+    def parse(block: Block, columns: Sequence[int], cells: pa.DataType) -> Batch:
+        # Arrow takes each space for a separator, and people align with several.
+        is_aligned = dialect.separators[0] == " " and re.search(_UNEVEN, re.sub(rb'"[^"]*"', b"q", block.data))
+        try:
+            return block.numbers, read(evened(block, max(columns)) if is_aligned else block.data, columns, cells)
+        except pa.ArrowInvalid:
+            return block.numbers, read(evened(block, max(columns)), columns, cells)
 
-    return Table(f"table {describe(sample.separators)}", sample, batches)
+    def batches(cells: pa.DataType, columns: Sequence[int]) -> Iterator[Batch]:
+        filled = (block for block in dialect.rows(blocks(), source.origin) if block.data)
+        return _in_threads(partial(parse, columns=columns, cells=cells), filled)
+
+    plain, coded = (partial(batches, cells) for cells in (pa.string(), pa.dictionary(pa.int32(), pa.string())))
+    return Table(f"table {describe(sample.separators)}", sample, plain, coded_batches=coded)
+
+
+def _in_threads(parse: Callable[[Block], Batch], blocks: Iterable[Block]) -> Iterator[Batch]:
+    """`map`, with Arrow at work on a few blocks while the next is read. The pool's own would read them all first."""
+    threads, pending = min(os.cpu_count() or 1, 4), deque[Future[Batch]]()
+    with ThreadPoolExecutor(threads) as pool:
+        for block in blocks:
+            pending.append(pool.submit(parse, block))
+            if len(pending) > threads:
+                yield pending.popleft().result()
+        yield from (future.result() for future in pending)

@@ -66,8 +66,9 @@ def _width(row: list[str]) -> int:
 
 def _is_among_data(header: list[str], above: list[list[str]], below: list[list[str]]) -> bool:
     """Whether its words and those above it come back as cells. One may: a column `spam` can hold `spam`."""
-    seen = Counter(cell for row in (header, *above, *below) for cell in set(row) if re.search(r"[^\W\d]", cell))
-    return sum(seen[cell] > 1 for cell in set(header).union(*above)) > max(1, len(header) // 4)
+    words = {cell for cell in set(header).union(*above) if re.search(r"[^\W\d]", cell)}
+    seen = Counter(cell for row in (header, *above, *below) for cell in words.intersection(row))
+    return sum(number > 1 for number in seen.values()) > max(1, len(header) // 4)
 
 
 def _is_header(sample: Sample, titles: list[list[str]], wanted: bool) -> bool:

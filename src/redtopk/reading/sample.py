@@ -32,7 +32,10 @@ class Cells:
 
     def __init__(self, cells: Sequence[Any]) -> None:
         self.all = cells
-        self.filled = [cell for cell in cells if not is_blank(cell)]
+
+    @cached_property
+    def filled(self) -> list[Any]:
+        return [cell for cell in self.all if cell is not None and not is_blank(cell)]
 
     @cached_property
     def texts(self) -> set[str]:
@@ -75,10 +78,10 @@ class Cells:
 
     @property
     def are_lists(self) -> bool:
-        return any(map(is_list, self.filled))
+        return any(map(is_list, self.filled[:10]))
 
 
-@dataclass
+@dataclass(repr=False, eq=False)
 class Sample:
     origin: Origin
     header: list[Any] | None

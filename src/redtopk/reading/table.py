@@ -20,6 +20,7 @@ class Table(NamedTuple):
     sample: Sample
     batches: Callable[[Sequence[int]], Iterator[Batch]]  # may be called once
     sparse: Mapping[int, Any] = {}  # the columns that pandas stores as their true cells
+    coded_batches: Callable[[Sequence[int]], Iterator[Batch]] | None = None  # as dictionary arrays, if that is quicker
 
 
 def arrow_table(origin: Origin, description: str, batches: Iterable[tuple[np.ndarray, pa.Table]]) -> Table:

@@ -27,7 +27,7 @@ class Data(NamedTuple):
     adjusted_for: tuple[str, ...]
 
 
-@dataclass
+@dataclass(repr=False, eq=False)
 class Account:
     """What the earlier stages have to say."""
 

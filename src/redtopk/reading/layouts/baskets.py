@@ -28,7 +28,7 @@ def from_text(
     source: Source, sample: Sample, layout: Layout, options: TransactionOptions, provenance: Provenance
 ) -> Transactions:
     vocabulary, tokenizer = Vocabulary(), Tokenizer(sample.separators, quoted=True)
-    ids = WordMap(tokenizer, lambda words: vocabulary.add(w if w.strip() not in layout.padding else "" for w in words))
+    ids = WordMap(tokenizer, lambda words: vocabulary.add(_without(words, layout.padding)))
     lengths = WordMap(tokenizer, lambda words: [len(word.strip()) for word in words])
     weight_of = WordMap(tokenizer, lambda words: list(map(_weight, words)), np.int64)
     batches, weights, labels = [], [np.zeros(0, np.int64)], list[Any]()
@@ -77,6 +77,10 @@ def from_text(
         return transactions.with_empty(source.blank_on_top)
     provenance.blank += source.blank_on_top
     return transactions.without_unused() if layout.ids or options.weighted else transactions
+
+
+def _without(words: list[str], padding: frozenset[str]) -> list[str]:
+    return ["" if word.strip() in padding else word for word in words] if padding else words
 
 
 def _weight(word: str) -> int:

@@ -40,7 +40,7 @@ def from_long(table: Table, layout: Layout, options: TransactionOptions, provena
     if itemless := int((has_id & ~kept).sum()):
         provenance.notes.append(f"left out {plural(itemless, 'row')} with no {quote(sample.name(item))}")
     if quantity and not options.count_returns:
-        is_return = kept & (_quantities(rows, quantity[0]) <= 0)
+        is_return = kept & rows.convert(quantity[0], _is_return, bool)
         kept, provenance.returns = kept & ~is_return, int(is_return.sum())
         if provenance.returns:
             provenance.notes.append(
@@ -51,7 +51,7 @@ def from_long(table: Table, layout: Layout, options: TransactionOptions, provena
     if not len(rows):
         return Transactions(vocabulary, CSR.from_lists([]))
     names = rows.distinct(item)
-    items = np.array(vocabulary.add_items(names.cells()), np.int32).take(names.codes)
+    items = np.array(vocabulary.add_items(names.cells()), np.int32)[names.codes]
     keys = [rows.distinct(column) for column in layout.ids]
     owners, firsts = _number_rows([key.codes for key in keys])
     if product_id:
@@ -82,17 +82,17 @@ def _number_rows(keys: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
     """The number of each row's combination of keys, in order of first appearance, and the first row of each."""
     codes = keys[0]
     for key in keys[1:]:
-        codes = np.unique(codes * np.int64(key.max() + 1) + key, return_inverse=True)[1]
-    firsts, starts = np.empty(codes.max() + 1, np.int64), np.flatnonzero(run_starts(codes))[::-1]
+        codes = np.unique(codes * (np.int64(key.max()) + 1) + key, return_inverse=True)[1]
+    firsts, starts = np.empty(int(codes.max()) + 1, np.int64), np.flatnonzero(run_starts(codes))[::-1]
     firsts[codes[starts]] = starts
     if (firsts[1:] > firsts[:-1]).all():
         return codes, firsts
-    return firsts.argsort().argsort().astype(np.int32).take(codes), np.sort(firsts)
+    return firsts.argsort().argsort().astype(np.int32)[codes], np.sort(firsts)
 
 
-def _quantities(rows: Rows, column: int) -> np.ndarray:
-    """NaN for text such as `a dozen`, which is no return."""
-    return rows.convert(column, lambda cell: np.nan if (number := as_number(cell)) is None else number, np.float32)
+def _is_return(quantity: object) -> bool:
+    """Text such as `a dozen` is none."""
+    return (number := as_number(quantity)) is not None and number <= 0
 
 
 def _amounts(rows: Rows, column: int, quantity: list[int], provenance: Provenance) -> np.ndarray:

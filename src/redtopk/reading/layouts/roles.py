@@ -80,7 +80,8 @@ def has_usual_names(sample: Sample) -> bool:
 
 
 def holds_lists(cells: Cells) -> bool:
-    return cells.are_lists or 2 * sum(map(is_literal, cells.filled)) > len(cells.filled)
+    first = cells.filled[:10]
+    return cells.are_lists or 2 * sum(map(is_literal, first)) > len(first)
 
 
 def is_id_name(name: object) -> bool:
