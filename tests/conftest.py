@@ -71,7 +71,8 @@ def read():
 def either_way(request, monkeypatch):
     monkeypatch.setattr(index, "_WORDS_PER_ITEM", request.param)
     monkeypatch.setattr(apriori, "_JOINS", 40)
-    monkeypatch.setattr(apriori, "ENTRIES", 1000)
+    monkeypatch.setattr(apriori, "ENTRIES", 500)
+    monkeypatch.setattr(apriori, "_ENDS", 300)
 
 
 @pytest.fixture(scope="session")

@@ -15,10 +15,11 @@ from ..data.csr import CSR, ranges, run_starts, scramble, spans
 from ..data.patterns import Kind, Patterns
 from ..measures.surprise import expected_count
 from .bounds import CountBound
-from .projection import CELLS, ENTRIES, count_extensions, count_items, count_type
+from .projection import ENTRIES, OrderedBaskets, count_extensions, count_items, count_type, occurrences
 from .search import Level, Wanted
 
 _JOINS = 1 << 17  # counted at once
+_ENDS = 1 << 24  # of occurrences that one level remembers
 
 
 class Itemsets:
@@ -34,9 +35,9 @@ class Itemsets:
         self._order = order[(self._totals[order] > 0) & ~filters.marks("exclude", index.vocabulary)[order]]
         self._hashes = scramble(np.arange(2 * len(self._totals)), 0).reshape(2, -1)  # for the first place, and the rest
         self._fixed = int(not self._required.all())  # leading items without which a pattern is not in the search
-        # The items of one run, and the baskets as positions among them.
+        # Of one run: the items that may follow another, and the baskets with only those.
         self._items = self._order
-        self._baskets: CSR | None = None
+        self._baskets: OrderedBaskets | None = None
 
     def _required_items(self, filters: Filters) -> np.ndarray:
         """A pattern needs one of these."""
@@ -56,22 +57,41 @@ class Itemsets:
             expected = expected_count(level.counts.take(children.parents, axis=0), last, self.index.strata)
         return bound.of_itself(children.patterns, children.counts, expected)
 
-    def children(self, level: Level, least_counts: np.ndarray, wanted: Wanted) -> Iterator[Level]:
-        if level.patterns.shape[1] == 1:
+    def children(self, level: Level, least_counts: np.ndarray, wanted: Wanted, is_last: bool) -> Iterator[Level]:
+        size, words = level.patterns.shape[1], self.index.universe.words
+        if size == 1:
             self._items, self._baskets = self._viable_items(level, least_counts), None
         partners, starts, numbers = self._partners(level)
-        words, totals = self.index.universe.words, level.counts.sum(axis=1)
-        if self.index.weights is not None:
-            totals = np.minimum(totals, self.index.postings.sizes.take(level.patterns).min(axis=1))
+        has_ends = level.ends.sizes > 0 if level.ends else np.full(len(numbers), self.kind is Kind.ITEMSET)
+
+        # The cost of each way, in words of bits.
+        baskets = np.minimum(level.counts.sum(axis=1), self.index.postings.sizes.take(level.patterns).min(axis=1))
         kept_share = self.index.postings.sizes[self._items].sum() / len(self.index.baskets.values)
-        reading = totals * (1 + kept_share) / 2 * self.index.words_per_basket + (level.patterns.shape[1] > 1) * words
-        is_sparse = reading < numbers * words * (1 + level.patterns.shape[1]) / 2
-        joined = self._join(level, np.flatnonzero(~is_sparse & (numbers > 0)), partners, starts, numbers)
-        projected = self._project(level, np.flatnonzero(is_sparse), partners, starts, least_counts, totals)
-        for batches in (joined, projected):
-            for batch in batches:
-                frequent = batch.counts.sum(axis=1) >= least_counts.take(batch.parents)
-                yield batch.take(np.flatnonzero(frequent & wanted(batch.patterns, batch.counts)))
+        reading = baskets * (1 + kept_share) / 2 * self.index.words_per_basket
+        is_sparse = np.where(has_ends, reading / 2, reading + words) < numbers * words * (1 + size) / 2
+
+        for batch in self._join(level, np.flatnonzero(~is_sparse & (numbers > 0)), partners, starts, numbers):
+            frequent = batch.counts.sum(axis=1) >= least_counts.take(batch.parents)
+            yield _without_ends(batch.take(np.flatnonzero(frequent & wanted(batch.patterns, batch.counts))))
+        if not is_sparse.any():
+            return
+        ordered = self._baskets = self._baskets or OrderedBaskets(self.index, self._items)
+        room = 0 if is_last else _ENDS
+        for rows in np.flatnonzero(is_sparse & has_ends), np.flatnonzero(is_sparse & ~has_ends):
+            for span in spans(baskets[rows] * (1 + ordered.mean_size) / 2, ENTRIES):
+                some = rows[span]
+                ends = (level.ends or ordered.ends).take(some) if has_ends[some[0]] else None
+                tids, following = self._following(ordered, level.patterns[some], ends, partners.take(starts[some]))
+                entries = following.with_values(ordered.rows.values.take(following.values))
+                found = count_extensions(self.index, tids, entries, len(self._items), least_counts[some])
+                patterns, kept = self._extend(level, some[found.parents], self._items[found.items])
+                kept &= wanted(patterns, found.counts)
+                batch = _without_ends(Level(patterns[kept], found.counts[kept], some[found.parents[kept]]))
+                if room > 0:
+                    alive = occurrences(found.of_entry, kept)
+                    batch = batch._replace(ends=alive.with_values(following.values[alive.values].astype(np.uint32)))
+                    room -= len(alive.values)
+                yield batch
 
     def _viable_items(self, roots: Level, least_counts: np.ndarray) -> np.ndarray:
         return roots.patterns[:, 0]
@@ -117,35 +137,24 @@ class Itemsets:
         first = self._hashes[int(self.kind is Kind.ITEMSET)].take(patterns[:, 0])
         return first + self._hashes[1].take(patterns[:, 1:]).sum(axis=1)
 
-    def _project(
-        self,
-        level: Level,
-        rows: np.ndarray,
-        partners: np.ndarray,
-        starts: np.ndarray,
-        least_counts: np.ndarray,
-        totals: np.ndarray,
-    ) -> Iterator[Level]:
-        if not len(rows):
-            return
-        places = np.full(len(self._totals), -1, np.int32)
+    def _following(
+        self, ordered: OrderedBaskets, patterns: np.ndarray, ends: CSR | None, first_partners: np.ndarray
+    ) -> tuple[CSR, CSR]:
+        """The tid-list of each pattern, and for each tid the positions of the items that may follow."""
+        tids = ends.with_values(ordered.owners[ends.values]) if ends else self.index.tid_lists(patterns)
+        starts = ends.values + np.int64(1) if ends else ordered.rows.offsets[tids.values]
+        sizes = ordered.rows.offsets[1:][tids.values] - starts
+        following = CSR.from_sizes(ranges(starts, sizes), sizes)
+        if ends or patterns.shape[1] == 1:
+            return tids, following
+        places = np.zeros(len(self._totals), ordered.rows.values.dtype)
         places[self._items] = np.arange(len(self._items))
-        if self._baskets is None:
-            self._baskets = self.index.baskets.mapped(places)
-        sizes = self._baskets.sizes.astype(float)
-        costs = np.maximum(totals[rows] * (1 + sizes @ sizes / sizes.sum()), len(self._items) * ENTRIES / CELLS)
-        for span in spans(costs, ENTRIES):
-            some = rows[span]
-            tids = self.index.tid_lists(level.patterns[some])
-            entries = self._baskets.take(tids.values.astype(np.intp))
-            first_partners = places.take(partners.take(starts[some])).astype(entries.values.dtype)
-            if first_partners.any():
-                entries = entries.keep(entries.values >= first_partners.repeat(np.diff(entries.offsets[tids.offsets])))
-            parents, items, counts, _ = count_extensions(
-                self.index, tids, entries, len(self._items), least_counts[some]
-            )
-            patterns, allowed = self._extend(level, some[parents], self._items[items])
-            yield Level(patterns[allowed], counts[allowed], some[parents][allowed])
+        firsts = places.take(first_partners).repeat(np.diff(following.offsets[tids.offsets]))
+        return tids, following.keep(ordered.rows.values.take(following.values) >= firsts)
+
+
+def _without_ends(level: Level) -> Level:
+    return level._replace(ends=CSR(np.zeros(0, np.uint32), np.zeros(len(level.patterns) + 1, np.int64)))
 
 
 class Rules(Itemsets):

@@ -79,7 +79,8 @@ def descend(task: Task) -> Mined:
             needed = wanted = max(choice.contending(task.ranking.k), 0.0) if floor else 0.0
         except NoCandidatesError:
             if floor and not is_stuck:
-                floor *= _FAST_STEP if outcome.visited < _FEW else _STEP
+                is_far = outcome.visited < _FEW or not any(len(level.counts) for level in larger)
+                floor *= _FAST_STEP if is_far else _STEP
                 continue
             if complete > 0:
                 raise _nothing_fits(task, search, size, outcome.floor) from None

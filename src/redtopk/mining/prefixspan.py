@@ -14,7 +14,7 @@ from ..data.csr import CSR, ranges, run_starts, spans, stable_order
 from ..data.patterns import Kind
 from ..measures.surprise import expected_count
 from .bounds import CountBound
-from .projection import CELLS, ENTRIES, count_extensions, count_items
+from .projection import ENTRIES, count_extensions, count_items, occurrences
 from .search import Level, Wanted
 
 
@@ -60,13 +60,13 @@ class Sequences:
         expected = expected_count(level.counts.take(children.parents, axis=0), last, self.index.strata)
         return bound.of_itself(children.patterns, children.counts, expected)
 
-    def children(self, level: Level, least_counts: np.ndarray, wanted: Wanted) -> Iterator[Level]:
+    def children(self, level: Level, least_counts: np.ndarray, wanted: Wanted, is_last: bool) -> Iterator[Level]:
         assert level.ends is not None
         items = len(self._allowed)
         per_end = (
             1 + len(self._lasts.values) / len(self._stops) if self.index.max_gap is None else self.index.max_gap + 1
         )
-        for span in spans(np.maximum(level.ends.sizes * per_end, items * ENTRIES / CELLS), ENTRIES):
+        for span in spans(level.ends.sizes * per_end, ENTRIES):
             ends = level.ends.take(np.arange(span.start, span.stop))
             ends = ends.with_values(ends.values.astype(np.int64))
             tids = ends.with_values(self._owners.take(ends.values))
@@ -77,13 +77,13 @@ class Sequences:
             kept = self._allowed[last] & (patterns[:, :-1] != last[:, None]).all(axis=1) & wanted(patterns, counts)
             for place in range(patterns.shape[1] - 1) if self.index.vocabulary.groups else ():
                 kept &= self.index.vocabulary.may_meet(patterns[:, place], last, False)
-            if is_new is not None:  # a repeat in one sequence follows the entry that was counted
-                of_entry = of_entry.take(np.cumsum(is_new) - 1)
-            child = np.append(np.where(kept, np.cumsum(kept, dtype=np.int32) - 1, -1), -1).take(of_entry)
-            alive = np.flatnonzero(child >= 0)
-            found = events.take(alive) if events is not None else self._next_events(ends, entries, alive)
-            new_ends = CSR.from_pairs(child.take(alive), found.astype(np.uint32), int(kept.sum()))
-            yield Level(patterns[kept], counts[kept], span.start + parents[kept], new_ends)
+            children = Level(patterns[kept], counts[kept], span.start + parents[kept])
+            if not is_last:
+                # A repeat in one sequence follows the entry that was counted.
+                alive = occurrences(of_entry if is_new is None else of_entry.take(np.cumsum(is_new) - 1), kept)
+                found = self._next_events(ends, entries, alive.values) if events is None else events.take(alive.values)
+                children = children._replace(ends=alive.with_values(found.astype(np.uint32)))
+            yield children
 
     def _following(self, ends: CSR, tids: CSR) -> tuple[CSR, np.ndarray | None, np.ndarray | None]:
         """For each end, the items that may come next. With a gap, also their events, and which count."""

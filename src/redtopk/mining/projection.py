@@ -5,10 +5,26 @@ from typing import NamedTuple
 import numpy as np
 
 from ..counting.index import Index
-from ..data.csr import CSR
+from ..data.csr import CSR, run_starts
 
 ENTRIES = 1 << 18  # items read at once
-CELLS = 1 << 22  # patterns × items counted at once
+
+
+class OrderedBaskets:
+    """The baskets with some items only, each as its place in their order. What may follow an item stands after it."""
+
+    def __init__(self, index: Index, items: np.ndarray) -> None:
+        lists = index.postings.take(items)
+        sizes = np.bincount(lists.values, minlength=len(index.baskets))
+        self.rows = CSR.from_sizes(np.empty(len(lists.values), np.min_scalar_type(len(items))), sizes)
+        self.owners = np.repeat(np.arange(len(sizes), dtype=lists.values.dtype), sizes)
+        self.ends = lists.with_values(np.empty(len(lists.values), np.uint32))  # where each item stands
+        free = self.rows.offsets[:-1].copy()
+        for place in range(len(items)):
+            tids = lists[place].astype(np.intp)
+            self.ends[place][:] = positions = free.take(tids)
+            self.rows.values[positions], free[tids] = place, positions + 1
+        self.mean_size = float(sizes @ sizes) / max(len(lists.values), 1)  # of a basket reached through an item
 
 
 class Extensions(NamedTuple):
@@ -27,26 +43,37 @@ def count_extensions(index: Index, tids: CSR, entries: CSR, items: int, least_co
     """
     per_parent = np.diff(entries.offsets.take(tids.offsets))
     keys = np.repeat(np.arange(len(tids)) * items, per_parent) + entries.values
-    cells = keys
-    if is_sparse := len(tids) * items > 4 * len(keys):
-        # Equal keys meet at the place of one of them, so that the counting takes no pass over all the cells.
-        table = np.empty(len(tids) * items, np.int32)
-        table[keys] = np.arange(len(keys), dtype=np.int32)
-        cells = table.take(keys)
+    cells, found = (keys, None) if len(tids) * items <= 4 * len(keys) else _renumbered(keys)
     weights = None if index.weights is None else index.weights.take(tids.values).repeat(entries.sizes)
     totals = np.bincount(cells, weights)
     frequent = np.flatnonzero(totals >= least_counts.min())
-    found = keys.take(frequent) if is_sparse else frequent
-    order = found.argsort() if is_sparse else np.arange(len(found))
-    order = order[totals[frequent[order]] >= least_counts[found[order] // items]]
+    parents, last = np.divmod(frequent if found is None else found.take(frequent), items)
+    is_enough = totals.take(frequent) >= least_counts.take(parents)
+    frequent = frequent[is_enough]
 
     slots = np.full(len(totals), -1, np.int32)
-    slots[frequent[order]] = np.arange(len(order))
+    slots[frequent] = np.arange(len(frequent))
     of_entry, strata = slots.take(cells), len(index.strata)
     # The entries of no pair go to a row of their own, which is quicker than leaving them out.
     places = (of_entry + 1).astype(np.intp) * strata + index.stratum.take(tids.values).repeat(entries.sizes)
-    counts = np.bincount(places, weights, (len(order) + 1) * strata)[strata:].reshape(-1, strata)
-    return Extensions(*np.divmod(found[order], items), counts.astype(count_type(index)), of_entry)
+    counts = np.bincount(places, weights, (len(frequent) + 1) * strata)[strata:].reshape(-1, strata)
+    return Extensions(parents[is_enough], last[is_enough], counts.astype(count_type(index)), of_entry)
+
+
+def _renumbered(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The rank of each key among the distinct ones, and those. A sort with the positions packed in beats argsort."""
+    bits = len(keys).bit_length()
+    packed = np.sort(keys << bits | np.arange(len(keys)))
+    is_new, ranks = run_starts(in_order := packed >> bits), np.empty(len(keys), np.intp)
+    ranks[packed & (1 << bits) - 1] = np.cumsum(is_new) - 1
+    return ranks, in_order[is_new]
+
+
+def occurrences(of_entry: np.ndarray, kept: np.ndarray) -> CSR:
+    """For each pair that is kept, the entries that counted towards it."""
+    pair = np.append(np.where(kept, np.cumsum(kept, dtype=np.int32) - 1, -1), -1).take(of_entry)
+    alive = np.flatnonzero(pair >= 0)
+    return CSR.from_pairs(pair.take(alive), alive, int(kept.sum()))
 
 
 def count_type(index: Index) -> type:

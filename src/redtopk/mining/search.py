@@ -21,7 +21,7 @@ class Level(NamedTuple):
     patterns: np.ndarray  # a row of item ids each
     counts: np.ndarray  # by stratum
     parents: np.ndarray  # positions in the level before
-    ends: CSR | None = None  # of sequential patterns: the events at which their occurrences end
+    ends: CSR | None = None  # where each one's occurrences end, in events or in ordered baskets; an itemset's may be unknown
 
     def take(self, rows: np.ndarray) -> "Level":
         ends = None if self.ends is None else self.ends.take(rows)
@@ -36,7 +36,7 @@ class Space(Protocol):
     def roots(self) -> Level:
         """The single items that patterns start with."""
 
-    def children(self, level: Level, least_counts: np.ndarray, wanted: "Wanted") -> Iterator[Level]:
+    def children(self, level: Level, least_counts: np.ndarray, wanted: "Wanted", is_last: bool) -> Iterator[Level]:
         """The patterns one item larger that have their parent's least count and are wanted, a batch at a time."""
 
     def scores(self, children: Level, level: Level, bound: CountBound) -> np.ndarray:
@@ -93,11 +93,11 @@ class Search:
         viable = (self.root_bounds >= floor) & (self._roots.counts.sum(axis=1) >= self.min_count)
         level, levels, spent, visited = self._roots.take(np.flatnonzero(viable)), list[Found](), 0.0, 0
         for size in range(2, max_size + 1):
+            if not len(level.patterns):
+                break
             is_last, grown, found = size == max_size, list[Level](), list[Found]()
             least_counts = np.ceil(self.bound.least_counts(level.patterns, floor)).clip(self.min_count, 2**62)
-            for children in (
-                self.space.children(level, least_counts.astype(np.int64), wanted) if len(level.patterns) else ()
-            ):
+            for children in self.space.children(level, least_counts.astype(np.int64), wanted, is_last):
                 bounds = self.space.scores(children, level, self.bound)
                 found.append(Found(self.space.codes(children.patterns), children.counts.sum(axis=1), bounds))
                 found[-1] = found[-1].keep(bounds >= _NEAR * floor)
@@ -120,7 +120,8 @@ class Search:
         number, size = children.patterns.shape
         if is_last:
             return kept * self._cost(size) + (size > 2) * _PASSED_OVER * (number - kept)
-        occurrences = 0 if children.ends is None else len(children.ends.values) / _OCCURRENCES
+        needs_ends = self.space.kind is Kind.SEQUENCE  # itemsets can do without, and keep only so many
+        occurrences = len(children.ends.values) / _OCCURRENCES if needs_ends and children.ends else 0
         return max(number * max(self._cost(size), children.counts.shape[1] / 32), occurrences)
 
     def _best_that_fit(self, pairs: Found, floor: float) -> tuple[Found, float]:
