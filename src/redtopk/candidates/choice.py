@@ -59,7 +59,11 @@ class Choice(NamedTuple):
         return min(self.gains) - MARGIN * float(np.abs(self.scored.significance[self.picks]).max())
 
     def objective(self, picks: np.ndarray) -> float:
-        return value(OBJECTIVES[self.method], self.scored.significance, self.similarity, picks)
+        significance = self.scored.significance
+        if self.method == "mas" and picks is self.picks:  # each gain already holds the pick's ΣR with those before it
+            redundancy = (significance[picks] - self.gains) @ np.arange(len(picks))
+            return float(significance[picks].sum() - redundancy / max(len(picks) - 1, 1))
+        return value(OBJECTIVES[self.method], significance, self.similarity, picks)
 
 
 def choose(

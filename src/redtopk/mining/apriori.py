@@ -15,7 +15,7 @@ from ..data.csr import CSR, ranges, run_starts, scramble, spans
 from ..data.patterns import Kind, Patterns
 from ..measures.surprise import expected_count
 from .bounds import CountBound
-from .projection import ENTRIES, OrderedBaskets, count_extensions, count_items, count_type, occurrences
+from .projection import ENTRIES, OrderedBaskets, count_extensions, count_items, count_type
 from .search import Level, Wanted
 
 _JOINS = 1 << 17  # counted at once
@@ -35,8 +35,8 @@ class Itemsets:
         self._order = order[(self._totals[order] > 0) & ~filters.marks("exclude", index.vocabulary)[order]]
         self._hashes = scramble(np.arange(2 * len(self._totals)), 0).reshape(2, -1)  # for the first place, and the rest
         self._fixed = int(not self._required.all())  # leading items without which a pattern is not in the search
-        # Of one run: the items that may follow another, and the baskets with only those.
-        self._items = self._order
+        # Of one run: the items that may follow another, the count that each needs, and the baskets with only those.
+        self._items = self._least_counts = self._order
         self._baskets: OrderedBaskets | None = None
 
     def _required_items(self, filters: Filters) -> np.ndarray:
@@ -60,7 +60,7 @@ class Itemsets:
     def children(self, level: Level, least_counts: np.ndarray, wanted: Wanted, is_last: bool) -> Iterator[Level]:
         size, words = level.patterns.shape[1], self.index.universe.words
         if size == 1:
-            self._items, self._baskets = self._viable_items(level, least_counts), None
+            (self._items, self._least_counts), self._baskets = self._viable_items(level, least_counts), None
         partners, starts, numbers = self._partners(level)
         has_ends = level.ends.sizes > 0 if level.ends else np.full(len(numbers), self.kind is Kind.ITEMSET)
 
@@ -83,18 +83,18 @@ class Itemsets:
                 ends = (level.ends or ordered.ends).take(some) if has_ends[some[0]] else None
                 tids, following = self._following(ordered, level.patterns[some], ends, partners.take(starts[some]))
                 entries = following.with_values(ordered.rows.values.take(following.values))
-                found = count_extensions(self.index, tids, entries, len(self._items), least_counts[some])
+                found = count_extensions(self.index, tids, entries, least_counts[some], self._least_counts)
                 patterns, kept = self._extend(level, some[found.parents], self._items[found.items])
                 kept &= wanted(patterns, found.counts)
                 batch = _without_ends(Level(patterns[kept], found.counts[kept], some[found.parents[kept]]))
                 if room > 0:
-                    alive = occurrences(found.of_entry, kept)
+                    alive = found.occurrences(kept)
                     batch = batch._replace(ends=alive.with_values(following.values[alive.values].astype(np.uint32)))
                     room -= len(alive.values)
                 yield batch
 
-    def _viable_items(self, roots: Level, least_counts: np.ndarray) -> np.ndarray:
-        return roots.patterns[:, 0]
+    def _viable_items(self, roots: Level, least_counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return roots.patterns[:, 0], least_counts
 
     def _partners(self, level: Level) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """A list of items, and for each pattern the start and the number of those that may follow it."""
@@ -196,8 +196,9 @@ class Rules(Itemsets):
             scores[~are_confident(children.counts.sum(axis=1), left.sum(axis=1), self._min_confidence)] = -np.inf
         return scores
 
-    def _viable_items(self, roots: Level, least_counts: np.ndarray) -> np.ndarray:
-        return self._order[self._totals[self._order] >= least_counts.min()]
+    def _viable_items(self, roots: Level, least_counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        items = self._order[self._totals[self._order] >= least_counts.min()]
+        return items, np.zeros(len(items), int)
 
     def _partners(self, level: Level) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         if level.patterns.shape[1] > 1:

@@ -14,7 +14,7 @@ from ..data.csr import CSR, ranges, run_starts, spans, stable_order
 from ..data.patterns import Kind
 from ..measures.surprise import expected_count
 from .bounds import CountBound
-from .projection import ENTRIES, count_extensions, count_items, occurrences
+from .projection import ENTRIES, count_extensions, count_items
 from .search import Level, Wanted
 
 
@@ -62,7 +62,6 @@ class Sequences:
 
     def children(self, level: Level, least_counts: np.ndarray, wanted: Wanted, is_last: bool) -> Iterator[Level]:
         assert level.ends is not None
-        items = len(self._allowed)
         per_end = (
             1 + len(self._lasts.values) / len(self._stops) if self.index.max_gap is None else self.index.max_gap + 1
         )
@@ -72,17 +71,21 @@ class Sequences:
             tids = ends.with_values(self._owners.take(ends.values))
             entries, events, is_new = self._following(ends, tids)
             counted = entries if is_new is None else entries.keep(is_new)
-            parents, last, counts, of_entry = count_extensions(self.index, tids, counted, items, least_counts[span])
+            found = count_extensions(self.index, tids, counted, least_counts[span], np.zeros(len(self._allowed), int))
+            parents, last, counts = found[:3]
             patterns = np.column_stack([level.patterns[span][parents], last.astype(np.int32)])
             kept = self._allowed[last] & (patterns[:, :-1] != last[:, None]).all(axis=1) & wanted(patterns, counts)
             for place in range(patterns.shape[1] - 1) if self.index.vocabulary.groups else ():
                 kept &= self.index.vocabulary.may_meet(patterns[:, place], last, False)
             children = Level(patterns[kept], counts[kept], span.start + parents[kept])
             if not is_last:
-                # A repeat in one sequence follows the entry that was counted.
-                alive = occurrences(of_entry if is_new is None else of_entry.take(np.cumsum(is_new) - 1), kept)
-                found = self._next_events(ends, entries, alive.values) if events is None else events.take(alive.values)
-                children = children._replace(ends=alive.with_values(found.astype(np.uint32)))
+                alive = found.occurrences(kept)
+                if events is None or is_new is None:
+                    alive = alive.with_values(self._next_events(ends, entries, alive.values))
+                else:  # the repeats in one sequence follow the entry that was counted
+                    repeats = CSR(events, np.append(np.flatnonzero(is_new), len(events))).take(alive.values)
+                    alive = CSR(repeats.values, repeats.offsets.take(alive.offsets))
+                children = children._replace(ends=alive.with_values(alive.values.astype(np.uint32)))
             yield children
 
     def _following(self, ends: CSR, tids: CSR) -> tuple[CSR, np.ndarray | None, np.ndarray | None]:

@@ -24,7 +24,7 @@ class OrderedBaskets:
             tids = lists[place].astype(np.intp)
             self.ends[place][:] = positions = free.take(tids)
             self.rows.values[positions], free[tids] = place, positions + 1
-        self.mean_size = float(sizes @ sizes) / max(len(lists.values), 1)  # of a basket reached through an item
+        self.mean_size = float(np.square(sizes).sum()) / max(len(lists.values), 1)  # of a basket reached through an item
 
 
 class Extensions(NamedTuple):
@@ -33,31 +33,41 @@ class Extensions(NamedTuple):
     parents: np.ndarray
     items: np.ndarray
     counts: np.ndarray  # by stratum
-    of_entry: np.ndarray  # the pair that each entry counted towards, or −1
+    entries: np.ndarray  # the positions of those that counted towards some pair
+    pairs: np.ndarray  # and towards which
+
+    def occurrences(self, kept: np.ndarray) -> CSR:
+        """The entries of each pair that is kept."""
+        alive = np.flatnonzero(kept.take(self.pairs))
+        pairs = (np.cumsum(kept, dtype=np.int32) - 1).take(self.pairs.take(alive))
+        return CSR.from_pairs(pairs, self.entries.take(alive), int(kept.sum()))
 
 
-def count_extensions(index: Index, tids: CSR, entries: CSR, items: int, least_counts: np.ndarray) -> Extensions:
-    """`tids` has a row per pattern, and `entries` a row of items below `items` for each of its values.
+def count_extensions(
+    index: Index, tids: CSR, entries: CSR, least_by_parent: np.ndarray, least_by_item: np.ndarray
+) -> Extensions:
+    """`tids` has a row per pattern, and `entries` a row of items for each of its values. A pair needs both counts.
 
     No item may be there twice for one pattern and transaction.
     """
-    per_parent = np.diff(entries.offsets.take(tids.offsets))
-    keys = np.repeat(np.arange(len(tids)) * items, per_parent) + entries.values
+    items, strata = len(least_by_item), len(index.strata)
+    keys = np.repeat(np.arange(len(tids)) * items, np.diff(entries.offsets.take(tids.offsets)))
+    keys += entries.values
     cells, found = (keys, None) if len(tids) * items <= 4 * len(keys) else _renumbered(keys)
     weights = None if index.weights is None else index.weights.take(tids.values).repeat(entries.sizes)
     totals = np.bincount(cells, weights)
-    frequent = np.flatnonzero(totals >= least_counts.min())
+    frequent = np.flatnonzero(totals >= least_by_parent.min())
     parents, last = np.divmod(frequent if found is None else found.take(frequent), items)
-    is_enough = totals.take(frequent) >= least_counts.take(parents)
+    is_enough = totals.take(frequent) >= np.maximum(least_by_parent.take(parents), least_by_item.take(last))
     frequent = frequent[is_enough]
 
     slots = np.full(len(totals), -1, np.int32)
     slots[frequent] = np.arange(len(frequent))
-    of_entry, strata = slots.take(cells), len(index.strata)
-    # The entries of no pair go to a row of their own, which is quicker than leaving them out.
-    places = (of_entry + 1).astype(np.intp) * strata + index.stratum.take(tids.values).repeat(entries.sizes)
-    counts = np.bincount(places, weights, (len(frequent) + 1) * strata)[strata:].reshape(-1, strata)
-    return Extensions(parents[is_enough], last[is_enough], counts.astype(count_type(index)), of_entry)
+    alive = np.flatnonzero((slots := slots.take(cells)) >= 0)
+    pairs, stratum = slots.take(alive), index.stratum.take(tids.values).repeat(entries.sizes).take(alive)
+    weights = None if weights is None else weights.take(alive)
+    counts = np.bincount(pairs * np.int64(strata) + stratum, weights, len(frequent) * strata).reshape(-1, strata)
+    return Extensions(parents[is_enough], last[is_enough], counts.astype(count_type(index)), alive, pairs)
 
 
 def _renumbered(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -67,13 +77,6 @@ def _renumbered(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     is_new, ranks = run_starts(in_order := packed >> bits), np.empty(len(keys), np.intp)
     ranks[packed & (1 << bits) - 1] = np.cumsum(is_new) - 1
     return ranks, in_order[is_new]
-
-
-def occurrences(of_entry: np.ndarray, kept: np.ndarray) -> CSR:
-    """For each pair that is kept, the entries that counted towards it."""
-    pair = np.append(np.where(kept, np.cumsum(kept, dtype=np.int32) - 1, -1), -1).take(of_entry)
-    alive = np.flatnonzero(pair >= 0)
-    return CSR.from_pairs(pair.take(alive), alive, int(kept.sum()))
 
 
 def count_type(index: Index) -> type:

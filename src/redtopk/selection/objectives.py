@@ -10,7 +10,7 @@ Similarity = Callable[[np.ndarray, np.ndarray], np.ndarray]
 # R(p, q) of one member p of a selection with some others q, all by their positions in the selection.
 Edges = Callable[[int, np.ndarray], np.ndarray]
 
-PAIRS = 1 << 20  # the most similarities asked for at once
+PAIRS = 1 << 18  # the most similarities asked for at once
 
 
 def redundancy(significance: np.ndarray, similarity: Similarity, these: np.ndarray, those: np.ndarray) -> np.ndarray:
