@@ -10,7 +10,7 @@ from . import EVERYTHING
 
 WORD = np.dtype("<u8")
 BUDGET = 64 << 20  # bytes of bitsets in one cache
-_STEP = 1 << 16  # words per step: the two or three blocks in use then fit a core's cache
+_STEP = 1 << 17  # words per step: more would leave the cache, and fewer keep threads waiting for the GIL
 _THREADS_FROM = 1 << 22  # words in one request
 _SHORT = 1000  # words; NumPy sums shorter rows slowly, and BLAS does not. float32 is exact far beyond
 
@@ -159,7 +159,7 @@ class Intersections:
                     result[positions[:, None], whole] = universe.count(block)[:, None]
                 if tiled is not None:
                     block &= tiled[: len(block)]
-                    result[positions, group[0]] = universe.count(block)
+                    result[:, group[0]][positions] = universe.count(block)
                 elif len(masks):
                     result[positions[:, None], group] = self._cross(block, masks)
         return result

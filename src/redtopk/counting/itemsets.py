@@ -35,10 +35,11 @@ class ItemsetTidsets(Intersections):
             return self.by_stratum(these).sum(axis=1, keepdims=True).repeat(len(those), axis=1)
         sizes = super().overlaps(those[is_rare], np.array([EVERYTHING]))[:, 0]
         is_rare[is_rare] = sizes * (index.words_per_basket + len(these) // 16) + _PROJECTION < work
-        result = np.empty((len(these), len(those)), np.int64)
+        if not is_rare.any():
+            return super().overlaps(these, those)
+        result, rows = np.empty((len(these), len(those)), np.int64), self._items.take(these)
         if not is_rare.all():
             result[:, ~is_rare] = super().overlaps(these, those[~is_rare])
-        rows = self._items.take(these) if is_rare.any() else self._items
         for column in np.flatnonzero(is_rare).tolist():
             result[:, column] = self._count_within(rows, index.tids_of(self.bitsets(those[column : column + 1])).values)
         return result

@@ -7,7 +7,9 @@ from . import EVERYTHING, Tidsets
 
 
 def _jaccard(both: np.ndarray, these: np.ndarray, those: np.ndarray) -> np.ndarray:
-    return both / np.maximum(these[:, None] + those - both, 1)
+    either = np.subtract(these[:, None], both, dtype=float)
+    either += those
+    return np.divide(both, np.maximum(either, 1, out=either), out=either)
 
 
 class TidsetSimilarity:
@@ -16,16 +18,15 @@ class TidsetSimilarity:
         self._counts = np.full(patterns, -1) if counts is None else counts
 
     def __call__(self, these: np.ndarray, those: np.ndarray) -> np.ndarray:
-        counts = self._counts
-        uncounted = those[counts[those] < 0]
-        if len(uncounted) or counts[these].min() < 0:
+        counts, uncounted = self._counts.take(these), those[self._counts[those] < 0]
+        if len(uncounted) or counts.min() < 0:
             # Counts ride along with the overlaps: each tidset is built once, and Spark runs one job.
             asked = np.concatenate([these, uncounted])
             answer = self._tidsets.overlaps(asked, np.append(those, EVERYTHING))
-            counts[asked], both = answer[:, -1], answer[: len(these), :-1]
+            self._counts[asked], both, counts = answer[:, -1], answer[: len(these), :-1], answer[: len(these), -1]
         else:
             both = self._tidsets.overlaps(these, those)
-        return _jaccard(both, counts[these], counts[those])
+        return _jaccard(both, counts, self._counts[those])
 
 
 class ItemSimilarity:

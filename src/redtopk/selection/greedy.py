@@ -83,26 +83,29 @@ class LazyGreedy:
             self._penalty[leaders[best]] = np.inf
             yield self._picks[-1], float(gains[best])
 
-    def _bounds(self, places: slice | np.ndarray = slice(None)) -> np.ndarray:
+    def _bounds(self, places: np.ndarray) -> np.ndarray:
         """The gain where the penalty is up to date, an upper bound elsewhere, and −inf for the picks."""
-        return self._objective.gain(self._scores[places], self._penalty[places], len(self._picks))
+        return self._objective.gain(self._scores.take(places), self._penalty.take(places), len(self._picks))
 
     def _leaders(self, likely: np.ndarray) -> np.ndarray:
         """Update every candidate that could win or tie this round, and return the places of those that still can."""
         floor, batch = -np.finfo(float).max, self._batch  # the least gain that can tie with the best so far
-        due = likely
+        due, leaders = likely, np.arange(len(self._admitted))
         while True:
             self._update(due)
             floor = max(floor, self._bounds(due).max(initial=-np.inf) - self._slack)
-            bounds = self._bounds()
-            leaders = np.flatnonzero(bounds >= floor)
-            due = leaders[self._seen[leaders] < len(self._picks)]
+            # A bound only falls, and the floor only rises, so what has dropped out stays out.
+            bounds = self._bounds(leaders)
+            leaders, bounds = leaders[bounds >= floor], bounds[bounds >= floor]
+            is_due = self._seen.take(leaders) < len(self._picks)
+            due, bounds = leaders[is_due], bounds[is_due]
             if len(due):  # the highest bounds go first: they raise the floor soonest, and spare the rest
-                batch = min(batch * _GROWTH, len(bounds))
-                due = due[bounds[due] >= cutoff(bounds[due], batch)]
+                batch = min(batch * _GROWTH, len(self._admitted))
+                due = due[bounds >= cutoff(bounds, batch)]
             elif self._bar > floor:
                 new = self._admit(4 * len(self._admitted))
                 due = new[self._scores[new] >= floor]
+                leaders = np.concatenate([leaders, due])
             else:
                 return leaders
 
@@ -120,17 +123,17 @@ class LazyGreedy:
     def _update(self, places: np.ndarray) -> None:
         """Fold into these penalties the picks that they have missed."""
         picks = len(self._picks)
-        while len(places) and (missed := picks - self._seen[places]).any():
+        while len(places) and (missed := picks - self._seen.take(places)).any():
             most = int(missed.max())
             # A request asks all its candidates about all its picks. A large one takes only those that are far behind.
             is_small = len(places) * most <= 16 * self._batch
             now = missed > (0 if is_small else most // 2)
+            latest = np.array(self._picks[-most:])
             for some in in_batches(places[now], most):
-                new = redundancy(
-                    self._significance, self._similarity, self._admitted[some], np.array(self._picks[-most:])
-                )
-                new[np.arange(picks - most, picks) < self._seen[some, None]] = 0
-                penalty = self._penalty[some]
+                new = redundancy(self._significance, self._similarity, self._admitted.take(some), latest)
+                if most > 1:
+                    new[np.arange(picks - most, picks) < self._seen[some, None]] = 0
+                penalty = self._penalty.take(some)
                 for column in new.T:  # in the order picked, so that sums round as in `greedy`
                     self._objective.fold(penalty, column, out=penalty)
                 self._penalty[some], self._seen[some] = penalty, picks

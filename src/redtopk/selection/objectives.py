@@ -15,7 +15,7 @@ PAIRS = 1 << 18  # the most similarities asked for at once
 
 def redundancy(significance: np.ndarray, similarity: Similarity, these: np.ndarray, those: np.ndarray) -> np.ndarray:
     """R(p, q) = J(p, q) · max(0, min(S(p), S(q)))."""
-    return similarity(these, those) * np.minimum(significance[these, None], significance[those]).clip(min=0)
+    return similarity(these, those) * np.minimum(significance.take(these)[:, None], significance[those]).clip(min=0)
 
 
 def in_batches(these: np.ndarray, columns: int) -> Iterator[np.ndarray]:
