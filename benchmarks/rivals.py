@@ -114,7 +114,7 @@ def on_spark(patterns: str, transactions: str) -> None:
     master = "local-cluster[2,1,1024]"
     with SparkSession.builder.master(master).config("spark.ui.enabled", "false").getOrCreate() as spark:
         context = spark.sparkContext
-        spark.range(8, numPartitions=8).mapInArrow(iter, "id long").count()  # waits for the executors' Python
+        spark.range(8, numPartitions=8).mapInArrow(lambda batches: batches, "id long").count()  # starts the executors
         context.setJobGroup("bench", "")
         start = time.perf_counter()
         redtopk.select(patterns, transactions, spark=master)

@@ -14,14 +14,11 @@ def run() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # starting its threads takes longer than our sums
     gc.set_threshold(200_000)  # importing makes many objects and no garbage
     bytes(1 << 24)  # once it has freed a large block, glibc keeps freed memory instead of faulting it in again
-    signal.signal(
-        signal.SIGTERM, lambda number, frame: sys.exit(128 + number)
-    )  # unwind, so that no temporary file stays
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # unwind, so that no temporary file stays
     status = main(sys.argv[1:])
-    if status:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # output that could not be written must not fail again at exit
-    gc.freeze()
-    sys.exit(status)
+    if "pyspark" in sys.modules:  # it cleans up at exit
+        sys.exit(status)
+    os._exit(status)  # all output has been flushed, and unloading the modules would only take time
 
 
 def main(arguments: Sequence[str]) -> int:

@@ -29,7 +29,7 @@ def is_list(cell: object) -> bool:
 
 
 def is_blank(cell: Any) -> bool:
-    return not cell.strip() if isinstance(cell, str) else plain(cell) is None
+    return not cell.strip() if isinstance(cell, str) else cell is None or plain(cell) is None
 
 
 def number(cell: Any, decimal_comma: bool = False) -> float:

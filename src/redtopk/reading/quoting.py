@@ -1,5 +1,6 @@
 """The one grammar of quoted cells. Rows leave in standard CSV quoting, for the tokeniser and for Arrow."""
 
+import io
 import re
 from collections.abc import Iterable, Iterator
 
@@ -44,9 +45,13 @@ class Dialect:
 
     def split(self, block: Block) -> Iterator[list[str]]:
         """The trimmed cells of each row. This makes Python objects, so it is for samples and for odd rows."""
-        marks, row = self._marks.decode(), []
+        marks, row, is_spaced = self._marks.decode(), [], self.separators[0] == " "
+        if b'"' not in block.data:
+            for line in io.StringIO(block.data.decode(), newline="\n"):
+                yield [cell.strip() for cell in re.split(f"[{marks}]", line[:-1]) if cell or not is_spaced]
+            return
         for cell in re.finditer(rf'({_QUOTED.decode()}|[^{marks}\n"]*)([{marks}\n])', block.data.decode()):
-            if cell[1] or self.separators[0] != " ":
+            if cell[1] or not is_spaced:
                 row.append(unquote(cell[1]).strip())
             if cell[2] == "\n":
                 yield row
