@@ -52,6 +52,12 @@ class Choice(NamedTuple):
     def candidates(self) -> Candidates:
         return self.scored.candidates
 
+    def picked(self) -> Candidates:
+        picked = self.candidates.take(self.picks)
+        if isinstance(self.similarity, TidsetSimilarity) and self.similarity.counts[self.picks].min() >= 0:
+            picked.known_counts = self.similarity.counts[self.picks]
+        return picked
+
     def contending(self, k: int) -> float:
         """The least score that could win or tie some round: a gain is at most the score."""
         if len(self.picks) < k:

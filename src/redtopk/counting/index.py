@@ -50,9 +50,7 @@ class Index:
         self.universe = Universe(np.bincount(self.stratum), budget)
         self.positions = self.universe.place(self.stratum, self.weights)
         self.item_bitsets = BitsetCache(self.universe, len(self.postings), self._build_bitsets)
-        # A basket that is reached through one of its items is larger than the average one.
-        sizes = np.diff(self.baskets.offsets).astype(float)
-        self.words_per_basket = _WORDS_PER_ITEM * (1 + float(sizes @ sizes) / max(len(self.baskets.values), 1))
+        self.words_per_basket = _WORDS_PER_ITEM * (1 + self.baskets.size_seen_by_values())
 
     def sizes(self) -> np.ndarray:
         """The events of each sequence, or the items of each basket other than a target."""
@@ -65,15 +63,15 @@ class Index:
     def _stratify(self) -> np.ndarray:
         """The groups, if any, each cut by size."""
         groups = self.transactions.groups
-        cells = np.zeros(len(self.transactions), np.intp) if groups is None else groups * SIZE_CLASSES
-        if self.by_size:
-            cells = cells + size_classes(self.sizes())
+        cells = size_classes(self.sizes()) if self.by_size else np.zeros(len(self.transactions), np.uint8)
+        if groups is not None:
+            cells = cells + groups * SIZE_CLASSES
         totals = np.bincount(cells, self.weights, (int(cells.max(initial=0)) // SIZE_CLASSES + 1) * SIZE_CLASSES)
         strata, known = [], 0
         for group in totals.reshape(-1, SIZE_CLASSES):
             strata.append(known + join_classes(group))
             known = int(strata[-1][-1]) + 1
-        return np.concatenate(strata).astype(np.min_scalar_type(known)).take(cells)
+        return np.concatenate(strata).astype(np.min_scalar_type(known))[cells]
 
     def _build_bitsets(self, items: np.ndarray) -> np.ndarray:
         return np.array([self.universe.bitset(self.positions.take(self.postings[item])) for item in items.tolist()])

@@ -15,18 +15,18 @@ def _jaccard(both: np.ndarray, these: np.ndarray, those: np.ndarray) -> np.ndarr
 class TidsetSimilarity:
     def __init__(self, tidsets: Tidsets, patterns: int, counts: np.ndarray | None) -> None:
         self._tidsets = tidsets
-        self._counts = np.full(patterns, -1) if counts is None else counts
+        self.counts = np.full(patterns, -1) if counts is None else counts  # −1 until known
 
     def __call__(self, these: np.ndarray, those: np.ndarray) -> np.ndarray:
-        counts, uncounted = self._counts.take(these), those[self._counts[those] < 0]
+        counts, uncounted = self.counts.take(these), those[self.counts[those] < 0]
         if len(uncounted) or counts.min() < 0:
             # Counts ride along with the overlaps: each tidset is built once, and Spark runs one job.
             asked = np.concatenate([these, uncounted])
             answer = self._tidsets.overlaps(asked, np.append(those, EVERYTHING))
-            self._counts[asked], both, counts = answer[:, -1], answer[: len(these), :-1], answer[: len(these), -1]
+            self.counts[asked], both, counts = answer[:, -1], answer[: len(these), :-1], answer[: len(these), -1]
         else:
             both = self._tidsets.overlaps(these, those)
-        return _jaccard(both, counts, self._counts[those])
+        return _jaccard(both, counts, self.counts[those])
 
 
 class ItemSimilarity:

@@ -57,6 +57,11 @@ class CSR:
     def sizes(self) -> np.ndarray:
         return self.offsets[1:] - self.offsets[:-1]
 
+    def size_seen_by_values(self) -> float:
+        """The mean size of a row that is reached through one of its values, which is above the plain mean."""
+        sizes = np.diff(self.offsets)
+        return int(sizes @ sizes) / max(len(self.values), 1)
+
     def owners(self) -> np.ndarray:
         """The row of each value."""
         return np.repeat(np.arange(len(self)), self.sizes)

@@ -12,7 +12,8 @@ LEAST_P = 1e-300  # smaller probabilities are reported as this, so that none is 
 
 def size_classes(sizes: np.ndarray) -> np.ndarray:
     """Half octaves: `(size² − 1).bit_length()`."""
-    return np.frexp(np.maximum(sizes.astype(float) ** 2 - 1, 0))[1]
+    squares = np.arange(sizes.max(initial=0) + 1, dtype=float) ** 2
+    return np.frexp(np.maximum(squares - 1, 0))[1].astype(np.uint8)[sizes]
 
 
 def join_classes(totals: np.ndarray) -> np.ndarray:

@@ -24,7 +24,7 @@ class OrderedBaskets:
             tids = lists[place].astype(np.intp)
             self.ends[place][:] = positions = free.take(tids)
             self.rows.values[positions], free[tids] = place, positions + 1
-        self.mean_size = float(np.square(sizes).sum()) / max(len(lists.values), 1)  # of a basket reached through an item
+        self.mean_size = self.rows.size_seen_by_values()
 
 
 class Extensions(NamedTuple):

@@ -50,7 +50,7 @@ def summarise(
     monitor: Monitor,
 ) -> Findings:
     measure = None if isinstance(account.measure, str) else account.measure
-    database, picked = data.database, choice.candidates.take(choice.picks)
+    database, picked = data.database, choice.picked()
     if not picked.counts.all():
         absent = int(picked.counts.argmin())
         raise picked.error(

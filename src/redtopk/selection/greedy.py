@@ -75,6 +75,7 @@ class LazyGreedy:
 
     def __iter__(self) -> Iterator[tuple[int, float]]:
         likely = self._admit(self._batch)
+        likely = likely[np.argsort(-self._scores[likely], kind="stable")]  # so that Spark can count ahead
         while len(self._picks) < len(self._significance):
             leaders = self._leaders(likely[self._penalty[likely] < np.inf])
             gains = self._bounds(leaders)

@@ -4,6 +4,7 @@ import pickle
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from copy import copy
+from itertools import product
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -23,6 +24,7 @@ from .shards import CENSUS, SHARED, Census, answer, key_of
 if TYPE_CHECKING:
     from bitarray import bitarray
 
+_AHEAD = 12  # likely picks
 _MOST_KEYS = 5000  # in a filter; with more, all the rows are read
 
 
@@ -112,8 +114,20 @@ class _SparkTidsets:
     def __init__(self, database: SparkDatabase, patterns: Patterns) -> None:
         self._database = database
         self._patterns = patterns
+        self._ahead: dict[tuple[int, int], int] = {}  # overlaps by pair
 
     def overlaps(self, these: np.ndarray, those: np.ndarray) -> np.ndarray:
+        """The selector asks about its likely picks, best first, in every round. One job also serves later rounds."""
+        if not len(these) or len(these) > 2 * self._database.batch or len(those) > 2 or those.max() == EVERYTHING:
+            return self._ask(these, those)
+        pairs = list(product(these.tolist(), those.tolist()))
+        if not all(pair in self._ahead for pair in pairs):
+            more = np.concatenate([those, these[:_AHEAD]])
+            answers = self._ask(these, more).ravel().tolist()
+            self._ahead |= zip(product(these.tolist(), more.tolist()), answers, strict=True)
+        return np.reshape([self._ahead[pair] for pair in pairs], (len(these), len(those)))
+
+    def _ask(self, these: np.ndarray, those: np.ndarray) -> np.ndarray:
         if not len(these):
             return np.zeros((0, len(those)), np.int64)
         is_pattern, rows = those != EVERYTHING, len(these)
@@ -122,13 +136,9 @@ class _SparkTidsets:
         return self._database.add_up(sent, lambda tidsets: tidsets.overlaps(np.arange(rows), columns))
 
     def by_stratum(self, these: np.ndarray) -> np.ndarray:
-        rows, membership = (
-            len(these),
-            np.eye(len(self._database.strata), dtype=np.int64)[self._database.stratum_of_class],
-        )
-        return self._database.add_up(
-            self._patterns.take(these), lambda tidsets: tidsets.by_stratum(np.arange(rows)) @ membership
-        )
+        rows, database = np.arange(len(these)), self._database
+        membership = np.eye(len(database.strata), dtype=np.int64)[database.stratum_of_class]
+        return database.add_up(self._patterns.take(these), lambda tidsets: tidsets.by_stratum(rows) @ membership)
 
     def covered(self, these: np.ndarray) -> np.ndarray:
         rows = len(these)

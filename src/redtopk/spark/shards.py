@@ -74,13 +74,8 @@ def _rows(transactions: Transactions, provenance: Provenance, ignore_case: bool)
     classes, events = size_classes(index.sizes()), transactions.events
     universe = Universe(np.bincount(classes, minlength=SIZE_CLASSES))
     positions = universe.place(classes, index.weights).astype(np.uint32)
-    yield (
-        CENSUS,
-        None,
-        0,
-        0,
-        pickle.dumps(Census(np.bincount(classes, index.weights, SIZE_CLASSES), index.sequential, provenance)),
-    )
+    census = Census(np.bincount(classes, index.weights, SIZE_CLASSES), index.sequential, provenance)
+    yield CENSUS, None, 0, 0, pickle.dumps(census)
     yield SHARED, None, 0, 0, pickle.dumps((universe, None if events is None else positions.repeat(np.diff(events))))
     ids = {name: item for item, name in enumerate(index.vocabulary.names)}
     for name, number in occurrences.items():
