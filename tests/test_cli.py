@@ -46,6 +46,10 @@ def test_help_and_version(run):
         ("", 2, "Missing option '-t'"),
         ("-i P -t T -k 0", 2, "-k must be"),
         ("-i P -t T -k x", 2, "not a valid integer"),
+        ("-i P -t T -k 3 -k 4", 2, "-k is given twice"),
+        ("-i P -t T -o out.parquet", 2, "not .parquet"),
+        ("-i P -t T --title x", 2, "--title is for a page"),
+        ("-i missing -t T --report /proc/page.html", 1, "cannot write /proc/page.html"),
         ("-t -", 2, "only one input can come from standard input"),
         ("-i P -t T -o T", 2, "is also an input"),
         ("-i P -t T --report link", 2, "is also an input"),
@@ -126,6 +130,28 @@ def test_ctrl_c(example):
         process.stderr.readline()  # it has read the transactions, and waits for the patterns
         process.send_signal(signal.SIGINT)
         assert (process.wait(60), process.stderr.read()) == (130, b"redtopk: interrupted\n")
+
+
+def test_sigterm_leaves_no_temporary_file(example, tmp_path):
+    script = "import os, redtopk.cli; os.fsync = lambda _: os.kill(os.getpid(), 15); redtopk.cli.run()"
+    assert subprocess.run([sys.executable, "-c", script, *example, "-o", tmp_path / "out"]).returncode == 143
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("redirection", ["2> /dev/full", "2>&-"])
+def test_a_failing_stderr_does_not_lose_the_picks(example, redirection):
+    done = shell(f'redtopk -i "$1" -t "$2" -k5 -v {redirection}', example)
+    assert (done.returncode, done.stdout) == (0, FIVE)
+
+
+def test_a_terminal_is_told_when_surprise_would_say_more(run, example, monkeypatch):
+    assert run(*example, "-k1").err == run(*example, "-k5").err == ""
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    monkeypatch.setattr(sys.stdout, "fileno", lambda: 1)
+    monkeypatch.setattr(os, "get_terminal_size", lambda _: os.terminal_size((80, 24)))
+    scores = b"a,b 9\nd,e 8\nb,c 1\n"
+    assert "--measure surprise" in run(*example[2:], "-k2", stdin=scores).err
+    assert run(*example, "-k3").err == ""
 
 
 def test_a_terminal_gets_progress_and_a_table(example):

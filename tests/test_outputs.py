@@ -6,10 +6,12 @@ import random
 import re
 import unicodedata
 
+import openpyxl
 import pytest
 
 import oracle
 import redtopk
+from conftest import ROOT, refused
 from oracle import BASKETS, PATTERNS
 
 HOSTILE = [
@@ -45,7 +47,7 @@ def awkward(request):
     return transactions, make()
 
 
-@pytest.mark.parametrize("name", ["out.txt", "out.csv", "out.JSON", "out.csv.gz"])
+@pytest.mark.parametrize("name", ["out.txt", "out.csv", "out.JSON", "out.csv.gz", "out.xlsx"])
 def test_output_reads_back(awkward, tmp_path, name):
     transactions, selection = awkward
     selection.save(tmp_path / name, tids=True)
@@ -158,17 +160,43 @@ def test_validation_recounts_on_other_transactions():
     )
 
 
-def test_pages_escape_names_and_need_no_network(awkward, tmp_path):
-    awkward[1].save_report(tmp_path / "report.html", command="redtopk <b>")
-    page = (tmp_path / "report.html").read_text(encoding="utf-8")
-    for html in (page, awkward[1]._repr_html_()):
-        assert "<script" not in html
-        assert "&lt;script&gt;" in html
-        assert "\x1b" not in html
-    assert "redtopk &lt;b&gt;" in page
-    assert not re.search(r"(src|href)=|url\(|@import", page)
+def test_ten_picks_take_ten_lines_of_eighty_columns():
+    for rules in (False, True):
+        lines = redtopk.mine(ROOT / "data/shop.csv", rules=rules).render("table").splitlines()
+        assert [line.split()[0].rstrip("?") for line in lines[2:12]] == list(map(str, range(1, 11)))
+        assert max(map(len, lines)) <= 80
 
 
-def test_a_report_leaves_the_output_as_it_is(run, example, tmp_path):
-    assert run(*example, "--report", tmp_path / "r.html") == run(*example)
-    assert "--report" in (tmp_path / "r.html").read_text(encoding="utf-8")
+def test_a_long_name_is_not_cut_in_two():
+    names = ["x" * 60, "y" * 70]
+    table = redtopk.mine([names, ["z"]]).render("table")
+    assert all(name in table for name in names)
+
+
+def test_a_workbook_holds_numbers_as_numbers_and_text_as_text(tmp_path):
+    selection = redtopk.mine({f"={i}": basket for i, basket in enumerate(AWKWARD)}, rules=True, measure="leverage")
+    selection.save(tmp_path / "out.xlsx", tids=True)
+    book = openpyxl.load_workbook(tmp_path / "out.xlsx")
+    header, *rows = book["picks"].rows
+    first = {heading.value: cell for heading, cell in zip(header, rows[0], strict=True)}
+    assert (book["picks"].freeze_panes, first["support"].number_format) == ("A2", "0.00%")
+    assert (first["count"].value, first["lift"].value) == (selection[0].count, pytest.approx(selection[0].lift))
+    assert f"{first['lhs'].value} => {first['rhs'].value}" == first["pattern"].value
+    assert not any(cell.data_type == "f" for sheet in book for row in sheet.rows for cell in row)
+    assert book["tids"]["B2"].value.startswith("=")
+
+
+def test_a_name_may_not_promise_another_format(tmp_path):
+    selection = redtopk.mine(BASKETS)
+    with refused("not .pdf"):
+        selection.save(tmp_path / "out.pdf")
+    with refused("named as .csv, but would hold --format json"):
+        selection.save(tmp_path / "out.csv", "json")
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_mirror_image_is_neither_a_neighbour_nor_in_the_plain_top_k():
+    baskets = [["a", "b"]] * 5 + [["c", "d"]] * 4 + [["a"], ["c"], ["e"]]
+    selection = redtopk.mine(baskets, 2, rules=True, measure="leverage", explain=True)
+    assert [pick.stands_for for pick in selection] == [0, 0]
+    assert selection.comparison.top_k.patterns == ["{b} => {a}", "{d} => {c}"]

@@ -67,5 +67,6 @@ class Provenance:
     unit: str = "basket"  # or row, or sequence
     notes: list[str] = field(default_factory=list)
     kept: str = ""  # which rows, if not all
+    across: str = ""  # the column whose groups no pattern may repeat
     blank: int = 0  # lines that were not counted
     returns: int = 0  # rows that were not purchases

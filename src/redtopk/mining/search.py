@@ -21,7 +21,9 @@ class Level(NamedTuple):
     patterns: np.ndarray  # a row of item ids each
     counts: np.ndarray  # by stratum
     parents: np.ndarray  # positions in the level before
-    ends: CSR | None = None  # where each one's occurrences end, in events or in ordered baskets; an itemset's may be unknown
+    ends: CSR | None = (
+        None  # where each one's occurrences end, in events or in ordered baskets; an itemset's may be unknown
+    )
 
     def take(self, rows: np.ndarray) -> "Level":
         ends = None if self.ends is None else self.ends.take(rows)

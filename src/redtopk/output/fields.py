@@ -17,7 +17,7 @@ SHARES = ("support", "covered", "confidence", "coverage", "rate", "overall_rate"
 COMPARED = ("objective", "coverage", "largest_overlap")
 # For people, the most telling first: a narrow table drops columns from the end.
 _SHOWN = (
-    *("significance", "count", "rate", "overall_rate", "risk_ratio", "cases_covered", "expected", "excess_value"),
+    *("significance", "count", "rate", "overall_rate", "risk_ratio", "cases_covered", "excess_value", "expected"),
     *("p_adjusted", "confidence", "p_chance", "value", "gain", "support", "lift", "covered", "leverage", "p_value"),
 )
 _HEADINGS = {"overall_rate": "overall", "cases_covered": "cases", "risk_ratio": "risk ratio", "p_chance": "p_chance"}
@@ -60,15 +60,8 @@ def shown(findings: Findings) -> list[tuple[Pick, dict[str, str], dict[str, str]
     if findings.measure not in headings.values():
         headings["significance"] = findings.measure
     if "rate" in names:  # it is the confidence, and says more than the score
-        names = (
-            [
-                *names[1 : names.index("expected")],
-                names[0],
-                *(n for n in names[names.index("expected") :] if n != "confidence"),
-            ]
-            if "expected" in names
-            else names
-        )
+        leading = [name for name in names[1:] if name in _SHOWN[:6]]
+        names = leading + [name for name in names if name not in (*leading, "confidence")]
     largest = {name: max(abs(v) if math.isfinite(v := row.get(name, 0)) else 0 for _, row, _ in rows) for name in names}
 
     def cells(row: dict[str, Any]) -> dict[str, str]:

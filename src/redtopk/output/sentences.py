@@ -1,6 +1,7 @@
 """Findings in plain words."""
 
 import math
+import os
 from collections.abc import Callable
 
 from ..data.patterns import Kind
@@ -72,7 +73,7 @@ def validation(findings: Findings, pick: Pick) -> str:
     count, expected = int(pick.validation["count"]), pick.validation["expected"]
     verdict = {True: "It held", False: "It did not hold", None: "Recounted"}[pick.held]
     against = "" if math.isnan(expected) else f", where {expected:,.1f} would be expected"
-    return f"{verdict} in {findings.validation_name}: {plural(count, findings.provenance.unit)}{against}."
+    return f"{verdict} in {os.path.basename(findings.validation_name or '')}: {plural(count, findings.provenance.unit)}{against}."
 
 
 def source(findings: Findings) -> str:

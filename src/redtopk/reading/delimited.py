@@ -37,7 +37,9 @@ def csv_table(source: Source, sample: Sample) -> Table:
         table = csv.read_csv(
             pa.BufferReader(data),
             csv.ReadOptions(column_names=list(map(str, range(width))), block_size=len(data), use_threads=False),
-            csv.ParseOptions(delimiter=dialect.separators[0], newlines_in_values=b'"' in data, ignore_empty_lines=False),
+            csv.ParseOptions(
+                delimiter=dialect.separators[0], newlines_in_values=b'"' in data, ignore_empty_lines=False
+            ),
             csv.ConvertOptions(check_utf8=False, column_types=dict.fromkeys(names, cells), include_columns=names),
         )
         return [table[str(column)].chunk(0) for column in columns]

@@ -55,6 +55,7 @@ def read_transactions(
         transactions = _read(given, sample, own, provenance, evidence, thresholds)
     if transactions.events is not None:
         provenance.unit = "sequence"
+    provenance.across = "" if options.across is None else str(options.across)
     if options.ignore_case:
         transactions = transactions.with_one_case()
     if catalog:

@@ -71,4 +71,7 @@ class Catalog:
 
         if across is not None:
             vocabulary.groups |= by_item(across, "across")
-        return transactions if level is None else transactions.renamed(by_item(level, "item_column"))
+        if level is None:
+            return transactions
+        provenance.layout += f", renamed by {quote(level)} in {self.sample.origin.name}"
+        return transactions.renamed(by_item(level, "item_column"))
