@@ -124,3 +124,11 @@ def test_one_long_sequence_does_not_blow_up():
     rng = random.Random(0)
     sequences = [[[rng.randrange(300)] for _ in range(20_000)], *[[[1], [2]], [[3]], [[4]], [[5], [6]]] * 100]
     assert [pick.events for pick in redtopk.mine(sequences, 2)] == [((1,), (2,)), ((5,), (6,))]
+
+
+@pytest.mark.parametrize("times", [("45352.25", "45353.5"), ("20240301", "20240305"), ("20240301120000",) * 2])
+def test_a_session_gap_needs_times_of_a_known_unit(read, write, times):
+    path = write("user,t,page\n" + "".join(f"u,{time},a\n" for time in times))
+    assert len(read(path, time_column="t")) == 1
+    with refused("line 2: --session-gap needs to know the unit of the times in 't'"):
+        read(path, time_column="t", session_gap="1h")

@@ -203,3 +203,11 @@ def test_every_condition_raises_the_rate_on_adult(shared):
     for pick in redtopk.mine(shared / "data/adult.csv.xz", target="income=large"):
         assert pick.rate == pytest.approx(rate(pick.lhs))
         assert all(pick.rate > rate({*pick.lhs} - {condition}) for condition in pick.lhs)
+
+
+def test_an_odd_cell_does_not_turn_numbers_into_names(read, write):
+    text = "age,sex\n" + "".join(f"{age},{'fm'[age % 2]}\n" for age in list(range(20, 40)) * 3)
+    clean, notes = read(write(text)), []
+    assert read(write(text + "n/a,f\n")) == sorted([*clean, ("sex=f",)])
+    assert read(write(text + "90+,f\n"), notes) == sorted([*clean, ("age=90+", "sex=f")])
+    assert "'age' has text among its numbers, such as '90+'" in notes[0]

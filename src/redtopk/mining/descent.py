@@ -1,6 +1,7 @@
 """Lower a floor on the score until nothing below it could win or tie any round of the selection."""
 
 import math
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -35,7 +36,8 @@ class Mined(NamedTuple):
     min_count: int | None  # likewise, where the bound is one on the count
 
 
-class Task(NamedTuple):
+@dataclass(repr=False, eq=False)
+class Task:
     index: Index
     origin: Origin
     measure: Measure

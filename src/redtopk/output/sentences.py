@@ -73,7 +73,8 @@ def validation(findings: Findings, pick: Pick) -> str:
     count, expected = int(pick.validation["count"]), pick.validation["expected"]
     verdict = {True: "It held", False: "It did not hold", None: "Recounted"}[pick.held]
     against = "" if math.isnan(expected) else f", where {expected:,.1f} would be expected"
-    return f"{verdict} in {os.path.basename(findings.validation_name or '')}: {plural(count, findings.provenance.unit)}{against}."
+    name = os.path.basename(findings.validation_name or "")
+    return f"{verdict} in {name}: {plural(count, findings.provenance.unit)}{against}."
 
 
 def source(findings: Findings) -> str:

@@ -9,7 +9,7 @@ from ...data.csr import CSR
 from ...data.transactions import Provenance, Transactions
 from ...data.vocabulary import BLANK, Threshold, Vocabulary, name_of
 from ...data.wording import option, quote, quote_all, setting
-from ..cells import as_number
+from ..cells import MISSING, as_number
 from ..columns import Labels, Rows
 from ..parameters import TransactionOptions
 from ..table import Table
@@ -37,24 +37,28 @@ def from_attributes(
     items, unused, giveaways = [], [sample.name(c) for c in layout.ids if sample.keys[c] and not options.id_column], []
     for column in layout.columns:
         name, (codes, values) = str(sample.names[column]), rows.categories(column)
-        known = [t for t in (thresholds or {}).values() if t.column == name and t.above]
-        numbers = (
-            _numbers(values, sample.decimal_comma)
-            if known or (thresholds is None and len(values) > FEW_VALUES)
-            else None
-        )
-        if thresholds is None and _is_ids_or_text(codes, values, numbers, is_label(sample, column)):
+        known = [float(end.value) for end in (thresholds or {}).values() if end.column == name and end.above]
+        is_amount = not is_label(sample, column) and (known or (thresholds is None and len(values) > FEW_VALUES))
+        numbers = _numbers(values, sample.decimal_comma) if is_amount else None
+        if thresholds is None and _is_ids_or_text(codes, values, numbers):
             unused.append(sample.name(column))
             continue
-        if numbers is None or is_label(sample, column) or (not known and f"{name}=" in evidence()):
-            names, places = [f"{name}={value}" for value in values], [codes]
-        else:
+        names, places = [f"{name}={value}" for value in values], [codes]
+        if numbers is not None and (known or f"{name}=" not in evidence()):
             cells = np.append(numbers, np.nan).take(codes)
-            limits = [float(threshold.value) for threshold in known] or cuts(cells).tolist()
+            limits = known or cuts(cells).tolist()
             ends = [Threshold(name, above, name_of(limit)) for limit in limits for above in (False, True)]
             vocabulary.thresholds |= {str(end): end for end in ends}
-            names = list(map(str, ends))
-            places = [np.where(codes == BLANK, BLANK, 2 * i + (cells > limit)) for i, limit in enumerate(limits)]
+            places = [np.where(np.isnan(cells), BLANK, 2 * i + (cells > limit)) for i, limit in enumerate(limits)]
+            # Text among the numbers, such as `10+`, stays an item of its own.
+            texts = [i for i in np.flatnonzero(np.isnan(numbers)).tolist() if values[i].lower() not in MISSING]
+            if texts:
+                place_of = np.full(len(values) + 1, BLANK)
+                place_of[texts] = len(ends) + np.arange(len(texts))
+                places.append(place_of.take(codes))
+                example = quote(values[texts[0]])
+                provenance.notes.append(f"{quote(name)} has text among its numbers, such as {example}; no range has it")
+            names = [*map(str, ends), *(names[i] for i in texts)]
         ids = np.array([*vocabulary.add(names), BLANK], np.int32)
         vocabulary.groups |= dict.fromkeys(names, ("column", column))
         items += [ids.take(place) for place in places]
@@ -78,17 +82,22 @@ def from_attributes(
 
 
 def _numbers(values: list[str], decimal_comma: bool) -> np.ndarray | None:
+    """The number of each value, or NaN, if nine in ten of the values are numbers or say that they are missing."""
+
+    def read(some: list[str]) -> np.ndarray | None:
+        numbers = np.array([as_number(value, decimal_comma) for value in some], float)
+        texts = sum(some[i].lower() not in MISSING for i in np.flatnonzero(np.isnan(numbers)).tolist())
+        return numbers if 10 * texts <= len(some) and not np.isnan(numbers).all() else None
+
     try:
         return np.array(values, float)
     except ValueError:
-        numbers = [as_number(value, decimal_comma) for value in values[:100]]
-        numbers += [] if None in numbers else [as_number(value, decimal_comma) for value in values[100:]]
-        return None if None in numbers else np.array(numbers)
+        return None if read(values[:100]) is None else read(values)
 
 
-def _is_ids_or_text(codes: np.ndarray, values: list[str], numbers: np.ndarray | None, is_named_so: bool) -> bool:
+def _is_ids_or_text(codes: np.ndarray, values: list[str], numbers: np.ndarray | None) -> bool:
     filled = np.count_nonzero(codes != BLANK)
-    if numbers is None or is_named_so:
+    if numbers is None:
         return len(values) > FEW_VALUES and 2 * len(values) > int(filled)
     return len(values) == filled == np.ptp(numbers) + 1 and bool((np.diff(numbers.take(codes)) == 1).all())
 

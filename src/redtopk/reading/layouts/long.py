@@ -65,7 +65,7 @@ def from_long(table: Table, layout: Layout, options: TransactionOptions, provena
         options.refuse(
             ["value_column", "target"], f"does not apply to sequences; {option('rhs')} names their last event"
         )
-        times, per_second = moments(rows, time)
+        times, per_second = moments(rows, time, needs_unit=options.session_gap is not None)
         gap = np.inf if options.session_gap is None else duration(options.session_gap) * per_second
         transactions, firsts, owners = as_sequences(vocabulary, items, owners, times, gap)
         keys += [rows.columns[time]] * (options.session_gap is not None)

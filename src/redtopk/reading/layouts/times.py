@@ -43,7 +43,7 @@ def parse_instant(text: str, named_by: str) -> Any:
     return np.datetime64(moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment, "us")
 
 
-def moments(rows: Rows, place: int) -> tuple[np.ndarray, float]:
+def moments(rows: Rows, place: int, needs_unit: bool) -> tuple[np.ndarray, float]:
     """Numbers in the order of time, and how many of them make a second. Plain numbers are Unix times by their size."""
     values = rows.columns[place].values
     if pa.types.is_duration(values.type) or pa.types.is_time(values.type):
@@ -61,6 +61,10 @@ def moments(rows: Rows, place: int) -> tuple[np.ndarray, float]:
         times = rows.integers(place)
         blank, largest = times != times, np.abs(np.nan_to_num(times)).max(initial=0)
         per_second = 1000 ** int(sum(largest >= limit for limit in (1e11, 1e14, 1e17)))
+        # Seconds start near 0, or in 1970. A spreadsheet's days and 20240301 do neither.
+        if needs_unit and not blank.any() and times.min() > 1e4 and not 1e8 < largest / per_second < 7e9:
+            doubt = f"{option('session_gap')} needs to know the unit of the times in {quote(rows.sample.name(place))}"
+            raise rows.error(~blank, f"{doubt}. Write ISO dates, or Unix seconds or milliseconds")
     if blank.any():
         raise rows.error(blank, f"the row has an item but no time in {quote(rows.sample.name(place))}")
     return times, per_second
@@ -97,7 +101,7 @@ def _as_written(rows: Rows, place: int, cells: Column) -> np.ndarray:
     parts = pc.extract_regex(cells.values, _WRITTEN)
     if parts.null_count:
         advice = "Write all the times alike: as numbers, or as ISO dates with or without a zone"
-        raise error(to_numpy(parts.is_null()) > 0, f"cannot be read with the others. {advice}")
+        raise error(to_numpy(parts.is_null()) > 0, f"cannot be read. {advice}")
     a, b, c, hour, minute, second = (
         to_numpy(pc.utf8_lpad(parts.field(name), 1, "0").cast(pa.float64())) for name in "abchms"
     )
