@@ -206,8 +206,8 @@ def test_every_condition_raises_the_rate_on_adult(shared):
 
 
 def test_an_odd_cell_does_not_turn_numbers_into_names(read, write):
-    text = "age,sex\n" + "".join(f"{age},{'fm'[age % 2]}\n" for age in list(range(20, 40)) * 3)
+    text = "sex,ward,age\n" + "".join(f"{'fm'[age % 2]},x,{age}\n" for age in list(range(20, 40)) * 3)
     clean, notes = read(write(text)), []
-    assert read(write(text + "n/a,f\n")) == sorted([*clean, ("sex=f",)])
-    assert read(write(text + "90+,f\n"), notes) == sorted([*clean, ("age=90+", "sex=f")])
+    assert read(write(text + "f,,n/a\n")) == sorted([*clean, ("sex=f",)])
+    assert read(write(text + "f,,90+\n"), notes) == sorted([*clean, ("age=90+", "sex=f")])
     assert "'age' has text among its numbers, such as '90+'" in notes[0]

@@ -105,6 +105,12 @@ def test_small_files(read, write, text, expected, keywords):
         ("1001,a,x\n1001,b,y\n1002,a,x\n1002,c,x\n1003,a,x\n1003,b,y\n", "--id-column 1"),
         ("Bon,Ware\n1,a\n1,b\n2,a\n", "--id-column Bon --item-column Ware"),
         ("customer_id,item\n1,a\n1,b\n2,a\n", "--id-column"),
+        ("user,at,page\n7,2024-03-01,a\n7,2024-03-02,b\n", r"a log of events \(--time-column at\)"),
+        (
+            "label,group\n"
+            + "".join(f"{c}{c},{d}\n" for c, d in zip("abcdefghijkl", [*"xyxyxyxyxyz", "aa"], strict=True)),
+            "table",
+        ),
         ("retail data\n1 2\n2 3 4\n1 3\n", "line 1: 'retail data' looks like a title"),
         ("Week 12\nmilk,tea\nmilk,jam,tea\nmilk\n", "line 1: 'Week 12' looks like a title"),
         ("main,,extra\na,b,\na,b,c\nb,c,\n", "line 1: cannot tell how it is laid out"),

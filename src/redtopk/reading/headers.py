@@ -108,12 +108,14 @@ def _is_header(sample: Sample, titles: list[list[str]], wanted: bool) -> bool:
 
     # Each attribute has a few values of its own, while items go in any column.
     has_digits = bool(re.search(r"\d", "".join(names)))
-    is_lonely = any(all(seen[cell] <= 1 for cell in row) for row in rows)
+    lonely = sum(all(seen[cell] <= 1 for cell in row) for row in rows)  # as the header is
+    is_full = len(rows) > 9 and all(map(all, rows))  # baskets seldom are
+    is_lonely = lonely > is_full * len(rows) // 10
     few = sum(2 * len(column.texts) <= len(column.filled) for _, column in named)
     sample.is_header_sure = len(rows) > 3 and not is_lonely and 2 * few > len(named) and not _is_basket_like(sample)
     if len(rows) < 10 and (few < len(named) or min(seen.values()) < 2 or has_digits):
         sample.is_header_sure &= has_repeats(rows)
-    is_possible = not has_digits and not recurring and (wanted or (len(rows) > 2 and not is_lonely))
+    is_possible = (is_full or not has_digits) and not recurring and (wanted or (len(rows) > 2 and not is_lonely))
     return sample.is_header_sure or is_possible
 
 

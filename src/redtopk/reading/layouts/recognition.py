@@ -13,7 +13,18 @@ from ..headers import has_repeats, is_numbered
 from ..parameters import TransactionOptions
 from ..sample import Cells, Sample, key, shape
 from ..separators import NONE, words_are_items
-from .roles import LISTS, PERSON_IDS, Evidence, Roles, holds_lists, is_id_name, item_column, label_columns, order_ids
+from .roles import (
+    ITEMS,
+    LISTS,
+    PERSON_IDS,
+    Evidence,
+    Roles,
+    holds_lists,
+    is_id_name,
+    item_column,
+    label_columns,
+    order_ids,
+)
 
 
 class Strength(IntEnum):
@@ -77,16 +88,12 @@ def recognise(sample: Sample, options: TransactionOptions, evidence: Evidence) -
 
 def _question(sample: Sample, layouts: list[Layout], suspect: Layout | None, wanted: str | None) -> InputError:
     offers = [f"{WORDS[layout.format]} ({_offer(sample, layout)})" for layout in layouts]
-    offers = list(dict.fromkeys(offers)) or [
-        f"a row per order and item ({option('id_column')}, {option('item_column')})"
-    ]
-    cause = (
-        suspect.doubt
-        if suspect and suspect.doubt
-        else f"cannot read it as {wanted}"
-        if wanted
-        else "cannot tell how it is laid out"
-    )
+    for *ids, last in (layout.ids for layout in layouts if layout.format == "long"):
+        if ids and sample.columns[last].are_dates and sample.find(ITEMS):
+            offers.insert(0, f"a log of events ({setting(time_column=sample.name(last))})")
+    offers = list(dict.fromkeys(offers)) or [f"{WORDS['long']} ({option('id_column')}, {option('item_column')})"]
+    cause = f"cannot read it as {wanted}" if wanted else "cannot tell how it is laid out"
+    cause = (suspect and suspect.doubt) or cause
     columns = f" The columns are {quote_all(sample.names)}." if sample.header else ""
     line = (sample.skip if sample.header else next(iter(sample.lines), 0)) or None
     return sample.origin.error(line, f"{cause}.{columns} It can be read as {', or as '.join(offers)}")
