@@ -5,7 +5,8 @@ BIN := $(VENV)/bin
 .PHONY: demo test check bench spark clean
 
 demo: $(VENV)/.core
-	$(BIN)/redtopk -i data/shop-itemsets.txt -t data/shop.csv -k 8 -m mms --format table
+	$(BIN)/redtopk mine -t data/shop.csv -k 5 --measure support --format table
+	$(BIN)/redtopk mine -t data/shop.csv --format table
 
 test: $(VENV)/.dev
 	$(BIN)/pytest $(ARGS)
