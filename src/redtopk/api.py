@@ -1,6 +1,5 @@
 """The stages, put together: transactions and patterns → candidates → choice → findings."""
 
-from contextlib import nullcontext
 from dataclasses import fields
 from typing import Any, Unpack
 
@@ -50,12 +49,9 @@ def select(
 
         kind = filters.kind_of_picks(read.patterns.kind, data.database.vocabulary)
         if is_derived := kind is not read.patterns.kind:
-            parsing.refuse(
-                ["score_column"], f"scores the itemsets, not the rules derived from them; use {option('measure')}"
-            )
-        measure = measure_for(
-            kind, ranking.measure, mined=False, scored=read.patterns.scores is not None and not is_derived
-        )
+            parsing.refuse(["score_column"], f"scores the itemsets, not their rules; use {option('measure')}")
+        is_scored = read.patterns.scores is not None and not is_derived
+        measure = measure_for(kind, ranking.measure, mined=False, scored=is_scored)
         candidates = Candidates(read.patterns.without_repeats(by_score=not measure), data.database, read.origin)
         if not measure and read.scores_are_supports and not filters.min_size and filters.max_size != 1:
             candidates = without_single_items(candidates, notes)
@@ -65,9 +61,8 @@ def select(
         account = Account(measure or read.score_name, len(read.patterns), read.origin.name, notes, is_same_data)
         lines = choice.candidates.patterns.lines
         rows = None if lines is None or is_derived else rows_of(patterns, lines[choice.picks])
-        return Selection.of(
-            _findings(choice, account, data, stages), frame_library(patterns) or frame_library(transactions), rows
-        )
+        library = frame_library(patterns) or frame_library(transactions)
+        return Selection.of(_findings(choice, account, data, stages), library, rows)
 
 
 def mine(transactions: Any, k: int = 10, method: str | None = None, **options: Unpack[Options]) -> Selection:
@@ -75,7 +70,8 @@ def mine(transactions: Any, k: int = 10, method: str | None = None, **options: U
 
     No support threshold is needed: mining stops once nothing that is left could change the picks.
     """
-    from .mining.descent import Task, descend
+    from .mining.descent import descend
+    from .mining.task import Task
 
     reading, parsing, filters, ranking, run = stages = Stages.of({"k": k, "method": method, **options})
     parsing.refuse([field.name for field in fields(parsing)], "applies only to patterns that are read, not mined")
@@ -89,16 +85,14 @@ def mine(transactions: Any, k: int = 10, method: str | None = None, **options: U
         measure = measure_for(kind, ranking.measure, mined=True, scored=False)
         assert measure
         similar = SIMILAR if run.explain else None
-        mined = descend(Task(index, origin, measure, filters, ranking, run.max_candidates, run.monitor, similar))
+        mined = descend(Task(index, origin, kind, measure, filters, ranking, run.max_candidates, run.monitor, similar))
         account = Account(measure, mined.visited, notes=mined.notes, max_size=mined.max_size, min_count=mined.min_count)
         return Selection.of(_findings(mined.choice, account, data, stages), frame_library(transactions))
 
 
 def _findings(choice: Choice, account: Account, data: Data, stages: Stages) -> Findings:
     run, thresholds = stages.run, data.database.vocabulary.thresholds
-    with (
-        nullcontext()
-        if run.validate is None
-        else load(run.validate, stages.reading, run, "validate", thresholds=thresholds) as other
-    ):
+    if run.validate is None:
+        return summarise(choice, account, data, None, stages.ranking, run.explain, run.monitor)
+    with load(run.validate, stages.reading, run, "validate", thresholds=thresholds) as other:
         return summarise(choice, account, data, other, stages.ranking, run.explain, run.monitor)

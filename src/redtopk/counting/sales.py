@@ -18,9 +18,7 @@ class Sales:
         assert amounts is not None
         order = stable_order(baskets.values)
         starts = np.flatnonzero(run_starts(baskets.values[order]) | run_starts(baskets.owners()[order]))
-        self._amounts = index.postings.with_values(
-            np.add.reduceat(amounts[order], starts)
-        )  # in line with the tid-lists
+        self._amounts = index.postings.with_values(np.add.reduceat(amounts[order], starts))  # as the tid-lists
 
     def value(self, itemsets: CSR) -> np.ndarray:
         postings, values = self._index.postings, np.zeros(len(itemsets))

@@ -14,26 +14,7 @@ if TYPE_CHECKING:
 # Each is a module with a function `render(findings, style)`.
 FORMATS = {"text": "text", "table": "terminal", "csv": "csv", "json": "json", "xlsx": "xlsx", "html": "page"}
 _BY_EXTENSION = {"csv": "csv", "json": "json", "xlsx": "xlsx", "html": "html", "htm": "html"}
-_NOT_WRITTEN = [
-    "xls",
-    "xlsm",
-    "xlsb",
-    "ods",
-    "parquet",
-    "feather",
-    "arrow",
-    "jsonl",
-    "xml",
-    "yaml",
-    "pdf",
-    "doc",
-    "docx",
-    "pptx",
-    "png",
-    "jpg",
-    "svg",
-    "zip",
-]
+_NOT_WRITTEN = r"xls[mb]?|ods|parquet|feather|arrow|jsonl|xml|yaml|pdf|docx?|pptx|png|jpg|svg|zip"
 
 
 class Style(NamedTuple):
@@ -56,7 +37,7 @@ def format_of(path: str | os.PathLike[str], given: str | None) -> str:
     """A file's name must not promise another format than the file has."""
     match = re.search(r"\.(\w+?)(\.(gz|bz2|xz|zst))?$", os.fspath(path).lower())
     extension = match[1] if match else ""
-    if extension in _NOT_WRITTEN:
+    if re.fullmatch(_NOT_WRITTEN, extension):
         raise UsageError(
             f"cannot write {os.fspath(path)}: redtopk writes .csv, .json, .xlsx, .html and text, not .{extension}"
         )

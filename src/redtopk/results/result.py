@@ -62,16 +62,12 @@ class Pick:
     p_adjusted: float | None = field(default=None, repr=False)
     expected: float | None = field(default=None, repr=False)
     p_chance: float | None = field(default=None, repr=False)
-    rate: float | None = field(
-        default=None, repr=False
-    )  # of the target or the journey's end, among the transactions that have the rest
+    rate: float | None = field(default=None, repr=False)  # of the target or the journey's end, given the rest
     overall_rate: float | None = field(default=None, repr=False)
     risk_ratio: float | None = field(default=None, repr=False)
     risk_ratio_low: float | None = field(default=None, repr=False)
     risk_ratio_high: float | None = field(default=None, repr=False)
-    cases_covered: float | None = field(
-        default=None, repr=False
-    )  # the share of its target's transactions in this pick or an earlier one
+    cases_covered: float | None = field(default=None, repr=False)  # as `covered`, among those with its target
     value: float | None = field(default=None, repr=False)
     excess_value: float | None = field(default=None, repr=False)
     stands_for: int | None = field(default=None, repr=False)

@@ -144,7 +144,7 @@ def _lists(clues: Clues) -> Layout | None:
     ids = order_ids(sample, clues.options, roles) or label_columns(sample, roles)
     ids = tuple(c for c in ids or range(min(column, 1)) if c != column)
     mark, is_packed = packing(sample.columns[column].texts, bool(named))
-    has_one_row_each = not ids or len(set(zip(*(sample.columns[c].all for c in ids), strict=True))) == len(sample.rows)
+    has_one_row_each = not ids or _identify_rows(sample, ids)
     if not sample.header and len(sample.names) > 1:  # the other cells may be items
         is_packed &= mark in sample.separators and all(_is_serial(sample.columns[c]) for c in ids)
     return Layout("lists", Strength.EVIDENT if is_packed and has_one_row_each else Strength.ASKED, ids, (column,), mark)
@@ -164,6 +164,10 @@ def packing(cells: set[str], named_so: bool = False) -> tuple[str, bool]:
     return mark, recur and 4 * sum(len(basket) > 1 for basket in baskets) > len(cells)
 
 
+def _identify_rows(sample: Sample, columns: tuple[int, ...]) -> bool:
+    return len(set(zip(*(sample.columns[column].all for column in columns), strict=True))) == len(sample.rows)
+
+
 def _is_serial(cells: Cells) -> bool:
     return cells.are_distinct and len(cells.shapes) == 1 and "0" in min(cells.shapes)
 
@@ -172,29 +176,18 @@ def _long(clues: Clues) -> Layout | None:
     sample, options, roles = clues.sample, clues.options, clues.roles
     ids = order_ids(sample, options, roles)
     item = item_column(sample, roles, ids, clues.evidence)
-    rest = [
-        c
-        for c in clues.others(ids)
-        if c != item and not (options.time_column and c == sample.lookup(options.time_column))
-    ]
-    if not ids and roles.item is not None and len(rest) == 1:
-        ids = (rest[0],)
-    elif (
-        ids
-        and item is None
-        and len(rest) == 1
-        and (options.time_column or (roles.ids and not sample.columns[ids[0]].are_distinct))
-    ):
-        item = rest[0]
+    time = None if options.time_column is None else sample.lookup(options.time_column)
+    rest = [column for column in clues.others(ids) if column not in (item, time)]
+    if len(rest) == 1:  # the one column that is left takes the one role that is open
+        if not ids and roles.item is not None:
+            ids = (rest[0],)
+        elif ids and item is None and (time is not None or (roles.ids and not sample.columns[ids[0]].are_distinct)):
+            item = rest[0]
     if not ids or item is None or not sample.is_even:
         return None
-    is_survey = not roles.ids and roles.item is None and sample.keys[ids[0]] == "id" and len(rest) > 2
-    return Layout(
-        "long",
-        Strength.POSSIBLE if is_survey and sample.columns[ids[0]].are_distinct else Strength.EVIDENT,
-        ids,
-        (item,),
-    )
+    is_unasked = not roles.ids and roles.item is None
+    is_survey = is_unasked and sample.keys[ids[0]] == "id" and len(rest) > 2 and sample.columns[ids[0]].are_distinct
+    return Layout("long", Strength.POSSIBLE if is_survey else Strength.EVIDENT, ids, (item,))
 
 
 def _onehot(clues: Clues) -> Layout | None:
@@ -266,32 +259,20 @@ def _unnamed_long(clues: Clues) -> Layout | None:
     sample, roles = clues.sample, clues.roles
     if len(sample.names) < 2 or not sample.is_even or sample.is_attributes:
         return None
-    item = item_column(sample, roles, roles.ids, clues.evidence)
-    named = [
-        c for c, name in enumerate(sample.names) if c != item and (is_id_name(name) or sample.keys[c] in PERSON_IDS)
-    ]
-    repeating = [
-        c for c in named if 5 * len(sample.columns[c].texts) <= 4 * len(sample.rows) and not sample.columns[c].are_flags
-    ]
-    first = next(
-        c for c in range(len(sample.names)) if c != item and (sample.names[c] != "" or c == len(sample.names) - 1)
-    )
+    item, columns = item_column(sample, roles, roles.ids, clues.evidence), sample.columns
+    others = [column for column in range(len(columns)) if column != item]
+    named = [c for c in others if is_id_name(sample.names[c]) or sample.keys[c] in PERSON_IDS]
+    repeating = [c for c in named if 5 * len(columns[c].texts) <= 4 * len(sample.rows) and not columns[c].are_flags]
     if roles.ids:
-        ids, is_suspect = (
-            roles.ids,
-            len(set(zip(*(sample.columns[c].all for c in roles.ids), strict=True))) < len(sample.rows),
-        )
+        ids, is_suspect = roles.ids, not _identify_rows(sample, roles.ids)
     elif repeating or (named and item is not None):
         ids, is_suspect = ((repeating or named)[0],), True
         if sample.keys[ids[0]] in PERSON_IDS and clues.options.time_column is None:  # a basket is one day's
-            ids += tuple(c for c, cells in enumerate(sample.columns) if cells.are_dates)[:1]
+            ids += tuple(c for c, cells in enumerate(columns) if cells.are_dates)[:1]
     else:
-        ids, is_suspect = (first,), _are_order_ids(sample, first) or (item is not None and len(sample.names) == 2)
-    rest = [
-        column
-        for column in range(len(sample.names))
-        if column not in (*ids, *sample.index) and sample.names[column] != ""
-    ]
+        first = next((column for column in others if sample.names[column] != ""), others[-1])
+        ids, is_suspect = (first,), _are_order_ids(sample, first) or (item is not None and len(columns) == 2)
+    rest = [c for c in range(len(columns)) if c not in (*ids, *sample.index) and sample.names[c] != ""]
     if not rest:
         return None
 
@@ -339,13 +320,9 @@ def _weighted(clues: Clues) -> Layout | None:
 def _table(clues: Clues) -> Layout | None:
     sample = clues.sample
     labels = label_columns(sample, clues.roles)
-    labels = (
-        labels
-        if clues.roles.ids or sample.index
-        else tuple(
-            c for c in labels if sample.columns[c].numbers is None or is_id_name(sample.names[c]) or not sample.keys[c]
-        )
-    )
+    if not clues.roles.ids and not sample.index:  # distinct numbers may be measurements
+        is_text = [cells.numbers is None for cells in sample.columns] if labels else []
+        labels = tuple(c for c in labels if is_text[c] or is_id_name(sample.names[c]) or not sample.keys[c])
     others = clues.others(labels)
     if not sample.is_even or not others or sample.separators == NONE:
         return None

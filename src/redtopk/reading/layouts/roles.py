@@ -24,19 +24,8 @@ ITEM_NAMES = [
 ]
 ITEM_IDS = [stem + suffix for stem in ("item", "product", "article") for suffix in ("id", "code", "no", "number")]
 ITEM_IDS += ["stockcode", "sku"]
-ITEMS = [
-    *ITEM_NAMES,
-    *ITEM_IDS,
-    "page",
-    "event",
-    "url",
-    "pageurl",
-    "pagepath",
-    "path",
-    "eventname",
-    "activity",
-    "action",
-]
+_EVENTS = ["page", "event", "url", "pageurl", "pagepath", "path", "eventname", "activity", "action"]
+ITEMS = [*ITEM_NAMES, *ITEM_IDS, *_EVENTS]
 LISTS = ["items", "products", "basket", "itemset", "transaction", "baskets", "transactions", "sequence"]
 QUANTITIES = [stem + name for stem in ("", "order", "item", "lineitem") for name in ("quantity", "qty")] + ["units"]
 UNIT_PRICES = [stem + "price" for stem in ("unit", "", "item", "product", "lineitem")] + ["priceeach", "priceperunit"]

@@ -51,21 +51,15 @@ class PatternInput:
         found = grammars.of_text(given.text, builder, options) if given.text else given.table
         if isinstance(found, lines.Grammar):
             assert given.text
-            batches, description, score_name = (
-                list(lines.read(given.text, found, builder)),
-                found.name,
-                found.score_name,
-            )
+            batches = list(lines.read(given.text, found, builder))
+            description, score_name = found.name, found.score_name
         elif found:
             from . import tabular
 
             (batches, score_name), description = tabular.read(found, builder, options, wants_scores), found.description
         else:
-            batches, description, score_name = (
-                list(objects.read(given.objects, builder, options)),
-                "Python lists",
-                "score",
-            )
+            batches = list(objects.read(given.objects, builder, options))
+            description, score_name = "Python lists", "score"
 
         if not any(map(len, batches)):
             raise NoCandidatesError(f"{given.origin.name}: there are no patterns with items in it")

@@ -40,9 +40,8 @@ def read(table: Table, builder: Builder, options: PatternOptions, wants_scores: 
         builder.misfit = _COLUMN_NUMBERS
     is_rule = len(columns) == 2 or (isinstance(first, str) and (" <-" in first or "=>" in first))
     score = _score_column(sample, is_rule, options, builder.notes) if wants_scores else None
-    claim = (
-        next(iter(sample.find(_SUPPORT)), None) if not sample.find(["gain"]) else None
-    )  # redtopk's own are recounted
+    is_ours = bool(sample.find(["gain"]))  # its supports were counted here, perhaps on other transactions
+    claim = None if is_ours else next(iter(sample.find(_SUPPORT)), None)
     name = "" if score is None else str(sample.names[score])
     return list(_batches(table, columns, score, claim, notation, builder)), name
 

@@ -1,0 +1,81 @@
+"""What to say when the search cannot start, finds nothing, or stops short."""
+
+import math
+
+from ..candidates.choice import nothing_beats_chance
+from ..candidates.filters import Filters, spell_support
+from ..data.errors import NoCandidatesError, UsageError
+from ..data.wording import option, quote, setting
+from ..measures.formulas import MEASURES
+from .apriori import Itemsets
+from .bounds import CountBound
+from .prefixspan import Sequences
+from .search import Search
+from .task import Task
+
+
+def what_was_searched(task: Task, search: Search, size: int, pairs_from: float | None, complete: float) -> str:
+    searched = (
+        f"the pairs that {search.bound.spell(pairs_from)}" if pairs_from else f"the patterns of up to {size} items"
+    )
+    if complete < math.inf and complete != pairs_from:
+        searched += f", and the larger ones that {search.bound.spell(complete)}"
+    limit = setting(max_candidates=task.max_candidates)
+    return f"the picks are exact among {searched}. The rest were not searched: they are more than {limit}"
+
+
+def nothing_fits(task: Task, search: Search, size: int, floor: float) -> NoCandidatesError:
+    searched = f"the pairs that {search.bound.spell(floor)}" if floor else f"the patterns of up to {size} items"
+    return NoCandidatesError(
+        f"no candidates are left among {searched}, and the rest are more than "
+        f"{setting(max_candidates=task.max_candidates)}. Raise that, or loosen the filters"
+    )
+
+
+def _by_support(task: Task, filters: Filters, limit: int) -> Search:
+    space = (Sequences if task.index.sequential else Itemsets)(task.index, filters)
+    return Search(space, CountBound(task.index, MEASURES["support"]), 1, limit, lambda size: 1, task.monitor)
+
+
+def _highest_pair_count(task: Task) -> int:
+    """With room for no pair at all, the floor ends up just above the commonest."""
+    search = _by_support(task, task.filters, limit=0)
+    floor = float(search.root_bounds.max(initial=0))
+    while (reached := search.run(floor := floor / 2, 2).floor) == floor >= search.bound.negligible:
+        pass
+    return max(search.bound.count_at(reached) - 1, 0) if reached > floor else 0
+
+
+def needs_threshold(task: Task) -> UsageError:
+    """Suggests a count that is not a handful of baskets, and that leaves some thousands of patterns."""
+    total, search = task.index.total, _by_support(task, Filters(), limit=20_000)
+    count = max(2, min(total // 100, max(20, total // 1000)))
+    while search.run(count / total, len(task.index.vocabulary) + 2).overflow:
+        count = math.ceil(count * 1.25)
+    what = setting(measure=task.measure.name) if task.filters.fdr is None else option("fdr")
+    return UsageError(
+        f"{what} needs {option('min_support')} or {option('min_count')}, since no bound limits its search. "
+        f"For these transactions, try {setting(min_count=count)} (a support of {count / total:.2g})"
+    )
+
+
+def nothing_found(task: Task, search: Search) -> NoCandidatesError:
+    index, filters = task.index, task.filters
+    if (index.sizes() + bool(index.vocabulary.targets)).max() < 2:
+        if index.sequential:
+            return NoCandidatesError(
+                "no sequence has more than one event. Are the ids and the times the right columns?"
+            )
+        example = "".join(f", such as {quote(name)}" for name in index.vocabulary.names[:1])
+        question = f"Is the separator wrong ({option('transactions_separator')})?"
+        return NoCandidatesError(f"no transaction has more than one item{example}. {question}")
+    names = ("min_support", "min_count", "max_size", "rhs", "lhs", "include", "exclude", "min_confidence")
+    given = ", ".join(option(name) for name in names if filters.given(name))
+    if task.measure.of_excess and not given:
+        return nothing_beats_chance(search.space.kind, task.measure)
+    best = _highest_pair_count(task) if search.min_count > 1 else 0
+    also = " and is more frequent than expected" * bool(task.measure.of_excess)
+    also = f"; the highest support is {spell_support(best, index.total)}" if 0 < best < search.min_count else also
+    return NoCandidatesError(
+        f"no candidates are left: no pattern of two or more items passes {given or 'at all'}{also}"
+    )
