@@ -44,13 +44,13 @@ def _one_hot(rows: str, columns: str, dense: str = "") -> object:
     return pandas.DataFrame.sparse.from_spmatrix(matrix, columns=names)
 
 
-def kingfisher(path: str) -> None:
-    """Prints the items of its ten best positive rules of up to four items, by Fisher's test."""
+def kingfisher(path: str, number: str = "10") -> None:
+    """Prints the items of its best positive rules of up to four items, by Fisher's test."""
     import kingfisher_bnb
 
     ids: dict[str, int] = {}
     rows = [[ids.setdefault(item, len(ids)) for item in basket] for basket in _baskets(path)]
-    rules = kingfisher_bnb.find_rules_from_data(rows, k=len(ids) - 1, q=10, l_max=4, t_type=1, m_threshold=1.0)
+    rules = kingfisher_bnb.find_rules_from_data(rows, k=len(ids) - 1, q=int(number), l_max=4, t_type=1, m_threshold=1.0)
     names = list(ids)
     for rule in rules:
         print(*(names[item] for item in (*rule.antecedent, rule.consequent)), sep="\t")

@@ -48,8 +48,9 @@ class Worth:
             themes = [set(line.split()) for line in Path(f"{path}.themes").read_text().splitlines()]
             picks = {ranking: _top(path, **keywords) for ranking, keywords in RANKINGS.items()}
             # Once Kingfisher runs out of time on a data set, it is not tried again.
-            if len(found["Kingfisher"]) == seed - 1 and (run := run_once([*RIVAL, "kingfisher", path])).output:
-                picks["Kingfisher"] = [set(line.split()) for line in run.output.splitlines()]
+            if len(found["Kingfisher"]) == seed - 1 and (run := run_once([*RIVAL, "kingfisher", path, 40])).output:
+                itemsets = dict.fromkeys(frozenset(line.split()) for line in run.output.splitlines())
+                picks["Kingfisher"] = list(map(set, itemsets))[:10]
             for ranking, sets in picks.items():
                 found[ranking].append(sum(any(items <= theme for items in sets) for theme in themes))
         return [

@@ -12,7 +12,7 @@ from ..data.errors import RedtopkError, UsageError
 def run() -> None:
     """The entry point. Most runs are short, so start-up and shut-down are much of their time."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # starting its threads takes longer than our sums
-    gc.set_threshold(200_000)  # importing makes many objects and no garbage
+    gc.set_threshold(1_000_000)  # importing makes many objects and no garbage
     bytes(1 << 24)  # once it has freed a large block, glibc keeps freed memory instead of faulting it in again
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # unwind, so that no temporary file stays
     status = main(sys.argv[1:])

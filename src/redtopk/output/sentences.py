@@ -57,10 +57,10 @@ def _baseline(findings: Findings) -> str:
 def worth(pick: Pick) -> str:
     if pick.value is None:
         return ""
-    text = f"These items sold for {_amount(pick.value)} in those {plural(pick.count, 'basket')}"
+    text = f"In the {plural(pick.count, 'basket')} that had them together, they sold for {_amount(pick.value)}"
     if pick.excess_value is None or pick.excess_value <= 0:
         return f"{text}."
-    return f"{text}, of which {_amount(pick.excess_value)} is beyond what chance would give."
+    return f"{text}, of which {_amount(pick.excess_value)} is beyond chance."
 
 
 def _amount(value: float) -> str:
