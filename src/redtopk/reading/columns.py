@@ -30,12 +30,13 @@ class Column(NamedTuple):
         return cls(to_numpy(encoded.indices), encoded.dictionary)
 
     @classmethod
-    def concatenate(cls, parts: Sequence["Column"]) -> "Column":
-        """Each value once, without its surrounding space, in the order first seen."""
+    def concatenate(cls, parts: Sequence["Column"], merge: bool) -> "Column":
+        """The values without their surrounding space, in the order first seen, and with `merge` each once."""
         types = {part.values.type for part in parts} - {pa.null()}
         common = types.pop() if len(types) == 1 else pa.large_string()
         values = pa.concat_arrays([pa.nulls(0, common), *(part.values.cast(common) for part in parts)])
-        merged = cls.encode(pc.utf8_trim_whitespace(values) if _is_text(common) else values)
+        values = pc.utf8_trim_whitespace(values) if _is_text(common) else values
+        merged = cls.encode(values) if merge else cls(np.arange(len(values)), values)
         numbers = merged.codes.astype(np.min_scalar_type(-len(merged.values) - 1))
         codes, row, known = np.empty(sum(len(part.codes) for part in parts), numbers.dtype), 0, 0
         for part in parts:
@@ -82,12 +83,15 @@ class Rows:
         self.columns = columns
 
     @classmethod
-    def read(cls, table: Table, wanted: Iterable[int]) -> "Rows":
+    def read(cls, table: Table, wanted: Iterable[int], unmerged: Collection[int] = ()) -> "Rows":
+        """Merging equal values is costly for a column of times, whose values seldom repeat."""
         columns = list(dict.fromkeys(wanted))
-        return cls.collect(table.sample, columns, (table.coded_batches or table.batches)(columns))
+        return cls.collect(table.sample, columns, (table.coded_batches or table.batches)(columns), unmerged)
 
     @classmethod
-    def collect(cls, sample: Sample, columns: Sequence[int], batches: Iterable[Batch]) -> "Rows":
+    def collect(
+        cls, sample: Sample, columns: Sequence[int], batches: Iterable[Batch], unmerged: Collection[int] = ()
+    ) -> "Rows":
         lines, parts = [np.zeros(0, np.uint32)], {column: list[Column]() for column in columns}
         for numbers, arrays in batches:
             lines.append(numbers.astype(np.uint32))
@@ -97,7 +101,8 @@ class Rows:
                         int(numbers[0]), f"expected single values in {quote(sample.name(column))}"
                     )
                 parts[column].append(Column.encode(cells))
-        return cls(sample, np.concatenate(lines), {column: Column.concatenate(parts.pop(column)) for column in columns})
+        whole = {column: Column.concatenate(parts.pop(column), merge=column not in unmerged) for column in columns}
+        return cls(sample, np.concatenate(lines), whole)
 
     def __len__(self) -> int:
         return len(self.lines)

@@ -25,7 +25,8 @@ def from_long(table: Table, layout: Layout, options: TransactionOptions, provena
     quantity = [column for column in sample.find(QUANTITIES) if column not in (item, *layout.ids)][:1]
     product_id = sample.find(ITEM_IDS)[:1] if sample.keys[item] in ITEM_NAMES else []
     optional = [column for column in (time, value, across) if column is not None]
-    rows = Rows.read(table, [*layout.ids, item, *quantity, *product_id, *optional, *annotations.columns])
+    unmerged = [] if time is None or time in (*layout.ids, item) else [time]
+    rows = Rows.read(table, [*layout.ids, item, *quantity, *product_id, *optional, *annotations.columns], unmerged)
     provenance.unit = "basket" if time is None else "sequence"
 
     rows = rows.keep(annotations.kept(rows))
