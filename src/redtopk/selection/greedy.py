@@ -8,6 +8,8 @@ from .objectives import Objective, Similarity, in_batches, redundancy
 
 TIE = 1e-12  # two gains are tied when they differ by at most this share of the larger |S| of their candidates
 _GROWTH = 32  # of the batches within a round: the first few settle most rounds, and many small ones are slow
+# Where rounds update this share of the candidates anyway, an eager pass is quicker. Now and then, bounds are retried.
+_FUTILE, _RETRY = 0.8, 10
 
 # Chooses among candidates of equal gain and equal S, which it gets in ascending order.
 TieBreak = Callable[[np.ndarray], int]
@@ -76,8 +78,13 @@ class LazyGreedy:
     def __iter__(self) -> Iterator[tuple[int, float]]:
         likely = self._admit(self._batch)
         likely = likely[np.argsort(-self._scores[likely], kind="stable")]  # so that Spark can count ahead
+        futile = 0  # rounds in a row in which the bounds spared next to nothing
         while len(self._picks) < len(self._significance):
-            leaders = self._leaders(likely[self._penalty[likely] < np.inf])
+            is_eager = futile >= 2 and futile % _RETRY > 0
+            due = np.flatnonzero(self._penalty < np.inf) if is_eager else likely[self._penalty[likely] < np.inf]
+            leaders = self._leaders(due)
+            updated = np.count_nonzero(self._seen == len(self._picks))
+            futile = futile + 1 if self._picks and updated > _FUTILE * len(self._significance) else 0
             gains = self._bounds(leaders)
             best = _winner(self._admitted[leaders], self._scores[leaders], gains, self._break_tie)
             self._picks.append(int(self._admitted[leaders[best]]))
