@@ -8,9 +8,9 @@ from .candidates.choice import Choice, choose
 from .candidates.counted import Candidates
 from .candidates.filters import narrow, without_single_items
 from .candidates.significance import measure_for
+from .counting import kind_counted
 from .counting.index import Index
 from .data.errors import Origin, UsageError
-from .data.patterns import Kind
 from .data.wording import option
 from .loading import check_inputs, load, on_spark
 from .options import Options, Stages
@@ -81,7 +81,7 @@ def mine(transactions: Any, k: int = 10, method: str | None = None, **options: U
     with load(transactions, reading, run) as data:
         index, origin = data.database, Origin(data.provenance.name)
         assert isinstance(index, Index)
-        kind = filters.kind_of_picks(Kind.SEQUENCE if index.sequential else Kind.ITEMSET, index.vocabulary)
+        kind = filters.kind_of_picks(kind_counted(index), index.vocabulary)
         measure = measure_for(kind, ranking.measure, mined=True, scored=False)
         assert measure
         similar = SIMILAR if run.explain else None

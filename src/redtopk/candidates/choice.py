@@ -9,16 +9,16 @@ import numpy as np
 
 from ..counting import Tidsets
 from ..counting.similarity import ItemSimilarity, TidsetSimilarity
-from ..data.errors import NoCandidatesError, UsageError
+from ..data.errors import NoCandidatesError
 from ..data.monitor import Monitor
 from ..data.patterns import Kind
 from ..data.settings import Settings
-from ..data.wording import option, setting
+from ..data.wording import setting
 from ..measures.formulas import Measure, measure_named
 from ..selection.greedy import LazyGreedy, cutoff, greedy
 from ..selection.objectives import OBJECTIVES, Similarity, value
 from .counted import Candidates
-from .significance import SURPRISE, VALUE, Scored, score_all, steps_to_score
+from .significance import SURPRISE, VALUE, Scored, check_sales, score_all, steps_to_score
 
 REDUNDANCIES = ("tids", "items")
 MARGIN = 1e-9  # wider than a tie, and than the rounding of any bound
@@ -78,8 +78,7 @@ def choose(
     kind = candidates.patterns.kind
     if kind is not Kind.RULE:
         ranking.refuse(["productive"], f"applies to rules, not to {kind}s")
-    if measure is VALUE and not candidates.database.sales:
-        raise UsageError(f"{setting(measure='value')} needs {option('value_column')}")
+    check_sales(measure, candidates.database)
     productive = ranking.productive or (measure is SURPRISE and kind is Kind.RULE)
     if measure and measure.of_excess:
         return _choose_lazily(candidates, measure, productive, ranking, monitor)

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..counting import Database, count, count_parts
+from ..counting import Database, count, count_parts, count_sides
 from ..data.csr import CSR
 from ..data.errors import InputError, Origin
 from ..data.patterns import Kind, Patterns
@@ -107,11 +107,7 @@ class Candidates:
 
     def split_counts(self) -> tuple[np.ndarray, np.ndarray]:
         """By stratum, of the two sides of each one's least surprising split."""
-        codes = self.patterns.items if self.patterns.kind is Kind.RULE else self.patterns.codes
-        counts = count_parts(
-            self.database, CSR.concatenate([codes.keep(self.splits.is_left), codes.keep(~self.splits.is_left)])
-        )
-        return counts[: len(self)], counts[len(self) :]
+        return count_sides(self.database, self.patterns.whole, self.splits.is_left)
 
     @property
     def expected(self) -> np.ndarray:

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..counting import count_parts
+from ..counting import Database, count_parts
 from ..data.errors import NoCandidatesError, UsageError
 from ..data.patterns import Kind, Patterns
 from ..data.wording import option, plural, quote, setting
 from ..measures.formulas import MEASURES, Measure
-from ..measures.surprise import deviance, most_per_transaction
+from ..measures.surprise import deviance, most_per_transaction, upper_bound
 from .counted import Candidates
 from .evidence import are_productive
 from .splits import MAX_SPLITS, worst_splits
@@ -70,6 +70,11 @@ def _first_by_name(patterns: Patterns, these: np.ndarray) -> int:
     return int(these[places[np.lexsort([*parts.T[::-1], parts.sum(axis=1), *ranks.T[::-1]])[0]]])
 
 
+def check_sales(measure: Measure | None, database: Database) -> None:
+    if measure is VALUE and not database.sales:
+        raise UsageError(f"{setting(measure='value')} needs {option('value_column')}")
+
+
 def score_all(candidates: Candidates, measure: Measure | None, productive: bool, notes: list[str]) -> Scored:
     scores = evaluate(measure, candidates) if measure else candidates.patterns.scores
     assert scores is not None
@@ -125,8 +130,7 @@ def _by_item_shares(itemsets: Candidates) -> np.ndarray:
     most = most_per_transaction(itemsets.item_counts() / database.strata)
     counts, bounds = count_parts(database, items), np.empty(len(itemsets))
     for places, matrix in items.by_size(np.arange(len(itemsets))):
-        own = counts[places]
-        bounds[places] = np.min([np.einsum("ij,ij->i", own, most.take(item, axis=0)) for item in matrix.T], axis=0)
+        bounds[places] = upper_bound(counts[places], most, matrix)
     return np.where(bounds > 0, bounds, -np.inf)
 
 

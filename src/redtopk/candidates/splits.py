@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..counting import Database, count_parts
+from ..counting import Database, count_sides
 from ..data.csr import CSR, ranges
 from ..data.patterns import Kind, Patterns
 from ..measures.surprise import expected_count, log_tail
@@ -94,8 +94,7 @@ class _Search:
         return rows[:0], sides[:0]
 
     def _evaluate(self, owners: np.ndarray, codes: CSR, is_left: np.ndarray) -> np.ndarray:
-        counts = count_parts(self._database, CSR.concatenate([codes.keep(is_left), codes.keep(~is_left)]))
-        left, right = counts[: len(owners)], counts[len(owners) :]
+        left, right = count_sides(self._database, codes, is_left)
         expected = expected_count(left, right, self._database.strata)
         rarer = np.minimum(left.sum(axis=1), right.sum(axis=1))
         return np.column_stack([expected, log_tail(self._counts[owners], expected, rarer)])

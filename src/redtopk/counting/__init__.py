@@ -57,6 +57,10 @@ class Database(Protocol):
         """One bit per transaction, for one pattern."""
 
 
+def kind_counted(database: Database) -> Kind:
+    return Kind.SEQUENCE if database.sequential else Kind.ITEMSET
+
+
 def count(database: Database, patterns: Patterns) -> np.ndarray:
     """|T(p)| of every pattern."""
     return database.tidsets(patterns).overlaps(np.arange(len(patterns)), np.array([EVERYTHING]))[:, 0]
@@ -69,12 +73,12 @@ def count_parts(database: Database, codes: CSR) -> np.ndarray:
     """
     first = codes.first_equal()
     wanted = (first == np.arange(len(first))) & (codes.sizes > 0)
-    kind = Kind.SEQUENCE if database.sequential else Kind.ITEMSET
-    parts = Patterns(kind, database.vocabulary, codes.take(np.flatnonzero(wanted)))
+    parts = Patterns(kind_counted(database), database.vocabulary, codes.take(np.flatnonzero(wanted)))
     counted = [database.tidsets(parts).by_stratum(np.arange(len(parts)))] if len(parts) else []
     return np.vstack([database.strata, *counted]).take((np.cumsum(wanted) * wanted).take(first), axis=0)
 
 
-def single_items(database: Database, items: np.ndarray) -> Patterns:
-    kind = Kind.SEQUENCE if database.sequential else Kind.ITEMSET
-    return Patterns(kind, database.vocabulary, CSR.from_matrix(items[:, None]))
+def count_sides(database: Database, codes: CSR, is_left: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Counts by stratum of the two sides of each row. `is_left` is in line with the codes."""
+    counts = count_parts(database, CSR.concatenate([codes.keep(is_left), codes.keep(~is_left)]))
+    return counts[: len(codes)], counts[len(codes) :]

@@ -69,6 +69,11 @@ class Patterns:
         return self.codes.with_values(self.codes.values % np.min_scalar_type(self.stride).type(self.stride))
 
     @property
+    def whole(self) -> CSR:
+        """The codes of what is counted: a rule is in a transaction as the itemset of both its sides."""
+        return self.items if self.kind is Kind.RULE else self.codes
+
+    @property
     def places(self) -> np.ndarray:
         """The part of each code."""
         return self.codes.values.astype(np.int64) // self.stride

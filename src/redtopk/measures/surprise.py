@@ -43,6 +43,11 @@ def most_per_transaction(shares: np.ndarray) -> np.ndarray:
     return np.where(shares > 0, shares - 1 - np.log(shares.clip(min=1e-300)), 0)
 
 
+def upper_bound(counts: np.ndarray, most: np.ndarray, items: np.ndarray) -> np.ndarray:
+    """The least Σ O · g(p) over each row of `items`. `counts` holds O and `most` each item's g, by stratum."""
+    return np.min([np.einsum("ij,ij->i", counts, most.take(column, axis=0)) for column in items.T], axis=0)
+
+
 def log_tail(count: np.ndarray, expected: np.ndarray, trials: np.ndarray) -> np.ndarray:
     """−t · KL(O/t ‖ E/t), the logarithm of Hoeffding's bound on the chance of this count or more."""
     with np.errstate(all="ignore"):

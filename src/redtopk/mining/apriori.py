@@ -16,7 +16,7 @@ from ..data.patterns import Kind, Patterns
 from ..measures.surprise import expected_count
 from .bounds import CountBound
 from .projection import ENTRIES, OrderedBaskets, count_extensions, count_items, count_type
-from .search import Level, Wanted
+from .search import Level, Wanted, scores_by_last_item
 
 _JOINS = 1 << 17  # counted at once
 _ENDS = 1 << 24  # of occurrences that one level remembers
@@ -51,11 +51,7 @@ class Itemsets:
         return patterns
 
     def scores(self, children: Level, level: Level, bound: CountBound) -> np.ndarray:
-        expected = np.zeros(0)
-        if bound.needs_expected:
-            last = self.item_counts.take(children.patterns[:, -1], axis=0)
-            expected = expected_count(level.counts.take(children.parents, axis=0), last, self.index.strata)
-        return bound.of_itself(children.patterns, children.counts, expected)
+        return scores_by_last_item(children, level, bound, self.item_counts, self.index.strata)
 
     def children(self, level: Level, least_counts: np.ndarray, wanted: Wanted, is_last: bool) -> Iterator[Level]:
         size, words = level.patterns.shape[1], self.index.universe.words

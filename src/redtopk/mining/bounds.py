@@ -11,7 +11,7 @@ import numpy as np
 from ..counting.index import Index
 from ..data.wording import plural
 from ..measures.formulas import Measure
-from ..measures.surprise import CHANCE, deviance, most_per_transaction
+from ..measures.surprise import CHANCE, deviance, most_per_transaction, upper_bound
 
 _PEAK = 0.2031878699799799  # the share p at which p · g(p) is highest
 
@@ -61,8 +61,7 @@ class SurpriseBound(CountBound):
         self.negligible = 0.01
 
     def of_growth(self, patterns: np.ndarray, counts: np.ndarray) -> np.ndarray:
-        anchors = patterns[:, self._anchors].T
-        return np.min([np.einsum("ij,ij->i", counts, self._most.take(items, axis=0)) for items in anchors], axis=0)
+        return upper_bound(counts, self._most, patterns[:, self._anchors])
 
     def of_itself(self, patterns: np.ndarray, counts: np.ndarray, expected: np.ndarray) -> np.ndarray:
         return deviance(counts.sum(axis=1), expected)

@@ -12,10 +12,9 @@ from ..candidates.filters import Filters
 from ..counting.index import Index
 from ..data.csr import CSR, ranges, run_starts, spans, stable_order
 from ..data.patterns import Kind
-from ..measures.surprise import expected_count
 from .bounds import CountBound
 from .projection import ENTRIES, count_extensions, count_items
-from .search import Level, Wanted
+from .search import Level, Wanted, scores_by_last_item
 
 
 class Sequences:
@@ -29,7 +28,7 @@ class Sequences:
         assert events is not None
         self._backwards = bool(ends.any())
         self._allowed = ~filters.marks("exclude", index.vocabulary)
-        self._starts = self._allowed & (ends | ~self._backwards * np.ones(len(ends), bool))
+        self._starts = self._allowed & ends if self._backwards else self._allowed
         self._owners = np.repeat(np.arange(len(events) - 1, dtype=np.int32), np.diff(events))  # of each event
         self._events, self._postings = index.baskets, index.postings
         if self._backwards:
@@ -56,9 +55,7 @@ class Sequences:
         return in_order + np.arange(patterns.shape[1]) * len(self._allowed)
 
     def scores(self, children: Level, level: Level, bound: CountBound) -> np.ndarray:
-        last = self.item_counts.take(children.patterns[:, -1], axis=0)
-        expected = expected_count(level.counts.take(children.parents, axis=0), last, self.index.strata)
-        return bound.of_itself(children.patterns, children.counts, expected)
+        return scores_by_last_item(children, level, bound, self.item_counts, self.index.strata)
 
     def children(self, level: Level, least_counts: np.ndarray, wanted: Wanted, is_last: bool) -> Iterator[Level]:
         assert level.ends is not None

@@ -8,6 +8,7 @@ import numpy as np
 from ..data.csr import CSR
 from ..data.monitor import Monitor
 from ..data.patterns import Kind
+from ..measures.surprise import expected_count
 from .bounds import CountBound
 
 _NEAR = 0.25  # of the floor: a last-level pattern that scores less does not even hint at where the floor should be
@@ -21,13 +22,23 @@ class Level(NamedTuple):
     patterns: np.ndarray  # a row of item ids each
     counts: np.ndarray  # by stratum
     parents: np.ndarray  # positions in the level before
-    ends: CSR | None = (
-        None  # where each one's occurrences end, in events or in ordered baskets; an itemset's may be unknown
-    )
+    # Where each one's occurrences end, in events or in ordered baskets. An itemset's may be unknown.
+    ends: CSR | None = None
 
     def take(self, rows: np.ndarray) -> "Level":
         ends = None if self.ends is None else self.ends.take(rows)
         return Level(self.patterns.take(rows, axis=0), self.counts.take(rows, axis=0), self.parents.take(rows), ends)
+
+
+def scores_by_last_item(
+    children: Level, level: Level, bound: CountBound, item_counts: np.ndarray, strata: np.ndarray
+) -> np.ndarray:
+    """Bounds from the one split whose sides are already counted: a child's parent and its last item."""
+    expected = np.zeros(0)
+    if bound.needs_expected:
+        last = item_counts.take(children.patterns[:, -1], axis=0)
+        expected = expected_count(level.counts.take(children.parents, axis=0), last, strata)
+    return bound.of_itself(children.patterns, children.counts, expected)
 
 
 class Space(Protocol):

@@ -14,10 +14,12 @@ from .search import Search
 from .task import Task
 
 
+def _searched(search: Search, size: int, pairs_from: float | None) -> str:
+    return f"the pairs that {search.bound.spell(pairs_from)}" if pairs_from else f"the patterns of up to {size} items"
+
+
 def what_was_searched(task: Task, search: Search, size: int, pairs_from: float | None, complete: float) -> str:
-    searched = (
-        f"the pairs that {search.bound.spell(pairs_from)}" if pairs_from else f"the patterns of up to {size} items"
-    )
+    searched = _searched(search, size, pairs_from)
     if complete < math.inf and complete != pairs_from:
         searched += f", and the larger ones that {search.bound.spell(complete)}"
     limit = setting(max_candidates=task.max_candidates)
@@ -25,9 +27,8 @@ def what_was_searched(task: Task, search: Search, size: int, pairs_from: float |
 
 
 def nothing_fits(task: Task, search: Search, size: int, floor: float) -> NoCandidatesError:
-    searched = f"the pairs that {search.bound.spell(floor)}" if floor else f"the patterns of up to {size} items"
     return NoCandidatesError(
-        f"no candidates are left among {searched}, and the rest are more than "
+        f"no candidates are left among {_searched(search, size, floor)}, and the rest are more than "
         f"{setting(max_candidates=task.max_candidates)}. Raise that, or loosen the filters"
     )
 

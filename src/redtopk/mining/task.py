@@ -5,12 +5,11 @@ from dataclasses import dataclass
 from ..candidates.choice import Ranking
 from ..candidates.filters import Filters
 from ..candidates.rules import rules_per_itemset
-from ..candidates.significance import SURPRISE, VALUE
+from ..candidates.significance import SURPRISE, VALUE, check_sales
 from ..counting.index import Index
-from ..data.errors import Origin, UsageError
+from ..data.errors import Origin
 from ..data.monitor import Monitor
 from ..data.patterns import Kind
-from ..data.wording import option, setting
 from ..measures.formulas import Measure
 from .apriori import Itemsets, Rules
 from .bounds import AnySideBound, CountBound, SurpriseBound, ValueBound
@@ -53,8 +52,7 @@ class Task:
         derives_rules = self.kind is Kind.RULE and not grows_rules
         space = Sequences(index, filters) if index.sequential else (Rules if grows_rules else Itemsets)(index, filters)
 
-        if self.measure is VALUE and not index.sales:
-            raise UsageError(f"{setting(measure='value')} needs {option('value_column')}")
+        check_sales(self.measure, index)
         bound = CountBound(index, self.measure)
         if self.measure is VALUE and not derives_rules:
             bound = ValueBound(index, self.max_size)

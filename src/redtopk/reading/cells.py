@@ -32,6 +32,11 @@ def is_blank(cell: Any) -> bool:
     return not cell.strip() if isinstance(cell, str) else cell is None or plain(cell) is None
 
 
+def is_filler(text: str) -> bool:
+    """Whether it could be what pads a short row."""
+    return text.lower() in MISSING or text in ("0", "0.0")
+
+
 def number(cell: Any, decimal_comma: bool = False) -> float:
     """NaN for a missing value. Raises ValueError for anything else that is not a number."""
     try:

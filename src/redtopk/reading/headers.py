@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from itertools import islice
 
 from ..data.wording import plural, quote
-from .cells import MISSING, as_number, truth
+from .cells import as_number, is_filler, truth
 from .quoting import Dialect
 from .sample import Cells, Sample, key, rows_to_sample, shape
 from .separators import EXCEL_HINT, find_separators
@@ -138,7 +138,7 @@ def has_repeats(rows: Sequence[Sequence[object]]) -> bool:
 
     def repeats(row: Sequence[object]) -> bool:
         texts = ["" if cell is None else str(cell) for cell in row]
-        while texts and (texts[-1].lower() in MISSING or texts[-1] in ("0", "0.0")):
+        while texts and is_filler(texts[-1]):
             texts.pop()
         return "" in texts or len(set(texts)) < len(texts)
 

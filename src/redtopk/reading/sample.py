@@ -111,6 +111,11 @@ class Sample:
         return [Cells(cells[1:]) for cells in zip_longest(self.names, *self.rows)][: len(self.names)]
 
     @cached_property
+    def filled_rows(self) -> list[list[str]]:
+        """The rows of text without their empty cells."""
+        return [[cell for cell in row if cell] for row in self.rows]
+
+    @cached_property
     def is_even(self) -> bool:
         """Whether the rows fill the columns. A table's bad rows are few, and reading it names them."""
         width = len(self.names)

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..candidates.choice import Choice
 from ..candidates.counted import Candidates
-from ..counting import count_parts, single_items
+from ..counting import count_parts, kind_counted
 from ..counting.similarity import ItemSimilarity
 from ..data.csr import CSR
 from ..data.monitor import Monitor
@@ -30,14 +30,8 @@ def explain(choice: Choice, picked: Candidates, has_companions: bool, monitor: M
     """Columns of the picks."""
     database, counts = picked.database, picked.counts
     items = np.flatnonzero(database.item_totals >= _OFTEN * counts.min())
-    both = Patterns.concatenate(
-        [
-            Patterns(
-                Kind.SEQUENCE if database.sequential else Kind.ITEMSET, database.vocabulary, _whole(picked.patterns)
-            ),
-            single_items(database, items),
-        ]
-    )
+    codes = CSR.concatenate([picked.patterns.whole, CSR.from_matrix(items[:, None])])
+    both = Patterns(kind_counted(database), database.vocabulary, codes)
     shares = database.tidsets(both).overlaps(len(picked) + np.arange(len(items)), np.arange(len(picked))) / counts
     columns = _neighbourhoods(choice, items, shares, monitor)
     if has_companions:
@@ -45,10 +39,6 @@ def explain(choice: Choice, picked: Candidates, has_companions: bool, monitor: M
     if database.sequential:
         columns["funnel"] = [tuple(steps.tolist()) for steps in funnels(picked)]
     return columns
-
-
-def _whole(patterns: Patterns) -> CSR:
-    return patterns.items if patterns.kind is Kind.RULE else patterns.codes
 
 
 def funnels(picked: Candidates) -> list[np.ndarray]:

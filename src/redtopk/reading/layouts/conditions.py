@@ -62,10 +62,10 @@ class Condition(NamedTuple):
         ):
             return self._equality(rows)
         if re.match(_DATE, self.value):
-            from .times import instants, is_missing, parse_instant
+            from .times import instants, parse_instant
 
             cells, wanted = instants(rows, self.column), parse_instant(self.value, self.named_by)
-            known = ~is_missing(cells)
+            known = ~np.isnat(cells)
             if re.fullmatch(_DATE, self.value):  # a day stands for all its times
                 cells, wanted = cells.astype("M8[D]"), wanted.astype("M8[D]")
         elif (wanted := as_number(self.value)) is not None:

@@ -72,7 +72,8 @@ def from_long(table: Table, layout: Layout, options: TransactionOptions, provena
         keys += [rows.columns[time]] * (options.session_gap is not None)
     else:
         order = slice(None) if (owners[1:] >= owners[:-1]).all() else stable_order(owners)
-        baskets, is_item = CSR.from_sizes(items[order], np.bincount(owners)), items[order] != BLANK
+        baskets = CSR.from_sizes(items[order], np.bincount(owners))
+        is_item = baskets.values != BLANK
         amounts = None if value is None else _amounts(rows, value, quantity, provenance)[order][is_item]
         transactions = Transactions(vocabulary, baskets.keep(is_item).compact(), amounts=amounts)
     labels = Labels([Column(key.codes[firsts], key.values) for key in keys])

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from ...data.errors import InputError
 from ...data.wording import option, quote, quote_all, setting
-from ..cells import MISSING, as_number, truth
+from ..cells import as_number, is_filler, truth
 from ..headers import has_repeats, is_numbered
 from ..parameters import TransactionOptions
 from ..sample import Cells, Sample, key, shape
-from ..separators import NONE, words_are_items
+from ..separators import MARKS, NONE, words_are_items
 from .roles import (
     ITEMS,
     LISTS,
@@ -112,7 +112,7 @@ def _cspade(clues: Clues) -> Layout | None:
     """`sequence event size items...` on every line, with some sequence of several events."""
     if not clues.sample.separators:
         return None
-    rows = [[cell for cell in row if cell] for row in clues.sample.rows]
+    rows = clues.sample.filled_rows
     numbered = all(len(row) > 2 and row[1].isdigit() for row in rows) and not clues.options.id_column
     if numbered and not clues.sample.header and len({r[0] for r in rows}) < len(rows) == len({(*r[:2],) for r in rows}):
         if all(row[2] == str(len(row) - 3) != "0" for row in rows):
@@ -152,7 +152,7 @@ def _lists(clues: Clues) -> Layout | None:
 
 def packing(cells: set[str], named_so: bool = False) -> tuple[str, bool]:
     """What stands between the items if these cells are baskets, and whether they are: their pieces recur."""
-    mark = max("\t;|,", key=lambda mark: sum(mark in cell for cell in cells))
+    mark = max(MARKS, key=lambda mark: sum(mark in cell for cell in cells))
     mark = mark if 10 * sum(mark in cell for cell in cells) >= len(cells) else " "
     baskets = [set(filter(None, map(str.strip, cell.strip("{}[]").split(mark)))) for cell in cells]
     pieces = Counter(piece for basket in baskets for piece in basket)
@@ -229,24 +229,22 @@ def _padded(clues: Clues) -> Layout | None:
     if not sample.header or not (is_numbered(names) or (names[:1] == ["Item(s)"] and is_numbered(names[1:]))):
         return Layout("baskets", Strength.POSSIBLE, labels, others) if sample.header and not sample.separators else None
     columns = [sample.columns[column] for column in others]
-    rows = [[str(cell) for c, cell in enumerate(row) if c not in labels] for row in sample.rows]
+    rows = [[cell for c, cell in enumerate(row) if c not in labels] for row in sample.rows]
     has_gaps = any(len(cells.filled) < len(rows) for cells in columns)
-    padding = frozenset() if has_gaps else _padding(rows)
+    padding = frozenset() if has_gaps else _padding([list(map(str, row)) for row in rows])
 
     texts = [cells.texts for cells in columns]
     has_own_values = len(rows) > 9 and len(columns) > 2 and sum(map(len, texts)) == len(set().union(*texts))
     is_measured = any(cells.numbers and not cells.are_whole for cells in columns)
     is_table = not key(names[-1]).startswith(("item", "product", "article")) and (
-        is_measured
-        or (has_own_values and not has_gaps and not padding)
-        or has_repeats([[cell for c, cell in enumerate(row) if c not in labels] for row in sample.rows])
+        is_measured or (has_own_values and not has_gaps and not padding) or has_repeats(rows)
     )
     return Layout("baskets", Strength.POSSIBLE if is_table else Strength.EVIDENT, labels, others, padding=padding)
 
 
 def _padding(rows: list[list[str]]) -> frozenset[str]:
     """`NA`, `0` and their like, if they never start a row and no item ever follows them."""
-    fillers = {cell for row in rows for cell in row if cell.lower() in MISSING or cell in ("0", "0.0")}
+    fillers = {cell for row in rows for cell in row if is_filler(cell)}
 
     def pads(filler: str) -> bool:
         return all(row[0] != filler and {*row[row.index(filler) :]} <= fillers for row in rows if filler in row)
@@ -307,7 +305,7 @@ def _are_order_ids(sample: Sample, column: int) -> bool:
 
 
 def _weighted(clues: Clues) -> Layout | None:
-    if clues.sample.header or len(rows := [[cell for cell in row if cell] for row in clues.sample.rows]) < 2:
+    if clues.sample.header or len(rows := clues.sample.filled_rows) < 2:
         return None
     bracketed = all(re.fullmatch(r"\(\d+\)|\[\d+\]|\{\d+\}", row[-1]) for row in rows)
     if bracketed or (
@@ -358,7 +356,7 @@ def _baskets(clues: Clues) -> Layout | None:
 
 def _title(sample: Sample) -> str | None:
     """The first line, if it is unlike the baskets below it."""
-    rows = [[cell for cell in row if cell] for row in sample.rows]
+    rows = sample.filled_rows
     if len(rows) < 3:
         return None
     gaps = [i for i in range(1, len(rows)) if sample.lines[i] > sample.lines[i - 1] + 1]

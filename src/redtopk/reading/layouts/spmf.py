@@ -85,7 +85,7 @@ def from_cspade(source: Source, sample: Sample) -> Transactions:
     vocabulary, sequences, tokenizer = Vocabulary(), Vocabulary(), Tokenizer(sample.separators, quoted=True)
     numbers = WordMap(tokenizer, lambda words: [np.nan if (n := as_number(w)) is None else n for w in words], float)
     lengths = WordMap(tokenizer, lambda words: [len(word.strip()) for word in words])
-    rows = [[cell for cell in row if cell] for row in sample.rows]
+    rows = sample.filled_rows
     first_item = 2 + (2 * sum(row[2:3] == [str(len(row) - 3)] for row in rows) > len(rows))
     heads, items = [], []
     for block in Dialect(sample.separators).rows(source.blocks(sample.skip), source.origin):

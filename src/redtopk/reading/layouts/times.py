@@ -20,7 +20,6 @@ _WRITTEN = (
 _SECONDS = {"s": 1, "sec": 1, "second": 1, "m": 60, "min": 60, "minute": 60, "h": 3600, "hr": 3600, "hour": 3600}
 _SECONDS |= {"d": 86400, "day": 86400, "w": 604800, "week": 604800}
 _MISSING = np.datetime64("NaT", "us").view(np.int64)
-is_missing = np.isnat
 
 
 def duration(value: Any) -> float:
@@ -56,7 +55,7 @@ def moments(rows: Rows, place: int, needs_unit: bool) -> tuple[np.ndarray, float
         )
     elif pa.types.is_temporal(values.type) or rows.sample.columns[place].numbers is None:
         times = instants(rows, place)
-        times, blank, per_second = times.view(np.int64), is_missing(times), 10**6
+        times, blank, per_second = times.view(np.int64), np.isnat(times), 10**6
     else:
         times = rows.integers(place)
         blank, largest = times != times, np.abs(np.nan_to_num(times)).max(initial=0)

@@ -53,13 +53,14 @@ def from_rows(table: Table, layout: Layout, options: TransactionOptions, provena
     if sparse := [column for column in layout.columns if column not in dense]:
         baskets, is_filled = baskets.beside(reader.sparse(sparse, len(rows))), is_filled | True
     provenance.blank += int((~is_filled).sum())
-    kept = np.flatnonzero(is_filled & annotations.kept(rows))
+    is_kept = is_filled & annotations.kept(rows)
+    kept = np.flatnonzero(is_kept)
     if reader.events is None:
         transactions = Transactions(vocabulary, baskets if len(kept) == len(rows) else baskets.take(kept))
     else:
         events = CSR.from_sizes(np.arange(len(baskets)), np.concatenate(reader.events)).take(kept)
         transactions = Transactions(vocabulary, baskets.take(events.values), events.offsets)
-    rows = rows.keep(np.isin(np.arange(len(rows)), kept))
+    rows = rows.keep(is_kept)
     if layout.ids and len(rows):
         transactions = replace(transactions, labels=Labels([rows.columns[column] for column in layout.ids]))
         if layout.format == "onehot" and str(last := transactions.labels[-1]).lower() in _TOTALS:  # type: ignore[index]
