@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import islice
 
+from ..data.errors import Origin
 from ..data.wording import plural, quote
 from .cells import as_number, is_filler, truth
 from .quoting import Dialect
@@ -29,8 +30,20 @@ def sample_text(
     filled = ((line, row) for line, row in zip(block.numbers.tolist(), dialect.split(block), strict=True) if any(row))
     found = list(islice(filled, bool(skip), TITLE_ROWS))
     found += islice(filled, rows_to_sample(max((len(row) for _, row in found), default=0)) - TITLE_ROWS)
-    lines, rows = [line for line, _ in found], [row for _, row in found]
+    return sample_rows(origin, found, knows, wants, guess, separators, skip)
 
+
+def sample_rows(
+    origin: Origin,
+    found: list[tuple[int, list[str]]],
+    knows: Callable[[Sample], bool],
+    wants: bool = False,
+    guess: bool = True,
+    separators: str = ",",
+    skip: int = 0,
+) -> Sample:
+    """From the first filled rows of a text or a sheet, each with its line."""
+    lines, rows = [line for line, _ in found], [row for _, row in found]
     for place, header in enumerate(rows[:TITLE_ROWS]):
         if place and (_width(rows[place - 1]) >= _width(header) and not wants):
             continue  # a title is narrower than its table

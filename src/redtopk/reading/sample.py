@@ -10,6 +10,7 @@ from typing import Any
 from ..data.errors import Origin
 from ..data.wording import option, quote, suggest
 from .cells import MISSING, as_number, is_blank, is_list, truth
+from .names import Hint, proposed
 from .parameters import Name
 from .source import SAMPLE_ROWS
 
@@ -129,6 +130,9 @@ class Sample:
     def find(self, keys: Sequence[str]) -> list[int]:
         """The columns with these names, in that order."""
         return [self.keys.index(name) for name in keys if name in self.keys]
+
+    def proposed(self, *hints: Hint) -> list[int]:
+        return proposed(self.header or (), *hints)
 
     def lookup(self, wanted: Name) -> int | None:
         """The column of this name, or else of this number, counted from 1."""

@@ -42,6 +42,7 @@ class Layout(NamedTuple):
     mark: str = ""  # between the items in one cell
     padding: frozenset[str] = frozenset()  # what fills up short rows
     doubt: str = ""  # why it is suspect
+    time: int | None = None  # the column that orders a log
 
 
 class Clues(NamedTuple):

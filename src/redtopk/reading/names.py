@@ -1,0 +1,45 @@
+"""The one table of column names. A name only proposes a role, by its words; the values have the last word."""
+
+import re
+from collections.abc import Sequence
+from enum import Enum
+from functools import lru_cache
+
+_ID = "(id|no|number|nr|num|key|code|ref)"
+_THING = "(line ?item|item|product|article)"
+_PERSON = "(customer|cust|household|user|member|client|visitor|patient|shopper|buyer)"
+_ORDER = ("order", "invoice", "transaction", "basket", "receipt", "bill", "ticket", "cart", "trans", "txn")
+_UNITS = r"\(.*?\)|\[.*?\]|\b(in )?(eur|usd|gbp|chf|jpy|inr|cad|aud|pcs)$"
+
+
+class Hint(Enum):
+    """What a name can propose. Each has expressions over a name's words, the likeliest first; a space is optional."""
+
+    ORDER = (*(f"{stem}( {_ID})?" for stem in _ORDER), f".+ ({'|'.join(_ORDER)}) (id|no|number)", "tid")
+    CASE = (f"(case|trace|sequence) {_ID}", "case concept name", "case|sequence|sid")
+    SESSION = (f"(.+ )?session( {_ID})?", "visit id")
+    CUSTOMER = (f"{_PERSON}( pseudo)?( {_ID})?", f".+ {_PERSON} id", f"({_PERSON} )?e mail( address)?")
+    ITEM_NAME = (f"{_THING} (name|title)", "item|product", f"({_THING} )?description", "items|products|article")
+    ITEM_ID = (f"{_THING} {_ID}", "stock code", f"({_THING} )?sku")
+    EVENT = ("page|event", "(page )?(url|path)", "(event|activity|page) (name|type|id)|activity|action", "concept name")
+    LIST = ("items", "products", "basket", "itemset", "transaction", "baskets", "transactions", "sequence")
+    QUANTITY = (f"(order |{_THING} )?(quantity|qty|units)( sold| ordered| purchased| bought)?",)
+    UNIT_PRICE = ("(.+ )?(unit price|price each|price per unit)", "(.+ )?price")
+    AMOUNT = ("(.+ )?(amount|total|sales|revenue|value|spend|price total)",)
+    WEIGHT = ("count|weight|frequency|freq|n|times",)
+    TIME = ("(.+ )?time stamp", "(.+ )?(time|date|start)( time)?")
+    ROW = ("id", "index", "unnamed 0")
+
+
+@lru_cache(maxsize=1 << 12)
+def words(name: str) -> str:
+    """`Unit Price (EUR)` and `unitPrice` are both `unit price`."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|_", " ", name).casefold()
+    return " ".join(re.findall(r"\w+", re.sub(_UNITS, "", spaced.replace("#", " no"))))
+
+
+def proposed(names: Sequence[object], *hints: Hint) -> list[int]:
+    """The columns whose names propose one of these, the likeliest first."""
+    spelled = [words(str(name)) for name in names]
+    expressions = (re.compile(re.sub(r" (?!\?)", " ?", expression)) for hint in hints for expression in hint.value)
+    return list(dict.fromkeys(c for test in expressions for c, name in enumerate(spelled) if test.fullmatch(name)))
