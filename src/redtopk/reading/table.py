@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from ..data.errors import Origin
+from ..data.schema import Role, Type
 from ..data.vocabulary import name_of, plain
 from .cells import is_list
 from .sample import Sample, rows_to_sample
@@ -21,6 +22,7 @@ class Table(NamedTuple):
     batches: Callable[[Sequence[int]], Iterator[Batch]]  # may be called once
     sparse: Mapping[int, Any] = {}  # the columns that pandas stores as their true cells
     coded_batches: Callable[[Sequence[int]], Iterator[Batch]] | None = None  # as dictionary arrays, if that is quicker
+    declared: Mapping[int, Type | Role] = {}  # what the container itself says of a column
 
 
 def arrow_table(origin: Origin, description: str, batches: Iterable[tuple[np.ndarray, pa.Table]]) -> Table:
