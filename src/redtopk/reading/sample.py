@@ -1,6 +1,7 @@
 """The first rows of an input, from which its layout is recognised."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -104,6 +105,21 @@ class Sample:
         return self.header or list(range(1, max(map(len, self.rows), default=0) + 1))
 
     @cached_property
+    def titles(self) -> list[str]:
+        """What to show for each column: never empty, and never the same for two."""
+        taken, copies, titles = set(map(str, self.names)), Counter[str](), []
+        for place, name in enumerate(self.names, 1):
+            is_named = bool(self.header and str(name).strip())
+            title = stem = str(name) if is_named else f"column {place}"
+            copies[stem] += 1
+            while title in taken and (title != stem or copies[stem] > 1 or not is_named):
+                copies[stem] += title != stem or copies[stem] == 1
+                title = f"{stem} ({copies[stem]})"
+            taken.add(title)
+            titles.append(title)
+        return titles
+
+    @cached_property
     def keys(self) -> list[str]:
         return list(map(key, self.names))
 
@@ -136,8 +152,8 @@ class Sample:
 
     def lookup(self, wanted: Name) -> int | None:
         """The column of this name, or else of this number, counted from 1."""
-        if isinstance(wanted, str) and wanted in self.names:
-            return self.names.index(wanted)
+        if wanted in self.titles:
+            return self.titles.index(str(wanted))
         if isinstance(wanted, str) and key(wanted) and key(wanted) in self.keys:
             return self.keys.index(key(wanted))
         return int(wanted) - 1 if str(wanted).isdecimal() and 1 <= int(wanted) <= len(self.names) else None

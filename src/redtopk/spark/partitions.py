@@ -17,7 +17,7 @@ from ..data.transactions import Provenance, Transactions
 from ..data.wording import option
 from ..reading.layouts import baskets, describe_layout, guesses, read_table, sample_of_text, spmf
 from ..reading.layouts.recognition import recognise
-from ..reading.layouts.roles import Evidence
+from ..reading.layouts.roles import Evidence, Roles
 from ..reading.opening import Opened, is_parquet, opened, signature
 from ..reading.parameters import TransactionOptions
 from ..reading.sample import Sample
@@ -47,7 +47,7 @@ def of_frame(
     sample.aside = aside
     if not sample.rows:
         raise InputError(f"{name}: there are no transactions in it")
-    layout = recognise(sample, options, evidence)
+    layout = recognise(sample, options, Roles.given(sample, options), evidence)
     if layout.format == "table":
         raise NotSplittableError("a table of attributes does not work on Spark")
     if layout.format == "long":  # the rows of an order must meet in one partition
@@ -91,7 +91,7 @@ def of_path(
         with opened(path, path, options.encoding, Monitor()) as given:
             assert given.table
             sample = given.table.sample
-        if sample.index or recognise(sample, options, evidence).format == "table":
+        if sample.index or recognise(sample, options, Roles.given(sample, options), evidence).format == "table":
             raise NotSplittableError("Spark reads neither a table of attributes nor pandas' index")
         frame = start_spark().read.option("mergeSchema", True).parquet(_location(path, cleanup))
         return of_frame(
@@ -142,7 +142,7 @@ def _line_reader(
         if given.text and spmf.is_spmf(given.text, options.transactions_format):
             raise NotSplittableError("Spark does not read SPMF's files")
         sample = sample_of_text(given.text, options) if given.text else given.table.sample  # type: ignore[union-attr]
-        layout = recognise(sample, options, evidence)
+        layout = recognise(sample, options, Roles.given(sample, options), evidence)
         description = describe_layout(given, sample, layout)
     is_json = description.startswith("JSON lines") and layout.format == "lists"
     if not is_json and (

@@ -17,7 +17,7 @@ from ..separators import describe
 from ..source import Source
 from . import baskets, spmf
 from .recognition import WORDS, Layout, packing, recognise
-from .roles import ITEMS, ORDER_IDS, PERSON_IDS, Evidence, has_usual_names
+from .roles import ITEMS, ORDER_IDS, PERSON_IDS, Evidence, Roles, has_usual_names
 
 if TYPE_CHECKING:
     from ..table import Table
@@ -106,7 +106,7 @@ def _read(
     if not sample.rows:
         raise given.origin.error(None, "there are no transactions in it")
 
-    layout = recognise(sample, options, evidence)
+    layout = recognise(sample, options, Roles.given(sample, options), evidence)
     provenance.layout = describe_layout(given, sample, layout)
     if layout.format != "baskets" or layout.columns:
         provenance.notes += sample.notes

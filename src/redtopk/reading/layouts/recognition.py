@@ -47,7 +47,6 @@ class Layout(NamedTuple):
 
 class Clues(NamedTuple):
     sample: Sample
-    options: TransactionOptions
     roles: Roles
     evidence: Evidence
 
@@ -70,13 +69,13 @@ WORDS = {
 }
 
 
-def recognise(sample: Sample, options: TransactionOptions, evidence: Evidence) -> Layout:
-    clues = Clues(sample, options, Roles.given(sample, options), evidence)
+def recognise(sample: Sample, options: TransactionOptions, roles: Roles, evidence: Evidence) -> Layout:
+    clues = Clues(sample, roles, evidence)
     wanted = "baskets" if options.weighted and not sample.header else options.transactions_format
     found = [layout for rule in _RULES if (layout := rule(clues)) and wanted in (None, layout.format)]
-    if not wanted and (options.item_column is not None or options.time_column is not None):
+    if not wanted and (roles.item is not None or roles.time is not None):
         found = [layout for layout in found if layout.format in ("lists", "long")]
-    elif not wanted and (options.target or options.ignore_column):  # these settle a doubt
+    elif not wanted and roles.wants_table:
         found = [layout._replace(strength=Strength.EVIDENT) if layout.format == "table" else layout for layout in found]
         found = [layout for layout in found if layout.strength is Strength.EVIDENT]
     strong = next((layout for layout in found if layout.strength >= Strength.SUSPECT), None)
@@ -114,7 +113,7 @@ def _cspade(clues: Clues) -> Layout | None:
     if not clues.sample.separators:
         return None
     rows = clues.sample.filled_rows
-    numbered = all(len(row) > 2 and row[1].isdigit() for row in rows) and not clues.options.id_column
+    numbered = all(len(row) > 2 and row[1].isdigit() for row in rows) and not clues.roles.ids
     if numbered and not clues.sample.header and len({r[0] for r in rows}) < len(rows) == len({(*r[:2],) for r in rows}):
         if all(row[2] == str(len(row) - 3) != "0" for row in rows):
             return Layout("cspade", Strength.EVIDENT)
@@ -131,7 +130,7 @@ def _lists(clues: Clues) -> Layout | None:
         else [roles.item]
     )
     named = [column for column in sample.find(LISTS) if column in free]
-    if clues.options.time_column is not None or not free or not sample.is_even:
+    if roles.time is not None or not free or not sample.is_even:
         return None
     if listed := [column for column in (*named, *free) if holds_lists(sample.columns[column])]:
         return Layout("lists", Strength.EVIDENT, label_columns(sample, roles), (listed[0],))
@@ -142,7 +141,7 @@ def _lists(clues: Clues) -> Layout | None:
         column = worded[0] if len(worded) == 1 and len(sample.names) <= 3 else None
     if column is None:
         return Layout("lists", Strength.ASKED, (), (free[-1],), ",")
-    ids = order_ids(sample, clues.options, roles) or label_columns(sample, roles)
+    ids = order_ids(sample, roles) or label_columns(sample, roles)
     ids = tuple(c for c in ids or range(min(column, 1)) if c != column)
     mark, is_packed = packing(sample.columns[column].texts, bool(named))
     has_one_row_each = not ids or _identify_rows(sample, ids)
@@ -174,10 +173,10 @@ def _is_serial(cells: Cells) -> bool:
 
 
 def _long(clues: Clues) -> Layout | None:
-    sample, options, roles = clues.sample, clues.options, clues.roles
-    ids = order_ids(sample, options, roles)
+    sample, roles = clues.sample, clues.roles
+    ids = order_ids(sample, roles)
     item = item_column(sample, roles, ids, clues.evidence)
-    time = None if options.time_column is None else sample.lookup(options.time_column)
+    time = roles.time
     rest = [column for column in clues.others(ids) if column not in (item, time)]
     if len(rest) == 1:  # the one column that is left takes the one role that is open
         if not ids and roles.item is not None:
@@ -188,7 +187,7 @@ def _long(clues: Clues) -> Layout | None:
         return None
     is_unasked = not roles.ids and roles.item is None
     is_survey = is_unasked and sample.keys[ids[0]] == "id" and len(rest) > 2 and sample.columns[ids[0]].are_distinct
-    return Layout("long", Strength.POSSIBLE if is_survey else Strength.EVIDENT, ids, (item,))
+    return Layout("long", Strength.POSSIBLE if is_survey else Strength.EVIDENT, ids, (item,), time=time)
 
 
 def _onehot(clues: Clues) -> Layout | None:
@@ -266,7 +265,7 @@ def _unnamed_long(clues: Clues) -> Layout | None:
         ids, is_suspect = roles.ids, not _identify_rows(sample, roles.ids)
     elif repeating or (named and item is not None):
         ids, is_suspect = ((repeating or named)[0],), True
-        if sample.keys[ids[0]] in PERSON_IDS and clues.options.time_column is None:  # a basket is one day's
+        if sample.keys[ids[0]] in PERSON_IDS and roles.time is None:  # a basket is one day's
             ids += tuple(c for c, cells in enumerate(columns) if cells.are_dates)[:1]
     else:
         first = next((column for column in others if sample.names[column] != ""), others[-1])
@@ -282,7 +281,7 @@ def _unnamed_long(clues: Clues) -> Layout | None:
     item = max(rest, key=merit) if item is None else item
     doubt = f"column {quote(sample.name(ids[0]))} may hold order ids"
     otherwise = Strength.POSSIBLE if sample.header and all(c.are_whole for c in sample.columns) else Strength.ASKED
-    return Layout("long", Strength.SUSPECT if is_suspect else otherwise, ids, (item,), doubt=doubt)
+    return Layout("long", Strength.SUSPECT if is_suspect else otherwise, ids, (item,), doubt=doubt, time=roles.time)
 
 
 def _are_order_ids(sample: Sample, column: int) -> bool:

@@ -37,10 +37,13 @@ Evidence = Callable[[], str]  # text in which items are named, such as the start
 class Roles(NamedTuple):
     """Places in the table."""
 
-    ids: tuple[int, ...]
-    item: int | None
-    aside: frozenset[int]  # the columns that the options give another use
-    tested: frozenset[int]  # those that choose rows, strata or the target
+    ids: tuple[int, ...] = ()
+    item: int | None = None
+    aside: frozenset[int] = frozenset()  # the columns that the options give another use
+    tested: frozenset[int] = frozenset()  # those that choose rows, strata or the target
+    time: int | None = None
+    customer: int | None = None
+    wants_table: bool = False  # a target or an ignored column settles a doubt
 
     @classmethod
     def given(cls, sample: Sample, options: TransactionOptions) -> "Roles":
@@ -50,7 +53,11 @@ class Roles(NamedTuple):
         tested = {Condition.parse(options.target, sample, "target").column} if options.target else set()
         tested |= {sample.column(options.adjust_column, "adjust")} if options.adjust_column is not None else set()
         filtered = {Condition.parse(text, sample, "where").column for text in options.where}
-        return cls(ids, item, frozenset(aside | tested), frozenset((tested | filtered) - aside))
+        time = None if options.time_column is None else sample.column(options.time_column, "time_column")
+        wants_table = bool(options.target or options.ignore_column)
+        return cls(
+            ids, item, frozenset(aside | tested), frozenset((tested | filtered) - aside), time, None, wants_table
+        )
 
 
 def has_usual_names(sample: Sample) -> bool:
@@ -77,10 +84,10 @@ def is_id_name(name: object) -> bool:
     return bool(re.search(r"(?i:(^|[\W_])(id|nr|no|number|key))$|[a-z](Id|ID|No|Nr|Number)$", str(name)))
 
 
-def order_ids(sample: Sample, options: TransactionOptions, roles: Roles) -> tuple[int, ...]:
+def order_ids(sample: Sample, roles: Roles) -> tuple[int, ...]:
     """The columns that say which order, or which sequence, a row belongs to."""
     orders = [column for column in sample.find([*ORDER_IDS, "id"]) if column != roles.item]
-    if roles.ids or options.time_column is None:
+    if roles.ids or roles.time is None:
         return roles.ids or tuple(orders[:1])  # a customer is no basket: that would merge all their orders
     sessions = [column for column in orders if sample.keys[column].startswith("session")]
     return tuple(sample.find(PERSON_IDS)[:1] + sessions[:1] or orders[:1])
