@@ -13,11 +13,27 @@ from ..data.errors import Origin
 from ..data.vocabulary import plain
 from ..data.wording import quote
 
-MISSING = {"", "na", "n/a", "nan", "null", "none", "?", "#n/a"}  # in place of a number
+MISSING = {"", "na", "n/a", "nan", "nat", "<na>", "null", "none", "?", "#n/a", "\\n", "(not set)"}  # in any letter case
 ABSENT = {"", "NA", "?"}  # in place of an attribute
 # Spreadsheets write TRUE and FALSE in the user's language.
 _TRUTH = dict.fromkeys(("true", "yes", "wahr", "vrai", "verdadero", "vero"), True)
 _TRUTH |= dict.fromkeys(("false", "no", "falsch", "faux", "falso"), False)
+
+_POINT_SIGNS = "$£¥₹"  # their countries write a decimal point
+_UNIT = "[$€£¥₹₩₽₺₪฿]|[RAC]\\$|US\\$|kr|zł|Kč|EUR|USD|GBP|CHF|JPY|CNY|INR|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|BRL|MXN|ZAR"
+_AMOUNT = rf"(\()?([-+]?) ?({_UNIT})? ?(-?)([\d.,' ]*\d) ?({_UNIT}|%)?(?(1)\))"
+_WITH_POINT = r"(\d*|[1-9]\d{0,2}([,' ]\d{3})+|[1-9]\d?(,\d\d)+,\d{3})(\.\d+)?"
+_WITH_COMMA = r"(\d+|[1-9]\d{0,2}([.' ]\d{3})+)(,\d+)?"
+_PLAIN_SIGNS = str.maketrans("−\xa0\u202f’", "-  '")
+
+MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_DAY_OR_MONTH = rf"(?:{'|'.join(MONTHS)})[a-z]*|\d\d?"
+# For Python and for Arrow alike. Which of a, b and c is the day is for the whole column to say.
+DATE = (
+    rf"(?i)^(?:[a-z]{{3}}, )?(?P<a>\d{{4}}|{_DAY_OR_MONTH})(?P<mark>[-/. ])(?P<b>{_DAY_OR_MONTH})(?:[-/. ]|, )"
+    r"(?P<c>\d{4}|\d\d?)(?:[ T,:]+(?P<h>\d\d?):(?P<m>\d\d)(?::(?P<s>\d\d(?:\.\d+)?))? ?(?P<half>[ap]m)?"
+    r" ?(?:Z|UTC|GMT)?(?:(?P<zone>[-+])(?P<zh>\d\d):?(?P<zm>\d\d)?)?)?$"
+)
 
 _LITERAL = r"""(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|-?\d+(?:\.\d*)?)"""
 _ELEMENT = rf"""\s*(?:np\.\w+\(({_LITERAL})\)|u?({_LITERAL}))(?:\s*,|\s+(?=['"\d])|\s*$)"""
@@ -37,24 +53,52 @@ def is_filler(text: str) -> bool:
     return text.lower() in MISSING or text in ("0", "0.0")
 
 
-def number(cell: Any, decimal_comma: bool = False) -> float:
+def _readings(text: str) -> tuple[float | None, float | None]:
+    """Its value if a point is the decimal mark, and if a comma is. It may be money, or a percentage."""
+    if not (match := re.fullmatch(_AMOUNT, text.strip().translate(_PLAIN_SIGNS))):
+        return None, None
+    digits, sign = match[5], -1 if match[1] or "-" in match[2] + match[4] else 1
+    point = sign * float(re.sub("[,' ]", "", digits)) if re.fullmatch(_WITH_POINT, digits) else None
+    if not re.fullmatch(_WITH_COMMA, digits) or (point is not None and (match[3] or " ") in _POINT_SIGNS):
+        return point, None
+    return point, sign * float(re.sub("[.' ]", "", digits).replace(",", "."))
+
+
+def is_ambiguous(text: str) -> bool:
+    """Such as `1,250`."""
+    point, comma = _readings(text)
+    return point is not None and comma is not None and point != comma
+
+
+def has_decimal_comma(texts: Iterable[str]) -> bool | None:
+    """What a column's values show. None if they do not, or if they disagree."""
+    shown = {point is None for point, comma in map(_readings, texts) if (point is None) != (comma is None)}
+    return shown.pop() if len(shown) == 1 else None
+
+
+def number(cell: Any, decimal_comma: bool | None = None) -> float:
     """NaN for a missing value. Raises ValueError for anything else that is not a number."""
-    try:
-        return float(cell.replace(",", ".") if decimal_comma and isinstance(cell, str) else cell)
-    except (ValueError, TypeError, OverflowError):
-        text = "" if is_blank(cell) else str(cell).strip()
+    text = "" if is_blank(cell) else str(cell).strip()
     if text.lower() in MISSING:
         return math.nan
-    # As a spreadsheet shows money. Only `1,234` could mean two things.
-    digits = re.sub(r"^(-?)[$€£¥] ?|[ \xa0]?[$€£¥]$|(?<=\d)[ '\xa0\u202f](?=\d{3}\b)", r"\1", text.replace("−", "-"))
-    if re.fullmatch(r"-?\d{1,3}(,\d{3})+\.\d+|-?\d{1,3}(,\d{3}){2,}", digits):
-        return float(digits.replace(",", ""))
-    if re.fullmatch(r"-?\d{1,3}(\.\d{3})+,\d+|-?\d+,(\d\d?|\d{4,})", digits):
-        return float(digits.replace(".", "").replace(",", "."))
-    if re.fullmatch(r"-?\d+([.,]\d+)?" if decimal_comma else r"-?\d+(\.\d+)?", digits):
-        return float(digits.replace(",", "."))
-    doubt = "; is its comma a decimal point? Write it without one" * bool(re.fullmatch(r"-?\d+,\d{3}", digits))
-    raise ValueError(f"{quote(cell)} is not a number{doubt}")
+    if not (decimal_comma and isinstance(cell, str) and is_ambiguous(text)):
+        try:
+            return float(cell)
+        except (ValueError, TypeError, OverflowError):
+            pass
+    point, comma = _readings(text)
+    if point is None or comma is None or point == comma:
+        if (value := comma if point is None else point) is None:
+            raise ValueError(f"{quote(cell)} is not a number")
+        return value
+    if decimal_comma is None:
+        raise ValueError(why_ambiguous(text))
+    return comma if decimal_comma else point
+
+
+def why_ambiguous(text: str) -> str:
+    small, large = sorted((value or 0 for value in _readings(text)), key=abs)
+    return f"{quote(text)} may mean {small:g} or {large:g}; write it as {small:.4f} or as {large:g}"
 
 
 def as_number(cell: Any, decimal_comma: bool = True) -> float | None:
@@ -62,9 +106,18 @@ def as_number(cell: Any, decimal_comma: bool = True) -> float | None:
     if isinstance(cell, str) and not re.search(r"\d", cell):
         return None
     try:
-        return None if math.isnan(value := number(cell, decimal_comma)) else value
+        return None if math.isnan(value := number(cell, decimal_comma=False)) else value
     except ValueError:
         return None
+
+
+def is_date(text: str) -> bool:
+    """With spaces between its parts, a date names its month. Nor is a version such as 1.2.3 a date."""
+    if not (match := re.match(DATE, text)):
+        return False
+    has_name = not (match["a"] + match["b"]).isdigit()
+    has_year = len(match["a"]) == 4 or len(match["c"]) == 4 or len(match["b"] + match["c"]) == 4
+    return has_name or (match["mark"] != " " and (has_year or (match["mark"] == "/" and len(match["c"]) == 2)))
 
 
 def truth(cell: Any) -> bool | None:
