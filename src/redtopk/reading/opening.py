@@ -16,6 +16,7 @@ from .source import JSON, Source, file_name, is_file, is_path, parts_of
 
 if TYPE_CHECKING:
     from .table import Table
+    from .workbook import FindHeader
 
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
@@ -28,7 +29,7 @@ class Opened(NamedTuple):
     table: "Table | None" = None
     objects: Iterable[Any] = ()
     notes: tuple[str, ...] = ()
-    container: str = ""  # of text that was no text file
+    container: str = ""  # what to call it, if it is no text file
 
 
 def library_of(value: object) -> str | None:
@@ -69,23 +70,28 @@ def is_parquet(start: bytes) -> bool:
 
 @contextmanager
 def opened(
-    value: Any, name: str, encoding: str, monitor: Monitor, named_by: str = "encoding", sheet: Name | None = None
+    value: Any,
+    name: str,
+    encoding: str,
+    monitor: Monitor,
+    named_by: str = "encoding",
+    sheet: Name | None = None,
+    find_header: "FindHeader | None" = None,
 ) -> Iterator[Opened]:
     """`name` is what errors call `value` if it is no file, and `named_by` the option for its encoding."""
     value, start, notes = as_frame(value), signature(value), list[str]()
-    origin, parts, container = Origin(file_name(value, name)), parts_of(value), ""
+    origin, parts = Origin(file_name(value, name)), parts_of(value)
     if start.startswith(_WORKBOOK):
-        from .workbook import sheet_as_csv
+        from .workbook import sheet_table
 
-        parts, encoding, container = [sheet_as_csv(origin.name, sheet, notes)], "utf-8", "workbook"
-        origin.unit = "row"
-        origin.parts.append((1, origin.name))  # row 1 follows the line that names the separator
+        cells = sheet_table(origin.name, sheet, find_header, notes)
+        yield Opened(cells.sample.origin, table=cells, notes=tuple(notes), container="workbook")
     elif sheet is not None:
         raise UsageError(f"{option('sheet')} needs an Excel workbook, and {origin.name} is none")
-    if is_file(value) and not is_parquet(start):
+    elif is_file(value) and not is_parquet(start):
         with closing(Source(parts, origin, encoding, monitor, named_by)) as source:
             table = _table_in_text(source)
-            yield Opened(origin, None if table else source, table, notes=tuple(notes), container=container)
+            yield Opened(origin, None if table else source, table)
     elif table := _table(value, parts, name):
         yield Opened(table.sample.origin, table=table)
     elif isinstance(value, Iterable) and not isinstance(value, bytes) and "GroupBy" not in type(value).__name__:

@@ -1,7 +1,8 @@
 """Read transactions in any layout."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from ...data.errors import UsageError
@@ -9,7 +10,7 @@ from ...data.monitor import Monitor
 from ...data.transactions import Provenance, Transactions
 from ...data.vocabulary import Threshold
 from ...data.wording import option, quote, quote_all, setting
-from ..headers import sample_text
+from ..headers import sample_rows, sample_text
 from ..opening import Opened, opened
 from ..parameters import TransactionOptions
 from ..sample import Sample
@@ -46,7 +47,9 @@ def read_transactions(
             )
         catalog = Catalog(options, monitor)
         evidence = catalog.text
-    with opened(value, name, options.encoding, monitor, sheet=options.sheet) as given:
+    knows, wants = _header_clues(_without(options, catalog, None))
+    find_header = partial(sample_rows, knows=knows, wants=wants)
+    with opened(value, name, options.encoding, monitor, sheet=options.sheet, find_header=find_header) as given:
         provenance = Provenance(given.origin.name, notes=list(given.notes))
         sample = given.table.sample if given.table else None
         if given.text and not spmf.is_spmf(given.text, options.transactions_format):
@@ -75,6 +78,10 @@ def _without(options: TransactionOptions, catalog: "Catalog | None", sample: Sam
 
 
 def sample_of_text(source: Source, options: TransactionOptions) -> Sample:
+    return sample_text(source, options.transactions_separator, *_header_clues(options))
+
+
+def _header_clues(options: TransactionOptions) -> tuple[Callable[[Sample], bool], bool]:
     columns = [*options.id_column, *options.ignore_column, options.item_column, options.time_column]
     columns += [options.value_column, options.adjust_column]
     named = [name for name in columns if name is not None and not str(name).isdecimal()]
@@ -84,7 +91,7 @@ def sample_of_text(source: Source, options: TransactionOptions) -> Sample:
         return all(sample.lookup(name) is not None for name in named) and not is_title
 
     wants = bool(named or options.where or options.target or options.transactions_format == "onehot")
-    return sample_text(source, options.transactions_separator, has_named_columns if named else has_usual_names, wants)
+    return has_named_columns if named else has_usual_names, wants
 
 
 def _read(
@@ -126,6 +133,9 @@ def _read(
 
         table = csv_table(given.text, sample) if given.text else given.table
         assert table
+        if layout.format == "baskets" and not layout.columns:  # a sheet without a header
+            sample.skip = sample.top
+            layout = layout._replace(columns=tuple(c for c in range(len(sample.names)) if c not in layout.ids))
         transactions = read_table(table, layout, options, provenance, evidence, thresholds)
     if not options.transactions_format and layout.format in ("baskets", "long"):
         _refuse_unsplit_baskets(transactions, given, layout)
