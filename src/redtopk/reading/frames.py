@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..data.errors import Origin
+from ..data.schema import Type
 from .sample import rows_to_sample
 from .table import Batch, Table, from_objects, one_array, sample_of
 
@@ -25,7 +26,10 @@ def frame_table(frame: Any, library: str, name: str) -> Table:
     def cells(column: int, start: int, stop: int) -> Any:
         part = columns[column][start:stop]
         if library == "polars":
-            return one_array(part.to_arrow()) if str(part.dtype) != "Object" else from_objects(part.to_list())
+            is_foreign = "Object" in str(part.dtype) or "Int128" in str(part.dtype)  # to Arrow
+            return from_objects(part.to_list()) if is_foreign else one_array(part.to_arrow())
+        if str(getattr(part, "categories", part).dtype).startswith(("interval", "period")):
+            return from_objects(np.where(part.isna(), None, list(map(str, part))))
         return from_objects(part if hasattr(part, "__arrow_array__") or part.dtype == "category" else np.asarray(part))
 
     def batches(wanted: Sequence[int]) -> Iterator[Batch]:
@@ -38,4 +42,5 @@ def frame_table(frame: Any, library: str, name: str) -> Table:
     sample = sample_of(Origin(name, "row"), names, head)
     sample.index = tuple(range(levels))
     sparse = {i: c for i, c in enumerate(columns) if hasattr(c, "sp_index") and not c.fill_value > 0}
-    return Table("data frame", sample, batches, sparse)
+    codes = [i for i, c in enumerate(columns) if not getattr(c, "ordered", True) and c.categories.dtype.kind in "iuf"]
+    return Table("data frame", sample, batches, sparse, declared=dict.fromkeys(codes, Type.LABEL))

@@ -1,13 +1,17 @@
 """Parquet, as one file or a folder of parts."""
 
+import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.dataset as datasets
 
 from ..data.errors import Origin
+from ..data.schema import Type
 from .sample import rows_to_sample
 from .table import Batch, Table, from_numpy, one_array, sample_of
 
@@ -21,8 +25,10 @@ def parquet_table(path: str, parts: list[str]) -> Table:
         stored = pa.unify_schemas(
             [part.physical_schema for part in dataset.get_fragments()], promote_options="permissive"
         )
-        keys = [field for field in dataset.schema if field.name not in stored.names]
-        dataset = dataset.replace_schema(pa.schema([*stored, *keys]))
+        # A folder's name is text, in which 007 is not 7.
+        keys = [pa.field(name, pa.string()) for name in dataset.schema.names if name not in stored.names]
+        hive, schema = datasets.HivePartitioning(pa.schema(keys)), pa.schema([*stored, *keys])
+        dataset = datasets.dataset(parts, schema, format, partitioning=hive, partition_base_dir=path)
     # pandas stores its index last, or only describes it if it is a range. It goes first here, as in a CSV file.
     index = (stored.pandas_metadata or {}).get("index_columns", [])
     counted = [c for c in index if isinstance(c, dict) and (c["name"] or c["start"]) and len(parts) == 1]
@@ -49,7 +55,10 @@ def parquet_table(path: str, parts: list[str]) -> Table:
         sample = sample_of(origin, header, project(range(len(names)), head, np.arange(len(head))))
     sample.index = tuple(column for column, name in enumerate(names) if name in index)
     sample.aside = range(len(names) - len(keys), len(names))
-    return Table("Parquet", sample, batches)
+    folders = {folder for part in parts for folder in Path(part).parent.parts}
+    numbers = Counter(re.sub(r"=0+(?=\d+$)", "=", folder) for folder in folders)
+    clashing = {folder.partition("=")[0] for folder, count in numbers.items() if count > 1}
+    return Table("Parquet", sample, batches, declared={c: Type.LABEL for c in sample.aside if names[c] in clashing})
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -30,21 +31,20 @@ def json_table(source: Source) -> Table:
 
 
 def _lines(source: Source) -> Batches:
-    """The first block settles the types, so that Arrow takes no item for a date. It also names the line of an error."""
-    options = None
+    """Python reads a block with a new key or an error. That settles the types, so no item is taken for a date."""
+    types: dict[str, pa.DataType] = {}
     for block in source.blocks(larger=32):
         if block.data.isspace():
             continue
         block, table = block.without_comments().without(rb"[ \t]*\n"), None
-        if options:
-            try:
+        if types:
+            options = pyarrow.json.ParseOptions(pa.schema(types), unexpected_field_behavior="error")
+            with suppress(pa.ArrowException):
                 table = pyarrow.json.read_json(pa.BufferReader(block.data), parse_options=options)
-            except pa.ArrowException:
-                table = None
         if table is None or len(table) != len(block.numbers):
             numbered = zip(block.data.splitlines(), block.numbers.tolist(), strict=True)
             table = _columns(source.origin, block.numbers, [_parse(source.origin, *line) for line in numbered])
-            options = options or pyarrow.json.ParseOptions(table.schema, unexpected_field_behavior="ignore")
+            types |= {f.name: f.type for f in table.schema if types.get(f.name, pa.null()) == pa.null()}
         yield block.numbers, table
 
 

@@ -1,8 +1,8 @@
 """Named columns, whatever holds them. CSV, JSON, Parquet, workbooks and data frames all reach the readers as this."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import chain
 from typing import Any, NamedTuple
+from uuid import UUID
 
 import numpy as np
 import pyarrow as pa
@@ -26,18 +26,31 @@ class Table(NamedTuple):
 
 
 def arrow_table(origin: Origin, description: str, batches: Iterable[tuple[np.ndarray, pa.Table]]) -> Table:
-    """For containers that give whole rows. A column that a later batch lacks is empty there."""
-    filled = (batch for batch in batches if len(batch[1]))
-    first = next(filled, (np.zeros(0, int), pa.table({})))
-    names = first[1].schema.names
+    """For containers that give whole rows. Any batch may bring a new column, so all are read, and held compressed."""
+    names, held, rows = dict[str, None](), [], list[dict[str, Any]]()
+    for lines, batch in (pair for pair in batches if len(pair[1])):
+        new = [name for name in batch.schema.names if name not in names]
+        names |= dict.fromkeys(new)
+        size = rows_to_sample(len(names))
+        shown = {*range(0 if held else min(size, len(batch)))}
+        for column in (batch[name] for name in new):  # the sample also shows a column that starts late
+            if (held or column[:size].null_count == size) and len(rows) + len(shown) < 2 * size:
+                shown.update(np.flatnonzero(to_numpy(one_array(column.is_valid())))[:20].tolist())
+        cells = zip(*map(to_list, batch.take(from_numpy(np.array(sorted(shown)))).columns), strict=True)
+        rows += [dict(zip(batch.schema.names, row, strict=True)) for row in cells]
+        sink = pa.BufferOutputStream()
+        with pa.ipc.new_stream(sink, batch.schema, options=pa.ipc.IpcWriteOptions(compression="lz4")) as writer:
+            writer.write_table(batch)
+        held.append((lines, sink.getvalue().to_pybytes()))
+    header = list(names)
 
     def project(columns: Sequence[int]) -> Iterator[Batch]:
-        for lines, batch in chain([first], filled):
-            known = batch.schema.names
-            yield lines, [one_array(batch[names[i]]) if names[i] in known else pa.nulls(len(lines)) for i in columns]
+        for lines, data in held:
+            batch = pa.ipc.open_stream(data).read_all()
+            known = dict(zip(batch.schema.names, batch.columns, strict=True))
+            yield lines, [one_array(known.get(header[i], pa.nulls(len(lines)))) for i in columns]
 
-    head = first[1][: rows_to_sample(len(names))]
-    return Table(description, sample_of(origin, names, head.columns), project)
+    return Table(description, Sample(origin, header, [list(map(row.get, header)) for row in rows]), project)
 
 
 def sample_of(origin: Origin, names: list[Any], columns: Iterable[Any]) -> Sample:
@@ -45,9 +58,15 @@ def sample_of(origin: Origin, names: list[Any], columns: Iterable[Any]) -> Sampl
 
 
 def one_array(column: Any) -> pa.Array:
-    """One piece, and the values in place of a categorical's codes."""
+    """One piece, with the values in place of a categorical's codes, and text in place of a UUID or a map."""
     if isinstance(column, pa.ChunkedArray):
         column = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+    if isinstance(column, pa.ExtensionArray):
+        column = column.storage
+    if column.type == pa.binary(16):
+        return pa.array([cell and str(UUID(bytes=cell)) for cell in column.to_pylist()], pa.string())
+    if pa.types.is_map(column.type):
+        return pa.array([str(dict(cell)) if cell else None for cell in column.to_pylist()], pa.string())
     return column.dictionary_decode() if pa.types.is_dictionary(column.type) else column
 
 

@@ -26,7 +26,7 @@ def is_spmf(source: Source, wanted: str | None) -> bool:
     lines = [line.strip() for _, line in source.head]
     data = [line for line in lines if line[0] not in "@%#"]
     is_marked = any(line.startswith(("@CONVERTED_FROM", "@ITEM=", "% ")) or line == "%" for line in lines)
-    is_numbered = all(re.fullmatch(r"[-\d \t]+", line) for line in data)
+    is_numbered = all(re.fullmatch(r"[-<>\d \t]+", line) for line in data)
     ended = sum(line.endswith((" -1", " -2", "\t-1", "\t-2")) and "-1" in line.split() for line in data)
     return (
         (is_marked and (is_numbered or lines[0][0] == "@"))
@@ -51,7 +51,7 @@ def from_spmf(source: Source, count_empty: bool, provenance: Provenance) -> Tran
         )
         if utilities and not provenance.notes:
             provenance.notes.append("the utilities after each basket were not used")
-        words = tokenizer.split(data)
+        words = tokenizer.split(re.sub(rb"(?m)^ *<\d{1,30}> .*", _in_order_of_time, data) if b"<" in data else data)
         words = words.with_values(ids(words.values))
         words = words.keep(words.values != BLANK)
         if sequential is None and len(words.values):
@@ -78,6 +78,14 @@ def from_spmf(source: Source, count_empty: bool, provenance: Provenance) -> Tran
     if names and not {name.strip() for name in names.values()} & {*vocabulary.names}:
         vocabulary.aliases = {number: i for i, number in enumerate(vocabulary.names)}
     return transactions.renamed(names) if names else transactions
+
+
+def _in_order_of_time(line: re.Match[bytes]) -> bytes:
+    """`<0> 7 -1 <1> 8 -1 -2` without its times. Equal times make one event."""
+    events, pieces = dict[int, list[bytes]](), re.split(rb"<(\d{1,30})>", line[0].rstrip().removesuffix(b"-2"))
+    for time, items in zip(pieces[1::2], pieces[2::2], strict=True):
+        events.setdefault(int(time), []).append(items.rstrip().removesuffix(b" -1"))
+    return b"".join(b" ".join(events[time]) + b" -1 " for time in sorted(events)) + b"-2"
 
 
 def from_cspade(source: Source, sample: Sample) -> Transactions:

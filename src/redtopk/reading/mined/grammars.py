@@ -1,6 +1,7 @@
 """Decide, once and from its start, which miner wrote a file of patterns."""
 
 import re
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ...data.errors import InputError, UsageError
@@ -50,6 +51,12 @@ def of_text(source: Source, builder: Builder, options: PatternOptions) -> "Gramm
             return Grammar("redtopk text without scores", r"(.*[}>])", notations.braces, "{a,b}")
         before = re.escape(options.score_separator or " ")
         return Grammar("redtopk text", rf"(.*[}}>])(?:{before}|[\s,;])+(?P<score>\S+)", notations.braces, "{a,b} 0.5")
+    if not wanted and builder.sequential and most(r" : \d+$"):
+        _refuse_score_column(options)
+        return Grammar("prefixspan", r"(.*) : (?P<score>\S+)", notations.prefixspan, "a b : 2", "support")
+    colon = rf":\s*{_NUMBER}$"  # as PAMI writes a score, unless items end that way
+    if wanted != "bare" and most(colon) and not any(re.search(colon, name) for name in builder.vocabulary.names):
+        options = replace(options, score_separator=options.score_separator or ":")
     grammar = _fpgrowth(source, [line.rstrip(" \t,;") for line in lines], builder, options)
     matches = filter(None, (re.fullmatch(grammar.line, line) for line in lines))
     parsed = [grammar.notation(match[1]) for match in matches]
@@ -91,9 +98,9 @@ def _spmf(lines: list[str], options: PatternOptions) -> Grammar:
         tag = next((t for i, t in enumerate(tags, 1) if wanted.startswith(t.lower()) or wanted == str(i)), None)
         if not tag:
             raise UsageError(f"{setting(score_column=options.score_column)}: the file has only {quote_all(tags)}")
-    numbers = "".join(
-        rf"(?=.*#{t}:\s*(?P<{group}>\S+))" for t, group in ((tag, "score"), ("SUP", "support")) if t in tags
-    )
+    claim = None if lines[0].startswith("<0> ") else "SUP"  # a timed pattern's support is not that of its order alone
+    groups = {"score": tag, "support": claim}
+    numbers = "".join(rf"(?=.*#{t}:\s*(?P<{group}>\S+))" for group, t in groups.items() if t in tags)
     name = {"SUP": "support", "UTIL": "utility"}.get(str(tag), str(tag).lower())
     return Grammar("SPMF", rf"(.*?)(?=#{tags[0]}:){numbers}.*", notations.spmf, f"1 2 #{tags[0]}: 5", name)
 

@@ -41,7 +41,7 @@ def braces(text: str) -> Parsed:
 
 
 def spmf(text: str) -> Parsed:
-    """`1 2`, `1 ==> 2 3` or `1 2 -1 3 -1`, where `|` may stand for -1."""
+    """`1 2`, `1 ==> 2 3` or `1 2 -1 3 -1`, where `|` may stand for -1, and a time such as `<0>` may lead an event."""
     body, arrow, head = text.partition("==>")
     if arrow:
         if re.fullmatch(r"\s*\d+(,\d+)+\s*", body) or re.fullmatch(r"\s*\d+(,\d+)+\s*", head):
@@ -50,8 +50,13 @@ def spmf(text: str) -> Parsed:
     text = text.rstrip().removesuffix(" -2")
     if text.endswith((" -1", " |")):
         marker = text[text.rindex(" ") :]
-        return Kind.SEQUENCE, text.removesuffix(marker).split(marker + " ")
+        return Kind.SEQUENCE, [re.sub(r"^ *<\d+> ", "", e) for e in text.removesuffix(marker).split(marker + " ")]
     return Kind.ITEMSET, [text]
+
+
+def prefixspan(text: str) -> Parsed:
+    """`a b`, where each item is an event."""
+    return Kind.SEQUENCE, text.split() or [""]
 
 
 def collection(text: str) -> Parsed:
