@@ -100,7 +100,7 @@ def test_a_measure_without_a_ceiling_needs_a_threshold():
     ("baskets", "keywords", "message"),
     [
         (oracle.BASKETS, {"min_count": 7}, r"--min-count; the highest support is 0.6 \(6 transactions\)"),
-        ([["a|b"], ["a|c"]], {}, "no transaction has more than one item, such as 'a|b'"),
+        ([["a|b"], ["a|c"]], {}, r"no transaction has more than one item, such as 'a\|b'"),
         ([[["a", "b"]]], {}, "no sequence has more than one event"),
         ([["a", "b"], ["a", "b"]], {}, "no itemset is more frequent than expected. .*--adjust none.*--measure support"),
     ],
