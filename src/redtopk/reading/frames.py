@@ -29,7 +29,7 @@ def frame_table(frame: Any, library: str, name: str) -> Table:
             is_foreign = "Object" in str(part.dtype) or "Int128" in str(part.dtype)  # to Arrow
             return from_objects(part.to_list()) if is_foreign else one_array(part.to_arrow())
         if str(getattr(part, "categories", part).dtype).startswith(("interval", "period")):
-            return from_objects(np.where(part.isna(), None, list(map(str, part))))
+            return from_objects(part.astype("category").map(str, na_action="ignore"))
         return from_objects(part if hasattr(part, "__arrow_array__") or part.dtype == "category" else np.asarray(part))
 
     def batches(wanted: Sequence[int]) -> Iterator[Batch]:

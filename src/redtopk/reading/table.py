@@ -27,7 +27,7 @@ class Table(NamedTuple):
 
 def arrow_table(origin: Origin, description: str, batches: Iterable[tuple[np.ndarray, pa.Table]]) -> Table:
     """For containers that give whole rows. Any batch may bring a new column, so all are read, and held compressed."""
-    names, held, rows = dict[str, None](), [], list[dict[str, Any]]()
+    names, held, rows = dict[str, None](), list[tuple[np.ndarray, bytes]](), list[dict[str, Any]]()
     for lines, batch in (pair for pair in batches if len(pair[1])):
         new = [name for name in batch.schema.names if name not in names]
         names |= dict.fromkeys(new)

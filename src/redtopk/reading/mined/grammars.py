@@ -53,7 +53,8 @@ def of_text(source: Source, builder: Builder, options: PatternOptions) -> "Gramm
         return Grammar("redtopk text", rf"(.*[}}>])(?:{before}|[\s,;])+(?P<score>\S+)", notations.braces, "{a,b} 0.5")
     if not wanted and builder.sequential and most(r" : \d+$"):
         _refuse_score_column(options)
-        return Grammar("prefixspan", r"(.*) : (?P<score>\S+)", notations.prefixspan, "a b : 2", "support")
+        line = r"(.*) : " + _captured(r"\S+", as_score=True, as_support=True)
+        return Grammar("prefixspan", line, notations.prefixspan, "a b : 2", "support")
     colon = rf":\s*{_NUMBER}$"  # as PAMI writes a score, unless items end that way
     if wanted != "bare" and most(colon) and not any(re.search(colon, name) for name in builder.vocabulary.names):
         options = replace(options, score_separator=options.score_separator or ":")

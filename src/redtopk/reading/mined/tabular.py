@@ -1,13 +1,14 @@
 """Patterns in columns: arules, mlxtend, Spark, and redtopk's own CSV, workbooks and JSON."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
 from ...data.patterns import Kind, Patterns
 from ...data.wording import option, quote, quote_all, setting
-from ..cells import as_number, convert, is_blank, number
+from ..cells import as_number, convert, has_decimal_comma, is_blank, number
+from ..names import words
 from ..parameters import PatternOptions
 from ..sample import Sample
 from ..table import Table, to_list
@@ -63,12 +64,10 @@ def _score_column(sample: Sample, is_rule: bool, options: PatternOptions, notes:
         return named[0]
     numeric = []
     for column, (name, cells) in enumerate(zip(sample.keys, sample.columns, strict=True)):
-        values = [as_number(cell, sample.decimal_comma) for cell in cells.all]
+        values = [as_number(cell) for cell in cells.all]
         counts_rows = len(values) > 1 and values in (list(range(len(values))), list(range(1, len(values) + 1)))
-        is_label = (
-            counts_rows or name in ("", "unnamed0", "index", "rank", *WHOLE, *LHS, *RHS) or column in sample.index
-        )
-        is_label |= bool(re.search(r"(?i)(^|[\W_])(id|no|nr|number)$", str(sample.names[column])))
+        is_label = counts_rows or name in ("", "unnamed0", "index", "rank", *WHOLE, *LHS, *RHS)
+        is_label |= column in sample.index or bool(re.search(r"\b(id|no|nr|number)$", words(str(sample.names[column]))))
         if 2 * values.count(None) < len(values) and (name in _SCORES or not is_label):
             numeric.append(column)
     if len(numeric) == 1 and sample.keys[numeric[0]] not in _SCORES:
@@ -86,7 +85,7 @@ def _batches(
     notation: notations.Notation,
     builder: Builder,
 ) -> Iterator[Patterns]:
-    origin, comma = table.sample.origin, table.sample.decimal_comma
+    origin, to_score, to_claim = table.sample.origin, *(_parser(table.sample, column) for column in (score, claim))
     wanted = list(dict.fromkeys(column for column in (*columns, score, claim) if column is not None))
     for lines, arrays in table.batches(wanted):
         lists = list(map(to_list, arrays))
@@ -100,11 +99,20 @@ def _batches(
             sides = [["" if cell is None else str(cell) for cell in side] for side in sides]
         parsed = [convert(side, notation, lines, origin) for side in sides]
         patterns = parsed[0] if len(parsed) == 1 else convert(zip(*parsed, strict=True), _as_rule, lines, origin)
-        scores = None if score is None else convert(cells[score], partial(number, decimal_comma=comma), lines, origin)
-        claims: Any = (
-            scores if claim == score else None if claim is None else [as_number(cell, comma) for cell in cells[claim]]
-        )
-        yield builder.from_parsed(patterns, lines, scores, None if claim is None else claims)
+        scores = None if score is None else convert(cells[score], to_score, lines, origin)
+        claims = scores if claim == score else None
+        if claim is not None and claim != score:
+            claims = [None if as_number(cell) is None else to_claim(cell) for cell in cells[claim]]
+        yield builder.from_parsed(patterns, lines, scores, claims)
+
+
+def _parser(sample: Sample, column: int | None) -> Callable[[Any], float]:
+    """Where the column does not show its decimal mark, semicolons leave the comma free to be one."""
+    texts = () if column is None else sample.columns[column].texts
+    comma = has_decimal_comma(texts)
+    if comma is None:
+        comma = sample.separators == ";" and not any("." in text for text in texts)
+    return partial(number, decimal_comma=comma)
 
 
 def _as_rule(sides: tuple[notations.Parsed, notations.Parsed]) -> notations.Parsed:
