@@ -105,7 +105,7 @@ def test_small_files(read, write, text, expected, keywords):
         ("1001,a,x\n1001,b,y\n1002,a,x\n1002,c,x\n1003,a,x\n1003,b,y\n", "--id-column 1"),
         ("Bon,Ware\n1,a\n1,b\n2,a\n", "--id-column Bon --item-column Ware"),
         ("customer_id,item\n1,a\n1,b\n2,a\n", "--id-column"),
-        ("user,at,page\n7,2024-03-01,a\n7,2024-03-02,b\n", r"a log of events \(--time-column at\)"),
+        ("user,at,item\n7,2024-03-01,a\n7,2024-03-02,b\n", r"a log of events \(--time-column at\)"),
         (
             "label,group\n"
             + "".join(f"{c}{c},{d}\n" for c, d in zip("abcdefghijkl", [*"xyxyxyxyxyz", "aa"], strict=True)),

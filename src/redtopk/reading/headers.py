@@ -3,17 +3,20 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from itertools import islice
 
 from ..data.errors import Origin
 from ..data.wording import plural, quote
 from .cells import as_number, is_filler, truth
 from .quoting import Dialect
-from .sample import Cells, Sample, key, rows_to_sample, shape
+from .sample import Sample, key, rows_to_sample, shape
 from .separators import EXCEL_HINT, find_separators
 from .source import Source
 
 TITLE_ROWS = 20  # a header is among this many first rows
+_ORANGE_TYPE = r"[cdst]|continuous|discrete|string|time|text|basket"
+_ORANGE_FLAG = r"([cmiw]|class|meta|ignore|weight|\S+=\S+| )*"
 
 
 def sample_text(
@@ -50,12 +53,17 @@ def sample_rows(
         below = [(line, row) for line, row in found[place + 1 :] if row != header]  # joined files repeat their header
         if not wants and _is_among_data(header, rows[:place], [row for _, row in below]):
             continue
-        sample = Sample(origin, header, [row for _, row in below], separators=separators, skip=lines[place], top=skip)
+        described = _orange_rows(header, below) if separators == "\t" else 0
+        last, below = below[described - 1][0] if described else lines[place], below[described:]
+        sample = Sample(origin, header, [row for _, row in below], separators=separators, skip=last, top=skip)
         sample.lines = [line for line, _ in below]
+        sample.notes += ["skipped Orange's types and flags below the header"] * bool(described)
         # R writes no name for its column of row names.
         if below and 5 * len({row[0] for row in sample.rows if _width(row) == _width(header) + 1}) > 4 * len(below):
             sample.header, sample.index = ["", *header[: _width(header)]], (0,)
-        if knows(sample) or (guess and _is_header(sample, rows[:place], wants)):
+        verdict = "sure" if knows(sample) else _Candidate(sample, rows[:place], wants).verdict() if guess else "no"
+        if verdict != "no":
+            sample.is_header_sure = verdict == "sure"
             if place:
                 sample.notes.append(
                     f"skipped {plural(place, 'row')} above the header: {quote(' '.join(rows[0]).strip())}"
@@ -84,66 +92,114 @@ def _is_among_data(header: list[str], above: list[list[str]], below: list[list[s
     return sum(number > 1 for number in seen.values()) > max(1, len(header) // 4)
 
 
-def _is_header(sample: Sample, titles: list[list[str]], wanted: bool) -> bool:
-    """Whether the header is unlike the rows below it. If it only may be, this marks it as unsure."""
-    names, rows = [name for name in sample.names if name], sample.rows
-    words = [name for name in names if as_number(name) is None]
-    if not rows or len(names) < 2 or 2 * sum(truth(name) is not None for name in names) > len(names):
-        return False
-    if not words:
-        return not titles and _is_header_of_numbers(sample, names)
-
-    seen = Counter(cell for row in rows for cell in set(row) if cell)
-    recurring = sum(word in seen for word in words)
-    if any(word in seen for row in titles for word in row if as_number(word) is None):
-        return False
-    if recurring and (len(rows) < 10 or 2 * recurring > len(words) or sample.separators[0] == " "):
-        return False
-    if is_numbered(names) or (len(names) > 2 and is_numbered(names[1:])):
-        stem = re.sub(r"\d", "", key(names[-1]))  # items may be called item1 and item2 themselves
-        if not stem or not any(re.fullmatch(rf"{stem}\d+", key(cell)) for cell in seen):
-            return bool(stem) or sample.is_even
-    if not sample.is_even or len(set(names)) < len(names) / 2 or 2 * len(names) < _width(rows[0]):
-        return False
-
-    named = [(name, column) for name, column in zip(sample.names, sample.columns, strict=True) if name]
-    typed = [column for name, column in named if name in words and _is_unlike(name, column)]
-    if recurring:  # the last cells of padded baskets are few, and may all be numbers by chance
-        typed = [column for column in typed if 2 * len(column.filled) > len(rows)]
-    if len(rows) > 1 and typed and sample.separators[0] != " ":
-        # Numbered items among named ones can line up by chance, and then the columns are alike.
-        sample.is_header_sure = len(rows) > 9 or len(typed) == len(named) or not _is_basket_like(sample)
-        return True
-    if len(typed) == len(named) and all(column.are_flags for column in typed):
-        return True
-    if len(words) < len(names) or (sample.separators[0] == " " and not wanted):
-        return False
-
-    # Each attribute has a few values of its own, while items go in any column.
-    has_digits = bool(re.search(r"\d", "".join(names)))
-    lonely = sum(all(seen[cell] <= 1 for cell in row) for row in rows)  # as the header is
-    is_full = len(rows) > 9 and all(map(all, rows))  # baskets seldom are
-    is_lonely = lonely > is_full * len(rows) // 10
-    few = sum(2 * len(column.texts) <= len(column.filled) for _, column in named)
-    sample.is_header_sure = len(rows) > 3 and not is_lonely and 2 * few > len(named) and not _is_basket_like(sample)
-    if len(rows) < 10 and (few < len(named) or min(seen.values()) < 2 or has_digits):
-        sample.is_header_sure &= has_repeats(rows)
-    is_possible = (is_full or not has_digits) and not recurring and (wanted or (len(rows) > 2 and not is_lonely))
-    return sample.is_header_sure or is_possible
+def _orange_rows(header: list[str], below: list[tuple[int, list[str]]]) -> int:
+    """How many rows describe the columns, as in Orange's `.tab`: one of types, then one of flags unless it is blank."""
+    if len(below) < 3 or len(below[0][1]) != len(header):
+        return 0
+    (line, types), (next_line, flags) = below[:2]
+    plain = [cell for cell in types if " " not in cell]  # the others list a column's values
+    if not plain or not all(re.fullmatch(_ORANGE_TYPE, cell) for cell in plain):
+        return 0
+    if next_line > line + 1:
+        return int(below[2][0] == next_line + 1)
+    return 2 * (len(flags) == len(header) and all(re.fullmatch(_ORANGE_FLAG, cell) for cell in flags))
 
 
-def _is_header_of_numbers(sample: Sample, names: list[str]) -> bool:
-    """Numbered items above flags, or pandas' `0, 1, ...` above names."""
-    if not all(len(row) == len(sample.names) for row in sample.rows):
-        return False
-    columns = [column for name, column in zip(sample.names, sample.columns, strict=True) if name]
-    if all(column.are_flags for column in columns):
-        return len(set(names)) == len(names) > 2
-    return names[0] == "0" and is_numbered(names) and any(column.numbers is None for column in columns)
+class _Candidate:
+    """A row that may be the header, and the tests that tell."""
 
+    def __init__(self, sample: Sample, titles: list[list[str]], wanted: bool) -> None:
+        self.sample, self.rows, self.titles, self.wanted = sample, sample.rows, titles, wanted
+        self.names = [name for name in sample.names if name]
+        self.columns = [cells for name, cells in zip(sample.names, sample.columns, strict=True) if name]
+        self.words = {name for name in self.names if as_number(name) is None}
+        self.seen = Counter(cell for row in self.rows for cell in set(row) if cell)
+        self.recurring = len(self.words & self.seen.keys())
+        self.is_spaced, self.is_short = sample.separators[0] == " ", len(self.rows) < 10
+        self.has_digits = bool(re.search(r"\d", "".join(self.names)))
+        self.is_full = not self.is_short and all(map(all, self.rows))  # baskets seldom are
 
-def _is_unlike(name: str, column: Cells) -> bool:
-    return bool(column.numbers) or column.are_dates or (column.are_codes and shape(name) not in column.shapes)
+    def verdict(self) -> str:
+        """That of the first test that holds."""
+        tests = (
+            (self.names_nothing, "no"),
+            (self.is_numbers_above_flags_or_names, "sure"),
+            (self.reads_like_the_rows, "no"),
+            (self.numbers_the_columns, "sure"),
+            (self.misfits_the_rows, "no"),
+            (self.is_words_above_numbers, "sure"),
+            (self.is_words_above_numbers_by_chance, "maybe"),
+            (self.could_be_any_basket, "no"),
+            (self.is_above_attributes, "sure"),
+            (self.stands_alone, "maybe"),
+        )
+        return next((verdict for test, verdict in tests if test()), "no")
+
+    def names_nothing(self) -> bool:
+        flags = sum(truth(name) is not None for name in self.names)
+        return not self.rows or len(self.names) < 2 or 2 * flags > len(self.names)
+
+    def is_numbers_above_flags_or_names(self) -> bool:
+        """Numbered items in a one-hot table, or pandas' `0, 1, ...`."""
+        if self.words or self.titles or any(len(row) != len(self.sample.names) for row in self.rows):
+            return False
+        if all(cells.are_flags for cells in self.columns):
+            return len(set(self.names)) == len(self.names) > 2
+        return self.names[0] == "0" and is_numbered(self.names) and any(c.numbers is None for c in self.columns)
+
+    def reads_like_the_rows(self) -> bool:
+        if not self.words or any(cell in self.seen and as_number(cell) is None for row in self.titles for cell in row):
+            return True
+        return self.recurring > (0 if self.is_short or self.is_spaced else len(self.words) // 2)
+
+    def numbers_the_columns(self) -> bool:
+        if not is_numbered(self.names) and not (len(self.names) > 2 and is_numbered(self.names[1:])):
+            return False
+        stem = re.sub(r"\d", "", key(self.names[-1]))  # items may be called item1 and item2 themselves
+        return not any(re.fullmatch(rf"{stem}\d+", key(cell)) for cell in self.seen) if stem else self.sample.is_even
+
+    def misfits_the_rows(self) -> bool:
+        names = self.names
+        return not self.sample.is_even or 2 * len(set(names)) < len(names) or 2 * len(names) < _width(self.rows[0])
+
+    def is_words_above_numbers(self) -> bool:
+        if self.typed == len(self.names) and all(cells.are_flags for cells in self.columns):
+            return True
+        is_no_chance = not self.is_short or self.typed == len(self.names) or not _is_basket_like(self.sample)
+        return self.is_words_above_numbers_by_chance() and is_no_chance
+
+    def is_words_above_numbers_by_chance(self) -> bool:
+        """In a few baskets, numbered items among named ones can line up."""
+        return self.typed > 0 and len(self.rows) > 1 and not self.is_spaced
+
+    def could_be_any_basket(self) -> bool:
+        return not self.words.issuperset(self.names) or (self.is_spaced and not self.wanted)
+
+    def is_above_attributes(self) -> bool:
+        """Each attribute has a few values of its own, while items go in any column."""
+        few = sum(2 * len(cells.texts) <= len(cells.filled) for cells in self.columns)
+        if len(self.rows) < 4 or self.has_lonely_rows or 2 * few <= len(self.names) or _is_basket_like(self.sample):
+            return False
+        is_clear = few == len(self.names) and min(self.seen.values()) > 1 and not self.has_digits
+        return not self.is_short or is_clear or has_repeats(self.rows)
+
+    def stands_alone(self) -> bool:
+        is_alone = self.wanted or (len(self.rows) > 2 and not self.has_lonely_rows)
+        return is_alone and not self.recurring and (self.is_full or not self.has_digits)
+
+    @cached_property
+    def typed(self) -> int:
+        """The words above numbers, dates or codes. The last cells of padded baskets are too few to count."""
+        return sum(
+            bool(cells.numbers or cells.are_dates or (cells.are_codes and shape(name) not in cells.shapes))
+            for name, cells in zip(self.names, self.columns, strict=True)
+            if name in self.words and (not self.recurring or 2 * len(cells.filled) > len(self.rows))
+        )
+
+    @cached_property
+    def has_lonely_rows(self) -> bool:
+        """Whether other rows, too, share no cell with the rest."""
+        return sum(all(self.seen[cell] <= 1 for cell in row) for row in self.rows) > self.is_full * len(self.rows) // 10
 
 
 def has_repeats(rows: Sequence[Sequence[object]]) -> bool:

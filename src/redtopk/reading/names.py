@@ -15,20 +15,32 @@ _UNITS = r"\(.*?\)|\[.*?\]|\b(in )?(eur|usd|gbp|chf|jpy|inr|cad|aud|pcs)$"
 class Hint(Enum):
     """What a name can propose. Each has expressions over a name's words, the likeliest first; a space is optional."""
 
-    ORDER = (*(f"{stem}( {_ID})?" for stem in _ORDER), f".+ ({'|'.join(_ORDER)}) (id|no|number)", "tid")
+    ORDER = (*(stem + end for stem in _ORDER for end in (" id", f" {_ID}", "")), f".+ ({'|'.join(_ORDER)}) id", "tid")
     CASE = (f"(case|trace|sequence) {_ID}", "case concept name", "case|sequence|sid")
-    SESSION = (f"(.+ )?session( {_ID})?", "visit id")
-    CUSTOMER = (f"{_PERSON}( pseudo)?( {_ID})?", f".+ {_PERSON} id", f"({_PERSON} )?e mail( address)?")
-    ITEM_NAME = (f"{_THING} (name|title)", "item|product", f"({_THING} )?description", "items|products|article")
+    SESSION = (f"session {_ID}", "session", "(.+ session|visit) id")
+    CUSTOMER = ("user pseudo id", f"{_PERSON} {_ID}", _PERSON, f".+ {_PERSON} id", f"({_PERSON} )?e mail( address)?")
+    ITEM_NAME = (f"{_THING} (name|title)", "item", "product", f"({_THING} )?description", "items|products|article")
     ITEM_ID = (f"{_THING} {_ID}", "stock code", f"({_THING} )?sku")
-    EVENT = ("page|event", "(page )?(url|path)", "(event|activity|page) (name|type|id)|activity|action", "concept name")
+    EVENT = (
+        "page",
+        "event",
+        "(page )?(url|path)",
+        "(event|activity|page) name|activity|concept name",
+        "action|activity id|event type",
+    )
     LIST = ("items", "products", "basket", "itemset", "transaction", "baskets", "transactions", "sequence")
     QUANTITY = (f"(order |{_THING} )?(quantity|qty|units)( sold| ordered| purchased| bought)?",)
-    UNIT_PRICE = ("(.+ )?(unit price|price each|price per unit)", "(.+ )?price")
-    AMOUNT = ("(.+ )?(amount|total|sales|revenue|value|spend|price total)",)
+    UNIT_PRICE = (
+        "(.+ )?(unit price|price each|price per unit)",
+        f"({_THING} )?price",
+        "(?!.*(compare|total))(.+ )?price",
+    )
+    AMOUNT = ("(.+ )?(amount|total|sales|revenue|value|spend|total price)",)
     WEIGHT = ("count|weight|frequency|freq|n|times",)
     TIME = ("(.+ )?time stamp", "(.+ )?(time|date|start)( time)?")
     ROW = ("id", "index", "unnamed 0")
+    KEY = (r"(.+\s)?(id|key)",)  # of anything
+    NUMBER = (r"(.+\s)?(no|nr|number)",)  # a key, or a mere count
 
 
 @lru_cache(maxsize=1 << 12)

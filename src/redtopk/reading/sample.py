@@ -79,6 +79,14 @@ class Cells:
         return len(self.texts) == len(self.all)
 
     @property
+    def are_serial(self) -> bool:
+        return self.are_distinct and len(self.shapes) == 1 and "0" in min(self.shapes)
+
+    @property
+    def have_digits(self) -> bool:
+        return bool(self.texts) and all("0" in text for text in self.shapes)
+
+    @property
     def are_lists(self) -> bool:
         return any(map(is_list, self.filled[:10]))
 
@@ -107,14 +115,14 @@ class Sample:
     @cached_property
     def titles(self) -> list[str]:
         """What to show for each column: never empty, and never the same for two."""
-        taken, copies, titles = set(map(str, self.names)), Counter[str](), []
-        for place, name in enumerate(self.names, 1):
-            is_named = bool(self.header and str(name).strip())
-            title = stem = str(name) if is_named else f"column {place}"
-            copies[stem] += 1
-            while title in taken and (title != stem or copies[stem] > 1 or not is_named):
-                copies[stem] += title != stem or copies[stem] == 1
-                title = f"{stem} ({copies[stem]})"
+        names = [str(name) if self.header and str(name).strip() else "" for name in self.names]
+        titles, taken, unused, copies = [], set(names), set(names), Counter[str]()
+        for place, name in enumerate(names, 1):
+            title = stem = name or f"column {place}"
+            while title in taken and not (name and name in unused):
+                copies[stem] += 1
+                title = f"{stem} ({copies[stem] + 1})"
+            unused.discard(name)
             taken.add(title)
             titles.append(title)
         return titles
@@ -142,6 +150,10 @@ class Sample:
     @property
     def decimal_comma(self) -> bool:
         return self.separators == ";"
+
+    def combinations(self, *columns: int) -> int:
+        """How many rows differ in these columns."""
+        return len(set(zip(*(map(str, self.columns[column].all) for column in columns), strict=True)))
 
     def find(self, keys: Sequence[str]) -> list[int]:
         """The columns with these names, in that order."""

@@ -10,21 +10,23 @@ from ...data.errors import InputError
 from ...data.wording import option, quote, quote_all, setting
 from ..cells import as_number, is_filler, truth
 from ..headers import has_repeats, is_numbered
+from ..names import Hint
 from ..parameters import TransactionOptions
 from ..sample import Cells, Sample, key, shape
 from ..separators import MARKS, NONE, words_are_items
 from .roles import (
-    ITEMS,
-    LISTS,
-    PERSON_IDS,
+    ITEM_HINTS,
     Evidence,
     Roles,
     holds_lists,
-    is_id_name,
     item_column,
     label_columns,
+    log_time,
     order_ids,
+    unnamed_index,
 )
+
+_SMALL = 20  # no larger quantity of one item is in most baskets
 
 
 class Strength(IntEnum):
@@ -54,7 +56,7 @@ class Clues(NamedTuple):
         """The columns that are left for items."""
         sample = self.sample
         empty = [c for c, name in enumerate(sample.names) if name == "" and not sample.columns[c].filled]
-        taken = {*labels, *self.roles.aside, *sample.index, *empty, *([0] if sample.names[0] == "" else [])}
+        taken = {*labels, *self.roles.aside, *sample.index, *empty, *unnamed_index(sample)}
         return tuple(column for column in range(len(sample.names)) if column not in taken)
 
 
@@ -89,7 +91,7 @@ def recognise(sample: Sample, options: TransactionOptions, roles: Roles, evidenc
 def _question(sample: Sample, layouts: list[Layout], suspect: Layout | None, wanted: str | None) -> InputError:
     offers = [f"{WORDS[layout.format]} ({_offer(sample, layout)})" for layout in layouts]
     for *ids, last in (layout.ids for layout in layouts if layout.format == "long"):
-        if ids and sample.columns[last].are_dates and sample.find(ITEMS):
+        if ids and sample.columns[last].are_dates and sample.proposed(*ITEM_HINTS):
             offers.insert(0, f"a log of events ({setting(time_column=sample.name(last))})")
     offers = list(dict.fromkeys(offers)) or [f"{WORDS['long']} ({option('id_column')}, {option('item_column')})"]
     cause = f"cannot read it as {wanted}" if wanted else "cannot tell how it is laid out"
@@ -123,31 +125,46 @@ def _cspade(clues: Clues) -> Layout | None:
 
 
 def _lists(clues: Clues) -> Layout | None:
+    """A column of lists, as Parquet has them or Python prints them."""
     sample, roles = clues.sample, clues.roles
-    free = (
-        [c for c in range(len(sample.names)) if c not in (*roles.ids, *roles.aside)]
-        if roles.item is None
-        else [roles.item]
-    )
-    named = [column for column in sample.find(LISTS) if column in free]
+    free = clues.others(roles.ids) if roles.item is None else (roles.item,)
+    named = [column for column in sample.proposed(Hint.LIST, *ITEM_HINTS) if column in free]
+    listed = [column for column in (*named, *free) if holds_lists(sample.columns[column])]
     if roles.time is not None or not free or not sample.is_even:
         return None
-    if listed := [column for column in (*named, *free) if holds_lists(sample.columns[column])]:
-        return Layout("lists", Strength.EVIDENT, label_columns(sample, roles), (listed[0],))
+    if not listed:
+        return _packed(clues, free)
+    layout = Layout("lists", Strength.EVIDENT, label_columns(sample, roles), (listed[0],))
+    if listed[0] in named or not (long := _long(clues)) or long.columns == layout.columns:
+        return layout
+    if sample.combinations(*long.ids) < len(sample.rows):  # the lists describe an order's lines, as tags do
+        return layout._replace(strength=Strength.ASKED)
+    doubt = f"the items may be in {quote(sample.name(listed[0]))} or in {quote(sample.name(long.columns[0]))}"
+    return layout._replace(strength=Strength.SUSPECT, doubt=doubt)
 
-    column = next(iter(named or [c for c in [item_column(sample, roles, (), str)] if c is not None]), None)
-    if column is None:  # the one column of text, beside ids or counts
-        worded = [c for c in free if sample.columns[c].numbers is None and not _is_serial(sample.columns[c])]
-        column = worded[0] if len(worded) == 1 and len(sample.names) <= 3 else None
+
+def _packed(clues: Clues, free: tuple[int, ...]) -> Layout:
+    """A column of text with a mark between the items: by its name, or the only text beside an id or a count."""
+    sample, roles = clues.sample, clues.roles
+    named = [column for column in sample.proposed(Hint.LIST) if column in free]
+    column = named[0] if named else item_column(sample, roles, (), str)
+    needs_id = column is None and len(sample.names) == 3  # or else the other two are attributes
     if column is None:
-        return Layout("lists", Strength.ASKED, (), (free[-1],), ",")
-    ids = order_ids(sample, roles) or label_columns(sample, roles)
-    ids = tuple(c for c in ids or range(min(column, 1)) if c != column)
+        worded = [c for c in free if sample.columns[c].numbers is None and not sample.columns[c].are_serial]
+        if len(worded) != 1 or len(sample.names) > 3:
+            return Layout("lists", Strength.ASKED, (), (free[-1],), ",")
+        column = worded[0]
+    ids = (
+        order_ids(sample, roles)
+        or label_columns(sample, roles)
+        or range(min(column, not needs_id or not sample.header))
+    )
+    ids = tuple(c for c in ids if c != column)
     mark, is_packed = packing(sample.columns[column].texts, bool(named))
-    has_one_row_each = not ids or _identify_rows(sample, ids)
+    is_packed &= sample.combinations(*ids) == len(sample.rows) if ids else not needs_id
     if not sample.header and len(sample.names) > 1:  # the other cells may be items
-        is_packed &= mark in sample.separators and all(_is_serial(sample.columns[c]) for c in ids)
-    return Layout("lists", Strength.EVIDENT if is_packed and has_one_row_each else Strength.ASKED, ids, (column,), mark)
+        is_packed &= mark in sample.separators and all(sample.columns[c].are_serial for c in ids)
+    return Layout("lists", Strength.EVIDENT if is_packed else Strength.ASKED, ids, (column,), mark)
 
 
 def packing(cells: set[str], named_so: bool = False) -> tuple[str, bool]:
@@ -164,19 +181,11 @@ def packing(cells: set[str], named_so: bool = False) -> tuple[str, bool]:
     return mark, recur and 4 * sum(len(basket) > 1 for basket in baskets) > len(cells)
 
 
-def _identify_rows(sample: Sample, columns: tuple[int, ...]) -> bool:
-    return len(set(zip(*(sample.columns[column].all for column in columns), strict=True))) == len(sample.rows)
-
-
-def _is_serial(cells: Cells) -> bool:
-    return cells.are_distinct and len(cells.shapes) == 1 and "0" in min(cells.shapes)
-
-
 def _long(clues: Clues) -> Layout | None:
-    sample, roles = clues.sample, clues.roles
+    sample, time = clues.sample, log_time(clues.sample, clues.roles)
+    roles = clues.roles._replace(time=time)
     ids = order_ids(sample, roles)
     item = item_column(sample, roles, ids, clues.evidence)
-    time = roles.time
     rest = [column for column in clues.others(ids) if column not in (item, time)]
     if len(rest) == 1:  # the one column that is left takes the one role that is open
         if not ids and roles.item is not None:
@@ -206,12 +215,33 @@ def _onehot(clues: Clues) -> Layout | None:
     if any(cells.numbers is None for cells in columns) or is_numbered(sample.names[len(labels) :]):
         return Layout("onehot", Strength.ASKED, labels, others)
 
-    # Quantities bought are mostly zero, in nearly every column.
-    absent = [len(c.all) - sum(bool(as_number(str(cell)) or truth(cell)) for cell in c.filled) for c in columns]
-    is_sparse = 5 * sum(map(bool, absent)) >= 4 * len(columns) and 3 * sum(absent) >= len(columns) * len(sample.rows)
-    if is_sparse and not any(is_id_name(sample.names[column]) for column in others):
-        return Layout("onehot", Strength.EVIDENT, labels, others)
-    return Layout("onehot", Strength.POSSIBLE if any(absent) else Strength.ASKED, labels, others)
+    strength = _as_quantities(columns)
+    return Layout("onehot", strength, labels, others, doubt="its numbers are mostly zero, but not whole and small")
+
+
+def _zeros(cells: Cells) -> int:
+    return len(cells.all) - sum(bool(as_number(str(cell)) or truth(cell)) for cell in cells.filled)
+
+
+def _are_small(cells: Cells) -> bool:
+    return cells.are_whole and max(cells.numbers or [0]) <= _SMALL
+
+
+def _is_measurement(cells: Cells) -> bool:
+    """Unlike the quantities of an item, it is never zero, or it is large or broken in most rows."""
+    if _are_small(cells):
+        return not cells.are_flags and len(cells.all) > 9 and not _zeros(cells)
+    return 2 * _zeros(cells) < len(cells.all)
+
+
+def _as_quantities(columns: list[Cells]) -> Strength:
+    """Quantities bought are whole, small and mostly zero, in nearly every column."""
+    zeros, amounts = list(map(_zeros, columns)), [cells for cells in columns if not cells.are_flags]
+    is_sparse = 5 * sum(map(bool, zeros)) >= 4 * len(columns) and 3 * sum(zeros) >= len(columns) * len(columns[0].all)
+    if not is_sparse or any(map(_is_measurement, amounts)):
+        return Strength.POSSIBLE if any(zeros) else Strength.ASKED
+    has_bulk_orders = len(amounts) > 4 and all(cells.are_whole for cells in amounts)
+    return Strength.EVIDENT if has_bulk_orders or all(map(_are_small, amounts)) else Strength.SUSPECT
 
 
 def _are_flags_with_typos(cells: Cells) -> bool:
@@ -259,13 +289,16 @@ def _unnamed_long(clues: Clues) -> Layout | None:
         return None
     item, columns = item_column(sample, roles, roles.ids, clues.evidence), sample.columns
     others = [column for column in range(len(columns)) if column != item]
-    named = [c for c in others if is_id_name(sample.names[c]) or sample.keys[c] in PERSON_IDS]
+    people, keys = sample.proposed(Hint.CUSTOMER), sample.proposed(Hint.KEY)
+    named = sorted({*people, *keys, *sample.proposed(Hint.NUMBER)} - {item, roles.customer})
     repeating = [c for c in named if 5 * len(columns[c].texts) <= 4 * len(sample.rows) and not columns[c].are_flags]
+    if item is None:  # a name alone makes no ids of an attribute
+        repeating = [c for c in repeating if (c in people and c in keys) or _groups_items(sample, c)]
     if roles.ids:
-        ids, is_suspect = roles.ids, not _identify_rows(sample, roles.ids)
+        ids, is_suspect = roles.ids, sample.combinations(*roles.ids) < len(sample.rows)
     elif repeating or (named and item is not None):
         ids, is_suspect = ((repeating or named)[0],), True
-        if sample.keys[ids[0]] in PERSON_IDS and roles.time is None:  # a basket is one day's
+        if ids[0] in people and roles.time is None:  # a basket is one day's
             ids += tuple(c for c, cells in enumerate(columns) if cells.are_dates)[:1]
     else:
         first = next((column for column in others if sample.names[column] != ""), others[-1])
@@ -284,21 +317,26 @@ def _unnamed_long(clues: Clues) -> Layout | None:
     return Layout("long", Strength.SUSPECT if is_suspect else otherwise, ids, (item,), doubt=doubt, time=roles.time)
 
 
+def _groups_items(sample: Sample, ids: int) -> bool:
+    """Whether another column could hold the items: it seldom has a value twice under one id."""
+    others = {c: cells for c, cells in enumerate(sample.columns) if c != ids}
+    items = [c for c, cells in others.items() if cells.numbers is None]
+    items = items or [c for c, cells in others.items() if cells.are_whole and not cells.are_flags]
+    items = [c for c in items if not others[c].are_distinct or len(others) < 4]  # in a wide table, those label the rows
+    return len(others) == 1 or any(sample.combinations(ids, c) + 1 >= 0.95 * len(sample.rows) for c in items)
+
+
 def _are_order_ids(sample: Sample, column: int) -> bool:
     """Whether the cells have digits, repeat, and are unlike the items beside them."""
-    ids, width = list(map(str, sample.columns[column].all)), len(sample.names)
-    others = {text for c, cells in enumerate(sample.columns) if c != column for text in cells.texts}
-    if len(ids) < 3 or len(set(ids)) == len(ids) or not all(re.search(r"\d", cell) for cell in ids):
+    cells, ids = sample.columns[column], list(map(str, sample.columns[column].all))
+    others = {text for other in sample.columns if other is not cells for text in other.texts}
+    if len(ids) < 3 or cells.are_distinct or not cells.have_digits or len(cells.filled) < len(ids):
         return False
-    shapes, other_shapes = set(map(shape, ids)), set(map(shape, others))
+    shapes, other_shapes = cells.shapes, set(map(shape, others))
     in_runs = len(list(groupby(ids))) == len(set(ids)) > 1
-    if width > 2:  # a column of few values is an attribute
-        return (
-            in_runs
-            and len(ids) > 5
-            and len(set(ids)) > 2 + len(ids) // 50
-            and bool(sample.header or not others & {*ids})
-        )
+    if len(sample.names) > 2:  # a column of few values is an attribute
+        is_apart = _groups_items(sample, column) if sample.header else not others & {*ids}
+        return in_runs and len(ids) > 5 and len(set(ids)) > 2 + len(ids) // 50 and is_apart
     if shapes == other_shapes == {"0"}:
         return in_runs and (bool(sample.header) or len(set(map(tuple, sample.rows))) == len(ids) > 7)
     return not others & {*ids} and other_shapes != shapes and (in_runs or not sample.header or len(set(ids)) > 8)
@@ -317,10 +355,7 @@ def _weighted(clues: Clues) -> Layout | None:
 
 def _table(clues: Clues) -> Layout | None:
     sample = clues.sample
-    labels = label_columns(sample, clues.roles)
-    if not clues.roles.ids and not sample.index:  # distinct numbers may be measurements
-        is_text = [cells.numbers is None for cells in sample.columns] if labels else []
-        labels = tuple(c for c in labels if is_text[c] or is_id_name(sample.names[c]) or not sample.keys[c])
+    labels = label_columns(sample, clues.roles, by_numbers=False)  # distinct numbers may be measurements
     others = clues.others(labels)
     if not sample.is_even or not others or sample.separators == NONE:
         return None
@@ -331,8 +366,13 @@ def _table(clues: Clues) -> Layout | None:
         is_suspect |= len(sample.rows) > 2 and len(others) > 2 and all(cells.are_flags for cells in sample.columns)
         doubt = "every row is equally wide, and values repeat within rows, as in a table that needs a header"
         return Layout("table", Strength.SUSPECT if is_suspect else Strength.ASKED, labels, others, doubt=doubt)
-    all_whole = all(cells.are_whole for cells in sample.columns)
-    is_evident = sample.is_attributes or (sample.is_header_sure and not all_whole and len(sample.names) > 1)
+    # Whole numbers alone may be ids and items, or quantities, unless they are flags beside a measurement.
+    columns = [sample.columns[column] for column in (*others, *clues.roles.tested)]
+    has_flags = sum(cells.are_flags for cells in columns) > 1
+    is_mixed = not all(cells.are_whole for cells in sample.columns) or (
+        has_flags and any(map(_is_measurement, columns))
+    )
+    is_evident = sample.is_attributes or (sample.is_header_sure and is_mixed and len(sample.names) > 1)
     return Layout("table", Strength.EVIDENT if is_evident else Strength.POSSIBLE, labels, others)
 
 
@@ -343,7 +383,7 @@ def _baskets(clues: Clues) -> Layout | None:
     if sample.header:
         return Layout("baskets", Strength.ASKED if sample.is_header_sure else Strength.POSSIBLE)
     labels = clues.roles.ids
-    if not labels and len(sample.rows) >= 8 and _is_serial(first := sample.columns[0]):
+    if not labels and len(sample.rows) >= 8 and (first := sample.columns[0]).are_serial:
         numbers = [int(re.findall(r"\d+", cell)[-1][:18]) for cell in first.all]
         rest = {shape(cell) for row in sample.rows for cell in row[1:]}
         is_counting = numbers == list(range(numbers[0], numbers[0] + len(numbers)))

@@ -4,8 +4,9 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ..cells import is_literal
+from ..cells import is_blank, is_literal
 from ..headers import is_numbered
+from ..names import Hint, proposed, words
 from ..parameters import TransactionOptions
 from ..sample import Cells, Sample
 from .conditions import Condition
@@ -31,6 +32,8 @@ QUANTITIES = [stem + name for stem in ("", "order", "item", "lineitem") for name
 UNIT_PRICES = [stem + "price" for stem in ("unit", "", "item", "product", "lineitem")] + ["priceeach", "priceperunit"]
 _LABELS = [*ORDER_IDS, "id", "index", "unnamed0", *PERSON_IDS]
 
+ITEM_HINTS = (Hint.ITEM_NAME, Hint.ITEM_ID, Hint.EVENT)
+_LABEL_HINTS = (Hint.ORDER, Hint.SESSION, Hint.ROW, Hint.CASE, Hint.CUSTOMER)
 Evidence = Callable[[], str]  # text in which items are named, such as the start of the patterns
 
 
@@ -63,13 +66,13 @@ class Roles(NamedTuple):
 def has_usual_names(sample: Sample) -> bool:
     """Whether a header names a column of items and one of ids, or only a column of baskets."""
     items, ids = (
-        [column for column in sample.find(names) if sample.names[column] not in sample.columns[column].texts]
-        for names in ([*ITEMS, *LISTS], [*ORDER_IDS, *PERSON_IDS, "id", "count"])
+        [column for column in sample.proposed(*hints) if sample.names[column] not in sample.columns[column].texts]
+        for hints in ((*ITEM_HINTS, Hint.LIST), (*_LABEL_HINTS, Hint.WEIGHT))
     )
     if not items or not sample.is_even:
         return False
     if len(sample.names) == 1:
-        return sample.keys[0] in LISTS
+        return bool(sample.proposed(Hint.LIST))
     cells = {cell for row in sample.rows for cell in row}
     has_number_for_name = any(name.isdigit() and name in cells for name in sample.names)
     return bool({*ids} - {items[0]}) and sample.names[ids[0]] not in cells and not has_number_for_name
@@ -80,52 +83,117 @@ def holds_lists(cells: Cells) -> bool:
     return cells.are_lists or 2 * sum(map(is_literal, first)) > len(first)
 
 
-def is_id_name(name: object) -> bool:
-    return bool(re.search(r"(?i:(^|[\W_])(id|nr|no|number|key))$|[a-z](Id|ID|No|Nr|Number)$", str(name)))
+def _filled(sample: Sample, roles: Roles, *hints: Hint) -> list[int]:
+    return [c for c in sample.proposed(*hints) if c not in (roles.item, roles.time) and sample.columns[c].filled]
+
+
+def _cases(sample: Sample, roles: Roles) -> list[int]:
+    """A bare `case` may as well be mild or severe."""
+    named = _filled(sample, roles, Hint.CASE)
+    return [c for c in named if sample.columns[c].have_digits or words(sample.titles[c]) != "case"]
+
+
+def _owners(sample: Sample, roles: Roles) -> list[int]:
+    """The columns that can say whose sequence an event is in."""
+    return _cases(sample, roles) or (
+        _filled(sample, roles, Hint.CUSTOMER) if roles.customer is None else [roles.customer]
+    )
 
 
 def order_ids(sample: Sample, roles: Roles) -> tuple[int, ...]:
     """The columns that say which order, or which sequence, a row belongs to."""
-    orders = [column for column in sample.find([*ORDER_IDS, "id"]) if column != roles.item]
-    if roles.ids or roles.time is None:
-        return roles.ids or tuple(orders[:1])  # a customer is no basket: that would merge all their orders
-    sessions = [column for column in orders if sample.keys[column].startswith("session")]
-    return tuple(sample.find(PERSON_IDS)[:1] + sessions[:1] or orders[:1])
+    if roles.ids:
+        return roles.ids
+    if roles.time is not None and (ids := _owners(sample, roles)[:1] + _filled(sample, roles, Hint.SESSION)[:1]):
+        return tuple(ids)
+    # A customer is no basket: that would merge all their orders.
+    named = _filled(sample, roles, Hint.ORDER, Hint.SESSION) + [c for c in sample.find(["id"]) if c != roles.item]
+    named = [column for column in named if column != roles.customer]
+    if named and len(sample.columns[named[0]].filled) < len(sample.rows):
+        named[:0] = (twin for column in named[:] for twin in _spelled_out(sample, column))
+    return tuple(named[:1])
+
+
+def _spelled_out(sample: Sample, ids: int) -> list[int]:
+    """If only an order's first line has its id, the columns that have a code for it on every line."""
+    firsts = [row for row, cell in enumerate(sample.columns[ids].all) if not is_blank(cell)]
+    shared = sample.proposed(Hint.CUSTOMER, Hint.QUANTITY, Hint.UNIT_PRICE, Hint.AMOUNT, *ITEM_HINTS)
+    return [
+        column
+        for column, cells in enumerate(sample.columns)
+        if column not in shared and cells.are_codes and not cells.are_dates and len(cells.filled) == len(cells.all)
+        if len(cells.texts) == len(firsts) == len({str(cells.all[row]) for row in firsts})
+    ]
+
+
+def log_time(sample: Sample, roles: Roles) -> int | None:
+    """The column that orders a log: that of the options, or the dates beside cases and their activities."""
+    if roles.time is not None or roles.ids or not (events := sample.proposed(Hint.EVENT)):
+        return roles.time
+    has_baskets = order_ids(sample, roles) or sample.proposed(*ITEM_HINTS)[0] not in events or roles.wants_table
+    owners, columns = _cases(sample, roles) if has_baskets else _owners(sample, roles), sample.columns
+    named = _filled(sample, roles, Hint.TIME)
+    has_clock_apart = any(re.match(r"\d\d?:\d\d", str(columns[c].filled[0])) for c in named)
+    if not owners or columns[owners[0]].are_distinct or has_clock_apart:
+        return None
+    since_1970 = [c for c in named if min(columns[c].numbers or [0]) > 1e8]
+    times = (c for c in (*named, *range(len(columns))) if c in since_1970 or columns[c].are_dates)
+    return next((column for column in times if column not in roles.aside), None)
 
 
 def item_column(sample: Sample, roles: Roles, ids: tuple[int, ...], evidence: Evidence) -> int | None:
     """By its name, unless the patterns name the values of another column and not of that one."""
     if roles.item is not None:
         return roles.item
-    named = [c for c in sample.find(ITEMS) if c not in (*ids, *roles.aside) and not sample.columns[c].are_flags]
+    is_case = bool({*ids} & {*sample.proposed(Hint.CASE)})
+    named = sample.proposed(*[Hint.EVENT] * is_case, *ITEM_HINTS)
+    named = [c for c in named if c not in (*ids, *roles.aside) and not sample.columns[c].are_flags]
     if not named or len(sample.names) < 3 or not (text := evidence()):
         return next(iter(named), None)
-    words = set(re.findall(r"[\w.]+", text))
+    known = set(re.findall(r"[\w.]+", text))
 
     def share(column: int) -> float:
         values = sample.columns[column].texts
-        return sum(v in words or (not v.isalnum() and v in text) for v in values) / max(len(values), 1)
+        return sum(v in known or (not v.isalnum() and v in text) for v in values) / max(len(values), 1)
 
     others = [c for c, cells in enumerate(sample.columns) if c not in ids and cells.numbers is None]
     best = max([*named, *others], key=share)
     return best if share(best) > 10 * share(named[0]) else named[0]
 
 
-def label_columns(sample: Sample, roles: Roles) -> tuple[int, ...]:
+def unnamed_index(sample: Sample) -> tuple[int, ...]:
+    """As pandas and R write it. Words that repeat, such as regions, are an attribute."""
+    first = sample.columns[0]
+    return (0,) if sample.names[0] == "" and (first.are_distinct or first.have_digits) else ()
+
+
+def label_columns(sample: Sample, roles: Roles, by_numbers: bool = True) -> tuple[int, ...]:
     """The columns that label the rows of a table with a row per transaction."""
     if roles.ids or sample.index or not sample.header:
         return roles.ids or sample.index
-    named = [c for c in sample.find(_LABELS) if not sample.columns[c].are_flags and not holds_lists(sample.columns[c])]
-    named = [c for c in named if sample.columns[c].are_distinct and c not in roles.aside]
-    unnamed = [c for c, name in enumerate(sample.names) if name == "" and sample.columns[c].filled]
-    if named or unnamed:
-        return ((named + unnamed)[0],)
-    first = sample.columns[0]
-    if len(sample.names) > 2 and is_numbered(sample.names[1:]) and not is_numbered(sample.names):
+
+    def can_label(column: int) -> bool:
+        cells = sample.columns[column]
+        return cells.are_distinct and not cells.are_flags and not holds_lists(cells) and column not in roles.aside
+
+    if named := (*filter(can_label, sample.proposed(*_LABEL_HINTS, Hint.KEY)), *unnamed_index(sample)):
+        return named[:1]
+    if len(sample.names) < 3 or is_numbered(sample.names):
+        return ()
+    if is_numbered(sample.names[1:]):
         return () if sample.names[0] == "Item(s)" else (0,)
-    # Under any other name, an index gives itself away: no column of flags or quantities is without repeats for long.
-    is_index = first.are_distinct and not first.are_flags and not is_numbered(sample.names) and 0 not in roles.aside
-    return (0,) if is_index and (len(first.all) >= 8 or first.numbers is None) and len(sample.names) > 2 else ()
+    first = sample.columns[0]
+    return (0,) if can_label(0) and (first.numbers is None or (by_numbers and _are_running(first))) else ()
+
+
+def _are_running(cells: Cells) -> bool:
+    """Whether numbers lie as close together as those of receipts do, and no measurements."""
+    low, high = min(cells.numbers or [0]), max(cells.numbers or [0])
+    return cells.are_whole and len(cells.all) >= 8 and high - low < max(2 * len(cells.all), low / 10)
+
+
+def is_id_name(name: object) -> bool:
+    return bool(proposed([name], Hint.KEY, Hint.NUMBER))
 
 
 def is_label(sample: Sample, column: int) -> bool:
