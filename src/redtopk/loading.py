@@ -14,14 +14,15 @@ from .reading.layouts import read_transactions
 from .reading.layouts.roles import Evidence
 from .reading.opening import library_of
 from .reading.parameters import TransactionOptions
-from .reading.source import file_name, is_path, parts_of
+from .reading.source import are_paths, file_name, is_path, parts_of
 from .results.summary import Data
 
 
 def check_inputs(patterns: Any, transactions: Any, options: TransactionOptions, run: Run) -> None:
     """Fail on a missing file now, not after reading a large one."""
     inputs = [patterns, options.catalog, transactions, run.validate]
-    if sum(is_path(value) and file_name(value) == "standard input" for value in inputs) > 1:
+    files = [file for value in inputs for file in (value if are_paths(value) else [value])]
+    if sum(is_path(file) and file_name(file) == "standard input" for file in files) > 1:
         raise UsageError("only one input can come from standard input; give the others as files")
     for value in inputs[:2] if run.spark else inputs:
         parts_of(value)

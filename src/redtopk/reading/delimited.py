@@ -5,6 +5,7 @@ import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
 
 import pyarrow as pa
@@ -22,12 +23,13 @@ _LARGER = 32  # than a source's usual blocks: each has a dictionary of its own
 
 
 def csv_table(source: Source, sample: Sample) -> Table:
-    dialect, width = Dialect(sample.separators), len(sample.names)
+    width = len(sample.names)
+    dialect = Dialect(sample.separators, 0 if sample.columns[0].numbers else width)  # `# 7,tea` is no number
     header = next((f"{line}\n".encode() for number, line in source.head if number == sample.skip), None)
 
     def blocks() -> Iterator[Block]:
         for block in source.blocks(sample.skip, _LARGER):
-            if sample.header and header and header in block.data:  # in each part of a folder, and after `cat`
+            if sample.header and header and header in block.data:  # after `cat`
                 block = block.without(re.escape(header))
             if not block.data.isspace():
                 yield block
@@ -44,23 +46,23 @@ def csv_table(source: Source, sample: Sample) -> Table:
         )
         return [table[str(column)].chunk(0) for column in columns]
 
-    def evened(block: Block, last_needed: int) -> bytes:
+    def evened(block: Block, columns: Sequence[int], cells: pa.DataType) -> list[pa.Array]:
         """Spreadsheets pad and trim rows. A row may lack cells that are not needed, and add empty ones."""
-        rows = []
+        rows, last_needed = [], max(columns)
         for line, row in zip(block.numbers.tolist(), dialect.split(block), strict=True):
             if any(row[width:]) or (any(row) and len(row) <= last_needed):
                 hint = "; a name with the separator in it needs quotes" if len(row) > width else ""
                 raise source.origin.error(line, f"{plural(len(row), 'cell')}, where the table has {width}{hint}")
-            rows.append(dialect.join((row + [""] * width)[:width]))
-        return b"".join(rows)
+            rows.append(row)
+        return [pa.array([row[column] if column < len(row) else "" for row in rows], cells) for column in columns]
 
     def parse(block: Block, columns: Sequence[int], cells: pa.DataType) -> Batch:
         # Arrow takes each space for a separator, and people align with several.
         is_aligned = dialect.separators[0] == " " and re.search(_UNEVEN, re.sub(rb'"[^"]*"', b"q", block.data))
-        try:
-            return block.numbers, read(evened(block, max(columns)) if is_aligned else block.data, columns, cells)
-        except pa.ArrowInvalid:
-            return block.numbers, read(evened(block, max(columns)), columns, cells)
+        if not is_aligned:
+            with suppress(pa.ArrowInvalid):
+                return block.numbers, read(block.data, columns, cells)
+        return block.numbers, evened(block, columns, cells)
 
     def batches(cells: pa.DataType, columns: Sequence[int]) -> Iterator[Batch]:
         filled = (block for block in dialect.rows(blocks(), source.origin) if block.data)

@@ -12,13 +12,15 @@ from ..data.errors import Origin, UsageError
 from ..data.monitor import Monitor
 from ..data.wording import option
 from .parameters import Name
-from .source import JSON, Source, file_name, is_file, is_path, parts_of
+from .source import JSON, Source, file_name, is_file, is_path, parts_of, zipped
 
 if TYPE_CHECKING:
     from .table import Table
     from .workbook import FindHeader
 
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_MARKUP = rb"""(?is)\s*<(?:\?xml|!doctype|!--|[a-z][\w:.-]*[\s>].*?(?:</[a-z][\w:.-]*>|["']\s*/>))"""
+_XES = rb"(?s)(?:\s*<\?.*?\?>|\s*<!--.*?-->)*+\s*<log[\s>]"
 
 
 class Opened(NamedTuple):
@@ -81,10 +83,12 @@ def opened(
     """`name` is what errors call `value` if it is no file, and `named_by` the option for its encoding."""
     value, start, notes = as_frame(value), signature(value), list[str]()
     origin, parts = Origin(file_name(value, name)), parts_of(value)
-    if start.startswith(_WORKBOOK):
+    if start.startswith(_WORKBOOK) and not zipped(parts[0]):
         from .workbook import sheet_table
 
-        cells = sheet_table(origin.name, sheet, find_header, notes)
+        if len(parts) > 1:
+            raise UsageError(f"{origin.name}: workbooks are read one at a time; save them as CSV to read them as one")
+        cells = sheet_table(os.fspath(parts[0]), sheet, find_header, notes)
         yield Opened(cells.sample.origin, table=cells, notes=tuple(notes), container="workbook")
     elif sheet is not None:
         raise UsageError(f"{option('sheet')} needs an Excel workbook, and {origin.name} is none")
@@ -109,6 +113,12 @@ def _table_in_text(source: Source) -> "Table | None":
         from .arff import arff_table
 
         return arff_table(source)
+    if re.match(_XES, source.start.data):
+        from .xes import xes_table
+
+        return xes_table(source)
+    if re.match(_MARKUP, source.start.data):
+        raise source.origin.error(None, "this is XML or HTML, and not an XES log; export its data as CSV")
     return None
 
 

@@ -24,9 +24,13 @@ def outside_quotes(octets: np.ndarray, positions: np.ndarray) -> np.ndarray:
 class Dialect:
     """`separators` is one character, or several that start with a space and all separate cells."""
 
-    def __init__(self, separators: str) -> None:
+    def __init__(self, separators: str, width: int = 0) -> None:
+        """With `width`, a line such as `# 2 pencil,1` is a row if it has so many cells, and no space before any."""
         self.separators = separators
-        self._marks = re.escape(separators).encode()
+        self._marks = marks = re.escape(separators).encode()
+        cell = rb'(?! )(?:"[^"\n]*")*+[^%s\n]*+' % marks
+        row = rb"# (?![%s])%s(?:[%s]%s){%d}\n" % (marks, cell, marks, cell, width - 1)
+        self._comment = b"(?=#)(?!%s)%s" % (row, COMMENT) if width > 1 and separators[0] != " " else COMMENT
 
     def rows(self, blocks: Iterable[Block], origin: Origin, whole: bool = True) -> Iterator[Block]:
         """Blocks of whole rows without comments, numbered by the line where each row starts."""
@@ -34,7 +38,7 @@ class Dialect:
         for block in blocks:
             block, open_row = open_row.join(block) if open_row else block, None
             if b'"' not in block.data:
-                yield block.without_comments()
+                yield block.without(self._comment) if b"#" in block.data else block
             elif (starts := self._row_starts(block)) is not None:
                 yield Block(block.data, block.numbers[starts])
             else:
@@ -57,7 +61,7 @@ class Dialect:
                 yield row
                 row = []
 
-    def join(self, cells: Iterable[str]) -> bytes:
+    def _join(self, cells: Iterable[str]) -> bytes:
         return (self.separators[0].join('"' + cell.replace('"', '""') + '"' for cell in cells) + "\n").encode()
 
     def _row_starts(self, block: Block) -> np.ndarray | None:
@@ -67,7 +71,7 @@ class Dialect:
         is_edge = np.zeros(256, bool)
         is_edge[list(f'{self.separators}"\n'.encode())] = True
         neighbours = np.concatenate([octets[quotes[::2] - 1], octets[quotes[1::2] + 1]])
-        if len(quotes) % 2 or not is_edge[neighbours].all() or (b"#" in block.data and block.has(COMMENT)):
+        if len(quotes) % 2 or not is_edge[neighbours].all() or (b"#" in block.data and block.has(self._comment)):
             return None
         return np.append(True, np.searchsorted(quotes, np.flatnonzero(octets == ord("\n"))[:-1]) & 1 == 0)
 
@@ -75,14 +79,14 @@ class Dialect:
         """The rows rewritten, and the last one apart if its quote is still open."""
         data, marks = block.data, self._marks
         cell = rb'(?:"(?:[^"\n]|"")*+"|[^%s\n"]*+)' % marks
-        standard = re.compile(rb'(?:(?!%s)(?:[^"\n]*+|%s(?:[%s]%s)*+)\n)*+' % (COMMENT, cell, marks, cell))
+        standard = re.compile(rb'(?:(?!%s)(?:[^"\n]*+|%s(?:[%s]%s)*+)\n)*+' % (self._comment, cell, marks, cell))
         rows, numbers, position, line = [], [block.numbers[:0]], 0, 0
         while position < len(data):
             end = standard.match(data, position).end()  # type: ignore[union-attr]
             if end > position:
                 rows.append(data[position:end])
                 numbers.append(block.numbers[line : line + rows[-1].count(b"\n")])
-            elif re.match(COMMENT, data[position : position + 2]):
+            elif re.compile(self._comment).match(data, position):
                 end = data.index(b"\n", position) + 1
             else:
                 cells, end = self._odd_row(data, position)
@@ -90,7 +94,7 @@ class Dialect:
                     return Block(b"".join(rows), np.concatenate(numbers)), Block(data[position:], block.numbers[line:])
                 if cells is None:
                     raise origin.error(int(block.numbers[line]), _UNCLOSED)
-                rows.append(self.join(cells))
+                rows.append(self._join(cells))
                 numbers.append(block.numbers[line : line + 1])
             line += data.count(b"\n", position, end)
             position = end

@@ -1,20 +1,20 @@
-"""A file, a folder of parts or a stream, as blocks of numbered lines."""
+"""Files, folders, zip archives or a stream, as blocks of numbered lines."""
 
 import io
 import os
 import re
 import stat
 from collections.abc import Generator, Iterator
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import cached_property
-from itertools import chain, compress, islice
+from itertools import chain, compress, islice, pairwise
 from typing import IO, Any, NamedTuple
 
 import numpy as np
 
 from ..data.errors import EmptyInputError, InputError, Origin
 from ..data.monitor import Monitor
-from ..data.wording import setting
+from ..data.wording import option, quote, setting
 
 MAX_LINE = 10_000_000  # characters
 BLOCK = 1 << 17
@@ -24,6 +24,13 @@ COMMENT = rb"#[ #\n]"
 JSON = r'\s*(\[\s*)?(\{\s*"[^"\n]*"\s*:|\[\s*(\[\s*)?")|\s*\[\s*\['
 
 _CONTENT = re.compile(rb"\n(?!%s)[^\S\n]*\S" % COMMENT)
+_PART = r"(?i)(.*[/\\])?part[-._][^/\\]*$"
+# `# of visits,region`, above rows that are as wide and start with a number.
+_COUNT_HEADER = re.compile(rb'(# [^\W\d][^,;\t"\n]*)(([,;\t])[^\d\s].*\n)(?=(\d[\d.]*\3.*\n))')
+VERSIONED = (
+    "its files also hold deleted rows. Export its current rows as Parquet, "
+    "or load it with its own reader and give redtopk the data frame"
+)
 
 
 class Block(NamedTuple):
@@ -55,18 +62,29 @@ def is_path(value: object) -> bool:
     return isinstance(value, str | os.PathLike)
 
 
+def are_paths(value: object) -> bool:
+    """Whether it lists files, and not baskets."""
+    if not isinstance(value, list | tuple) or not value or not all(map(is_path, value)):
+        return False
+    return any(isinstance(path, os.PathLike) for path in value) or all(map(os.path.isfile, value))
+
+
 def is_file(value: object) -> bool:
-    return is_path(value) or hasattr(value, "readline")
+    return is_path(value) or hasattr(value, "readline") or are_paths(value)
 
 
 def file_name(file: Any, default: str = "stream") -> str:
+    if are_paths(file):
+        return file_name(file[0]) + f" and {len(file) - 1} more" * (len(file) > 1)
     if not is_path(file):
         return str(getattr(file, "name", default)) if is_file(file) else default
     return "standard input" if os.fspath(file) == "-" else os.fspath(file)
 
 
 def parts_of(file: Any) -> list[Any]:
-    """The file itself, or a folder's data files: not Spark's `_SUCCESS` or `.crc`."""
+    """The files themselves, or a folder's data files: not Spark's `_SUCCESS` or `.crc`."""
+    if are_paths(file):
+        return [part for path in file for part in parts_of(path)]
     if not is_path(file) or os.fspath(file) == "-":
         return [file]
     try:
@@ -76,11 +94,28 @@ def parts_of(file: Any) -> list[Any]:
         raise InputError(f"cannot read {file_name(file)}: {error.strerror}") from None
     parts = []
     for folder, subfolders, names in os.walk(file):
+        if {"_delta_log", ".hoodie"} & {*subfolders} or any(name.endswith(".metadata.json") for name in names):
+            raise InputError(f"{file_name(file)} holds a Delta, Hudi or Iceberg table, and {VERSIONED}")
         subfolders[:] = [name for name in subfolders if name[0] not in "._"]
         parts += [os.path.join(folder, name) for name in names if name[0] not in "._"]
-    if not parts or not all(re.search(r"(?i)(^part[-._]|\.parquet$)", os.path.basename(part)) for part in parts):
-        raise InputError(f"{file_name(file)} is a folder, and not one of part-* or Parquet files")
+    if not parts or not all(re.match(rf"{_PART}|.*\.(parquet|[ct]sv(\.\w+)?)$", part) for part in parts):
+        raise InputError(f"{file_name(file)} is a folder, and not one of only CSV, Parquet or part-* files")
     return sorted(parts)
+
+
+def zipped(part: Any) -> list[str]:
+    """The data files in a zip archive. A workbook is none."""
+    if not is_path(part) or os.fspath(part).endswith(PLAIN) or not os.path.isfile(part):
+        return []
+    from zipfile import BadZipFile, ZipFile
+
+    with suppress(BadZipFile, OSError), ZipFile(part) as archive:
+        if not {"[Content_Types].xml", "mimetype"} & {*archive.namelist()}:
+            names = sorted(name for name in archive.namelist() if not re.search(r"(^|/)(_|\.[^./])|/$", name))
+            if len({os.path.splitext(name)[1].lower() for name in names}) != 1:
+                raise InputError(f"{file_name(part)} needs to hold files of one kind; unpack it, and name the data")
+            return names
+    return []
 
 
 class Source:
@@ -96,6 +131,7 @@ class Source:
         self._monitor = monitor
         self._line = 0
         self._size = BLOCK
+        self._held: list[Block] = []  # read, but no part of `start`
         self._blocks = self._read(parts)
 
     def close(self) -> None:
@@ -107,7 +143,14 @@ class Source:
         for start in self._blocks:
             if not start.data.isspace() and _CONTENT.search(b"\n" + start.data):
                 while len(start.numbers) < 30 and len(start.data) < MAX_LINE and (more := next(self._blocks, None)):
+                    name = dict(self.origin.parts).get(int(more.numbers[0]) - 1, "part-")
+                    if not re.match(_PART, name) and not start.data.startswith(more.data.partition(b"\n")[0]):
+                        self._held.append(more)  # another file's header would pass for a row
+                        break
                     start = start.join(more)
+                top = _COUNT_HEADER.match(start.data)
+                if top and top[2].count(top[3]) == top[4].count(top[3]):
+                    return Block(b'"%s"' % top[1] + start.data[top.end(1) :], start.numbers)
                 return start
             self.blank_on_top += len(start.without_comments().numbers)
         raise EmptyInputError(f"{self.origin.name}: the file is empty")
@@ -124,20 +167,38 @@ class Source:
         skipped = int(np.searchsorted(self.start.numbers, after, "right"))
         self._size = BLOCK * larger
         first = Block(self.start.data.split(b"\n", skipped)[-1], self.start.numbers[skipped:])
-        return chain([first] if first.data else [], self._blocks)
+        blocks = chain([first] if first.data else [], self._held, self._blocks)
+        header = self.start.data.split(b"\n", skipped)[skipped - 1].decode()
+        return (rest for block in blocks if (rest := self._below(header, block)).data) if skipped else blocks
+
+    def _below(self, header: str, block: Block) -> Block:
+        """Without the titles and header of each file that starts in it. Only a `part-*` file may have none."""
+        first, names = int(block.numbers[0]) - 1, _names(header)
+        starts = [(n - first, name) for n, name in dict(self.origin.parts).items() if first <= n < block.numbers[-1]]
+        if not starts:
+            return block
+        lines, kept = block.data.splitlines(keepends=True), np.ones(len(block.numbers), bool)
+        for (start, name), (stop, _) in pairwise([*starts, (len(lines), "")]):
+            top = [_names(line.decode()) for line in lines[start:stop][:50]]
+            if names in top:
+                kept[start : start + top.index(names) + 1] = False
+            elif any(top) and (not re.match(_PART, name) or {*names[::2]} & {*top[0]} - {""}):
+                cause = f"files that are read as one need the same header, in the same order: {quote(header)}"
+                raise self.origin.error(first + start + 1, cause)
+        return Block(b"".join(compress(lines, kept)), block.numbers[kept])
 
     def _read(self, parts: list[Any]) -> Generator[Block, None, None]:
-        for part in parts:
-            self.origin.parts.append((self._line, file_name(part, self.origin.name)))
+        for part, member in ((file, member) for file in parts for member in zipped(file) or [""]):
+            self.origin.parts.append((self._line, file_name(part, self.origin.name) + f"/{member}" * bool(member)))
             self._monitor.progress(f"Reading {self.origin.name}", self._line)
-            for text, rest in self._texts(part):
+            for text, rest in self._texts(part, member):
                 yield self._check(text + rest, len(rest))
                 self._monitor.progress(f"Reading {self.origin.name}", self._line)
 
-    def _texts(self, part: Any) -> Iterator[tuple[str, str]]:
+    def _texts(self, part: Any, member: str) -> Iterator[tuple[str, str]]:
         """Pieces of text, each with the rest of its last line."""
         try:
-            with self._open(part) as stream:
+            with self._open(part, member) as stream:
                 text = stream.read(self._size).removeprefix("\ufeff")
                 limit = -1 if re.match(JSON, text) else MAX_LINE + 1  # JSON on one line is an ordinary file
                 while text:
@@ -150,10 +211,15 @@ class Source:
         except Exception as error:  # each decompressor has errors of its own
             raise InputError(f"cannot read {file_name(part)}: {getattr(error, 'strerror', None) or error}") from None
 
-    def _open(self, part: Any) -> AbstractContextManager[IO[str]]:
+    def _open(self, part: Any, member: str) -> AbstractContextManager[IO[str]]:
         if hasattr(part, "encoding"):
             return nullcontext(part)
         # Bytes that do not decode are kept as surrogates, so that `_check` can name their line.
+        if member:
+            from zipfile import ZipFile
+
+            with ZipFile(part) as archive:
+                return io.TextIOWrapper(archive.open(member), self._encoding, "surrogateescape")
         if is_path(part) and os.fspath(part).endswith(PLAIN):
             return open(part, encoding=self._encoding, errors="surrogateescape")
         from xopen import xopen
@@ -175,7 +241,7 @@ class Source:
                 f"a NUL byte: this is a binary file, or UTF-16 text that needs {setting(**{self._option: 'utf-16'})}"
             )
             if text.startswith(("PK\x03\x04", "PAR1", "\udcd0\udccf")):
-                cause = "a workbook or Parquet cannot be read from a pipe, or compressed; give the file's path"
+                cause = "a workbook or Parquet cannot be piped, compressed or among other files; give its path"
             raise self.origin.error(line_at(text.index("\0")), cause)
         last = text.rfind("\n", 0, -1) + 1
         if len(text) - last - 1 > MAX_LINE and overrun <= MAX_LINE + 1 and not re.match(JSON, text):
@@ -190,9 +256,13 @@ class Source:
         return Block(data, np.arange(first, self._line + 1))
 
     def _undecodable(self, line: int | None) -> InputError:
-        example = setting(**{self._option: "cp1252"})
-        cause = f"this is not {self._encoding.upper()} text. Name its encoding, such as {example}, cp932 or utf-16"
+        cause = f"this is not {self._encoding.upper()} text. Find out which encoding it was saved in, and name that "
+        cause += f"with {option(self._option)}: a wrong one can garble the names without an error"
         return self.origin.error(line, cause)
+
+
+def _names(header: str) -> list[str]:
+    return re.split(r" *([,;|\t]) *", header.replace('"', "").strip().rstrip(",;")) if header.strip() else []
 
 
 class _Borrowed(io.RawIOBase):

@@ -1,35 +1,58 @@
 """A sheet of a workbook, as a table of text. It may hold titles, or baskets with no header."""
 
+import re
+import zlib
 from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
+from contextlib import suppress
+from datetime import date
+from itertools import chain, islice
 from typing import Any
+from xml.etree.ElementTree import ParseError, fromstring
+from zipfile import BadZipFile, ZipFile, is_zipfile
 
 import numpy as np
 import pyarrow as pa
-from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+from python_calamine import CalamineError, CalamineWorkbook, CellError, MergedCellsNotSupported, SheetVisibleEnum
 
-from ..data.errors import EmptyInputError, InputError, Origin
+from ..data.errors import EmptyInputError, Origin
 from ..data.wording import option, quote, quote_all, suggest
 from .headers import sample_rows
 from .parameters import Name
 from .sample import Sample, rows_to_sample
 from .table import Batch, Table
 
+MAX_UNPACKED = 10**9  # bytes
+MAX_SPAN = 5_000_000  # cells up to the last row and column, and 50 more for each filled one
+MAX_TEXT = 10**8  # bytes of text in a sheet, beyond its own size
+
 FindHeader = Callable[[Origin, list[tuple[int, list[str]]]], Sample]
 
 
 def sheet_table(path: str, wanted: Name | None, find_header: FindHeader | None, notes: list[str]) -> Table:
-    origin, rows = Origin(path, "row"), _rows(path, wanted, notes)
-    texts = ((number, [_text(cell).strip() for cell in row]) for number, row in enumerate(rows, 1))
-    head = list(islice((row for row in texts if any(row[1])), rows_to_sample(len(rows[0]) if rows else 0)))
-    if not head:
+    origin = Origin(path, "row")
+    try:
+        sheet = _sheet(origin, wanted, notes)
+    except (CalamineError, BadZipFile, ParseError, LookupError, zlib.error) as error:
+        raise origin.error(None, f"cannot read it as a workbook ({error})") from None
+    (top, left), rows = sheet.start or (0, 0), sheet.to_python(preserve_errors=True)
+    with suppress(MergedCellsNotSupported):
+        for (first, column), (last, _) in sheet.merged_cell_ranges:
+            if first >= top and 0 <= column - left < sheet.width:
+                for row in rows[first - top : last - top + 1]:
+                    row[column - left] = rows[first - top][column - left]
+    if CellError in map(type, chain.from_iterable(rows)):
+        line, cell = next((n, cell) for n, row in enumerate(rows, top + 1) for cell in row if type(cell) is CellError)
+        notes.append(f"took Excel's errors for empty cells, such as {cell.value} in row {line}")
+    texts = ((line, [_text(cell).strip() for cell in row]) for line, row in enumerate(rows, top + 1))
+    if not (head := list(islice((row for row in texts if any(row[1])), rows_to_sample(sheet.width)))):
         raise EmptyInputError(f"{path}: the sheet is empty")
     sample = (find_header or _first_wide_row)(origin, head)
 
     def batches(columns: Sequence[int]) -> Iterator[Batch]:
-        body = rows[sample.skip :]
-        arrays = [pa.array([_text(row[column]) for row in body], pa.string()) for column in columns]
-        yield np.arange(sample.skip, len(rows)) + 1, arrays
+        start = max(sample.skip - top, 0)
+        kept = [i for i in range(start, len(rows)) if not start or rows[i] != rows[start - 1]]  # pasted headers
+        arrays = [pa.array([_text(rows[i][column]) for i in kept], pa.string()) for column in columns]
+        yield np.array(kept, int) + top + 1, arrays
 
     return Table("workbook", sample, batches)
 
@@ -40,26 +63,53 @@ def _first_wide_row(origin: Origin, rows: list[tuple[int, list[str]]]) -> Sample
 
 
 def _text(cell: Any) -> str:
-    """Excel shows 15 digits of a number."""
-    return f"{cell:.15g}" if type(cell) is float else str(cell).lower() if type(cell) is bool else str(cell)
+    if (kind := type(cell)) is float:  # Excel shows 15 digits, but an id needs them all
+        return str(int(cell)) if cell.is_integer() else f"{cell:.15g}"
+    if kind is date:  # like the other times in its column
+        return f"{cell} 00:00:00"
+    return "" if kind is CellError else str(cell).lower() if kind is bool else str(cell)
 
 
-def _rows(path: str, wanted: Name | None, notes: list[str]) -> list[list[Any]]:
-    """Of the sheet with this name, or number from 1; by default the first visible one with anything in it."""
-    try:
-        with open(path, "rb") as file:
-            book = CalamineWorkbook.from_filelike(file)  # so that the name's ending does not matter
+def _sheet(origin: Origin, wanted: Name | None, notes: list[str]) -> Any:
+    """That of this name, or number from 1; by default the first visible one with anything in it."""
+    with open(origin.name, "rb") as file:
+        archive = ZipFile(file) if is_zipfile(file) else None
+        if archive and sum(member.file_size for member in archive.filelist) > MAX_UNPACKED:
+            raise origin.error(None, f"it unpacks to more than the limit of {MAX_UNPACKED:,} bytes; save it as CSV")
+        file.seek(0)
+        book = CalamineWorkbook.from_filelike(file)  # so that the name's ending does not matter
         names = book.sheet_names
         numbered = {str(number): name for number, name in enumerate(names, 1)}
         chosen = (numbered | {name.casefold(): name for name in names}).get(str(wanted).casefold())
         if wanted is not None and chosen is None:
-            raise InputError(f"{path}: there is no sheet {quote(wanted)}. {suggest(str(wanted), names, 'sheets')}")
+            raise origin.error(None, f"there is no sheet {quote(wanted)}. {suggest(str(wanted), names, 'sheets')}")
         visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-        for name in [chosen] if chosen else visible or names:
-            if (sheet := book.get_sheet_by_name(name, load_merged_cells=False)).height:
+        for name in [chosen] if chosen else visible or [names[0]]:
+            if archive and "xl/workbook.xml" in archive.namelist():
+                _check_size(archive, names.index(name), origin)
+            if (sheet := book.get_sheet_by_name(name, load_merged_cells=True)).height:
                 break
-    except CalamineError as error:
-        raise InputError(f"{path}: cannot read it as a workbook ({error})") from None
     if wanted is None and len(names) > 1:
         notes.append(f"read the sheet {quote(name)} of {quote_all(names)}; {option('sheet')} chooses another")
-    return sheet.to_python(skip_empty_area=False)
+    return sheet
+
+
+def _check_size(archive: ZipFile, place: int, origin: Origin) -> None:
+    """Calamine holds a full rectangle, with a copy of a shared text in each cell, so a small file can fill memory."""
+    members = {name.lower(): name for name in archive.namelist()}
+    sheet = fromstring(archive.read("xl/workbook.xml")).findall("{*}sheets/{*}sheet")[place]
+    link = next(value for name, value in sheet.items() if name.endswith("}id"))
+    target = {r.get("Id"): r.attrib["Target"] for r in fromstring(archive.read("xl/_rels/workbook.xml.rels"))}[link]
+    xml = archive.read(members["xl/" + target.lower().lstrip("/").removeprefix("xl/")])
+    if columns := re.findall(rb' r="([A-Z]{1,3})\d+"[^>/]*>', xml):
+        right = max(set(columns), key=lambda letters: (len(letters), letters))
+        width = sum((letter - 64) * 26**power for power, letter in enumerate(right[::-1]))
+        height = int(re.findall(rb'(?s)\A.* r="[A-Z]{1,3}(\d+)"[^>/]*>', xml)[0])
+        if width * height > (limit := MAX_SPAN + 50 * len(columns)):
+            cause = f"the sheet reaches column {right.decode()} and row {height}, past the limit of {limit:,} cells"
+            raise origin.error(None, f"{cause}; delete the stray cells there")
+    if shared := members.get("xl/sharedstrings.xml"):
+        sizes = np.array(list(map(len, re.split(rb"</(?:\w+:)?si>|<si/>", archive.read(shared)))))
+        used = np.array(re.findall(rb't="s"[^>]*>\s*<[\w:]+>(\d{1,9})', xml), "S9").astype(int)
+        if sizes.take(used, mode="clip").sum() > (limit := MAX_TEXT + len(xml)):
+            raise origin.error(None, f"the sheet's text is past the limit of {limit:,} bytes; delete its long texts")

@@ -4,7 +4,7 @@ import io
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from copy import copy
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -21,7 +21,7 @@ from ..reading.layouts.roles import Evidence, Roles
 from ..reading.opening import Opened, is_parquet, opened, signature
 from ..reading.parameters import TransactionOptions
 from ..reading.sample import Sample
-from ..reading.source import SAMPLE_ROWS, Source, parts_of
+from ..reading.source import SAMPLE_ROWS, VERSIONED, Source, parts_of
 from ..reading.table import Batch, Table, one_array, sample_of
 
 _HEAD = 5000  # lines that the layout of a remote file is recognised from
@@ -77,7 +77,12 @@ def of_path(
 ) -> Partitions:
     """Spark is started only once the file is known to suit it."""
     if "://" in path:
+        from pyspark.errors import AnalysisException
+
         reader = start_spark().read
+        with suppress(AnalysisException):  # there is no such folder
+            reader.text(path.rstrip("/") + "/_delta_log").inputFiles()
+            raise InputError(f"{path} holds a Delta table, and {VERSIONED}")
         if any(file.endswith(".parquet") for file in reader.text(path).inputFiles()):
             return of_frame(reader.parquet(path), options, path, evidence)
         head = b"".join(_texts(_lines(reader, path).limit(_HEAD).toArrow().to_batches()))
@@ -97,7 +102,7 @@ def of_path(
         return of_frame(
             frame, options, path, evidence, range(len(frame.columns) - len(sample.aside), len(frame.columns))
         )
-    is_packed = re.match(rb"\x1f\x8b|BZh|\xfd7zXZ|\x28\xb5\x2f\xfd", signature(path))
+    is_packed = re.match(rb"\x1f\x8b|BZh|PK\x03\x04|\xfd7zXZ|\x28\xb5\x2f\xfd", signature(path))
     if is_packed and not parts[0].endswith((".gz", ".bz2")):
         raise NotSplittableError("Spark unpacks only .gz and .bz2 files")
     read, provenance = _line_reader(path, path, options, evidence)
