@@ -94,6 +94,14 @@ def test_one_hot_keeps_its_index_and_its_quantities():
         layout_of([items, *([2.5 * (rng.random() < 0.3) for _ in items] for _ in range(60))])
 
 
+def test_scattered_numbers_before_many_flags_get_a_question():
+    rng, items = random.Random(0), [f"is_{letter}" for letter in "abcdefghijkl"]
+    rows = [["Kunde", *items], *([n, *(rng.randint(0, 1) for _ in items)] for n in rng.sample(range(9000), 40))]
+    with refused("an index or a measurement.*--transactions-format onehot.*--transactions-format table"):
+        layout_of(rows)
+    assert layout_of(rows, wants_table=True) == ("table", [], rows[0], None)
+
+
 def test_orders_under_unknown_names_still_get_a_question():
     rng, goods = random.Random(0), ["fig", "oat", "rye", "tea", "jam", "gin"]
     rows = [[100 + order, item, 1.5] for order in range(40) for item in rng.sample(goods, 3)]

@@ -39,8 +39,8 @@ class Hint(Enum):
     WEIGHT = ("count|weight|frequency|freq|n|times",)
     TIME = ("(.+ )?time stamp", "(.+ )?(time|date|start)( time)?")
     ROW = ("id", "index", "unnamed 0")
-    KEY = (r"(.+\s)?(id|key)",)  # of anything
-    NUMBER = (r"(.+\s)?(no|nr|number)",)  # a key, or a mere count
+    KEY = (r"(.+\s)?(id|key|nr)",)  # of anything
+    NUMBER = (r"(.+\s)?(no|number)",)  # a key, or a mere count
 
 
 @lru_cache(maxsize=1 << 12)

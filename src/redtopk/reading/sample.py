@@ -10,7 +10,7 @@ from typing import Any
 
 from ..data.errors import Origin
 from ..data.wording import option, quote, suggest
-from .cells import MISSING, as_number, is_blank, is_list, truth
+from .cells import MISSING, as_number, is_blank, is_date, is_list, truth
 from .names import Hint, proposed
 from .parameters import Name
 from .source import SAMPLE_ROWS
@@ -63,7 +63,7 @@ class Cells:
 
     @property
     def are_dates(self) -> bool:
-        return bool(self.texts) and all(re.match(r"\d{1,4}([-/.])\d\d?\1\d{1,4}\b", text) for text in self.texts)
+        return bool(self.texts) and all(map(is_date, self.texts))
 
     @cached_property
     def shapes(self) -> set[str]:

@@ -215,6 +215,10 @@ def _onehot(clues: Clues) -> Layout | None:
     if any(cells.numbers is None for cells in columns) or is_numbered(sample.names[len(labels) :]):
         return Layout("onehot", Strength.ASKED, labels, others)
 
+    first, *rest = columns
+    if not labels and len(rest) > 9 and first.are_distinct and first.are_whole and all(c.are_flags for c in rest):
+        doubt = f"column {quote(sample.name(others[0]))} may be an index or a measurement"
+        return Layout("onehot", Strength.SUSPECT, others[:1], others[1:], doubt=doubt)
     strength = _as_quantities(columns)
     return Layout("onehot", strength, labels, others, doubt="its numbers are mostly zero, but not whole and small")
 
@@ -229,9 +233,9 @@ def _are_small(cells: Cells) -> bool:
 
 def _is_measurement(cells: Cells) -> bool:
     """Unlike the quantities of an item, it is never zero, or it is large or broken in most rows."""
-    if _are_small(cells):
-        return not cells.are_flags and len(cells.all) > 9 and not _zeros(cells)
-    return 2 * _zeros(cells) < len(cells.all)
+    if len(cells.all) < 10 or cells.are_flags:
+        return False
+    return not _zeros(cells) if _are_small(cells) else 2 * _zeros(cells) < len(cells.all)
 
 
 def _as_quantities(columns: list[Cells]) -> Strength:
@@ -240,7 +244,7 @@ def _as_quantities(columns: list[Cells]) -> Strength:
     is_sparse = 5 * sum(map(bool, zeros)) >= 4 * len(columns) and 3 * sum(zeros) >= len(columns) * len(columns[0].all)
     if not is_sparse or any(map(_is_measurement, amounts)):
         return Strength.POSSIBLE if any(zeros) else Strength.ASKED
-    has_bulk_orders = len(amounts) > 4 and all(cells.are_whole for cells in amounts)
+    has_bulk_orders = len(amounts) > min(4, len(columns) / 2) and all(cells.are_whole for cells in amounts)
     return Strength.EVIDENT if has_bulk_orders or all(map(_are_small, amounts)) else Strength.SUSPECT
 
 

@@ -66,8 +66,8 @@ class Roles(NamedTuple):
 def has_usual_names(sample: Sample) -> bool:
     """Whether a header names a column of items and one of ids, or only a column of baskets."""
     items, ids = (
-        [column for column in sample.proposed(*hints) if sample.names[column] not in sample.columns[column].texts]
-        for hints in ((*ITEM_HINTS, Hint.LIST), (*_LABEL_HINTS, Hint.WEIGHT))
+        [column for column in named if sample.names[column] not in sample.columns[column].texts]
+        for named in (sample.proposed(*ITEM_HINTS, Hint.LIST), sample.proposed(*_LABEL_HINTS) + sample.find(["count"]))
     )
     if not items or not sample.is_even:
         return False
@@ -182,8 +182,9 @@ def label_columns(sample: Sample, roles: Roles, by_numbers: bool = True) -> tupl
         return ()
     if is_numbered(sample.names[1:]):
         return () if sample.names[0] == "Item(s)" else (0,)
-    first = sample.columns[0]
-    return (0,) if can_label(0) and (first.numbers is None or (by_numbers and _are_running(first))) else ()
+    if can_label(0) and sample.columns[0].numbers is None:
+        return (0,)
+    return tuple(c for c, cells in enumerate(sample.columns) if by_numbers and can_label(c) and _are_running(cells))[:1]
 
 
 def _are_running(cells: Cells) -> bool:
