@@ -219,33 +219,34 @@ def _onehot(clues: Clues) -> Layout | None:
     if not labels and len(rest) > 9 and first.are_distinct and first.are_whole and all(c.are_flags for c in rest):
         doubt = f"column {quote(sample.name(others[0]))} may be an index or a measurement"
         return Layout("onehot", Strength.SUSPECT, others[:1], others[1:], doubt=doubt)
-    strength = _as_quantities(columns)
+    strength = _as_quantities(columns) if sample.is_header_sure else Strength.POSSIBLE
     return Layout("onehot", strength, labels, others, doubt="its numbers are mostly zero, but not whole and small")
 
 
-def _zeros(cells: Cells) -> int:
-    return len(cells.all) - sum(bool(as_number(str(cell)) or truth(cell)) for cell in cells.filled)
+def _bought(cells: Cells) -> list[float]:
+    return [number for cell in cells.filled if (number := as_number(str(cell)) or truth(cell))]
 
 
-def _are_small(cells: Cells) -> bool:
-    return cells.are_whole and max(cells.numbers or [0]) <= _SMALL
+def _is_odd(quantity: float) -> bool:
+    return quantity > _SMALL or quantity % 1 != 0
 
 
 def _is_measurement(cells: Cells) -> bool:
-    """Unlike the quantities of an item, it is never zero, or it is large or broken in most rows."""
-    if len(cells.all) < 10 or cells.are_flags:
-        return False
-    return not _zeros(cells) if _are_small(cells) else 2 * _zeros(cells) < len(cells.all)
+    """Unlike the quantities of an item, it is never zero, or in most rows it is large or not whole."""
+    bought, rows = _bought(cells), len(cells.all)
+    return rows > 9 and not cells.are_flags and (len(bought) == rows or 2 * sum(map(_is_odd, bought)) > rows)
 
 
 def _as_quantities(columns: list[Cells]) -> Strength:
     """Quantities bought are whole, small and mostly zero, in nearly every column."""
-    zeros, amounts = list(map(_zeros, columns)), [cells for cells in columns if not cells.are_flags]
+    zeros = [len(cells.all) - len(_bought(cells)) for cells in columns]
+    amounts = [cells for cells in columns if not cells.are_flags]
     is_sparse = 5 * sum(map(bool, zeros)) >= 4 * len(columns) and 3 * sum(zeros) >= len(columns) * len(columns[0].all)
     if not is_sparse or any(map(_is_measurement, amounts)):
         return Strength.POSSIBLE if any(zeros) else Strength.ASKED
     has_bulk_orders = len(amounts) > min(4, len(columns) / 2) and all(cells.are_whole for cells in amounts)
-    return Strength.EVIDENT if has_bulk_orders or all(map(_are_small, amounts)) else Strength.SUSPECT
+    has_odd = any(_is_odd(number) for cells in amounts for number in cells.numbers or ())
+    return Strength.SUSPECT if has_odd and not has_bulk_orders else Strength.EVIDENT
 
 
 def _are_flags_with_typos(cells: Cells) -> bool:
