@@ -7,7 +7,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
+from itertools import accumulate
 
+import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 
@@ -54,7 +56,8 @@ def csv_table(source: Source, sample: Sample) -> Table:
                 hint = "; a name with the separator in it needs quotes" if len(row) > width else ""
                 raise source.origin.error(line, f"{plural(len(row), 'cell')}, where the table has {width}{hint}")
             rows.append(row)
-        return [pa.array([row[column] if column < len(row) else "" for row in rows], cells) for column in columns]
+        arrays = [from_texts(row[column] if column < len(row) else "" for row in rows) for column in columns]
+        return arrays if cells == pa.string() else [array.dictionary_encode() for array in arrays]
 
     def parse(block: Block, columns: Sequence[int], cells: pa.DataType) -> Batch:
         # Arrow takes each space for a separator, and people align with several.
@@ -70,6 +73,13 @@ def csv_table(source: Source, sample: Sample) -> Table:
 
     plain, coded = (partial(batches, cells) for cells in (pa.string(), pa.dictionary(pa.int32(), pa.string())))
     return Table(f"table {describe(sample.separators)}", sample, plain, coded_batches=coded)
+
+
+def from_texts(texts: Iterable[str]) -> pa.Array:
+    """`pa.array` imports pandas, which takes longer than reading."""
+    cells = list(map(str.encode, texts))
+    offsets = np.fromiter(accumulate(map(len, cells), initial=0), np.int32)
+    return pa.StringArray.from_buffers(len(cells), pa.py_buffer(offsets), pa.py_buffer(b"".join(cells)))
 
 
 def _in_threads(parse: Callable[[Block], Batch], blocks: Iterable[Block]) -> Iterator[Batch]:

@@ -11,11 +11,11 @@ from xml.etree.ElementTree import ParseError, fromstring
 from zipfile import BadZipFile, ZipFile, is_zipfile
 
 import numpy as np
-import pyarrow as pa
 from python_calamine import CalamineError, CalamineWorkbook, CellError, MergedCellsNotSupported, SheetVisibleEnum
 
 from ..data.errors import EmptyInputError, Origin
 from ..data.wording import option, quote, quote_all, suggest
+from .delimited import from_texts
 from .headers import sample_rows
 from .parameters import Name
 from .sample import Sample, rows_to_sample
@@ -51,7 +51,7 @@ def sheet_table(path: str, wanted: Name | None, find_header: FindHeader | None, 
     def batches(columns: Sequence[int]) -> Iterator[Batch]:
         start = max(sample.skip - top, 0)
         kept = [i for i in range(start, len(rows)) if not start or rows[i] != rows[start - 1]]  # pasted headers
-        arrays = [pa.array([_text(rows[i][column]) for i in kept], pa.string()) for column in columns]
+        arrays = [from_texts(_text(rows[i][column]) for i in kept) for column in columns]
         yield np.array(kept, int) + top + 1, arrays
 
     return Table("workbook", sample, batches)
