@@ -22,12 +22,11 @@ def read_csv(path: str) -> None:
 def read_and_index(given: str) -> None:
     """Prints the seconds that redtopk takes for that, with the import of Arrow. `ROWSxCOLUMNS` is a one-hot frame."""
     from redtopk.loading import load
-    from redtopk.options import Run
-    from redtopk.reading.parameters import TransactionOptions
+    from redtopk.options import Stages
 
     value = _one_hot(*given.split("x")) if given[0].isdigit() else given
     start = time.perf_counter()
-    with load(value, TransactionOptions(), Run()):
+    with load(value, Stages.of({})):
         print(time.perf_counter() - start)
 
 

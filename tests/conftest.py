@@ -14,9 +14,10 @@ import pytest
 from redtopk import Monitor, RedtopkError
 from redtopk.cli import main
 from redtopk.counting import index
+from redtopk.data.transactions import Provenance
 from redtopk.mining import apriori
-from redtopk.reading.layouts import read_transactions
-from redtopk.reading.parameters import TransactionOptions
+from redtopk.options import Stages
+from redtopk.preparing import prepare
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"
@@ -52,12 +53,17 @@ def as_text(rows, separator=",", quoting=csv.QUOTE_MINIMAL):
     return text.getvalue()
 
 
+def prepared(given, **keywords):
+    stages, provenance = Stages.of(keywords), Provenance("transactions")
+    return prepare(given, stages.reading, stages.question, provenance, Monitor()), provenance
+
+
 @pytest.fixture
 def read():
     """The sorted baskets, or the sorted sequences of them."""
 
     def read(given, notes=None, **keywords):
-        transactions, provenance = read_transactions(given, TransactionOptions(**keywords), Monitor())
+        transactions, provenance = prepared(given, **keywords)
         if notes is not None:
             notes += provenance.notes
         rows, events = transactions.baskets, transactions.events

@@ -8,14 +8,12 @@ import numpy as np
 import pytest
 
 import oracle
-from redtopk import Monitor
+from conftest import prepared
 from redtopk.counting import EVERYTHING, itemsets
 from redtopk.counting.index import Index
 from redtopk.data import csr
 from redtopk.data.csr import CSR, stable_order
 from redtopk.data.patterns import Kind, Patterns
-from redtopk.reading.layouts import read_transactions
-from redtopk.reading.parameters import TransactionOptions
 from redtopk.reading.tokens import KeyTable, Tokenizer
 
 
@@ -96,7 +94,7 @@ def test_tokenizer_splits_as_re_does(monkeypatch, colliding):
 def test_overlaps_whatever_the_budget_and_the_short_cuts(monkeypatch, weighted, squeezed, short_cut):
     rng = random.Random(3)
     baskets = oracle.random_baskets(rng, 130, "abcdefghijkl", most=12)
-    transactions, _ = read_transactions(baskets, TransactionOptions(), Monitor())
+    transactions, _ = prepared(baskets)
     weights = [rng.randint(0, 10**6) if weighted else 1 for _ in baskets]
     transactions = replace(transactions, weights=np.array(weights) if weighted else None)
     monkeypatch.setattr(*short_cut)

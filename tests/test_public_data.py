@@ -7,6 +7,7 @@ import pytest
 
 import oracle
 import redtopk
+from conftest import prepared
 from redtopk import Monitor
 from redtopk.candidates.filters import Filters
 from redtopk.counting.index import Index
@@ -17,8 +18,6 @@ from redtopk.mining.apriori import Itemsets
 from redtopk.mining.bounds import CountBound
 from redtopk.mining.prefixspan import Sequences
 from redtopk.mining.search import Search
-from redtopk.reading.layouts import read_transactions
-from redtopk.reading.parameters import TransactionOptions
 
 ITEMSETS = ["retail-0.1", "retail-0.01", "T10I4D100K-0.1", "mushroom-20", "mushroom-10", "chess-70", "chess-50"]
 
@@ -68,7 +67,7 @@ def test_the_miner_finds_what_fpgrowth_found(shared, name, min_count):
 
 
 def all_frequent(path, min_count):
-    index = Index(read_transactions(path, TransactionOptions(), Monitor())[0])
+    index = Index(prepared(path)[0])
     space = (Sequences if index.sequential else Itemsets)(index, Filters())
     search = Search(space, CountBound(index, MEASURES["support"]), min_count, 10**6, lambda size: 1, Monitor())
     found = {}

@@ -10,11 +10,9 @@ import pyarrow.parquet as pq
 import pytest
 
 import oracle
-from conftest import as_text, refused, sets
-from redtopk import InputError, Monitor
+from conftest import as_text, prepared, refused, sets
+from redtopk import InputError
 from redtopk.reading import source
-from redtopk.reading.layouts import read_transactions
-from redtopk.reading.parameters import TransactionOptions
 
 NAMES = dict(zip("abcde", ["whole milk", "rolls/buns", "crème fraîche", "牛乳", 'salt, "coarse"'], strict=True))
 BASKETS = [[NAMES[item] for item in basket] for basket in oracle.BASKETS]
@@ -148,9 +146,7 @@ def test_plain_baskets_are_never_taken_for_something_else(read, name):
 
 
 def test_weights(read, write):
-    transactions, _ = read_transactions(
-        write("a b 2\n\nb (3)\nc [1000000000000]\n"), TransactionOptions(weighted=True), Monitor()
-    )
+    transactions, _ = prepared(write("a b 2\n\nb (3)\nc [1000000000000]\n"), weighted=True)
     assert transactions.weights.tolist() == [2, 3, 10**12]
     with pytest.raises(InputError, match=r"line 2: .* whole number, not '0\.5'"):
         read(write("a 1\nb 0.5\n"), weighted=True)

@@ -35,15 +35,15 @@ def select(
     >>> [(pick.pattern, pick.gain) for pick in select(patterns, baskets, k=2)]
     [('{a,b}', 0.75), ('{d,e}', 0.25)]
     """
-    reading, parsing, filters, ranking, run = stages = Stages.of({"k": k, "method": method, **options})
+    reading, question, parsing, filters, ranking, run = stages = Stages.of({"k": k, "method": method, **options})
     run.refuse(["max_candidates"], "applies only to mining")
     check_inputs(patterns := as_frame(patterns), transactions, reading, run)
     with (
         open_patterns(patterns, parsing, reading.encoding, run.monitor) as source,
-        load(transactions, reading, run, evidence=source.evidence) as data,
+        load(transactions, stages, evidence=source.evidence) as data,
     ):
         read = source.read(data.database.vocabulary, data.database.sequential, wants_scores=ranking.measure is None)
-        notes, is_same_data = list(read.notes), not (parsing.skip_unseen or reading.where or run.max_gap is not None)
+        notes, is_same_data = list(read.notes), not (parsing.skip_unseen or question.where or run.max_gap is not None)
         if is_same_data:
             data = data._replace(database=reconcile(read, data.database, data.provenance, notes))
 
@@ -73,12 +73,12 @@ def mine(transactions: Any, k: int = 10, method: str | None = None, **options: U
     from .mining.descent import descend
     from .mining.task import Task
 
-    reading, parsing, filters, ranking, run = stages = Stages.of({"k": k, "method": method, **options})
+    reading, _, parsing, filters, ranking, run = stages = Stages.of({"k": k, "method": method, **options})
     parsing.refuse([field.name for field in fields(parsing)], "applies only to patterns that are read, not mined")
     if on_spark(transactions, run):
         raise UsageError("mine does not run on Spark; mine with Spark's FPGrowth, and select from its patterns")
     check_inputs(None, transactions, reading, run)
-    with load(transactions, reading, run) as data:
+    with load(transactions, stages) as data:
         index, origin = data.database, Origin(data.provenance.name)
         assert isinstance(index, Index)
         kind = filters.kind_of_picks(kind_counted(index), index.vocabulary)
@@ -91,8 +91,8 @@ def mine(transactions: Any, k: int = 10, method: str | None = None, **options: U
 
 
 def _findings(choice: Choice, account: Account, data: Data, stages: Stages) -> Findings:
-    run, thresholds = stages.run, data.database.vocabulary.thresholds
+    run = stages.run
     if run.validate is None:
         return summarise(choice, account, data, None, stages.ranking, run.explain, run.monitor)
-    with load(run.validate, stages.reading, run, "validate", thresholds=thresholds) as other:
+    with load(run.validate, stages, "validate", like=data) as other:
         return summarise(choice, account, data, other, stages.ranking, run.explain, run.monitor)

@@ -1,16 +1,16 @@
 """Open transactions as a `Database`, on this machine or on Spark."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from .counting import Database
 from .counting.index import Index
-from .data.errors import InputError, UsageError
-from .data.vocabulary import Threshold
-from .data.wording import option, plural
-from .options import Run
-from .reading.layouts import read_transactions
+from .data.errors import InputError, RedtopkError, UsageError
+from .data.transactions import Provenance
+from .data.wording import Message, option, plural
+from .options import Run, Stages
+from .preparing import Earlier, prepare
 from .reading.layouts.roles import Evidence
 from .reading.opening import library_of
 from .reading.parameters import TransactionOptions
@@ -34,32 +34,39 @@ def on_spark(transactions: Any, run: Run) -> bool:
 
 @contextmanager
 def load(
-    value: Any,
-    options: TransactionOptions,
-    run: Run,
-    name: str = "transactions",
-    evidence: Evidence = str,
-    thresholds: Mapping[str, Threshold] | None = None,
+    value: Any, stages: Stages, name: str = "transactions", evidence: Evidence = str, like: Data | None = None
 ) -> Iterator[Data]:
-    """`name` is what errors call `value` if it is no file."""
-    with ExitStack() as stack:
+    """`name` is what errors call `value` if it is no file. A table may be read `like` another, to count its picks."""
+    options, question, run = stages.reading, stages.question, stages.run
+    provenance = Provenance(name)
+    with ExitStack() as stack, _notes_first(provenance):
         database: Database | None = None
-        notes: list[str] = []
         if on_spark(value, run):
             from .spark import open_cluster
 
-            if on_cluster := open_cluster(value, options, run.spark, run.max_gap, name, evidence, stack, notes):
-                database, provenance = on_cluster
+            database = open_cluster(value, options, question, run.spark, run.max_gap, evidence, stack, provenance)
         if database is None:
-            transactions, provenance = read_transactions(value, options, run.monitor, name, evidence, thresholds)
-            provenance.notes += notes
+            earlier = like and Earlier(like.provenance.schema, like.database.vocabulary.thresholds)
+            transactions = prepare(value, options, question, provenance, run.monitor, evidence, earlier)
             if len(transactions):
-                database = Index(transactions, options.adjusts_for_size(provenance.unit), run.max_gap)
+                database = Index(transactions, question.adjusts_for_size(provenance.unit), run.max_gap)
         if database is None or not database.total or not len(database.vocabulary):
             raise InputError(f"{provenance.name}: there are no transactions with items in it")
         sizes = f"{plural(database.total, provenance.unit)}, {plural(len(database.vocabulary), 'item')}"
         run.monitor.read(f"{provenance.name}: {provenance.layout}: {sizes}")
         if not database.sequential:
             run.refuse(["max_gap"], f"applies to sequences; a log needs {option('time_column')}")
-        columns = () if options.adjust_column is None else (str(options.adjust_column),)
-        yield Data(database, provenance, ("size",) * options.adjusts_for_size(provenance.unit) + columns)
+        adjusted_for = ("size",) * question.adjusts_for_size(provenance.unit) + tuple(map(str, question.adjust_columns))
+        yield Data(database, provenance, adjusted_for)
+
+
+@contextmanager
+def _notes_first(provenance: Provenance) -> Iterator[None]:
+    """What was chosen or left out is often the cause of an error."""
+    try:
+        yield
+    except RedtopkError as error:
+        error.notes = (*map(Message, provenance.notes), *error.notes)
+        for note in provenance.notes:
+            error.add_note(f"Note: {Message(note)}")
+        raise

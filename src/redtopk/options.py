@@ -11,6 +11,7 @@ from .data.errors import UsageError
 from .data.monitor import Monitor
 from .data.settings import Settings
 from .data.wording import near, option
+from .preparing.question import Question
 from .reading.parameters import Name, PatternOptions, TransactionOptions
 
 Items = Hashable | Collection[Hashable]
@@ -44,6 +45,7 @@ class Options(TypedDict, total=False):
     id_column: Name | Sequence[Name] | None
     item_column: Name | None
     ignore_column: Name | Sequence[Name] | None
+    column: str | Sequence[str] | Mapping[Name, str] | None
     weighted: bool
     count_empty: bool
     count_returns: bool
@@ -88,6 +90,7 @@ class Run(Settings):
 
 class Stages(NamedTuple):
     reading: TransactionOptions
+    question: Question
     patterns: PatternOptions
     filters: Filters
     ranking: Ranking

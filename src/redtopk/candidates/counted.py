@@ -131,10 +131,8 @@ class Candidates:
             return surprise.log_comb(items, sizes)
         if patterns.kind is Kind.RULE:
             right = patterns.side(1).sizes
-            return (
-                surprise.log_comb(items, right)
-                + math.log(heads / items)
-                + surprise.log_comb(items - right, sizes - right)
-            )
+            sides = [math.comb(items, size) - math.comb(items - heads, size) for size in range(right.max() + 1)]
+            with_a_head = np.array([math.log(max(number, 1)) for number in sides]).take(right)
+            return with_a_head + surprise.log_comb(items - right, sizes - right)
         without_repeats = math.log(heads) + surprise.log_factorial(items - 1) - surprise.log_factorial(items - sizes)
         return np.where(patterns.items.as_sets().sizes == sizes, without_repeats, sizes * math.log(items))

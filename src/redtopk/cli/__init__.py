@@ -27,13 +27,14 @@ def main(arguments: Sequence[str]) -> int:
     except BrokenPipeError:
         return 141  # quietly, with the status of a program that SIGPIPE ended
     except KeyboardInterrupt:
-        return _fail("interrupted", 130)
+        return _fail("interrupted", status=130)
     except RedtopkError as error:
-        return _fail(error.message.with_flags, 2 if isinstance(error, UsageError) else 1)
+        notes = (f"note: {note.with_flags}" for note in error.notes)
+        return _fail(*notes, error.message.with_flags, status=2 if isinstance(error, UsageError) else 1)
     except MemoryError:
-        return _fail("out of memory", 1)
+        return _fail("out of memory", status=1)
     except OSError as error:
-        return _fail(f"cannot write {error.filename or 'the output'}: {error.strerror or error}", 1)
+        return _fail(f"cannot write {error.filename or 'the output'}: {error.strerror or error}", status=1)
 
 
 def _dispatch(arguments: list[str]) -> int:
@@ -56,8 +57,9 @@ def _dispatch(arguments: list[str]) -> int:
     return 0
 
 
-def _fail(message: str, status: int) -> int:
+def _fail(*messages: str, status: int) -> int:
     from .streams import tell
 
-    tell(message)
+    for message in messages:
+        tell(message)
     return status

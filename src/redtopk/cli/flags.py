@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from ..candidates.choice import REDUNDANCIES
+from ..data.schema import Role, Type
 from ..measures.formulas import MEASURES
 from ..output import FORMATS
 from ..reading.parameters import PATTERN_FORMATS, TRANSACTION_FORMATS
@@ -33,7 +34,8 @@ MEASURE = {"metavar": "NAME", "shell_complete": _complete_measure}
 GROUPS: dict[str, list[tuple[str, dict[str, Any], str]]] = {
     "Most runs need only": [
         ("-i --patterns", _FILE, "What the miner wrote. Default: standard input."),
-        ("-t --transactions", _FILE, "The baskets, order export, table or log. Required."),
+        ("-t --transactions", _FILE | {"multiple": True},
+         "The baskets, order export, table or log. Required. Repeat it for several files of one kind."),
         ("-k", _NUMBER, "How many to pick. Default: 10."),
         ("--rules", _FLAG, "Pick rules, {a,b} => {c}, and not itemsets."),
         ("-o --output", _FILE, "Where the picks go: .html, .xlsx, .csv, .json or text. Default: standard output."),
@@ -86,9 +88,11 @@ GROUPS: dict[str, list[tuple[str, dict[str, Any], str]]] = {
         ("--explain", _FLAG, "Show what comes with each pick and what it stands for."),
         ("--validate", _FILE, "Say whether the picks hold on these other transactions."),
         ("--tids", _FLAG, "List each pick's transactions."),
-        ("-v --verbose", _FLAG, "Say how each input was read."),
+        ("-v --verbose", _FLAG, "Say how each input was read, and each column."),
     ],
     "If the transactions are not recognised": [
+        ("--column", {"multiple": True, "metavar": "NAME=ROLE"},
+         f"Correct what -v shows. A role: {', '.join(Role)}. Or a type: {', '.join(Type)}. Repeatable."),
         ("--id-column", _COLUMNS, "The column of order ids, by name or number from 1. Repeat for a key of several."),
         ("--item-column", _COLUMN, "The column of items, in the transactions or the catalogue."),
         ("--transactions-format", _one_of(TRANSACTION_FORMATS, "FORMAT"), f"One of {', '.join(TRANSACTION_FORMATS)}."),

@@ -9,6 +9,8 @@ from .wording import Message
 class RedtopkError(Exception):
     """Any failure that redtopk can explain."""
 
+    notes: tuple[Message, ...] = ()  # what had been chosen or left out by then
+
     @property
     def message(self) -> Message:
         return Message(super().__str__())

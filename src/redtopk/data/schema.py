@@ -30,8 +30,13 @@ class Field(NamedTuple):
     type: Type
     role: Role
 
-    def __str__(self) -> str:
-        return f"{self.name}: {self.type}, {self.role}"
-
 
 Schema = tuple[Field, ...]  # in the table's order
+
+
+def by_meaning(schema: Schema) -> dict[str, list[str]]:
+    """The columns' names under each role and type, such as `attribute (number)`."""
+    found: dict[str, list[str]] = {}
+    for name, type, role in sorted(schema, key=lambda column: list(Role).index(column.role)):
+        found.setdefault(f"{role} ({type})", []).append(name)
+    return found

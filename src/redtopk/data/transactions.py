@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from .csr import CSR
+from .schema import Schema
 from .vocabulary import Vocabulary
 
 
@@ -23,6 +24,7 @@ class Transactions:
     weights: np.ndarray | None = None  # how many times each transaction counts
     labels: Sequence[Any] | None = None  # the user's own ids for them
     groups: np.ndarray | None = None  # of each transaction, by the column that is adjusted for
+    customers: np.ndarray | None = None  # of each transaction, numbered from 0
     amounts: np.ndarray | None = None  # what was paid, in line with `baskets.values`
 
     def __len__(self) -> int:
@@ -51,11 +53,16 @@ class Transactions:
         """The same, followed by so many transactions with nothing in them."""
         if not number:
             return self
-        weights = None if self.weights is None else np.append(self.weights, np.ones(number, np.int64))
+        larger = replace(self)
+        if self.weights is not None:
+            larger.weights = np.append(self.weights, np.ones(number, np.int64))
+        if self.groups is not None:
+            larger.groups = np.append(self.groups, np.full(number, self.groups.max() + 1))
+        if self.customers is not None:
+            larger.customers = np.append(self.customers, self.customers.max() + 1 + np.arange(number))
         if self.events is not None:
-            return replace(self, events=np.pad(self.events, (0, number), "edge"), weights=weights)
-        baskets = CSR(self.baskets.values, np.pad(self.baskets.offsets, (0, number), "edge"))
-        return replace(self, baskets=baskets, weights=weights)
+            return replace(larger, events=np.pad(self.events, (0, number), "edge"))
+        return replace(larger, baskets=CSR(self.baskets.values, np.pad(self.baskets.offsets, (0, number), "edge")))
 
 
 @dataclass
@@ -66,6 +73,7 @@ class Provenance:
     layout: str = ""
     unit: str = "basket"  # or row, or sequence
     notes: list[str] = field(default_factory=list)
+    schema: Schema = ()
     kept: str = ""  # which rows, if not all
     across: str = ""  # the column whose groups no pattern may repeat
     blank: int = 0  # lines that were not counted

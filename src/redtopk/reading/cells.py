@@ -13,8 +13,7 @@ from ..data.errors import Origin
 from ..data.vocabulary import plain
 from ..data.wording import quote
 
-MISSING = {"", "na", "n/a", "nan", "nat", "<na>", "null", "none", "?", "#n/a", "\\n", "(not set)"}  # in any letter case
-ABSENT = {"", "NA", "?"}  # in place of an attribute
+MISSING = {"", "na", "n/a", "nan", "<na>", "null", "none", "?", "#n/a", "\\n", "(not set)"}  # in any letter case
 # Spreadsheets write TRUE and FALSE in the user's language.
 _TRUTH = dict.fromkeys(("true", "yes", "wahr", "vrai", "verdadero", "vero"), True)
 _TRUTH |= dict.fromkeys(("false", "no", "falsch", "faux", "falso"), False)
@@ -101,7 +100,7 @@ def why_ambiguous(text: str) -> str:
     return f"{quote(text)} may mean {small:g} or {large:g}; write it as {small:.4f} or as {large:g}"
 
 
-def as_number(cell: Any, decimal_comma: bool = True) -> float | None:
+def as_number(cell: Any) -> float | None:
     """For telling what a column holds: None for anything but a number."""
     if isinstance(cell, str) and not re.search(r"\d", cell):
         return None
@@ -109,6 +108,11 @@ def as_number(cell: Any, decimal_comma: bool = True) -> float | None:
         return None if math.isnan(value := number(cell, decimal_comma=False)) else value
     except ValueError:
         return None
+
+
+def whole(name: str) -> str:
+    """`3.0` as `3`."""
+    return name.partition(".")[0] if name.endswith("0") and re.fullmatch(r"-?\d+\.0+", name) else name
 
 
 def is_date(text: str) -> bool:

@@ -1,7 +1,7 @@
 """Some columns of a whole table, as codes into their values. Python sees each distinct value once, at most."""
 
-import re
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,9 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..data.errors import InputError
-from ..data.vocabulary import Vocabulary, name_of, plain
+from ..data.schema import Role, Schema
+from ..data.vocabulary import BLANK, plain
 from ..data.wording import quote
-from .cells import ABSENT, number
 from .sample import Sample
 from .table import Batch, Table, from_numpy, to_list, to_numpy
 
@@ -35,7 +35,7 @@ class Column(NamedTuple):
         types = {part.values.type for part in parts} - {pa.null()}
         common = types.pop() if len(types) == 1 else pa.large_string()
         values = pa.concat_arrays([pa.nulls(0, common), *(part.values.cast(common) for part in parts)])
-        values = pc.utf8_trim_whitespace(values) if _is_text(common) else values
+        values = pc.utf8_trim_whitespace(values) if is_text(common) else values
         merged = cls.encode(values) if merge else cls(np.arange(len(values)), values)
         numbers = merged.codes.astype(np.min_scalar_type(-len(merged.values) - 1))
         codes, row, known = np.empty(sum(len(part.codes) for part in parts), numbers.dtype), 0, 0
@@ -60,37 +60,48 @@ class Column(NamedTuple):
         blank = self.blank_values()
         return blank[self.codes] if blank.any() else np.zeros(len(self.codes), bool)
 
+    def known_codes(self) -> np.ndarray:
+        """BLANK for an empty cell."""
+        blank = self.blank_values()
+        return np.where(blank[self.codes], BLANK, self.codes) if blank.any() else self.codes
+
     def blank_values(self) -> np.ndarray:
         blank = to_numpy(self.values.is_null(nan_is_null=True)) > 0
-        if _is_text(self.values.type):
+        if is_text(self.values.type):
             blank |= to_numpy(pc.binary_length(self.values)) == 0
         return blank
+
+    def cell(self, code: int) -> Any:
+        return plain(to_list(self.values.slice(code, 1))[0])
 
     def cells(self) -> list[Any]:
         return list(map(plain, to_list(self.values)))
 
 
-def _is_text(cells: pa.DataType) -> bool:
+def is_text(cells: pa.DataType) -> bool:
     return pa.types.is_string(cells) or pa.types.is_large_string(cells)
 
 
+@dataclass(repr=False, eq=False)
 class Rows:
     """The columns that were asked for, by their place in the table, and the line of each row."""
 
-    def __init__(self, sample: Sample, lines: np.ndarray, columns: dict[int, Column]) -> None:
-        self.sample = sample
-        self.lines = lines
-        self.columns = columns
+    sample: Sample
+    lines: np.ndarray
+    columns: dict[int, Column]
+    schema: Schema = ()
+    owners: np.ndarray | None = None  # equal for the rows of one transaction; None if each row is one
+    parsed: dict[int, Any] = field(default_factory=dict)  # the numbers of a column's values, once they are known
 
     @classmethod
-    def read(cls, table: Table, wanted: Iterable[int], unmerged: Collection[int] = ()) -> "Rows":
+    def read(cls, table: Table, wanted: Iterable[int], unmerged: Collection[int | None] = ()) -> "Rows":
         """Merging equal values is costly for a column of times, whose values seldom repeat."""
         columns = list(dict.fromkeys(wanted))
         return cls.collect(table.sample, columns, (table.coded_batches or table.batches)(columns), unmerged)
 
     @classmethod
     def collect(
-        cls, sample: Sample, columns: Sequence[int], batches: Iterable[Batch], unmerged: Collection[int] = ()
+        cls, sample: Sample, columns: Sequence[int], batches: Iterable[Batch], unmerged: Collection[int | None] = ()
     ) -> "Rows":
         lines, parts = [np.zeros(0, np.uint32)], {column: list[Column]() for column in columns}
         for numbers, arrays in batches:
@@ -111,7 +122,8 @@ class Rows:
         if wanted.all():
             return self
         columns = {place: Column(codes[wanted], values) for place, (codes, values) in self.columns.items()}
-        return Rows(self.sample, self.lines[wanted], columns)
+        owners = None if self.owners is None else self.owners[wanted]
+        return replace(self, lines=self.lines[wanted], columns=columns, owners=owners)
 
     def error(self, is_bad: np.ndarray, cause: str) -> InputError:
         return self.sample.origin.error(int(self.lines[is_bad.argmax()]), cause)
@@ -119,42 +131,36 @@ class Rows:
     def distinct(self, place: int) -> Column:
         return self.columns[place].distinct()
 
-    def categories(self, place: int, absent: Collection[str] = ABSENT) -> tuple[np.ndarray, list[str]]:
-        """The names of the values, and each row's place among them or BLANK. `3.0` is named `3`."""
-        column, known = self.distinct(place), Vocabulary()
-        names = (
-            name[:-2] if name.endswith(".0") and re.fullmatch(r"-?\d+", name[:-2]) else name
-            for name in map(name_of, column.cells())
-        )
-        numbers = np.array(known.add("" if name in absent else name for name in names), np.int32)
-        return numbers[column.codes], known.names
+    def are_blank(self) -> np.ndarray:
+        return np.logical_and.reduce([column.is_blank() for column in self.columns.values()])
 
-    def convert(self, place: int, function: Callable[[Any], Any], dtype: Any = None) -> np.ndarray:
-        """`function` of each row's cell. Its ValueError becomes an error that names the line."""
-        column, results = self.distinct(place), list[Any]()
-        try:
-            results.extend(map(function, column.cells()))
-        except ValueError as error:
-            cause = f"in {quote(self.sample.name(place))}, {error.args[0]}"
-            raise self.error(column.codes == len(results), cause) from None
-        return np.array(results, dtype)[column.codes]
+    def having(self, *roles: Role) -> int | None:
+        """The column with one of these roles."""
+        return next((place for place, column in enumerate(self.schema) if column.role in roles), None)
 
-    def integers(self, place: int) -> np.ndarray:
-        """Exact beyond what a float holds, if all the cells are whole numbers. Otherwise as `numbers`."""
-        codes, values = self.columns[place]
-        try:
-            return self.numbers(place) if values.null_count else to_numpy(values.cast(pa.int64())).take(codes)
-        except pa.ArrowException:
-            return self.numbers(place)
+    def title(self, place: int) -> str:
+        return quote(self.sample.titles[place])
 
-    def numbers(self, place: int) -> np.ndarray:
-        """NaN for a missing value."""
-        codes, values = self.columns[place]
-        try:
-            floats = values.cast(pa.float64(), safe=False)
-        except pa.ArrowException:
-            return self.convert(place, lambda cell: number(cell, self.sample.decimal_comma), float)
-        return np.where(to_numpy(floats.is_valid()), to_numpy(floats), np.nan).take(codes)
+
+def one_each(keys: np.ndarray, values: np.ndarray, length: int) -> tuple[np.ndarray, np.ndarray]:
+    """The first value of each key, and whether it also has another. A negative key or value is none."""
+    known = (keys >= 0) & (values >= 0)
+    keys, values = (keys, values) if known.all() else (keys[known], values[known])
+    firsts, has_others = np.full(length, BLANK, np.int32), np.zeros(length, bool)
+    firsts[keys[::-1]] = values[::-1]
+    has_others[keys[firsts.take(keys) != values]] = True
+    return firsts, has_others
+
+
+def commonest(keys: np.ndarray, values: np.ndarray, names: Sequence[str], length: int) -> tuple[np.ndarray, np.ndarray]:
+    """The commonest value of each key, the first by name among equals, and how many values it has."""
+    found, has_others = one_each(keys, values, length)
+    mixed = np.append(has_others, False)[keys] & (values >= 0)
+    pairs, counts = np.unique(keys[mixed] * np.int64(len(names)) + values[mixed], return_counts=True)
+    keys, values = np.divmod(pairs, max(len(names), 1))
+    worst_first = np.lexsort(([names[value] for value in values.tolist()], -counts))[::-1]
+    found[keys[worst_first]] = values[worst_first]
+    return found, np.maximum(np.bincount(keys, minlength=length), found >= 0)
 
 
 class Labels(Sequence[Any]):
@@ -167,5 +173,5 @@ class Labels(Sequence[Any]):
         return len(self._columns[0].codes)
 
     def __getitem__(self, position: Any) -> Any:
-        cells = tuple(plain(to_list(values.slice(int(codes[position]), 1))[0]) for codes, values in self._columns)
+        cells = tuple(column.cell(int(column.codes[position])) for column in self._columns)
         return cells if len(cells) > 1 else cells[0]

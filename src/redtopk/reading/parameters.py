@@ -2,10 +2,12 @@
 
 import codecs
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from ..data.errors import UsageError
+from ..data.schema import Role, Type
 from ..data.settings import Settings
 from ..data.wording import option, quote
 
@@ -13,6 +15,14 @@ TRANSACTION_FORMATS = ("baskets", "lists", "long", "onehot", "table", "spmf", "c
 PATTERN_FORMATS = ("fpgrowth", "bare", "arules", "mlxtend", "spmf", "spark", "redtopk")
 
 Name = str | int  # of a column, or its number from 1
+_OWN_OPTIONS: dict[str, str] = {
+    Role.ID: "id_column",
+    Role.ITEM: "item_column",
+    Role.TIME: "time_column",
+    Role.AMOUNT: "value_column",
+    Role.UNIT_PRICE: "value_column",
+    Role.LEFT_OUT: "ignore_column",
+}
 
 
 class _TextSettings(Settings):
@@ -38,13 +48,11 @@ class TransactionOptions(_TextSettings):
     id_column: tuple[Name, ...] = ()
     item_column: Name | None = None
     ignore_column: tuple[Name, ...] = ()
+    column: Any = ()
     weighted: bool = False
     count_empty: bool = False
     count_returns: bool = False
     ignore_case: bool = False
-    where: tuple[str, ...] = ()
-    target: str | None = None
-    adjust: tuple[Name, ...] = ()
     time_column: Name | None = None
     session_gap: Any = None
     value_column: Name | None = None
@@ -53,22 +61,38 @@ class TransactionOptions(_TextSettings):
 
     def __post_init__(self) -> None:
         self._check_choice("transactions_format", TRANSACTION_FORMATS)
-        self._make_tuples("id_column", "ignore_column", "where", "adjust")
+        self._make_tuples("id_column", "ignore_column")
+        self._apply_corrections()
         self._check_text(["transactions_separator"], ["encoding"])
         if self.transactions_separator and not re.fullmatch(r"[\x01-\x7f]", self.transactions_separator):
             raise UsageError(f"{option('transactions_separator')} must be one ASCII character")
         if self.time_column is None:
             self.refuse(["session_gap"], f"needs {option('time_column')}")
-        if {"size", "none"} <= {*self.adjust} or len({*self.adjust} - {"size", "none"}) > 1:
-            raise UsageError(f"{option('adjust')} takes size or none, and at most one column")
 
-    def adjusts_for_size(self, unit: str) -> bool:
-        """By default, yes, except for the rows of a table. A column adds to that default."""
-        return "size" in self.adjust or (unit != "row" and "none" not in self.adjust)
+    def _apply_corrections(self) -> None:
+        """Leaves `column` as pairs of a name and its role or type. A role that has an option of its own sets that."""
+        if isinstance(self.column, Mapping):
+            self.column = [f"{name}={meaning}" for name, meaning in self.column.items()]
+        self._make_tuples("column")
+        self.column = tuple(map(_correction, self.column))
+        for name, meaning in self.column:
+            if not (own := _OWN_OPTIONS.get(meaning)):
+                continue
+            if isinstance(given := getattr(self, own), tuple):
+                setattr(self, own, tuple(dict.fromkeys([*given, name])))
+            elif given in (None, name):
+                setattr(self, own, name)
+            else:
+                raise UsageError(f"only one column can be the {meaning}, not {quote(given)} and {quote(name)}")
 
-    @property
-    def adjust_column(self) -> Name | None:
-        return next((name for name in self.adjust if name not in ("size", "none")), None)
+
+def _correction(text: object) -> tuple[str, Role | Type]:
+    name, _, word = str(text).rpartition("=")
+    meanings: dict[str, Role | Type] = {meaning: meaning for meaning in (*Role, *Type)}
+    if not name or (meaning := meanings.get(re.sub(r"[-_ ]+", " ", word.strip().lower()))) is None:
+        choices = f"The roles are {', '.join(Role)}; the types are {', '.join(Type)}"
+        raise UsageError(f"{option('column')} takes NAME=ROLE or NAME=TYPE, not {quote(text)}. {choices}")
+    return name.strip(), meaning
 
 
 @dataclass(repr=False, eq=False)

@@ -9,6 +9,7 @@ from typing import Any
 from ..data.errors import UsageError
 from ..data.transactions import Provenance
 from ..data.wording import option
+from ..preparing.question import Question
 from ..reading.layouts.roles import Evidence
 from ..reading.opening import library_of
 from ..reading.parameters import TransactionOptions
@@ -18,27 +19,27 @@ from .partitions import NotSplittableError, of_frame, of_path
 from .session import session, spark_errors
 from .shards import shard_rows
 
-_ON_ONE_MACHINE = ["encoding", "sheet", "where", "target", "value_column", "catalog", "across"]
+_ON_ONE_MACHINE = ["encoding", "sheet", "value_column", "catalog", "across"]
 
 
 def open_cluster(
     value: Any,
     options: TransactionOptions,
+    question: Question,
     master: str | None,
     max_gap: int | None,
-    name: str,
     evidence: Evidence,
     cleanup: ExitStack,
-    notes: list[str],
-) -> tuple[SparkDatabase, Provenance] | None:
+    provenance: Provenance,
+) -> SparkDatabase | None:
     """None, with a note, for a file on this machine that Spark cannot read in parts."""
-    is_frame = library_of(value) == "pyspark"
+    is_frame, name = library_of(value) == "pyspark", provenance.name
     if is_frame and type(value).__name__ != "DataFrame":
         raise UsageError(f"{name} must be a Spark data frame, not {type(value).__name__}")
     if not is_frame and not (is_path(value) and file_name(value) != "standard input" and master):
         raise UsageError(f"{option('spark')} needs {name} as a path that Spark can read, or as a Spark data frame")
     try:
-        for unfit in filter(options.given, [*_ON_ONE_MACHINE, *["adjust"] * (options.adjust_column is not None)]):
+        for unfit in (*filter(options.given, _ON_ONE_MACHINE), *question.uses().options):
             raise NotSplittableError(f"{option(unfit)} does not work on Spark")
         if is_frame:
             cleanup.enter_context(spark_errors())
@@ -50,8 +51,8 @@ def open_cluster(
     except NotSplittableError as reason:
         if is_frame or "://" in file_name(value):
             raise UsageError(reason.args[0]) from None
-        notes.append(f"read {file_name(value)} on this machine: {reason.args[0]}")
+        provenance.notes.append(f"read {file_name(value)} on this machine: {reason.args[0]}")
         return None
-    provenance = partitions.provenance
-    database = SparkDatabase(shard_rows(partitions, options.ignore_case), options, max_gap, provenance, cleanup)
-    return database, provenance
+    vars(provenance).update(vars(partitions.provenance))
+    rows, by_size = shard_rows(partitions, options.ignore_case), question.adjusts_for_size("basket")
+    return SparkDatabase(rows, options.ignore_case, by_size, max_gap, provenance, cleanup)

@@ -18,7 +18,6 @@ from ..data.transactions import Provenance
 from ..data.vocabulary import Vocabulary
 from ..data.wording import plural, setting
 from ..measures.surprise import SIZE_CLASSES, join_classes
-from ..reading.parameters import TransactionOptions
 from .shards import CENSUS, SHARED, Census, answer, key_of
 
 if TYPE_CHECKING:
@@ -36,7 +35,13 @@ class SparkDatabase:
     sales = None
 
     def __init__(
-        self, rows: Any, options: TransactionOptions, max_gap: int | None, provenance: Provenance, cleanup: ExitStack
+        self,
+        rows: Any,
+        ignore_case: bool,
+        by_size: bool,
+        max_gap: int | None,
+        provenance: Provenance,
+        cleanup: ExitStack,
     ) -> None:
         self._rows, self._max_gap = rows.persist(), max_gap
         cleanup.callback(rows.unpersist, blocking=True)
@@ -60,13 +65,13 @@ class SparkDatabase:
         self.sequential = any(census.sequential for census in censuses)
         provenance.unit = "sequence" if self.sequential else "basket"
         provenance.layout += f", in {plural(len(censuses), 'Spark partition')}"
-        self._by_size = options.adjusts_for_size(provenance.unit)
+        self._by_size = by_size
         self._stratify(sum((census.totals for census in censuses), np.zeros(SIZE_CLASSES)))
 
         spelled = Vocabulary(sorted(items))
         occurrences = {name: row["sum(occurrences)"] for name, row in items.items()}
-        self.vocabulary, ids = spelled.renamed(spelled.commonest_spellings(occurrences) if options.ignore_case else {})
-        self.vocabulary.ignore_case = options.ignore_case
+        self.vocabulary, ids = spelled.renamed(spelled.commonest_spellings(occurrences) if ignore_case else {})
+        self.vocabulary.ignore_case = ignore_case
         self.item_totals = np.bincount(ids, [items[name]["sum(total)"] for name in spelled.names]).astype(np.int64)
         self._names, self._spellings = spelled.names, CSR.from_pairs(ids, np.arange(len(ids)), len(self.vocabulary) + 1)
 

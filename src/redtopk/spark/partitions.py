@@ -15,9 +15,9 @@ from ..data.errors import InputError, Origin, UsageError
 from ..data.monitor import Monitor
 from ..data.transactions import Provenance, Transactions
 from ..data.wording import option
-from ..reading.layouts import baskets, describe_layout, guesses, read_table, sample_of_text, spmf
-from ..reading.layouts.recognition import recognise
-from ..reading.layouts.roles import Evidence, Roles
+from ..reading.layouts import Uses, baskets, describe_layout, guesses, read_table, roles_asked, sample_of_text, spmf
+from ..reading.layouts.recognition import Layout, recognise
+from ..reading.layouts.roles import Evidence
 from ..reading.opening import Opened, is_parquet, opened, signature
 from ..reading.parameters import TransactionOptions
 from ..reading.sample import Sample
@@ -47,7 +47,7 @@ def of_frame(
     sample.aside = aside
     if not sample.rows:
         raise InputError(f"{name}: there are no transactions in it")
-    layout = recognise(sample, options, Roles.given(sample, options), evidence)
+    layout = recognise(sample, options, roles_asked(sample, options, Uses()), evidence)
     if layout.format == "table":
         raise NotSplittableError("a table of attributes does not work on Spark")
     if layout.format == "long":  # the rows of an order must meet in one partition
@@ -60,10 +60,16 @@ def of_frame(
             for batch in batches:
                 yield np.arange(done, done := done + len(batch)) + 1, [one_array(batch[column]) for column in columns]
 
-        return read_table(Table("", _renamed(sample, provenance.name), project), layout, options, provenance)
+        return _transactions(Table("", _renamed(sample, provenance.name), project), layout, options, provenance)
 
     description = describe_layout(Opened(sample.origin, container="Spark data frame"), sample, layout)
     return Partitions(frame, read, Provenance(name, description, notes=guesses(sample, layout, options)))
+
+
+def _transactions(table: Table, layout: Layout, options: TransactionOptions, provenance: Provenance) -> Transactions:
+    records = read_table(table, layout, options, roles_asked(table.sample, options, Uses()), provenance)
+    assert records.assemble
+    return records.assemble(records.rows)[0]
 
 
 def _renamed(sample: Sample, name: str) -> Sample:
@@ -96,7 +102,7 @@ def of_path(
         with opened(path, path, options.encoding, Monitor()) as given:
             assert given.table
             sample = given.table.sample
-        if sample.index or recognise(sample, options, Roles.given(sample, options), evidence).format == "table":
+        if sample.index or recognise(sample, options, roles_asked(sample, options, Uses()), evidence).format == "table":
             raise NotSplittableError("Spark reads neither a table of attributes nor pandas' index")
         frame = start_spark().read.option("mergeSchema", True).parquet(_location(path, cleanup))
         return of_frame(
@@ -146,8 +152,8 @@ def _line_reader(
     with opened(value, name, options.encoding, Monitor()) as given:
         if given.text and spmf.is_spmf(given.text, options.transactions_format):
             raise NotSplittableError("Spark does not read SPMF's files")
-        sample = sample_of_text(given.text, options) if given.text else given.table.sample  # type: ignore[union-attr]
-        layout = recognise(sample, options, Roles.given(sample, options), evidence)
+        sample = sample_of_text(given.text, options, Uses()) if given.text else given.table.sample  # type: ignore[union-attr]
+        layout = recognise(sample, options, roles_asked(sample, options, Uses()), evidence)
         description = describe_layout(given, sample, layout)
     is_json = description.startswith("JSON lines") and layout.format == "lists"
     if not is_json and (
@@ -169,7 +175,7 @@ def _line_reader(
         from ..reading.records import json_table
 
         table = json_table(source)
-        return read_table(
+        return _transactions(
             table, layout._replace(ids=(), columns=(table.sample.column(item, "item_column"),)), options, provenance
         )
 

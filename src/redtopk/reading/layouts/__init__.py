@@ -1,110 +1,109 @@
-"""Read transactions in any layout."""
+"""Read transactions in any layout. A table comes back as rows with a schema, for the next stage to choose among."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import replace
+from collections.abc import Callable, Collection
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, NamedTuple
 
 from ...data.errors import UsageError
-from ...data.monitor import Monitor
+from ...data.schema import Role, Schema
 from ...data.transactions import Provenance, Transactions
-from ...data.vocabulary import Threshold
 from ...data.wording import option, quote, quote_all, setting
-from ..headers import sample_rows, sample_text
-from ..opening import Opened, opened
-from ..parameters import TransactionOptions
+from ..headers import sample_text
+from ..names import Hint
+from ..opening import Opened
+from ..parameters import Name, TransactionOptions
 from ..sample import Sample
 from ..separators import describe
 from ..source import Source
 from . import baskets, spmf
 from .recognition import WORDS, Layout, packing, recognise
-from .roles import ITEMS, ORDER_IDS, PERSON_IDS, Evidence, Roles, has_usual_names
+from .roles import Evidence, Roles, has_usual_names
 
 if TYPE_CHECKING:
+    from ..columns import Rows
     from ..table import Table
-    from .catalog import Catalog
 
 _FOR_LONG = ["time_column", "value_column", "across", "count_returns"]
-_FOR_TABLES = ["item_column", "ignore_column", "where", "target"]
+_FOR_TABLES = ["item_column", "ignore_column", "column"]
 
 
-def read_transactions(
-    value: Any,
-    options: TransactionOptions,
-    monitor: Monitor,
-    name: str = "transactions",
-    evidence: Evidence = str,
-    thresholds: Mapping[str, Threshold] | None = None,
-) -> tuple[Transactions, Provenance]:
-    """The transactions may be none. `name` is what errors call `value` if it is no file."""
-    catalog = None
-    if options.catalog is not None:
-        from .catalog import Catalog
+class Uses(NamedTuple):
+    """What the next stage will ask of a table. Each function finds some columns."""
 
-        if options.item_column is None and options.across is None:
-            raise UsageError(
-                f"{option('catalog')} needs {option('item_column')} or {option('across')} to name one of its columns"
-            )
-        catalog = Catalog(options, monitor)
-        evidence = catalog.text
-    knows, wants = _header_clues(_without(options, catalog, None))
-    find_header = partial(sample_rows, knows=knows, wants=wants)
-    with opened(value, name, options.encoding, monitor, sheet=options.sheet, find_header=find_header) as given:
-        provenance = Provenance(given.origin.name, notes=list(given.notes))
-        sample = given.table.sample if given.table else None
-        if given.text and not spmf.is_spmf(given.text, options.transactions_format):
-            sample = sample_of_text(given.text, _without(options, catalog, None))
-        own = _without(options, catalog, sample)
-        transactions = _read(given, sample, own, provenance, evidence, thresholds)
-    if transactions.events is not None:
-        provenance.unit = "sequence"
-    provenance.across = "" if options.across is None else str(options.across)
-    if options.ignore_case:
-        transactions = transactions.with_one_case()
-    if catalog:
-        level, across = (None if getattr(own, name) else getattr(options, name) for name in ("item_column", "across"))
-        transactions = catalog.apply(transactions, level, across, provenance)
-    return transactions, provenance
+    options: Collection[str] = ()  # those that were given
+    filtering: Callable[[Sample], set[int]] = lambda sample: set()
+    explaining: Callable[[Sample], set[int]] = lambda sample: set()  # these hold no items
 
 
-def _without(options: TransactionOptions, catalog: "Catalog | None", sample: Sample | None) -> TransactionOptions:
-    """The options, less those that name a column of the catalogue and not of the transactions."""
-    header, unset = sample if sample and sample.header else None, dict[str, Any]()
-    for name in ("item_column", "across"):
-        column = getattr(options, name)
-        if catalog and (not header or (catalog.has(column) and header.lookup(column) is None)):
-            unset[name] = None
-    return replace(options, **unset)
+class Records(NamedTuple):
+    rows: "Rows"
+    layout: Layout
+    # The transactions of some of the rows, and the rows that went into them. A table of attributes has none yet.
+    assemble: Callable[["Rows"], tuple[Transactions, "Rows"]] | None
 
 
-def sample_of_text(source: Source, options: TransactionOptions) -> Sample:
-    return sample_text(source, options.transactions_separator, *_header_clues(options))
-
-
-def _header_clues(options: TransactionOptions) -> tuple[Callable[[Sample], bool], bool]:
-    columns = [*options.id_column, *options.ignore_column, options.item_column, options.time_column]
-    columns += [options.value_column, options.adjust_column]
+def header_clues(options: TransactionOptions, uses: Uses) -> tuple[Callable[[Sample], bool], bool]:
+    """A test for the header's names, and whether a doubtful header will do."""
+    columns: list[Name | None] = [*options.id_column, *options.ignore_column, *(name for name, _ in options.column)]
+    columns += [options.item_column, options.time_column, options.value_column]
     named = [name for name in columns if name is not None and not str(name).isdecimal()]
 
     def has_named_columns(sample: Sample) -> bool:
         is_title = len(sample.names) == 1 and any(len(row) > 1 for row in sample.rows[:1])
         return all(sample.lookup(name) is not None for name in named) and not is_title
 
-    wants = bool(named or options.where or options.target or options.transactions_format == "onehot")
+    wants = bool(named or uses.options or options.transactions_format == "onehot")
     return has_named_columns if named else has_usual_names, wants
 
 
-def _read(
+def sample_of_input(given: Opened, options: TransactionOptions, uses: Uses) -> Sample | None:
+    """None for SPMF's files and Python's lists, which have no columns."""
+    if given.text and not spmf.is_spmf(given.text, options.transactions_format):
+        return sample_of_text(given.text, options, uses)
+    return given.table.sample if given.table else None
+
+
+def sample_of_text(source: Source, options: TransactionOptions, uses: Uses) -> Sample:
+    return sample_text(source, options.transactions_separator, *header_clues(options, uses))
+
+
+def roles_asked(sample: Sample, options: TransactionOptions, uses: Uses, table: "Table | None" = None) -> Roles:
+    """By the options, or else by the container."""
+    declared = {role: place for place, role in (table.declared if table else {}).items()}
+    said = {sample.column(name, "column"): meaning for name, meaning in options.column}
+
+    def one(name: str, role: Role) -> int | None:
+        return sample.column(getattr(options, name), name) if options.given(name) else declared.get(role)
+
+    ids = [sample.column(name, "id_column") for name in options.id_column] or [declared.get(Role.ID)]
+    ignored, explaining = (
+        {sample.column(name, "ignore_column") for name in options.ignore_column},
+        uses.explaining(sample),
+    )
+    aside = {*sample.aside, *ignored, *explaining, *filter(None, [declared.get(Role.QUANTITY)])}
+    return Roles(
+        ids=tuple(place for place in ids if place is not None),
+        item=one("item_column", Role.ITEM),
+        aside=frozenset(aside | {place for place in said if said[place] is Role.QUANTITY}),
+        tested=frozenset(explaining | uses.filtering(sample)),
+        time=one("time_column", Role.TIME),
+        customer=next((place for place in said if said[place] is Role.CUSTOMER), None),
+        wants_table="target" in uses.options or bool(ignored or said),
+    )
+
+
+def read(
     given: Opened,
     sample: Sample | None,
     options: TransactionOptions,
+    uses: Uses,
     provenance: Provenance,
-    evidence: Evidence,
-    thresholds: Mapping[str, Threshold] | None,
-) -> Transactions:
+    evidence: Evidence = str,
+    known: Schema = (),
+) -> Transactions | Records:
     if sample is None:
         provenance.layout = "SPMF" if given.text else "Python lists"
-        _refuse(options, provenance, [*_FOR_LONG, *_FOR_TABLES, "id_column", "weighted"])
+        _refuse(options, uses, provenance, "id_column", "weighted")
         if given.text:
             return spmf.from_spmf(given.text, options.count_empty, provenance)
         return baskets.from_objects(given.objects, given.origin)
@@ -113,60 +112,67 @@ def _read(
     if not sample.rows:
         raise given.origin.error(None, "there are no transactions in it")
 
-    layout = recognise(sample, options, Roles.given(sample, options), evidence)
+    layout = recognise(sample, options, asked := roles_asked(sample, options, uses, given.table), evidence)
     provenance.layout = describe_layout(given, sample, layout)
-    if layout.format != "baskets" or layout.columns:
-        provenance.notes += sample.notes
+    provenance.notes += sample.notes * (layout.format != "baskets" or bool(layout.columns))
     provenance.notes += guesses(sample, layout, options)
     if given.text and layout.format == "cspade":
-        _refuse(options, provenance, [*_FOR_LONG, *_FOR_TABLES, "id_column", "weighted"])
+        _refuse(options, uses, provenance, "id_column", "weighted")
         return spmf.from_cspade(given.text, sample)
-    if (
-        given.text
-        and layout.format == "baskets"
-        and not (layout.columns and (options.where or options.target or options.adjust_column))
-    ):
-        _refuse(options, provenance, [*_FOR_LONG, *_FOR_TABLES])
+    if given.text and layout.format == "baskets" and not (layout.columns and uses.options):
+        _refuse(options, uses, provenance)
         transactions = baskets.from_text(given.text, sample, layout, options, provenance)
-    else:
-        from ..delimited import csv_table
+        return _unless_unsplit(transactions, sample, layout, options)
+    from ..delimited import csv_table
 
-        table = csv_table(given.text, sample) if given.text else given.table
-        assert table
-        if layout.format == "baskets" and not layout.columns:  # a sheet without a header
-            sample.skip = sample.top
-            layout = layout._replace(columns=tuple(c for c in range(len(sample.names)) if c not in layout.ids))
-        transactions = read_table(table, layout, options, provenance, evidence, thresholds)
-    if not options.transactions_format and layout.format in ("baskets", "long"):
-        _refuse_unsplit_baskets(transactions, given, layout)
-    return transactions
+    table = csv_table(given.text, sample) if given.text else given.table
+    assert table
+    if layout.format == "baskets" and not layout.columns:  # a sheet without a header
+        sample.skip = sample.top
+        layout = layout._replace(columns=tuple(c for c in range(len(sample.names)) if c not in layout.ids))
+    return read_table(table, layout, options, asked, provenance, known)
 
 
 def read_table(
     table: "Table",
     layout: Layout,
     options: TransactionOptions,
+    asked: Roles,
     provenance: Provenance,
-    evidence: Evidence = str,
-    thresholds: Mapping[str, Threshold] | None = None,
-) -> Transactions:
-    from .attributes import from_attributes
+    known: Schema = (),
+) -> Records:
+    from ..columns import Rows
     from .long import from_long
-    from .wide import from_rows
+    from .schemas import Draft
+    from .wide import Wide
 
     unfit = [*_FOR_LONG * (layout.format != "long"), *["weighted"] * (layout.format != "lists")]
     options.refuse(unfit, f"does not apply to transactions read as: {provenance.layout}")
+    draft = Draft(table, layout, options, asked, known)
+    if layout.format in ("long", "table"):
+        unmerged = {layout.time} - {*layout.ids, *layout.columns, *asked.tested}
+        rows = Rows.read(table, draft.roles, unmerged)
+        build = partial(from_long, layout=layout, options=options, provenance=provenance)
+    else:
+        wide = Wide(table, layout, [place for place, role in draft.roles.items() if role is not Role.ITEM])
+        rows, build = wide.rows, partial(wide.assemble, options=options, provenance=provenance)
     if layout.format == "table":
-        return from_attributes(table, layout, options, provenance, evidence, thresholds)
-    return (from_long if layout.format == "long" else from_rows)(table, layout, options, provenance)
+        rows = rows.keep(~rows.are_blank() | options.count_empty)
+    rows = draft.settle(rows, provenance.notes)
+    provenance.schema = rows.schema
+    provenance.unit = "row" if layout.format == "table" else "basket" if layout.time is None else "sequence"
+
+    def assemble(kept: Rows) -> tuple[Transactions, Rows]:
+        transactions, kept = build(kept)
+        return _unless_unsplit(transactions, table.sample, layout, options), kept
+
+    return Records(rows, layout, None if layout.format == "table" else assemble)
 
 
-def _refuse(options: TransactionOptions, provenance: Provenance, names: list[str]) -> None:
+def _refuse(options: TransactionOptions, uses: Uses, provenance: Provenance, *more: str) -> None:
     hint = f". {option('catalog')} can give the items' groups" * options.given("across")
-    options.refuse(
-        [*names, *["adjust"] * (options.adjust_column is not None)],
-        f"needs a table, and these transactions are: {provenance.layout}{hint}",
-    )
+    for name in (*filter(options.given, [*_FOR_LONG, *_FOR_TABLES, *more]), *uses.options):
+        raise UsageError(f"{option(name)} needs a table, and these transactions are: {provenance.layout}{hint}")
 
 
 def describe_layout(given: Opened, sample: Sample, layout: Layout) -> str:
@@ -198,9 +204,9 @@ def guesses(sample: Sample, layout: Layout, options: TransactionOptions) -> list
     if layout.padding:
         notes.append(f"took {quote_all(sorted(layout.padding))} at the end of rows for padding")
     if layout.format == "long":
-        other_items = options.item_column is None and set(sample.find(ITEMS)) - {*layout.columns}
-        rivals = sample.find([*ORDER_IDS, *PERSON_IDS * (options.time_column is not None)])
-        if other_items or (not options.id_column and len(rivals) > 1):
+        other_items = set(sample.proposed(Hint.ITEM_NAME, Hint.ITEM_ID, Hint.EVENT)) - {*layout.columns}
+        rivals = sample.proposed(Hint.ORDER, Hint.SESSION, *[Hint.CASE, Hint.CUSTOMER] * (layout.time is not None))
+        if (other_items and options.item_column is None) or (len(rivals) > 1 and not options.id_column):
             notes.append(
                 f"took the ids from {_columns(sample, layout.ids)} "
                 f"and the items from {_columns(sample, layout.columns)}; "
@@ -209,13 +215,14 @@ def guesses(sample: Sample, layout: Layout, options: TransactionOptions) -> list
     return notes
 
 
-def _refuse_unsplit_baskets(transactions: Transactions, given: Opened, layout: Layout) -> None:
-    if transactions.events is None and transactions.baskets.sizes.max(initial=0) == 1:
-        names = transactions.vocabulary.names[:1000]
-        if packing(set(names), named_so=True)[1]:
-            raise given.origin.error(
-                None,
-                f"every transaction is a single item, such as {quote(max(names[:20], key=len))}. "
-                f"If each is a whole basket, give {setting(transactions_format='lists')}; "
-                f"if not, {setting(transactions_format=layout.format)}",
-            )
+def _unless_unsplit(found: Transactions, sample: Sample, layout: Layout, options: TransactionOptions) -> Transactions:
+    is_guessed = not options.transactions_format and layout.format in ("baskets", "long") and found.events is None
+    names = found.vocabulary.names[:1000]
+    if is_guessed and found.baskets.sizes.max(initial=0) == 1 and packing(set(names), named_so=True)[1]:
+        raise sample.origin.error(
+            None,
+            f"every transaction is a single item, such as {quote(max(names[:20], key=len))}. "
+            f"If each is a whole basket, give {setting(transactions_format='lists')}; "
+            f"if not, {setting(transactions_format=layout.format)}",
+        )
+    return found

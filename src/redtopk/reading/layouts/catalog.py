@@ -1,11 +1,14 @@
 """A table with a row per item, which gives items other names, or groups."""
 
+from collections import Counter
+
 import numpy as np
 
 from ...data.monitor import Monitor
 from ...data.transactions import Provenance, Transactions
-from ...data.vocabulary import fold
+from ...data.vocabulary import fold, name_of
 from ...data.wording import option, plural, quote, quote_all
+from ..cells import whole
 from ..columns import Rows
 from ..delimited import csv_table
 from ..headers import sample_text
@@ -30,8 +33,8 @@ class Catalog:
         self._columns = [self._cells(column) for column in range(len(self.sample.names))]
 
     def _cells(self, column: int) -> list[str]:
-        codes, values = self._rows.categories(column, absent={""})
-        return np.array([*values, ""], object).take(codes).tolist()
+        cells = self._rows.columns[column]
+        return np.array([whole(name_of(cell)) for cell in cells.cells()], object).take(cells.codes).tolist()
 
     def has(self, name: Name | None) -> bool:
         return isinstance(name, str) and not name.isdecimal() and self.sample.lookup(name) is not None
@@ -69,9 +72,11 @@ class Catalog:
                     raise self.sample.origin.error(int(self._rows.lines[row]), f"{cause}; keep one row per item")
             return found
 
-        if across is not None:
-            vocabulary.groups |= by_item(across, "across")
+        vocabulary.groups |= {} if across is None else by_item(across, "across")
         if level is None:
             return transactions
         provenance.layout += f", renamed by {quote(level)} in {self.sample.origin.name}"
-        return transactions.renamed(by_item(level, "item_column"))
+        renamed = transactions.renamed(names := by_item(level, "item_column"))
+        pairs = Counter(sorted((names.get(item, item), group) for item, group in vocabulary.groups.items()))
+        renamed.vocabulary.groups = dict(pair for pair, _ in reversed(pairs.most_common()))  # the commonest group
+        return renamed

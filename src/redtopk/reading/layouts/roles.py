@@ -7,9 +7,7 @@ from typing import NamedTuple
 from ..cells import is_blank, is_literal
 from ..headers import is_numbered
 from ..names import Hint, proposed, words
-from ..parameters import TransactionOptions
 from ..sample import Cells, Sample
-from .conditions import Condition
 
 
 def _with_suffixes(stems: str) -> list[str]:
@@ -47,20 +45,6 @@ class Roles(NamedTuple):
     time: int | None = None
     customer: int | None = None
     wants_table: bool = False  # a target or an ignored column settles a doubt
-
-    @classmethod
-    def given(cls, sample: Sample, options: TransactionOptions) -> "Roles":
-        ids = tuple(sample.column(name, "id_column") for name in options.id_column)
-        item = None if options.item_column is None else sample.column(options.item_column, "item_column")
-        aside = {*sample.aside, *(sample.column(name, "ignore_column") for name in options.ignore_column)}
-        tested = {Condition.parse(options.target, sample, "target").column} if options.target else set()
-        tested |= {sample.column(options.adjust_column, "adjust")} if options.adjust_column is not None else set()
-        filtered = {Condition.parse(text, sample, "where").column for text in options.where}
-        time = None if options.time_column is None else sample.column(options.time_column, "time_column")
-        wants_table = bool(options.target or options.ignore_column)
-        return cls(
-            ids, item, frozenset(aside | tested), frozenset((tested | filtered) - aside), time, None, wants_table
-        )
 
 
 def has_usual_names(sample: Sample) -> bool:

@@ -1,7 +1,6 @@
 """A row per transaction: one-hot, a list in one cell, or a cell per item."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...data.csr import CSR
+from ...data.schema import Role
 from ...data.transactions import Provenance, Transactions
 from ...data.vocabulary import BLANK, Vocabulary, name_of
 from ...data.wording import option, quote, setting
@@ -16,72 +16,89 @@ from ..cells import convert, literal, number, truth
 from ..columns import Column, Labels, Rows
 from ..parameters import TransactionOptions
 from ..table import Batch, Table, from_numpy, from_objects, one_array, to_list, to_numpy
-from .annotations import Annotations
+from ..values import numbers
 from .baskets import checked_weights
 from .recognition import Layout
 
 _TOTALS = ("total", "totals", "grand total", "sum", "all")
-_COUNTS = ("count", "weight", "frequency", "freq", "n", "times")
 
 
-def from_rows(table: Table, layout: Layout, options: TransactionOptions, provenance: Provenance) -> Transactions:
-    sample, annotations = table.sample, Annotations(table.sample, options, provenance)
-    counts = [c for c in sample.find(_COUNTS) if sample.columns[c].are_whole][:1] if layout.format == "lists" else []
-    if options.weighted and not counts:
-        raise sample.origin.error(
-            None, f"{option('weighted')} needs a column named count or weight, beside the baskets"
-        )
-    if counts and not options.weighted:
-        name = quote(sample.name(counts[0]))
-        provenance.notes.append(
-            f"each row counts once; if {name} says how often its basket occurs, give {setting(weighted=True)}"
-        )
-    extra = list(dict.fromkeys([*layout.ids, *annotations.columns, *counts * options.weighted]))
-    reader, batches, filled = _Reader(table, layout), [], [np.zeros(0, bool)]
-    dense = [column for column in layout.columns if column not in table.sparse or layout.format != "onehot"]
+class Wide:
+    """Reads the baskets, and beside them some other columns as `rows`."""
 
-    def extras() -> Iterator[Batch]:
-        for lines, arrays in table.batches([*dense, *extra]):
-            baskets, is_filled = READERS[layout.format](reader, lines, dict(zip(dense, arrays, strict=False)))
-            batches.append(baskets.compact())
-            filled.append(is_filled)
-            yield lines, arrays[len(dense) :]
+    def __init__(self, table: Table, layout: Layout, others: list[int]) -> None:
+        self._layout, self._reader = layout, _Reader(table, layout)
+        dense = [column for column in layout.columns if column not in table.sparse or layout.format != "onehot"]
+        batches, filled = [], [np.zeros(0, bool)]
 
-    rows = Rows.collect(sample, extra, extras())
-    baskets, vocabulary = CSR.concatenate(batches), reader.vocabulary
-    is_filled = np.concatenate(filled) | options.count_empty
-    if sparse := [column for column in layout.columns if column not in dense]:
-        baskets, is_filled = baskets.beside(reader.sparse(sparse, len(rows))), is_filled | True
-    provenance.blank += int((~is_filled).sum())
-    is_kept = is_filled & annotations.kept(rows)
-    kept = np.flatnonzero(is_kept)
-    if reader.events is None:
-        transactions = Transactions(vocabulary, baskets if len(kept) == len(rows) else baskets.take(kept))
-    else:
-        events = CSR.from_sizes(np.arange(len(baskets)), np.concatenate(reader.events)).take(kept)
-        transactions = Transactions(vocabulary, baskets.take(events.values), events.offsets)
-    rows = rows.keep(is_kept)
-    if layout.ids and len(rows):
-        transactions = replace(transactions, labels=Labels([rows.columns[column] for column in layout.ids]))
-        if layout.format == "onehot" and str(last := transactions.labels[-1]).lower() in _TOTALS:  # type: ignore[index]
-            raise sample.origin.error(int(rows.lines[-1]), f"{quote(last)} looks like a row of totals; remove it")
-    if (
-        layout.mark
-        and len(layout.ids) == 1
-        and not options.transactions_format
-        and len(rows.distinct(layout.ids[0]).values) < len(rows)
-    ):
-        raise sample.origin.error(
-            None,
-            f"the cells look like baskets, but their ids repeat; give {setting(transactions_format='lists')} "
-            f"for a basket in each cell, or {setting(transactions_format='long')} for an item in each",
-        )
-    if options.weighted:
-        weights = rows.numbers(counts[0])
-        if not (is_whole := (weights >= 0) & (weights == np.floor(weights))).all():
-            raise rows.error(~is_whole, f"the weight in {quote(sample.name(counts[0]))} must be a whole number")
-        transactions = replace(transactions, weights=checked_weights(weights, sample.origin))
-    return annotations.apply(transactions.without_unused(), rows) if len(rows) else transactions
+        def read() -> Iterator[Batch]:
+            for lines, arrays in table.batches([*dense, *others]):
+                baskets, is_filled = READERS[layout.format](self._reader, lines, dict(zip(dense, arrays, strict=False)))
+                batches.append(baskets.compact())
+                filled.append(is_filled)
+                yield lines, arrays[len(dense) :]
+
+        self.rows = Rows.collect(table.sample, others, read())
+        self._baskets, self._is_filled = CSR.concatenate(batches), np.concatenate(filled)
+        if sparse := sorted({*layout.columns} - {*dense}):
+            self._baskets = self._baskets.beside(self._reader.sparse(sparse, len(self.rows)))
+            self._is_filled[:] = True
+
+    def assemble(self, rows: Rows, options: TransactionOptions, provenance: Provenance) -> tuple[Transactions, Rows]:
+        layout, baskets, vocabulary = self._layout, self._baskets, self._reader.vocabulary
+        kept = self.rows.lines.searchsorted(rows.lines)
+        is_filled = self._is_filled[kept] | options.count_empty
+        provenance.blank += int((~is_filled).sum())
+        rows, kept = rows.keep(is_filled), kept[is_filled]
+        if self._reader.events is None:
+            transactions = Transactions(vocabulary, baskets if len(kept) == len(baskets) else baskets.take(kept))
+        else:
+            events = CSR.from_sizes(np.arange(len(baskets)), np.concatenate(self._reader.events)).take(kept)
+            transactions = Transactions(vocabulary, baskets.take(events.values), events.offsets)
+        if layout.ids and len(rows):
+            transactions.labels = Labels([rows.columns[column] for column in layout.ids])
+            if layout.format == "onehot" and str(last := transactions.labels[-1]).lower() in _TOTALS:
+                raise rows.sample.origin.error(
+                    int(rows.lines[-1]), f"{quote(last)} looks like a row of totals; remove it"
+                )
+        is_guessed = layout.mark and len(layout.ids) == 1 and not options.transactions_format
+        if is_guessed and len(rows.distinct(layout.ids[0]).values) < len(rows):
+            raise rows.sample.origin.error(
+                None,
+                f"the cells look like baskets, but their ids repeat; give {setting(transactions_format='lists')} "
+                f"for a basket in each cell, or {setting(transactions_format='long')} for an item in each",
+            )
+        if (count := rows.having(Role.QUANTITY)) is not None:
+            if options.weighted or self._are_weights(transactions, rows, count, options):
+                transactions.weights = weights(rows, count)
+            if not options.weighted:
+                provenance.notes.append(
+                    f"each row counts once; if {rows.title(count)} says how often its basket occurs, give "
+                    f"{setting(weighted=True)}"
+                    if transactions.weights is None
+                    else f"took {rows.title(count)} for how often each basket occurs; {option('ignore_column')} undoes that"
+                )
+        elif options.weighted:
+            cause = f"{option('weighted')} needs a column named count or weight, beside the baskets"
+            raise rows.sample.origin.error(None, cause)
+        return transactions.without_unused(), rows
+
+    def _are_weights(self, transactions: Transactions, rows: Rows, place: int, options: TransactionOptions) -> bool:
+        """A tally lists each basket once, with no id, and its counts are not the baskets' sizes."""
+        counts, baskets = numbers(rows, place, strict=False), transactions.baskets
+        if any(meaning is Role.QUANTITY for _, meaning in options.column):
+            return True
+        if transactions.events is not None or (counts % 1).any() or (counts == baskets.sizes).all():
+            return False
+        has_ids = any(rows.sample.keys[column] for column in self._layout.ids)
+        return not has_ids and bool((baskets.as_sets().first_equal() == np.arange(len(baskets))).all())
+
+
+def weights(rows: Rows, place: int) -> np.ndarray:
+    found = numbers(rows, place)
+    if not (is_whole := (found >= 0) & (found == np.floor(found))).all():
+        raise rows.error(~is_whole, f"the weight in {rows.title(place)} must be a whole number")
+    return checked_weights(found, rows.sample.origin)
 
 
 class _Reader:

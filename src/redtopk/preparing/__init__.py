@@ -1,0 +1,92 @@
+"""From an input to the transactions to study: read it, choose the rows, and add the strata, customers and target."""
+
+from collections.abc import Mapping
+from copy import copy
+from functools import partial
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from ..data.errors import UsageError
+from ..data.monitor import Monitor
+from ..data.schema import Schema, by_meaning
+from ..data.transactions import Provenance, Transactions
+from ..data.vocabulary import Threshold
+from ..data.wording import option, quote_all
+from ..reading import layouts
+from ..reading.headers import sample_rows
+from ..reading.layouts.roles import Evidence
+from ..reading.opening import opened
+from ..reading.parameters import TransactionOptions
+from ..reading.sample import Sample
+from .question import Question
+
+if TYPE_CHECKING:
+    from ..reading.layouts.catalog import Catalog
+
+
+class Earlier(NamedTuple):
+    """How another table was read, whose patterns are to be counted in this one."""
+
+    schema: Schema
+    thresholds: Mapping[str, Threshold]
+
+
+def prepare(
+    value: Any,
+    options: TransactionOptions,
+    question: Question,
+    provenance: Provenance,
+    monitor: Monitor,
+    evidence: Evidence = str,
+    earlier: Earlier | None = None,
+) -> Transactions:
+    """They may be none. `provenance` comes with a name for `value`, in case it is no file."""
+    catalog, uses = _catalog(options, monitor), question.uses()
+    evidence, for_header = catalog.text if catalog else evidence, _without(options, catalog, None)
+    knows, wants = layouts.header_clues(for_header, uses)
+    find_header = partial(sample_rows, knows=knows, wants=wants)
+    with opened(
+        value, provenance.name, options.encoding, monitor, sheet=options.sheet, find_header=find_header
+    ) as given:
+        provenance.name = given.origin.name
+        provenance.notes += given.notes
+        sample = layouts.sample_of_input(given, for_header, uses)
+        own = _without(options, catalog, sample)
+        found = layouts.read(given, sample, own, uses, provenance, evidence, earlier.schema if earlier else ())
+    for meaning, names in by_meaning(provenance.schema).items():
+        monitor.read(f"{provenance.name}: {meaning}: {quote_all(names, 100)}")
+    if not isinstance(found, Transactions):
+        from .cohort import from_records
+
+        found = from_records(found, question, provenance, evidence, earlier.thresholds if earlier else None)
+
+    if found.events is not None:
+        provenance.unit = "sequence"
+    provenance.across = "" if options.across is None else str(options.across)
+    found = found.with_one_case() if options.ignore_case else found
+    if not catalog:
+        return found
+    level, across = (None if getattr(own, name) else getattr(options, name) for name in ("item_column", "across"))
+    return catalog.apply(found, level, across, provenance)
+
+
+def _catalog(options: TransactionOptions, monitor: Monitor) -> "Catalog | None":
+    if options.catalog is None:
+        return None
+    from ..reading.layouts.catalog import Catalog
+
+    if options.item_column is None and options.across is None:
+        raise UsageError(
+            f"{option('catalog')} needs {option('item_column')} or {option('across')} to name one of its columns"
+        )
+    return Catalog(options, monitor)
+
+
+def _without(options: TransactionOptions, catalog: "Catalog | None", sample: Sample | None) -> TransactionOptions:
+    """The options, less those that name a column of the catalogue and not of the transactions."""
+    header, own = sample if sample and sample.header else None, copy(options)
+    for name in ("item_column", "across"):
+        column = getattr(options, name)
+        if catalog and (not header or (catalog.has(column) and header.lookup(column) is None)):
+            setattr(own, name, None)
+            own.column = tuple(pair for pair in own.column if pair[0] != column)
+    return own

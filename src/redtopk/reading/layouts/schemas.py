@@ -1,0 +1,180 @@
+"""Give each column its type and its role, once. Options and names propose, and the values decide."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+import numpy as np
+
+from ...data.schema import Field, Role, Schema, Type
+from ...data.wording import quote_all, setting
+from ..cells import truth
+from ..columns import Column, Rows, one_each
+from ..names import Hint, words
+from ..parameters import TransactionOptions
+from ..table import Table
+from ..values import FEW_VALUES, numbers, type_of, type_of_column, without_missing
+from .recognition import Layout
+from .roles import Roles
+
+_TYPED_BY_SAMPLE = (Role.ID, Role.ITEM, Role.ITEM_ID, Role.CUSTOMER, Role.TIME, Role.LEFT_OUT)  # nothing rests on it
+
+
+class Draft:
+    """The roles that are proposed, and so the columns to read. `known` is the schema of a table that this one follows."""
+
+    def __init__(
+        self, table: Table, layout: Layout, options: TransactionOptions, asked: Roles, known: Schema = ()
+    ) -> None:
+        sample = self._sample = table.sample
+        self._layout, self._asked, self._has_sessions = layout, asked, options.session_gap is not None
+        said = [*table.declared.items(), *((sample.column(name, "column"), word) for name, word in options.column)]
+        said[:0] = [
+            (sample.titles.index(column.name), word)
+            for column in known
+            if column.name in sample.titles and layout.format == "table"
+            for word in (column.type, column.role)
+        ]
+        self._types = {place: word for place, word in said if isinstance(word, Type)}
+        self._fixed = {place: word for place, word in said if isinstance(word, Role)}
+        self._fixed |= {sample.column(name, "ignore_column"): Role.LEFT_OUT for name in options.ignore_column}
+        self._has_named_ids = bool(options.id_column)
+
+        roles = dict.fromkeys(asked.tested, Role.ATTRIBUTE)
+        roles |= dict.fromkeys(layout.columns, Role.ATTRIBUTE if layout.format == "table" else Role.ITEM)
+        roles |= dict.fromkeys(layout.ids, Role.ID) | ({} if layout.time is None else {layout.time: Role.TIME})
+        for name, role in (("across", Role.ATTRIBUTE), ("value_column", Role.AMOUNT)):
+            if options.given(name):
+                roles.setdefault(sample.column(getattr(options, name), name), role)
+        self.roles = roles | {place: role for place, role in self._fixed.items() if role is not Role.LEFT_OUT}
+        self._propose(Role.CUSTOMER, Hint.CUSTOMER, (Role.ATTRIBUTE, Role.ID))
+        if layout.format == "lists":
+            self._propose(Role.QUANTITY, Hint.WEIGHT, (Role.ATTRIBUTE,))
+        if layout.format == "long":
+            self._propose(Role.QUANTITY, Hint.QUANTITY, (Role.ATTRIBUTE,))
+            if layout.columns[0] in sample.proposed(Hint.ITEM_NAME):
+                self._propose(Role.ITEM_ID, Hint.ITEM_ID, (Role.ATTRIBUTE,))
+
+    def _propose(self, role: Role, hint: Hint, instead_of: Collection[Role]) -> None:
+        """The likeliest column that is free for it, unless the options name one."""
+        taken = {*self._fixed, *(self._asked.aside if role is Role.CUSTOMER else ())}
+        for place in self._sample.proposed(hint) if role not in self.roles.values() else ():
+            is_free = place not in taken and self.roles.get(place, Role.ATTRIBUTE) in instead_of
+            if is_free and self._sample.columns[place].filled:
+                self.roles[place] = role
+                return
+
+    def settle(self, rows: Rows, notes: list[str]) -> Rows:
+        """The rows with their schema, with nulls for missing values, and with each order's values on all its rows."""
+        for place, column in rows.columns.items():
+            role = self.roles[place]
+            rows.columns[place], kept = without_missing(column, role is Role.ITEM)
+            if "NA" in kept and role is Role.ATTRIBUTE:
+                notes.append(f"took 'NA' in {rows.title(place)} for a value, since the others are codes like it")
+        if self._layout.format == "long":
+            rows = self._with_owners(rows)
+        types = [self._type(rows, place) for place in range(len(self._sample.names))]
+        roles = [self.roles.get(place, Role.LEFT_OUT) for place in range(len(types))]
+        for place in rows.columns.keys() - self._fixed:
+            roles[place] = self._role(rows, place, types[place], roles)
+        if self._layout.format == "table":
+            unused = [p for p in rows.columns if roles[p] in (Role.ID, Role.LEFT_OUT) and self._sample.keys[p]]
+            unused = [p for p in unused if p not in self._fixed and not (self._has_named_ids and p in self._layout.ids)]
+            if unused:
+                titles = [self._sample.titles[place] for place in sorted(unused)]
+                advice = setting(column=f"{titles[-1]}=attribute")
+                notes.append(f"left out the columns of ids or free text: {quote_all(titles)}; {advice} keeps one")
+        return replace(rows, schema=tuple(map(Field, self._sample.titles, types, roles)))
+
+    def _type(self, rows: Rows, place: int) -> Type:
+        role = self.roles.get(place, Role.LEFT_OUT)
+        if place in self._types or (role is Role.ITEM and self._layout.format != "long"):
+            return self._types.get(place, Type.LABELS if self._layout.format == "lists" else Type.LABEL)
+        if role not in _TYPED_BY_SAMPLE or (role is Role.CUSTOMER and self._layout.format == "table"):
+            return type_of_column(rows.columns[place])
+        cells = self._sample.columns[place]
+        found = type_of(cells.filled[:10] if cells.are_lists else sorted(cells.texts)[:20], len(cells.filled))
+        if role is Role.TIME:
+            return Type.DATE if cells.numbers is None else Type.NUMBER
+        return found if role is Role.LEFT_OUT or found is Type.DATE else Type.LABEL
+
+    def _role(self, rows: Rows, place: int, kind: Type, roles: list[Role]) -> Role:
+        role, is_table = roles[place], self._layout.format == "table"
+        if role is Role.CUSTOMER:
+            if self._are_customers(rows, place):
+                return role
+            role = Role.ID if place in self._layout.ids else Role.ATTRIBUTE
+            if not is_table and place not in (*self._layout.ids, *self._asked.tested):
+                return Role.LEFT_OUT
+        if role is Role.AMOUNT and Role.QUANTITY in roles:
+            return Role.UNIT_PRICE if self._is_unit_price(rows, place, roles) else role
+        if role is Role.ATTRIBUTE and is_table and place in self._layout.columns:
+            if kind is Type.TEXT:
+                return Role.LEFT_OUT
+            if kind is Type.NUMBER and self._are_ids(rows, place):
+                return Role.ID
+        return role
+
+    def _with_owners(self, rows: Rows) -> Rows:
+        ids, columns = self._layout.ids, rows.columns
+        if len(ids) == 2 and self._layout.time is not None and ids[1] in self._sample.proposed(Hint.SESSION):
+            columns[ids[0]] = _filled_in(columns[ids[0]], columns[ids[1]].known_codes())  # the user, until sign-in
+        owners = columns[ids[0]].codes
+        for place in ids[1:]:
+            owners = np.unique(owners * np.int64(len(columns[place].values)) + columns[place].codes, False, True)[1]
+        for place, role in self.roles.items():
+            if role is Role.ATTRIBUTE and (place in self._asked.aside or _is_once_each(columns[place], owners)):
+                columns[place] = _filled_in(columns[place], owners)
+        return replace(rows, owners=owners)
+
+    def _are_customers(self, rows: Rows, place: int) -> bool:
+        """Names of many, or ids, that stay within a transaction and come back in others."""
+        codes, values = rows.columns[place].known_codes(), rows.columns[place].values
+        texts = self._sample.columns[place].texts
+        is_id = any(mark in text for text in texts for mark in "23456789@") or "id" in words(rows.title(place)).split()
+        if all(truth(text) is not None for text in texts) or (len(values) <= FEW_VALUES and not is_id):
+            return False
+        if rows.owners is not None:
+            codes, changes = one_each(rows.owners, codes, int(rows.owners.max(initial=0)) + 1)
+            if 10 * changes.sum() > len(changes):
+                return False
+        return self._has_sessions or np.bincount(codes[codes >= 0]).max(initial=0) > 1
+
+    def _are_ids(self, rows: Rows, place: int) -> bool:
+        """Whole numbers that never repeat, though they lie so close that measurements would, or are named as ids."""
+        found = numbers(rows, place, strict=False)
+        gaps = np.diff(np.sort(found))
+        if len(found) <= FEW_VALUES or not (gaps > 0).all() or (found % 1).any():
+            return False
+        is_dense = np.unique(gaps, return_counts=True)[1].max() >= min(len(gaps), 30)
+        return bool(is_dense) or words(self._sample.titles[place]).endswith(("id", " no", "number", "key"))
+
+    def _is_unit_price(self, rows: Rows, place: int, roles: list[Role]) -> bool:
+        """Within an item, a unit price stays and an amount grows with the quantity. If neither shows, the name tells."""
+        items = rows.columns[roles.index(Role.ITEM_ID if Role.ITEM_ID in roles else Role.ITEM)].codes
+        values, quantities = (numbers(rows, column, strict=False) for column in (place, roles.index(Role.QUANTITY)))
+        sold = (values > 0) & (quantities > 0) & np.isfinite(values + quantities)
+        value, quantity = (_less_mean(np.log(column[sold]), items[sold]) for column in (values, quantities))
+        slopes = value[abs(quantity) > 0.1] / quantity[abs(quantity) > 0.1]
+        stays, grows = (np.count_nonzero(abs(slopes - slope) < 0.25) for slope in (0, 1))
+        if 3 * max(stays, grows) > len(slopes) and max(stays, grows) > 4 * min(stays, grows):
+            return bool(stays > grows)
+        return place in self._sample.proposed(Hint.UNIT_PRICE)
+
+
+def _less_mean(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    return values - (np.bincount(groups, values) / np.bincount(groups).clip(min=1))[groups]
+
+
+def _is_once_each(column: Column, owners: np.ndarray) -> bool:
+    """Whether most transactions have it on one row, and none on more."""
+    filled = np.bincount(owners[~column.is_blank()])
+    return bool(filled.max(initial=0) == 1 and 2 * filled.sum() >= np.count_nonzero(np.bincount(owners)))
+
+
+def _filled_in(column: Column, owners: np.ndarray) -> Column:
+    """An empty cell takes the value of its owner's other rows, if they agree."""
+    if not (blank := column.is_blank()).any():
+        return column
+    values, has_others = one_each(owners, column.known_codes(), int(owners.max()) + 2)
+    shared = np.where(has_others, -1, values)[owners]
+    return Column(np.where(blank & (shared >= 0), shared, column.codes), column.values)

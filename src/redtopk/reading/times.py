@@ -1,0 +1,132 @@
+"""The one parser of times, and durations."""
+
+import re
+from collections.abc import Callable
+from datetime import timedelta
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..data.errors import UsageError
+from ..data.schema import Type
+from ..data.wording import option, quote
+from .cells import DATE, MONTHS
+from .columns import Column, Rows
+from .table import from_numpy, to_list, to_numpy
+from .values import numbers
+
+_SECONDS = {"s": 1, "sec": 1, "second": 1, "m": 60, "min": 60, "minute": 60, "h": 3600, "hr": 3600, "hour": 3600}
+_SECONDS |= {"d": 86400, "day": 86400, "w": 604800, "week": 604800}
+_MISSING = np.datetime64("NaT", "us").view(np.int64)
+
+Fault = Callable[[np.ndarray, str], Exception]  # from which of the texts are bad, and why
+
+
+def duration(value: Any) -> float:
+    """In seconds."""
+    if isinstance(value, timedelta):
+        return value.total_seconds()
+    match = re.fullmatch(r"(\d+\.?\d*|\.\d+) *([a-z]+?)s?", str(value).strip().lower())
+    if not match or match[2] not in _SECONDS or match[0].endswith("ms"):
+        raise UsageError(f"{option('session_gap')} takes a duration such as 90s, 30min, 2h or 1d, not {quote(value)}")
+    return float(match[1]) * _SECONDS[match[2]]
+
+
+def moments(rows: Rows, place: int) -> tuple[np.ndarray, int | None]:
+    """Numbers in the order of time, and how many of them make a second, if that is known."""
+    codes, values = rows.columns[place]
+    per_second: int | None = 10**6
+    if (blank := rows.columns[place].is_blank()).any():
+        raise rows.error(blank, f"the row has an item but no time in {rows.title(place)}")
+    if pa.types.is_duration(values.type) or pa.types.is_time(values.type):
+        ticks = to_numpy(values.view(pa.int64() if values.type.byte_width == 8 else pa.int32()))
+        return ticks.take(codes), 1000 ** ["s", "ms", "us", "ns"].index(values.type.unit)
+    if rows.schema[place].type is not Type.NUMBER:
+        return instants(rows, place).view(np.int64), per_second
+    try:
+        times = to_numpy(values.cast(pa.int64())).take(codes)  # exact beyond what a float holds
+    except pa.ArrowException:
+        times = numbers(rows, place)
+    largest = np.abs(times).max()
+    per_second = 1000 ** int(sum(largest >= limit for limit in (1e11, 1e14, 1e17)))
+    # Unix times are known by their size. A spreadsheet's days and 20240301 are none.
+    return times, per_second if 1e8 < largest / per_second < 7e9 else None
+
+
+def instants(rows: Rows, place: int, as_written: bool = False) -> np.ndarray:
+    """As datetime64, and NaT for an empty cell. A time with a zone is in UTC, unless it is wanted `as_written`."""
+    codes, values = column = rows.columns[place]
+    filled = np.flatnonzero(~column.blank_values() & column.used())
+    cells = values if len(filled) == len(values) else values.take(from_numpy(filled))
+
+    def fault(is_bad: np.ndarray, cause: str) -> Exception:
+        shown = quote(to_list(cells[int(is_bad.argmax()) :][:1])[0])
+        return rows.error(codes == filled[is_bad.argmax()], f"in {rows.title(place)}, the time {shown} {cause}")
+
+    ticks = np.full(len(values), _MISSING)
+    ticks[filled] = parse(cells, as_written, fault)
+    return ticks.take(codes).view("M8[us]")
+
+
+def parse(cells: pa.Array, as_written: bool, fault: Fault) -> np.ndarray:
+    """Microseconds since 1970."""
+    if not pa.types.is_temporal(cells.type):
+        cells = cells.cast(pa.string())
+    elif getattr(cells.type, "tz", None):
+        cells = pc.local_timestamp(cells) if as_written else cells.view(pa.timestamp(cells.type.unit))
+    for unit, zone in ((unit, zone) for zone in (None, "UTC")[: 2 - as_written] for unit in ("us", "ns")):
+        try:
+            ticks = to_numpy(cells.cast(pa.timestamp(unit, zone)).view(pa.int64()))
+            return ticks // 1000 if unit == "ns" else ticks
+        except pa.ArrowException:
+            continue
+
+    parts = pc.extract_regex(cells, DATE)
+    if parts.null_count:
+        raise fault(to_numpy(parts.is_null()) > 0, "cannot be read. Write the times as 2024-03-01 09:30, or as numbers")
+
+    def read(name: str, meaning: Callable[[str], float] = lambda text: float(text or 0)) -> np.ndarray:
+        codes, texts = Column.encode(parts.field(name))
+        return np.array([meaning(text.lower()) for text in to_list(texts)]).take(codes)
+
+    hour, minute, half = read("h"), read("m"), read("half", ("", "am", "pm").index)
+    hour = np.where(half, hour % 12 + 12 * (half == 2), hour)
+    if (is_bad := (hour > 24) | (minute > 59)).any():
+        raise fault(is_bad, "is no real date and time")
+    if not as_written:
+        minute -= (60 * read("zh") + read("zm")) * read("zone", lambda sign: -1 if sign == "-" else 1)
+    days = _days({name: read(name, _part) for name in "abc"}, bool(read("mark", ".".count).all()), fault)
+    return days.astype("M8[us]").view(np.int64) + np.rint((hour * 3600 + minute * 60 + read("s")) * 1e6).astype(
+        np.int64
+    )
+
+
+def _part(text: str) -> int:
+    """A month that is named is negative, so that it can be nothing else."""
+    return int(text) if text.isdigit() else -1 - MONTHS.index(text[:3])
+
+
+def _days(parts: dict[str, np.ndarray], has_dots: bool, fault: Fault) -> np.ndarray:
+    """By the one order of year, month and day that makes a date of every value. Dots mean day first."""
+    a, b, c = parts.values()
+    orders = [(a, b, c)] if (a > 31).all() else [(c, b, a)] if has_dots else [(c, b, a), (c, a, b)]
+    # Two digits may be a year that stands first, but not among many more "years" than "days".
+    if len(orders) == 2 and (b > 0).all() and (c < 100).all():
+        firsts, lasts = (np.count_nonzero(np.bincount(np.abs(part))) for part in (a, c))
+        orders = [(a, b, c)] * (firsts <= 3 * lasts) + orders * (lasts <= 3 * firsts or firsts > 3)
+    readings = []
+    for year, month, day in orders:
+        months = ((year + np.select([year < 70, year < 100], [2000, 1900]) - 1970) * 12 + abs(month) - 1).view("M8[M]")
+        days = months.astype("M8[D]") + (day - 1)
+        readings.append((days, (year < 0) | (month == 0) | (month > 12) | (days.astype("M8[M]") != months)))
+    if not (possible := [days for days, is_bad in readings if not is_bad.any()]):
+        is_bad = min((is_bad for _, is_bad in readings), key=np.count_nonzero)
+        if any(not other[is_bad.argmax()] for _, other in readings):
+            raise fault(is_bad, "has its day and month in one order, and others have them in another")
+        raise fault(is_bad, "is no real date and time")
+    if (differs := (possible[0] != np.array(possible)).any(axis=0)).any():
+        doubt = "is ambiguous: no value shows which part is the day. Write ISO dates, as in 2024-02-01"
+        raise fault(differs, doubt)
+    return possible[0]

@@ -1,0 +1,189 @@
+"""What a whole column's values are: which are missing, their type, their numbers and their names."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..data.schema import Type
+from ..data.vocabulary import BLANK, fold, name_of
+from .cells import (
+    MISSING,
+    as_number,
+    has_decimal_comma,
+    is_ambiguous,
+    is_date,
+    is_list,
+    number,
+    truth,
+    whole,
+    why_ambiguous,
+)
+from .columns import Column, Rows, is_text
+from .table import from_numpy, to_list, to_numpy
+
+FEW_VALUES = 8  # a column with no more is never free text, and is not cut into ranges
+_CODE = r"0\d+$"  # 007 is no number
+_MARKS = ",;|"  # between the answers of a multiple choice
+
+
+def without_missing(column: Column, are_items: bool) -> tuple[Column, list[str]]:
+    """With null for each spelling of a missing value. Also returns the spellings that are values here after all."""
+    codes, values = column
+    if not is_text(values.type):
+        return column, []
+    short = np.flatnonzero(to_numpy(pc.binary_length(values)) <= max(map(len, MISSING)))
+    expression = f"^({'|'.join(map(re.escape, MISSING - {''}))})$"
+    found = short[to_numpy(pc.match_substring_regex(values.take(from_numpy(short)), expression, ignore_case=True)) > 0]
+    spellings = dict(zip(found.tolist(), to_list(values.take(from_numpy(found))), strict=True))
+    others = [text for text in to_list(values[:100]) if text and text.lower() not in MISSING]
+    kept = [text for text in spellings.values() if _is_value(text, others, are_items)]
+    if not (missing := [place for place, text in spellings.items() if text not in kept]):
+        return column, kept
+    new = np.arange(len(values), dtype=np.min_scalar_type(-len(values) - 2))
+    new[missing] = len(values)
+    return Column(new[codes], pa.concat_arrays([values, pa.nulls(1, values.type)])).distinct(), kept
+
+
+def _is_value(spelling: str, others: list[str], are_items: bool) -> bool:
+    """`NA` beside `EU` and `APAC` is a region, and `none` beside `mild` an answer."""
+    if are_items:
+        return spelling.lower() in ("na", "none", "?")
+    if not others or all(truth(text) is not None for text in others):
+        return False
+    if spelling == "NA":
+        return all(re.fullmatch("[A-Z]{2,5}", text) for text in others) and min(map(len, others)) == 2
+    return spelling.lower() == "none" and not any(re.search(r"\d", text) for text in others)
+
+
+def type_of(values: Sequence[Any], filled: int) -> Type:
+    """From a column's distinct values, and the number of its filled cells. One value in ten may be odd."""
+    if any(map(is_list, values[:10])):
+        return Type.LABELS
+    texts = [text for text in map(name_of, values) if text.lower() not in MISSING]
+    some = sorted(texts)[:: len(texts) // 200 + 1]
+    if not some or any(re.match(_CODE, text) for text in some):
+        return Type.TEXT if len(texts) > FEW_VALUES and 2 * len(texts) > filled else Type.LABEL
+    if 10 * sum(as_number(text) is not None for text in some) >= 9 * len(some):
+        return Type.NUMBER
+    if 10 * sum(map(is_date, some)) >= 9 * len(some):
+        return Type.DATE
+    if _mark_between_answers(some):
+        return Type.LABELS
+    return Type.TEXT if len(texts) > FEW_VALUES and 2 * len(texts) > filled else Type.LABEL
+
+
+def type_of_column(column: Column) -> Type:
+    codes, values = column
+    if _floats(values) is not None:
+        has_codes = is_text(values.type) and to_numpy(pc.match_substring_regex(values, "^" + _CODE)).any()
+        if not has_codes:
+            return Type.NUMBER
+    return type_of(to_list(values), len(codes) - int(np.count_nonzero(column.is_blank())))
+
+
+def _mark_between_answers(texts: list[str]) -> str | None:
+    """Answers that follow a mark also come first in other cells. The country in `Lyon, France` never does."""
+    for mark in _MARKS:
+        answers = [list(filter(None, map(str.strip, text.split(mark)))) for text in texts]
+        firsts, later = {a for row in answers for a in row[:1]}, {a for row in answers for a in row[1:]}
+        if later and 2 * len(later & firsts) >= len(later) and 3 * sum(len(row) > 1 for row in answers) >= len(texts):
+            return mark
+    return None
+
+
+def _floats(values: pa.Array) -> np.ndarray | None:
+    """Arrow's quick way, for plain numbers."""
+    if is_text(values.type):
+        values = pc.if_else(pc.binary_length(values).cast(pa.bool_()), values, pa.nulls(len(values), values.type))
+    elif not (
+        pa.types.is_integer(values.type) or pa.types.is_floating(values.type) or pa.types.is_decimal(values.type)
+    ):
+        return None
+    with suppress(pa.ArrowException):
+        floats = values.cast(pa.float64(), safe=False)
+        return np.where(to_numpy(floats.is_valid()), to_numpy(floats), np.nan)
+    return None
+
+
+def decimal_comma(rows: Rows, place: int) -> bool | None:
+    """The column's decimal mark, if its values or its file show it."""
+    values = rows.columns[place].values
+    texts = [text for text in to_list(values) if text] if is_text(values.type) else []
+    if (shown := has_decimal_comma(texts)) is not None:
+        return shown
+    doubtful = [text for text in texts if is_ambiguous(text)]
+    if not doubtful or any("." in text for text in doubtful):
+        return None
+    # Semicolons are the separator where the comma is taken. Elsewhere, many values with three digits are thousands.
+    return True if rows.sample.separators == ";" else False if len(doubtful) > FEW_VALUES else None
+
+
+def numbers(rows: Rows, place: int, strict: bool = True) -> np.ndarray:
+    """Of each row, and NaN for a missing value. Text among the numbers is an error, or without `strict` NaN too."""
+    column = rows.columns[place]
+    if place not in rows.parsed:
+        rows.parsed[place] = _parse_numbers(rows, place)
+    found = rows.parsed[place]
+    if strict and (is_odd := (np.isnan(found) & ~column.blank_values())[column.codes]).any():
+        cell = column.cells()[column.codes[is_odd.argmax()]]
+        raise rows.error(is_odd, f"in {rows.title(place)}, {cell!r:.60} is not a number")
+    return found.take(column.codes)
+
+
+def _parse_numbers(rows: Rows, place: int) -> np.ndarray:
+    codes, values = rows.columns[place]
+    is_continental = rows.sample.separators == ";"  # 1.250 is then no plain number
+    if not is_continental and (floats := _floats(values)) is not None:
+        return floats
+    comma, found = decimal_comma(rows, place), np.full(len(values), np.nan)
+    for code, cell in enumerate(to_list(values)):
+        with suppress(ValueError):
+            found[code] = number(cell, comma)
+        if comma is None and (is_continental or np.isnan(found[code])) and is_ambiguous(str(cell)):
+            raise rows.error(codes == code, f"in {rows.title(place)}, {why_ambiguous(cell)}")
+    return found
+
+
+class Categories(NamedTuple):
+    codes: np.ndarray  # of each row; BLANK for an empty cell
+    names: list[str]
+    aliases: dict[str, str]  # the other spellings of those
+
+
+def meaning(name: str) -> str:
+    """Equal for `yes` and `Yes`, and for `1` and `1.0`. Two letters keep their case, as the genotypes Aa and AA do."""
+    return name if len(name) == 2 and truth(name) is None else fold(whole(name))
+
+
+def categories(rows: Rows, place: int) -> Categories:
+    """The values that mean the same are one, under their commonest spelling."""
+    codes, values = column = rows.columns[place]
+    written, counts = list(map(name_of, column.cells())), np.bincount(codes, minlength=len(values)).tolist()
+    spelled = list(map(whole, written))
+    if rows.schema[place].type is Type.NUMBER:
+        numbers(rows, place, strict=False)
+        spelled = [name_of(value) or name for value, name in zip(rows.parsed[place].tolist(), spelled, strict=True)]
+    best: dict[Any, str] = {}
+    for _, name in sorted((-count, name) for count, name in zip(counts, spelled, strict=True) if count and name):
+        best.setdefault(meaning(name), name)
+    names = sorted(best.values())
+    code_of = {meaning(name): code for code, name in enumerate(names)}
+    new = [code_of.get(meaning(name), BLANK) for name in spelled]
+    aliases = {name: names[code] for name, code in zip(written, new, strict=True) if code >= 0 and name != names[code]}
+    return Categories(np.array(new, np.int32)[codes], names, aliases)
+
+
+def answers(rows: Rows, place: int) -> dict[str, np.ndarray]:
+    """For each answer of a multiple choice, the codes of the values that have it."""
+    texts = list(map(name_of, rows.columns[place].cells()))
+    mark = _mark_between_answers(list(filter(None, texts))) or max(_MARKS, key="".join(texts).count)
+    found: dict[Any, tuple[str, list[int]]] = {}
+    for text, code in sorted(zip(texts, range(len(texts)), strict=True)):
+        for answer in filter(None, map(str.strip, text.split(mark))):
+            found.setdefault(meaning(answer), (answer, []))[1].append(code)
+    return {answer: np.array(codes) for answer, codes in sorted(found.values())}
