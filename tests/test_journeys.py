@@ -91,11 +91,11 @@ def test_sessions_in_any_spelling_of_time(read, write, stamp):
 @pytest.mark.parametrize(
     ("times", "keywords", "message"),
     [
-        (["01/02/2024", "03/02/2024"], {}, "line 2: .*ambiguous: no value shows whether the day or the month"),
-        (["13/02/2024", "02/14/2024"], {}, "line 3: .*has the month first, and others have the day first"),
+        (["01/02/2024", "03/02/2024"], {}, "line 2: .*ambiguous: no value shows which part is the day"),
+        (["13/02/2024", "02/14/2024"], {}, "line 3: .*in one order, and others have them in another"),
         (["31/02/2024", "01/02/2024"], {}, "line 2: .*no real date"),
-        (["2024-01-02", "soon"], {}, "line 3: the time 'soon' cannot be read"),
-        (["2024-01-02T10:00", "2024-01-02T11:00Z"], {}, "line 3: .*all the times alike"),
+        (["2024-01-02", "soon"], {}, "line 3: in 't', the time 'soon' cannot be read"),
+        (["2024-01-02T10:00", "2024-01-02T11:00Z"], {}, "line 3: .*cannot be read"),
         (["5", ""], {}, "line 3: the row has an item but no time"),
         (["5", "6"], {"session_gap": "30"}, "--session-gap takes a duration such as"),
     ],

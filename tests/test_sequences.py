@@ -68,7 +68,7 @@ def test_long_form_with_times(write, time):
     ("times", "message"),
     [
         (["01/02/2024", "03/02/2024"], "line 2: .*'01/02/2024' .* ambiguous"),
-        (["5", "2024-01-01"], "line 2: the time '5' cannot be read. Write all the times alike"),
+        (["5", "2024-01-01"], "line 2: in 't', the time '5' cannot be read"),
         (["5", ""], "line 3: the row has an item but no time"),
     ],
 )

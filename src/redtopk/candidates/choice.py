@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..counting import Tidsets
+from ..counting import Database, Tidsets
 from ..counting.similarity import ItemSimilarity, TidsetSimilarity
 from ..data.errors import NoCandidatesError
 from ..data.monitor import Monitor
@@ -106,22 +106,23 @@ def _choose_lazily(
             needed = choice.contending(ranking.k)
         batch *= 4
     if choice is None:
-        raise nothing_beats_chance(candidates.patterns.kind, measure)
+        raise nothing_beats_chance(candidates.patterns.kind, measure, candidates.database)
     # Which lower scores are known depends on the path taken, so they are left out.
     contenders = known[bounds[known] >= needed]
     return choice if len(contenders) == len(known) else _select_among(candidates, contenders, bounds, ranking, monitor)
 
 
-def nothing_beats_chance(kind: Kind, measure: Measure) -> NoCandidatesError:
+def nothing_beats_chance(kind: Kind, measure: Measure, database: Database) -> NoCandidatesError:
     found = "beats chance" if measure is VALUE else "is more frequent than expected"
     also = ", with no idle condition" * (kind is Kind.RULE and measure is SURPRISE)
-    return NoCandidatesError(f"no {kind} {found}{also}. {OTHER_VIEWS}")
+    return NoCandidatesError(f"no {kind} {found}{also}. {other_views(database)}")
 
 
-OTHER_VIEWS = (
-    f"If the size of a transaction is itself the finding, try {setting(adjust='none')}; "
-    f"for the commonest patterns, {setting(measure='support')}"
-)
+def other_views(database: Database) -> str:
+    by_support = f"or the commonest patterns, try {setting(measure='support')}"
+    if not database.by_size:
+        return f"F{by_support}"
+    return f"If the size of a transaction is itself the finding, try {setting(adjust='none')}; f{by_support}"
 
 
 def _select_among(

@@ -37,6 +37,7 @@ class Database(Protocol):
     vocabulary: Vocabulary
     total: int  # the number of transactions, weights included
     strata: np.ndarray  # the same by stratum
+    by_size: bool  # whether the strata go by size
     sequential: bool
     labels: Sequence[Any] | None
     batch: int  # how many overlaps cost about as much as asking for any

@@ -73,7 +73,7 @@ def nothing_found(task: Task, search: Search) -> NoCandidatesError:
     names = ("min_support", "min_count", "max_size", "rhs", "lhs", "include", "exclude", "min_confidence")
     given = ", ".join(option(name) for name in names if filters.given(name))
     if task.measure.of_excess and not given:
-        return nothing_beats_chance(search.space.kind, task.measure)
+        return nothing_beats_chance(search.space.kind, task.measure, index)
     best = _highest_pair_count(task) if search.min_count > 1 else 0
     also = " and is more frequent than expected" * bool(task.measure.of_excess)
     also = f"; the highest support is {spell_support(best, index.total)}" if 0 < best < search.min_count else also

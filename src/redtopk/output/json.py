@@ -15,6 +15,8 @@ _IF_ANY = ("n_candidates", "n_tests", "n_validation", "max_size", "min_support",
 
 def render(selection: Findings, style: Style) -> str:
     document = {name: value for name in _ABOUT + _IF_ANY if (value := getattr(selection, name)) is not None}
+    if selection.schema:
+        document["schema"] = [column._asdict() for column in selection.schema]
     if style.explain and selection.comparison:
         document["comparison"] = {
             which: {name: getattr(profile, name) for name in (*fields.COMPARED, "patterns")}

@@ -7,6 +7,7 @@ import jinja2
 from markupsafe import Markup
 
 from .. import __version__
+from ..data.schema import by_meaning
 from ..data.wording import plural, printable
 from ..measures.formulas import MEASURES
 from ..measures.surprise import CHANCE
@@ -36,6 +37,7 @@ def render(findings: Findings, style: Style) -> str:
         longest=max(max(pick.count, pick.expected or 0) for pick in charted),
         item_map=_item_map(list(charted)),
         meaning=MEASURES[findings.measure].meaning if findings.computed else None,
+        columns=by_meaning(findings.schema),
         fields=fields,
         sentences=sentences,
         plural=plural,

@@ -30,6 +30,8 @@ def render(findings: Findings, style: Style) -> bytes:
             ]
             _add_sheet(book, "tids", tids)
         _add_sheet(book, "about", [{"about": getattr(line, "with_flags", line)} for line in about if line])
+        if findings.schema:
+            _add_sheet(book, "columns", [column._asdict() for column in findings.schema])
     return content.getvalue()
 
 

@@ -65,9 +65,9 @@ class _Items:
         rows = self._rows
         name, kind, _ = rows.schema[place]
         if kind is Type.LABELS and not any(f"{name}={cell}" in self._evidence() for cell in self._combinations(place)):
-            for answer, values in answers(rows, place).items():
+            for answer, having in answers(rows, place).items():
                 [item] = self.vocabulary.add([f"{name}={answer}"])
-                yield np.where(np.isin(rows.columns[place].codes, values), np.int32(item), np.int32(BLANK))
+                yield np.where(np.isin(rows.columns[place].codes, having), np.int32(item), np.int32(BLANK))
         elif kind in (Type.NUMBER, Type.DATE) and self._is_cut(place):
             yield from self._ranges(place)
         else:
@@ -86,7 +86,7 @@ class _Items:
         if self._earlier is not None:
             return any(end.column == name for end in self._earlier.values())
         is_named = f"{name}=" in self._evidence() and f"{name}<=" not in self._evidence()
-        enough = np.count_nonzero(column.used() & ~column.blank_values())
+        enough = int(np.count_nonzero(column.used()))
         return not is_named and (enough > 100 or len(categories(self._rows, place).names) > FEW_VALUES)
 
     def _ranges(self, place: int) -> Iterator[np.ndarray]:

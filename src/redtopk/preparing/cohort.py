@@ -53,8 +53,8 @@ def from_records(
         groups = np.unique(per_transaction(_groups(rows, place, provenance), place, "adjust"), return_inverse=True)[1]
         crossed = groups if transactions.groups is None else transactions.groups * (groups.max() + 1) + groups
         transactions.groups = np.unique(crossed, return_inverse=True)[1]
-    if (place := rows.having(Role.CUSTOMER)) is not None:
-        transactions.customers = _customers(rows, place, len(transactions), provenance)
+    if (customer := rows.having(Role.CUSTOMER)) is not None:
+        transactions.customers = _customers(rows, customer, len(transactions), provenance)
     if not target:
         return transactions
     if transactions.events is not None:
@@ -115,8 +115,8 @@ def _customers(rows: Rows, place: int, length: int, provenance: Provenance) -> n
     if counts.max() < 2:
         return None
     provenance.notes.append(
-        f"took {rows.title(place)} for the customer{placeholder}: {np.count_nonzero(counts):,} of them, whose repeat "
-        f"{provenance.unit}s count for less; {option('ignore_column')} turns that off"
+        f"took {rows.title(place)} for the customer{placeholder}: {np.count_nonzero(counts):,} of them, "
+        f"whose repeat {provenance.unit}s count for less; {option('ignore_column')} turns that off"
     )
     numbered = (np.cumsum(counts > 0) - 1)[codes]
     numbered[codes < 0] = np.count_nonzero(counts) + np.arange(np.count_nonzero(codes < 0))

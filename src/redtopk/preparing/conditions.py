@@ -55,7 +55,7 @@ def _times(test: Test, rows: Rows) -> tuple[np.ndarray, Any]:
 
     parts = re.match(DATE, test.value)
     assert parts
-    as_written = not (parts["zone"] or test.value.upper().endswith(("Z", "UTC", "GMT")))
+    as_written = not (parts["zone"] or parts["utc"])
     [wanted] = times.parse(pa.array([test.value]), as_written, fault).view("M8[us]")
     unit = "M8[us]" if parts["h"] else "M8[D]"
     return times.instants(rows, test.column, as_written).astype(unit), wanted.astype(unit)

@@ -31,7 +31,7 @@ _DAY_OR_MONTH = rf"(?:{'|'.join(MONTHS)})[a-z]*|\d\d?"
 DATE = (
     rf"(?i)^(?:[a-z]{{3}}, )?(?P<a>\d{{4}}|{_DAY_OR_MONTH})(?P<mark>[-/. ])(?P<b>{_DAY_OR_MONTH})(?:[-/. ]|, )"
     r"(?P<c>\d{4}|\d\d?)(?:[ T,:]+(?P<h>\d\d?):(?P<m>\d\d)(?::(?P<s>\d\d(?:\.\d+)?))? ?(?P<half>[ap]m)?"
-    r" ?(?:Z|UTC|GMT)?(?:(?P<zone>[-+])(?P<zh>\d\d):?(?P<zm>\d\d)?)?)?$"
+    r" ?(?P<utc>Z|UTC|GMT)?(?:(?P<zone>[-+])(?P<zh>\d\d):?(?P<zm>\d\d)?)?)?$"
 )
 
 _LITERAL = r"""(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|-?\d+(?:\.\d*)?)"""

@@ -147,10 +147,6 @@ class Sample:
         odd = sum(len(row) < width or not all(map(is_blank, row[width:])) for row in self.rows)
         return not odd or (self.header is not None and 3 * odd <= len(self.rows))
 
-    @property
-    def decimal_comma(self) -> bool:
-        return self.separators == ";"
-
     def combinations(self, *columns: int) -> int:
         """How many rows differ in these columns."""
         return len(set(zip(*(map(str, self.columns[column].all) for column in columns), strict=True)))

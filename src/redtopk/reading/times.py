@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..data.errors import UsageError
+from ..data.errors import InputError, UsageError
 from ..data.schema import Type
 from ..data.wording import option, quote
 from .cells import DATE, MONTHS
@@ -49,7 +49,8 @@ def moments(rows: Rows, place: int) -> tuple[np.ndarray, int | None]:
         times = to_numpy(values.cast(pa.int64())).take(codes)  # exact beyond what a float holds
     except pa.ArrowException:
         times = numbers(rows, place)
-    largest = np.abs(times).max()
+    if np.isinf(largest := np.abs(times).max()):
+        raise rows.error(np.isinf(times), f"the time in {rows.title(place)} is infinite")
     per_second = 1000 ** int(sum(largest >= limit for limit in (1e11, 1e14, 1e17)))
     # Unix times are known by their size. A spreadsheet's days and 20240301 are none.
     return times, per_second if 1e8 < largest / per_second < 7e9 else None
@@ -58,16 +59,22 @@ def moments(rows: Rows, place: int) -> tuple[np.ndarray, int | None]:
 def instants(rows: Rows, place: int, as_written: bool = False) -> np.ndarray:
     """As datetime64, and NaT for an empty cell. A time with a zone is in UTC, unless it is wanted `as_written`."""
     codes, values = column = rows.columns[place]
-    filled = np.flatnonzero(~column.blank_values() & column.used())
-    cells = values if len(filled) == len(values) else values.take(from_numpy(filled))
 
-    def fault(is_bad: np.ndarray, cause: str) -> Exception:
-        shown = quote(to_list(cells[int(is_bad.argmax()) :][:1])[0])
-        return rows.error(codes == filled[is_bad.argmax()], f"in {rows.title(place)}, the time {shown} {cause}")
+    def of(filled: np.ndarray) -> np.ndarray:
+        cells = values if len(filled) == len(values) else values.take(from_numpy(filled))
 
-    ticks = np.full(len(values), _MISSING)
-    ticks[filled] = parse(cells, as_written, fault)
-    return ticks.take(codes).view("M8[us]")
+        def fault(is_bad: np.ndarray, cause: str) -> Exception:
+            shown = quote(column.cell(code := filled[is_bad.argmax()]))
+            return rows.error(codes == code, f"in {rows.title(place)}, the time {shown} {cause}")
+
+        ticks = np.full(len(values), _MISSING)
+        ticks[filled] = parse(cells, as_written, fault)
+        return ticks.take(codes).view("M8[us]")
+
+    try:  # rows that were left out still show which part is the day
+        return of(np.flatnonzero(~column.blank_values()))
+    except InputError:  # but their faults do not matter
+        return of(np.flatnonzero(~column.blank_values() & column.used()))
 
 
 def parse(cells: pa.Array, as_written: bool, fault: Fault) -> np.ndarray:
@@ -96,6 +103,9 @@ def parse(cells: pa.Array, as_written: bool, fault: Fault) -> np.ndarray:
     if (is_bad := (hour > 24) | (minute > 59)).any():
         raise fault(is_bad, "is no real date and time")
     if not as_written:
+        has_zone = read("utc", bool) | read("zone", bool)
+        if (is_bad := has_zone != has_zone[0]).any():
+            raise fault(is_bad, "cannot be read beside the others: give every time a zone, or none")
         minute -= (60 * read("zh") + read("zm")) * read("zone", lambda sign: -1 if sign == "-" else 1)
     days = _days({name: read(name, _part) for name in "abc"}, bool(read("mark", ".".count).all()), fault)
     return days.astype("M8[us]").view(np.int64) + np.rint((hour * 3600 + minute * 60 + read("s")) * 1e6).astype(
@@ -114,7 +124,7 @@ def _days(parts: dict[str, np.ndarray], has_dots: bool, fault: Fault) -> np.ndar
     orders = [(a, b, c)] if (a > 31).all() else [(c, b, a)] if has_dots else [(c, b, a), (c, a, b)]
     # Two digits may be a year that stands first, but not among many more "years" than "days".
     if len(orders) == 2 and (b > 0).all() and (c < 100).all():
-        firsts, lasts = (np.count_nonzero(np.bincount(np.abs(part))) for part in (a, c))
+        firsts, lasts = (int(np.count_nonzero(np.bincount(np.abs(part)))) for part in (a, c))
         orders = [(a, b, c)] * (firsts <= 3 * lasts) + orders * (lasts <= 3 * firsts or firsts > 3)
     readings = []
     for year, month, day in orders:

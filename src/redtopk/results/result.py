@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, overload
 import numpy as np
 
 from ..data.patterns import Kind
+from ..data.schema import Schema
 from ..data.transactions import Provenance
 from ..measures.surprise import CHANCE
 
@@ -147,6 +148,10 @@ class Findings(Sequence[Pick]):
     def __getitem__(self, index: slice) -> Sequence[Pick]: ...
     def __getitem__(self, index: int | slice) -> Pick | Sequence[Pick]:
         return self.picks[index]
+
+    @property
+    def schema(self) -> Schema:
+        return self.provenance.schema
 
     @property
     def min_support(self) -> float | None:

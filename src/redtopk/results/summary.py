@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..candidates.audit import contradiction
-from ..candidates.choice import OTHER_VIEWS, Choice, Ranking
+from ..candidates.choice import Choice, Ranking, other_views
 from ..candidates.counted import Candidates
 from ..counting import Database
 from ..data.monitor import Monitor
@@ -76,7 +76,7 @@ def summarise(
     if len(picks) < ranking.k:
         notes.append(f"asked for {ranking.k:,} picks, but found only {plural(len(picks), 'candidate')}")
     if measure and measure.of_excess:
-        notes += _chance_note(picks, data.adjusted_for)
+        notes += _chance_note(picks, database)
     return Findings(
         picks=picks,
         kind=picked.patterns.kind,
@@ -124,13 +124,10 @@ def _case_note(database: Database) -> list[str]:
     return [f"these items differ only in letter case, or invisibly: {quote_all(groups[0])}{more}; {advice}"]
 
 
-def _chance_note(picks: tuple[Pick, ...], adjusted_for: tuple[str, ...]) -> list[str]:
+def _chance_note(picks: tuple[Pick, ...], database: Database) -> list[str]:
     doubtful = sum(pick.could_be_chance for pick in picks)
     if doubtful == len(picks):
-        views = (
-            OTHER_VIEWS if "size" in adjusted_for else f"For the commonest patterns, try {setting(measure='support')}"
-        )
-        return [f"nothing here beats chance: every pick has a p_chance above {CHANCE}. {views}"]
+        return [f"nothing here beats chance: every pick has a p_chance above {CHANCE}. {other_views(database)}"]
     return [f"{doubtful:,} of the {len(picks):,} picks could be chance, with a p_chance above {CHANCE}"] * bool(
         doubtful
     )

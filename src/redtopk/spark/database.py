@@ -65,7 +65,7 @@ class SparkDatabase:
         self.sequential = any(census.sequential for census in censuses)
         provenance.unit = "sequence" if self.sequential else "basket"
         provenance.layout += f", in {plural(len(censuses), 'Spark partition')}"
-        self._by_size = by_size
+        self.by_size = by_size
         self._stratify(sum((census.totals for census in censuses), np.zeros(SIZE_CLASSES)))
 
         spelled = Vocabulary(sorted(items))
@@ -77,7 +77,7 @@ class SparkDatabase:
 
     def _stratify(self, totals: np.ndarray) -> None:
         self._totals = totals
-        self.stratum_of_class = join_classes(totals) * self._by_size
+        self.stratum_of_class = join_classes(totals) * self.by_size
         self.strata = np.bincount(self.stratum_of_class, totals).astype(np.int64)
         self.total = int(self.strata.sum())
 

@@ -75,14 +75,14 @@ def roles_asked(sample: Sample, options: TransactionOptions, uses: Uses, table: 
     def one(name: str, role: Role) -> int | None:
         return sample.column(getattr(options, name), name) if options.given(name) else declared.get(role)
 
-    ids = [sample.column(name, "id_column") for name in options.id_column] or [declared.get(Role.ID)]
+    ids = [sample.column(name, "id_column") for name in options.id_column]
     ignored, explaining = (
         {sample.column(name, "ignore_column") for name in options.ignore_column},
         uses.explaining(sample),
     )
     aside = {*sample.aside, *ignored, *explaining, *filter(None, [declared.get(Role.QUANTITY)])}
     return Roles(
-        ids=tuple(place for place in ids if place is not None),
+        ids=tuple(ids or (place for role, place in declared.items() if role is Role.ID)),
         item=one("item_column", Role.ITEM),
         aside=frozenset(aside | {place for place in said if said[place] is Role.QUANTITY}),
         tested=frozenset(explaining | uses.filtering(sample)),

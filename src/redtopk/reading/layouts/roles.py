@@ -6,29 +6,8 @@ from typing import NamedTuple
 
 from ..cells import is_blank, is_literal
 from ..headers import is_numbered
-from ..names import Hint, proposed, words
+from ..names import Hint, words
 from ..sample import Cells, Sample
-
-
-def _with_suffixes(stems: str) -> list[str]:
-    return [stem + suffix for stem in stems.split() for suffix in ("id", "no", "number", "nr", "num", "")]
-
-
-# Each list is in order of preference, as `key` spells the names.
-ORDER_IDS = [*_with_suffixes("order invoice transaction basket receipt bill ticket cart trans txn session"), "tid"]
-PERSON_IDS = [*_with_suffixes("sequence customer user member client visitor patient"), "sid"]
-ITEM_NAMES = [
-    *(stem + "name" for stem in ("item", "product", "article")),
-    *("item", "product", "itemdescription", "productdescription", "description", "items", "products", "article"),
-]
-ITEM_IDS = [stem + suffix for stem in ("item", "product", "article") for suffix in ("id", "code", "no", "number")]
-ITEM_IDS += ["stockcode", "sku"]
-_EVENTS = ["page", "event", "url", "pageurl", "pagepath", "path", "eventname", "activity", "action"]
-ITEMS = [*ITEM_NAMES, *ITEM_IDS, *_EVENTS]
-LISTS = ["items", "products", "basket", "itemset", "transaction", "baskets", "transactions", "sequence"]
-QUANTITIES = [stem + name for stem in ("", "order", "item", "lineitem") for name in ("quantity", "qty")] + ["units"]
-UNIT_PRICES = [stem + "price" for stem in ("unit", "", "item", "product", "lineitem")] + ["priceeach", "priceperunit"]
-_LABELS = [*ORDER_IDS, "id", "index", "unnamed0", *PERSON_IDS]
 
 ITEM_HINTS = (Hint.ITEM_NAME, Hint.ITEM_ID, Hint.EVENT)
 _LABEL_HINTS = (Hint.ORDER, Hint.SESSION, Hint.ROW, Hint.CASE, Hint.CUSTOMER)
@@ -175,15 +154,3 @@ def _are_running(cells: Cells) -> bool:
     """Whether numbers lie as close together as those of receipts do, and no measurements."""
     low, high = min(cells.numbers or [0]), max(cells.numbers or [0])
     return cells.are_whole and len(cells.all) >= 8 and high - low < max(2 * len(cells.all), low / 10)
-
-
-def is_id_name(name: object) -> bool:
-    return bool(proposed([name], Hint.KEY, Hint.NUMBER))
-
-
-def is_label(sample: Sample, column: int) -> bool:
-    """Whether a column's numbers are names, and not amounts."""
-    name = sample.keys[column]
-    return (
-        is_id_name(sample.names[column]) or name in _LABELS or name.endswith(("store", "shop", "month", "code", "zip"))
-    )

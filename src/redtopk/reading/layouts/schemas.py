@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...data.schema import Field, Role, Schema, Type
-from ...data.wording import quote_all, setting
+from ...data.wording import quote_all
 from ..cells import truth
 from ..columns import Column, Rows, one_each
 from ..names import Hint, words
@@ -20,7 +20,7 @@ _TYPED_BY_SAMPLE = (Role.ID, Role.ITEM, Role.ITEM_ID, Role.CUSTOMER, Role.TIME, 
 
 
 class Draft:
-    """The roles that are proposed, and so the columns to read. `known` is the schema of a table that this one follows."""
+    """The roles that are proposed, and so the columns to read. `known` is the schema of a table to follow."""
 
     def __init__(
         self, table: Table, layout: Layout, options: TransactionOptions, asked: Roles, known: Schema = ()
@@ -81,8 +81,7 @@ class Draft:
             unused = [p for p in unused if p not in self._fixed and not (self._has_named_ids and p in self._layout.ids)]
             if unused:
                 titles = [self._sample.titles[place] for place in sorted(unused)]
-                advice = setting(column=f"{titles[-1]}=attribute")
-                notes.append(f"left out the columns of ids or free text: {quote_all(titles)}; {advice} keeps one")
+                notes.append(f"left out the columns of ids or free text: {quote_all(titles)}")
         return replace(rows, schema=tuple(map(Field, self._sample.titles, types, roles)))
 
     def _type(self, rows: Rows, place: int) -> Type:
@@ -149,7 +148,7 @@ class Draft:
         return bool(is_dense) or words(self._sample.titles[place]).endswith(("id", " no", "number", "key"))
 
     def _is_unit_price(self, rows: Rows, place: int, roles: list[Role]) -> bool:
-        """Within an item, a unit price stays and an amount grows with the quantity. If neither shows, the name tells."""
+        """Within an item, a unit price stays and an amount grows with the quantity. Failing both, the name tells."""
         items = rows.columns[roles.index(Role.ITEM_ID if Role.ITEM_ID in roles else Role.ITEM)].codes
         values, quantities = (numbers(rows, column, strict=False) for column in (place, roles.index(Role.QUANTITY)))
         sold = (values > 0) & (quantities > 0) & np.isfinite(values + quantities)

@@ -76,7 +76,7 @@ class Wide:
                     f"each row counts once; if {rows.title(count)} says how often its basket occurs, give "
                     f"{setting(weighted=True)}"
                     if transactions.weights is None
-                    else f"took {rows.title(count)} for how often each basket occurs; {option('ignore_column')} undoes that"
+                    else f"took {rows.title(count)} for how often each basket occurs"
                 )
         elif options.weighted:
             cause = f"{option('weighted')} needs a column named count or weight, beside the baskets"
