@@ -292,3 +292,43 @@ def test_what_is_adjusted_for():
 def test_counted_empty_baskets_with_strata(write):
     baskets = write('tid,store,items\n1,x,"a,b"\n2,y,"a,b"\n3,x,"a,c"\n4,y,\n', "b.csv")
     assert redtopk.select(write("a b (50)\na c (25)\n"), baskets, adjust="store")[0].support == 0.5
+
+
+def amounts(lines):
+    transactions = prepared(text(lines), value_column="amount")[0]
+    items = [transactions.vocabulary.names[item] for item in transactions.baskets.values]
+    return dict(zip(items, transactions.amounts.tolist(), strict=True))
+
+
+def test_many_commas_before_three_digits_are_thousands():
+    lines = "order,item,amount" + "".join(f' / 1,i{n},"{n},250"' for n in range(1, 13))
+    assert amounts(lines) == {f"i{n}": 1000 * n + 250 for n in range(1, 13)}
+
+
+def test_a_column_with_both_decimal_marks_settles_nothing():
+    with refused("'1,250' may mean 1.25 or 1250"):
+        amounts('order,item,amount / 1,a,"2,5" / 1,b,2.5 / 1,c,"1,250"')
+
+
+def test_amounts_follow_their_items_when_orders_interleave():
+    assert amounts("order,item,amount / 1,a,1 / 2,b,2 / 1,c,4 / 2,d,8") == {"a": 1, "b": 2, "c": 4, "d": 8}
+
+
+def test_a_session_of_two_users_gives_its_blank_rows_to_neither(read):
+    log = "session_id,user_id,time,event / 1,u7,1,a / 1,,2,b / 1,u8,3,c"
+    assert read(text(log), time_column="time") == [[("a",)], [("b",)], [("c",)]]
+
+
+def test_a_user_who_changes_within_orders_is_no_customer():
+    lines = "order,item,user_id" + "".join(f" / {n // 2},i{n % 5},{20 + n % 11}" for n in range(60))
+    assert schema(text(lines))["user_id"][1] == "left out"
+
+
+def test_a_catch_all_product_id_keeps_its_names(read):
+    lines = "order,product_id,product_name" + "".join(f" / {n},99,gift {n}" for n in range(12)) + " / 1,7,Tea"
+    assert len({item for basket in read(text(lines)) for item in basket}) == 13
+
+
+def test_an_empty_cell_is_not_on_another_day(read):
+    lines = "order,item,created / 1,a,2024-03-01 / 2,b,2024-03-02 / 3,c,"
+    assert read(text(lines), where="created!=2024-03-01") == [("b",)]
