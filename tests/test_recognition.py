@@ -168,3 +168,33 @@ def test_oranges_rows_of_types_and_flags_are_skipped(read, types, flags):
     with_them = read(io.StringIO(as_text([header, types, flags, *rows], "\t")), notes)
     assert with_them == read(io.StringIO(as_text([header, *rows], "\t")))
     assert any("Orange" in note for note in notes)
+
+
+@pytest.mark.parametrize("header", ["order_id,item,amount", "ward,smoker,age"])
+@pytest.mark.parametrize("length", [4, 40])
+@pytest.mark.parametrize("title", ["Sales,,March", "Sales,,", "Sales,,March / Shop,,North"])
+def test_a_title_may_be_as_wide_as_its_table(header, length, title):
+    rows = " / ".join(f"w{i // 2 % 3},{'ab'[i % 2]},{20 + i % 4}.5" for i in range(length))
+    sample = sample_of(f"{title} / {header} / {rows}")
+    assert (sample.names, len(sample.rows)) == (header.split(","), length)
+
+
+def test_a_header_with_a_gap_is_no_title():
+    sample = sample_of("ward,,smoker" + " / east,x,yes / west,y,no / east,y,no" * 9)
+    assert (sample.names, len(sample.rows)) == (["ward", "", "smoker"], 27)
+
+
+def test_small_numbers_order_a_log_if_they_rise_within_each_case():
+    log = "case,activity,time / 1,a,1 / 1,b,2 / 2,a,{} / 2,c,5"
+    assert layout_of(log.format(3)) == ("long", ["case"], ["activity"], "time")
+    assert layout_of(log.format(9), wants_table=True)[3] is None
+
+
+def test_an_export_with_no_item_names_is_no_table():
+    lines = "OrderID,Product,Quantity,UnitPrice / 1,,1,1.20 / 1,,2,1.90 / 2,,1,1.20"
+    assert layout_of(lines) == ("long", ["OrderID"], ["Product"], None)
+
+
+def test_a_spreadsheets_days_are_offered_as_the_time():
+    with refused("--time-column timestamp"):
+        layout_of("user_id,timestamp,page / 7,45352.1,home / 7,45352.2,cart / 8,45352.3,home")

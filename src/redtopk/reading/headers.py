@@ -47,11 +47,14 @@ def sample_rows(
 ) -> Sample:
     """From the first filled rows of a text or a sheet, each with its line."""
     lines, rows = [line for line, _ in found], [row for _, row in found]
+    gapped = None  # such as `Sales,,March`: a header with an unnamed column, unless the next row is a sure one
     for place, header in enumerate(rows[:TITLE_ROWS]):
-        if place and (_width(rows[place - 1]) >= _width(header) and not wants):
-            continue  # a title is narrower than its table
+        if gapped and gapped.skip < lines[place - 1]:
+            break
+        if place and not wants and not _can_be_title(rows[place - 1], header):
+            continue
         below = [(line, row) for line, row in found[place + 1 :] if row != header]  # joined files repeat their header
-        if not wants and _is_among_data(header, rows[:place], [row for _, row in below]):
+        if (gapped or not wants) and _is_among_data(header, rows[:place], [row for _, row in below]):
             continue
         described = _orange_rows(header, below) if separators == "\t" else 0
         last, below = below[described - 1][0] if described else lines[place], below[described:]
@@ -62,16 +65,18 @@ def sample_rows(
         if below and 5 * len({row[0] for row in sample.rows if _width(row) == _width(header) + 1}) > 4 * len(below):
             sample.header, sample.index = ["", *header[: _width(header)]], (0,)
         verdict = "sure" if knows(sample) else _Candidate(sample, rows[:place], wants).verdict() if guess else "no"
-        if verdict != "no":
+        if verdict == "sure" or (verdict == "maybe" and not gapped):
             sample.is_header_sure = verdict == "sure"
             if place:
                 sample.notes.append(
                     f"skipped {plural(place, 'row')} above the header: {quote(' '.join(rows[0]).strip())}"
                 )
-            return sample
+            if not _may_be_gapped_title(sample) or knows(sample):
+                return sample
+            gapped = sample
         if place >= 2 and _width(header) <= max(map(_width, rows[:place])) and not wants:
             break
-    return Sample(origin, None, rows, separators=separators, lines=lines, skip=skip, top=skip)
+    return gapped or Sample(origin, None, rows, separators=separators, lines=lines, skip=skip, top=skip)
 
 
 def is_numbered(names: Sequence[object]) -> bool:
@@ -83,6 +88,18 @@ def is_numbered(names: Sequence[object]) -> bool:
 
 def _width(row: list[str]) -> int:
     return next((width for width in range(len(row), 0, -1) if row[width - 1]), 0)
+
+
+def _can_be_title(row: list[str], header: list[str]) -> bool:
+    """It is narrower than its table, or fills fewer cells."""
+    return _width(row) < _width(header) or sum(map(bool, row)) < sum(map(bool, header))
+
+
+def _may_be_gapped_title(sample: Sample) -> bool:
+    """Whether the header has a gap that the next row fills, and no name is above numbers."""
+    names = sample.names
+    is_typed = any(name and cells.numbers for name, cells in zip(names, sample.columns, strict=True))
+    return "" in names[1:] and not is_typed and any(_can_be_title(names, row) for row in sample.rows[:1])
 
 
 def _is_among_data(header: list[str], above: list[list[str]], below: list[list[str]]) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from enum import IntEnum
 from itertools import groupby
+from statistics import fmean
 from typing import NamedTuple
 
 from ...data.errors import InputError
@@ -14,6 +15,7 @@ from ..names import Hint
 from ..parameters import TransactionOptions
 from ..sample import Cells, Sample, key, shape
 from ..separators import MARKS, NONE, words_are_items
+from ..values import FEW_VALUES
 from .roles import (
     ITEM_HINTS,
     Evidence,
@@ -27,6 +29,9 @@ from .roles import (
 )
 
 _SMALL = 20  # no larger quantity of one item is in most baskets
+_FEW_ROWS = 9  # in no more, columns look regular by chance
+_NUMERAL, _SENTENCE = r"[-+]?[\d.]+", r"[A-Z]\S*( \S+){1,3}"
+_CAPTION = r"(?i)^```|:$|: |\b(baskets?|items|transactions|orders|export(ed)?|report|data)\b"
 
 
 class Strength(IntEnum):
@@ -90,9 +95,9 @@ def recognise(sample: Sample, options: TransactionOptions, roles: Roles, evidenc
 
 def _question(sample: Sample, layouts: list[Layout], suspect: Layout | None, wanted: str | None) -> InputError:
     offers = [f"{WORDS[layout.format]} ({_offer(sample, layout)})" for layout in layouts]
-    for *ids, last in (layout.ids for layout in layouts if layout.format == "long"):
-        if ids and sample.columns[last].are_dates and sample.proposed(*ITEM_HINTS):
-            offers.insert(0, f"a log of events ({setting(time_column=sample.name(last))})")
+    times = [c for c, cells in enumerate(sample.columns) if cells.are_dates] + sample.proposed(Hint.TIME)
+    if times and sample.proposed(Hint.CUSTOMER) and sample.proposed(*ITEM_HINTS):
+        offers.insert(0, f"a log of events ({setting(time_column=sample.name(times[0]))})")
     offers = list(dict.fromkeys(offers)) or [f"{WORDS['long']} ({option('id_column')}, {option('item_column')})"]
     cause = f"cannot read it as {wanted}" if wanted else "cannot tell how it is laid out"
     cause = (suspect and suspect.doubt) or cause
@@ -234,19 +239,19 @@ def _is_odd(quantity: float) -> bool:
 def _is_measurement(cells: Cells) -> bool:
     """Unlike the quantities of an item, it is never zero, or in most rows it is large or not whole."""
     bought, rows = _bought(cells), len(cells.all)
-    return rows > 9 and not cells.are_flags and (len(bought) == rows or 2 * sum(map(_is_odd, bought)) > rows)
+    return rows > _FEW_ROWS and not cells.are_flags and (len(bought) == rows or 2 * sum(map(_is_odd, bought)) > rows)
 
 
 def _as_quantities(columns: list[Cells]) -> Strength:
     """Quantities bought are whole, small and mostly zero, in nearly every column."""
-    zeros = [len(cells.all) - len(_bought(cells)) for cells in columns]
+    zeros = [1 - len(_bought(cells)) / len(cells.all) for cells in columns]
     amounts = [cells for cells in columns if not cells.are_flags]
-    is_sparse = 5 * sum(map(bool, zeros)) >= 4 * len(columns) and 3 * sum(zeros) >= len(columns) * len(columns[0].all)
+    is_sparse = fmean(map(bool, zeros)) >= 0.8 and fmean(zeros) >= 1 / 3
     if not is_sparse or any(map(_is_measurement, amounts)):
         return Strength.POSSIBLE if any(zeros) else Strength.ASKED
-    has_bulk_orders = len(amounts) > min(4, len(columns) / 2) and all(cells.are_whole for cells in amounts)
-    has_odd = any(_is_odd(number) for cells in amounts for number in cells.numbers or ())
-    return Strength.SUSPECT if has_odd and not has_bulk_orders else Strength.EVIDENT
+    are_small = not any(_is_odd(number) for cells in amounts for number in cells.numbers or ())
+    are_bulk_orders = len(amounts) > min(4, len(columns) / 2) and all(cells.are_whole for cells in amounts)
+    return Strength.EVIDENT if are_small or are_bulk_orders else Strength.SUSPECT
 
 
 def _are_flags_with_typos(cells: Cells) -> bool:
@@ -269,11 +274,11 @@ def _padded(clues: Clues) -> Layout | None:
     padding = frozenset() if has_gaps else _padding([list(map(str, row)) for row in rows])
 
     texts = [cells.texts for cells in columns]
-    has_own_values = len(rows) > 9 and len(columns) > 2 and sum(map(len, texts)) == len(set().union(*texts))
+    is_named_so = key(names[-1]).startswith(("item", "product", "article"))
     is_measured = any(cells.numbers and not cells.are_whole for cells in columns)
-    is_table = not key(names[-1]).startswith(("item", "product", "article")) and (
-        is_measured or (has_own_values and not has_gaps and not padding) or has_repeats(rows)
-    )
+    is_full = len(rows) > _FEW_ROWS and len(columns) > 2 and not has_gaps and not padding
+    shares_no_value = sum(map(len, texts)) == len(set().union(*texts))
+    is_table = not is_named_so and (is_measured or (is_full and shares_no_value) or has_repeats(rows))
     return Layout("baskets", Strength.POSSIBLE if is_table else Strength.EVIDENT, labels, others, padding=padding)
 
 
@@ -337,14 +342,14 @@ def _are_order_ids(sample: Sample, column: int) -> bool:
     others = {text for other in sample.columns if other is not cells for text in other.texts}
     if len(ids) < 3 or cells.are_distinct or not cells.have_digits or len(cells.filled) < len(ids):
         return False
-    shapes, other_shapes = cells.shapes, set(map(shape, others))
-    in_runs = len(list(groupby(ids))) == len(set(ids)) > 1
-    if len(sample.names) > 2:  # a column of few values is an attribute
-        is_apart = _groups_items(sample, column) if sample.header else not others & {*ids}
-        return in_runs and len(ids) > 5 and len(set(ids)) > 2 + len(ids) // 50 and is_apart
-    if shapes == other_shapes == {"0"}:
-        return in_runs and (bool(sample.header) or len(set(map(tuple, sample.rows))) == len(ids) > 7)
-    return not others & {*ids} and other_shapes != shapes and (in_runs or not sample.header or len(set(ids)) > 8)
+    in_runs, is_apart = len(list(groupby(ids))) == len(cells.texts) > 1, not others & cells.texts
+    if len(sample.names) > 2:
+        is_attribute = len(cells.texts) <= 2 + len(ids) // 50  # it has few values
+        return in_runs and not is_attribute and (_groups_items(sample, column) if sample.header else is_apart)
+    if cells.shapes == set(map(shape, others)):  # only their order tells ids from items
+        has_no_pair_twice = sample.combinations(0, 1) == len(ids) > 7
+        return in_runs and cells.are_whole and (bool(sample.header) or has_no_pair_twice)
+    return is_apart and (in_runs or not sample.header or len(cells.texts) > FEW_VALUES)
 
 
 def _weighted(clues: Clues) -> Layout | None:
@@ -365,19 +370,16 @@ def _table(clues: Clues) -> Layout | None:
     if not sample.is_even or not others or sample.separators == NONE:
         return None
     if not sample.header:
-        is_suspect = (
-            len(sample.rows) > 4 and len(others) > 2 and has_repeats(sample.rows) and sample.separators[0] != " "
-        )
-        is_suspect |= len(sample.rows) > 2 and len(others) > 2 and all(cells.are_flags for cells in sample.columns)
+        repeats = len(sample.rows) > 4 and sample.separators[0] != " " and has_repeats(sample.rows)
+        is_all_flags = len(sample.rows) > 2 and all(cells.are_flags for cells in sample.columns)
+        strength = Strength.SUSPECT if len(others) > 2 and (repeats or is_all_flags) else Strength.ASKED
         doubt = "every row is equally wide, and values repeat within rows, as in a table that needs a header"
-        return Layout("table", Strength.SUSPECT if is_suspect else Strength.ASKED, labels, others, doubt=doubt)
-    # Whole numbers alone may be ids and items, or quantities, unless they are flags beside a measurement.
+        return Layout("table", strength, labels, others, doubt=doubt)
     columns = [sample.columns[column] for column in (*others, *clues.roles.tested)]
-    has_flags = sum(cells.are_flags for cells in columns) > 1
-    is_mixed = not all(cells.are_whole for cells in sample.columns) or (
-        has_flags and any(map(_is_measurement, columns))
-    )
-    is_evident = sample.is_attributes or (sample.is_header_sure and is_mixed and len(sample.names) > 1)
+    may_be_ids_and_items = all(cells.are_whole for cells in sample.columns)
+    has_flags_and_measurement = sum(cells.are_flags for cells in columns) > 1 and any(map(_is_measurement, columns))
+    is_mixed = len(sample.names) > 1 and (has_flags_and_measurement or not may_be_ids_and_items)
+    is_evident = sample.is_attributes or (sample.is_header_sure and is_mixed)
     return Layout("table", Strength.EVIDENT if is_evident else Strength.POSSIBLE, labels, others)
 
 
@@ -405,20 +407,18 @@ def _title(sample: Sample) -> str | None:
     if len(rows) < 3:
         return None
     gaps = [i for i in range(1, len(rows)) if sample.lines[i] > sample.lines[i - 1] + 1]
-    holes = [not all(row[: sum(map(bool, row))]) for row in sample.rows]
-    above = (
-        gaps[0] if len(gaps) == 1 and gaps[0] <= 5 and len(rows) > 2 * gaps[0] else int(holes[0] and not any(holes[1:]))
-    )
-    words = {cell for row in rows[: above or 1] for cell in row if not re.fullmatch(r"[-+]?[\d.]+", cell)}
-    cells, title = [cell for row in rows[above or 1 :] for cell in row], " ".join(rows[0])
+    holes = [i for i, row in enumerate(sample.rows) if not all(row[: sum(map(bool, row))])]
+    is_set_off = len(gaps) == 1 and gaps[0] <= 5 and len(rows) > 2 * gaps[0]  # by the only blank line
+    height, title = gaps[0] if is_set_off else 1, " ".join(rows[0])
+    words = {cell for row in rows[:height] for cell in row if not re.fullmatch(_NUMERAL, cell)}
+    cells = [cell for row in rows[height:] for cell in row]
     if not words or words & set(cells):
         return None
-    is_labelled = re.search(r"(?i)^```|:$|: |\b(baskets?|items|transactions|orders|export(ed)?|report|data)\b", title)
-    is_sentence = re.fullmatch(r"[A-Z]\S*( \S+){1,3}", sample.separators[0].join(rows[0])) and not any(
-        c[0].isupper() for c in cells
-    )
-    is_foreign = (above or is_labelled or is_sentence) and len(set(cells)) < 0.8 * len(cells)
-    return title if is_foreign or all(re.fullmatch(r"[-+]?[\d.]+", cell) for cell in cells) else None
+    is_above_numbers = all(re.fullmatch(_NUMERAL, cell) for cell in cells)
+    is_sentence = re.fullmatch(_SENTENCE, sample.separators[0].join(rows[0])) and not any(c[0].isupper() for c in cells)
+    stands_out = is_set_off or holes == [0] or re.search(_CAPTION, title) or is_sentence
+    items_recur = len(set(cells)) < 0.8 * len(cells)
+    return title if is_above_numbers or (stands_out and items_recur) else None
 
 
 _RULES = (_cspade, _lists, _long, _onehot, _padded, _unnamed_long, _weighted, _table, _baskets)

@@ -1,10 +1,11 @@
 """What the columns of a table are for, from their names and from the options."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ..cells import is_blank, is_literal
+from ..cells import as_number, is_blank, is_literal
 from ..headers import is_numbered
 from ..names import Hint, words
 from ..sample import Cells, Sample
@@ -99,9 +100,20 @@ def log_time(sample: Sample, roles: Roles) -> int | None:
     has_clock_apart = any(re.match(r"\d\d?:\d\d", str(columns[c].filled[0])) for c in named)
     if not owners or columns[owners[0]].are_distinct or has_clock_apart:
         return None
-    since_1970 = [c for c in named if min(columns[c].numbers or [0]) > 1e8]
-    times = (c for c in (*named, *range(len(columns))) if c in since_1970 or columns[c].are_dates)
+    clocks = [c for c in named if min(columns[c].numbers or [0]) > 1e8]  # seconds since 1970
+    if cases := _cases(sample, roles):
+        clocks += [c for c in named if _rises(columns[c], columns[cases[0]])]
+    times = (c for c in (*named, *range(len(columns))) if c in clocks or columns[c].are_dates)
     return next((column for column in times if column not in roles.aside), None)
+
+
+def _rises(cells: Cells, cases: Cells) -> bool:
+    """Whether numbers grow within each case, as times do and durations do not."""
+    times = defaultdict(list)
+    for case, cell in zip(cases.all, cells.all, strict=True):
+        if (time := as_number(cell)) is not None:
+            times[str(case)].append(time)
+    return all(run == sorted(run) for run in times.values()) and any(run[0] < run[-1] for run in times.values())
 
 
 def item_column(sample: Sample, roles: Roles, ids: tuple[int, ...], evidence: Evidence) -> int | None:
@@ -110,7 +122,10 @@ def item_column(sample: Sample, roles: Roles, ids: tuple[int, ...], evidence: Ev
         return roles.item
     is_case = bool({*ids} & {*sample.proposed(Hint.CASE)})
     named = sample.proposed(*[Hint.EVENT] * is_case, *ITEM_HINTS)
-    named = [c for c in named if c not in (*ids, *roles.aside) and not sample.columns[c].are_flags]
+    named = [c for c in named if c not in (*ids, *roles.aside)]
+    has_lines = bool(ids) and sample.combinations(*ids) < len(sample.rows)  # then an empty column makes it no table
+    empty = [c for c in named if has_lines and not sample.columns[c].filled]
+    named = [c for c in named if not sample.columns[c].are_flags] or empty
     if not named or len(sample.names) < 3 or not (text := evidence()):
         return next(iter(named), None)
     known = set(re.findall(r"[\w.]+", text))
