@@ -2,6 +2,8 @@
 
 import gzip
 import random
+import subprocess
+import sys
 from zipfile import ZipFile
 
 import pyarrow as pa
@@ -130,6 +132,7 @@ def test_xes_is_a_log(read, file):
         f'<?xml version="1.0"?>\n<!-- a -->\n<log><trace><string key="concept:name" value="1"/>{events}</trace></log>'
     )
     for path in (file(text, "a.xes"), file(gzip.compress(text.encode()), "a.xes.gz")):
+        assert read(path) == [[("pay",), ("ship",)]]
         assert read(
             path, id_column=["case:concept:name"], item_column="concept:name", time_column="time:timestamp"
         ) == [[("pay",), ("ship",)]]
@@ -155,3 +158,24 @@ def test_a_row_that_is_commented_out_stays_so(read, file):
 def test_a_header_may_start_like_a_comment(read, file):
     text = "# of visits,order_id,item\n3,1,tea\n3,1,jam\n"
     assert read(file(text)) == read(file(text), ignore_column=["# of visits"]) == [("jam", "tea")]
+
+
+def test_the_command_reads_a_repeated_option_as_one_file(run, file):
+    months = ["order_id,item\n" + "".join(f"{m}{i},{a}\n{m}{i},{b}\n" for i in range(30)) for m, a, b in ("1ab", "2cd")]
+    patterns = file("a b\nc d\n", "patterns.txt")
+    apart = run("-t", file(months[0], "jan.csv"), "-t", file(months[1], "feb.csv"), "-i", patterns)
+    assert (apart.status, apart.out) == (0, run("-t", file("".join(months)), "-i", patterns).out)
+    assert len(apart.out.splitlines()) == 2
+
+
+@pytest.mark.parametrize("where", [[], ["order_id>1"]])
+def test_csv_is_read_without_pandas(file, where):
+    path = file("order_id,item,date\n1,tea,2024-01-01\n1,jam,2024-01-01\n2,tea,2024-01-03\n2,oat,2024-01-03\n")
+    program = f"""
+import sys
+from redtopk.loading import load
+from redtopk.options import Stages
+with load({str(path)!r}, Stages.of({{"where": {where}}})):
+    assert "pandas" not in sys.modules
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)

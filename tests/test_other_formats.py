@@ -198,3 +198,11 @@ def test_patterns_of_other_miners(run, write, transactions, patterns, same):
     ours, theirs = (run("-t", write(transactions, "t.txt"), "-i", write(text)) for text in (same, patterns))
     assert (theirs.status, theirs.out) == (0, ours.out), theirs.err
     assert ours.out
+
+
+@pytest.mark.parametrize("frequency", ["M", "Q-MAR", "W", "D"])
+def test_a_period_in_parquet_is_its_text(tmp_path, frequency):
+    periods, path = pd.period_range("2024-01-01", periods=3, freq=frequency), str(tmp_path / "a.parquet")
+    pd.DataFrame({"when": pd.array([*periods, None], periods.dtype)}).to_parquet(path)
+    [(_, [cells])] = parquet_table(path, [path]).batches([0])
+    assert to_list(cells) == [*map(str, periods), None]

@@ -8,7 +8,7 @@ import openpyxl
 import pytest
 import xlsxwriter
 
-from conftest import refused, sets
+from conftest import prepared, refused, sets
 from redtopk import Monitor
 from redtopk.reading.opening import opened
 
@@ -109,3 +109,21 @@ def test_a_small_workbook_cannot_fill_the_memory(tmp_path, stray, message):
     )
     done = subprocess.run([sys.executable, "-c", program, tmp_path / "book.xlsx"], capture_output=True, text=True)
     assert message in done.stdout and "past the limit" in done.stdout, done.stderr
+
+
+def test_baskets_in_a_sheet_may_end_in_weights(save):
+    rows = [["tea", 'jam, 12"', 3], ["tea", 2], ["oat", "tea", "fig", 4]]
+    found, _ = prepared(save(rows), weighted=True)
+    assert found.weights.tolist() == [row[-1] for row in rows]
+    assert [set(found.vocabulary.items(found.baskets[i])) for i in range(3)] == [set(row[:-1]) for row in rows]
+    with refused("row 5.*whole number, not 'jam'"):
+        prepared(save([*rows, [], ["tea", "jam"]]), weighted=True)
+
+
+@pytest.mark.parametrize("asked", [{}, {"transactions_format": "cspade"}])
+def test_cspade_events_in_a_sheet(read, save, asked):
+    rows = [[1, 10, 2, "tea", "jam"], [1, 20, 1, "oat"], [2, 10, 1, "tea"]]
+    assert [list(map(set, events)) for events in read(save(rows), **asked)] in (
+        [[{"tea", "jam"}, {"oat"}], [{"tea"}]],
+        [[{"tea"}], [{"tea", "jam"}, {"oat"}]],
+    )

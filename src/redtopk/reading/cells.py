@@ -44,7 +44,9 @@ def is_list(cell: object) -> bool:
 
 
 def is_blank(cell: Any) -> bool:
-    return not cell.strip() if isinstance(cell, str) else cell is None or plain(cell) is None
+    if isinstance(cell, str):
+        return not cell.strip()
+    return cell is None or (not isinstance(cell, int) and plain(cell) is None)
 
 
 def is_filler(text: str) -> bool:

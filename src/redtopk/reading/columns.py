@@ -58,12 +58,12 @@ class Column(NamedTuple):
 
     def is_blank(self) -> np.ndarray:
         blank = self.blank_values()
-        return blank[self.codes] if blank.any() else np.zeros(len(self.codes), bool)
+        return blank.take(self.codes) if blank.any() else np.zeros(len(self.codes), bool)
 
     def known_codes(self) -> np.ndarray:
         """BLANK for an empty cell."""
         blank = self.blank_values()
-        return np.where(blank[self.codes], BLANK, self.codes) if blank.any() else self.codes
+        return np.where(blank.take(self.codes), BLANK, self.codes) if blank.any() else self.codes
 
     def blank_values(self) -> np.ndarray:
         blank = to_numpy(self.values.is_null(nan_is_null=True)) > 0
@@ -147,6 +147,7 @@ def one_each(keys: np.ndarray, values: np.ndarray, length: int) -> tuple[np.ndar
     known = (keys >= 0) & (values >= 0)
     keys, values = (keys, values) if known.all() else (keys[known], values[known])
     firsts, has_others = np.full(length, BLANK, np.int32), np.zeros(length, bool)
+    keys = keys.astype(np.intp, copy=False)  # once, and not for each look-up
     firsts[keys[::-1]] = values[::-1]
     has_others[keys[firsts.take(keys) != values]] = True
     return firsts, has_others
@@ -155,7 +156,7 @@ def one_each(keys: np.ndarray, values: np.ndarray, length: int) -> tuple[np.ndar
 def commonest(keys: np.ndarray, values: np.ndarray, names: Sequence[str], length: int) -> tuple[np.ndarray, np.ndarray]:
     """The commonest value of each key, the first by name among equals, and how many values it has."""
     found, has_others = one_each(keys, values, length)
-    mixed = np.append(has_others, False)[keys] & (values >= 0)
+    mixed = np.append(has_others, False).take(keys) & (values >= 0)
     pairs, counts = np.unique(keys[mixed] * np.int64(len(names)) + values[mixed], return_counts=True)
     keys, values = np.divmod(pairs, max(len(names), 1))
     worst_first = np.lexsort(([names[value] for value in values.tolist()], -counts))[::-1]

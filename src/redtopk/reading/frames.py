@@ -28,7 +28,7 @@ def frame_table(frame: Any, library: str, name: str) -> Table:
         if library == "polars":
             is_foreign = "Object" in str(part.dtype) or "Int128" in str(part.dtype)  # to Arrow
             return from_objects(part.to_list()) if is_foreign else one_array(part.to_arrow())
-        if str(getattr(part, "categories", part).dtype).startswith(("interval", "period")):
+        if type(getattr(part, "categories", part).dtype).__name__ in ("IntervalDtype", "PeriodDtype"):
             return from_objects(part.astype("category").map(str, na_action="ignore"))
         return from_objects(part if hasattr(part, "__arrow_array__") or part.dtype == "category" else np.asarray(part))
 

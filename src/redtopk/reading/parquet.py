@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -13,7 +14,7 @@ import pyarrow.dataset as datasets
 from ..data.errors import Origin
 from ..data.schema import Type
 from .sample import rows_to_sample
-from .table import Batch, Table, from_numpy, one_array, sample_of
+from .table import Batch, Table, from_numpy, one_array, sample_of, to_numpy
 
 
 def parquet_table(path: str, parts: list[str]) -> Table:
@@ -31,14 +32,18 @@ def parquet_table(path: str, parts: list[str]) -> Table:
         dataset = datasets.dataset(parts, schema, format, partitioning=hive, partition_base_dir=path)
     # pandas stores its index last, or only describes it if it is a range. It goes first here, as in a CSV file.
     index = (stored.pandas_metadata or {}).get("index_columns", [])
+    kinds = {c.get("field_name"): str(c.get("numpy_type")) for c in (stored.pandas_metadata or {}).get("columns", [])}
     counted = [c for c in index if isinstance(c, dict) and (c["name"] or c["start"]) and len(parts) == 1]
     names = [*counted, *sorted(dataset.schema.names, key=lambda name: name not in index)]
 
     def project(columns: Sequence[int], batch: pa.RecordBatch, rows: np.ndarray) -> list[pa.Array]:
-        wanted = (names[column] for column in columns)
-        return [
-            one_array(batch[c]) if isinstance(c, str) else from_numpy(c["start"] + c["step"] * rows) for c in wanted
-        ]
+        def cells(name: Any) -> pa.Array:
+            if not isinstance(name, str):
+                return from_numpy(name["start"] + name["step"] * rows)
+            array, kind = one_array(batch[name]), kinds.get(name, "")
+            return _periods(array, kind, origin) if kind.startswith("period[") else array
+
+        return [cells(names[column]) for column in columns]
 
     def batches(columns: Sequence[int]) -> Iterator[Batch]:
         wanted, done = [names[c] for c in dict.fromkeys(columns) if c >= len(counted)], 0
@@ -59,6 +64,17 @@ def parquet_table(path: str, parts: list[str]) -> Table:
     numbers = Counter(re.sub(r"=0+(?=\d+$)", "=", folder) for folder in folders)
     clashing = {folder.partition("=")[0] for folder, count in numbers.items() if count > 1}
     return Table("Parquet", sample, batches, declared={c: Type.LABEL for c in sample.aside if names[c] in clashing})
+
+
+def _periods(ordinals: pa.Array, kind: str, origin: Origin) -> pa.Array:
+    """pandas stores a period as its number, and only pandas knows its calendars."""
+    try:
+        import pandas
+    except ImportError:
+        raise origin.error(None, f"a column of {kind} needs pandas; install it, or save the column as text") from None
+    coded, dtype = ordinals.dictionary_encode(), pandas.api.types.pandas_dtype(kind)
+    periods = pandas.arrays.PeriodArray(to_numpy(coded.dictionary), dtype=dtype)
+    return pa.array(map(str, periods), pa.string()).take(coded.indices)
 
 
 @contextmanager

@@ -73,6 +73,8 @@ class Dialect:
         neighbours = np.concatenate([octets[quotes[::2] - 1], octets[quotes[1::2] + 1]])
         if len(quotes) % 2 or not is_edge[neighbours].all() or (b"#" in block.data and block.has(self._comment)):
             return None
+        if np.minimum.reduceat(octets, quotes)[::2].min() > ord("\n"):  # no quoted cell spans lines
+            return np.ones(len(block.numbers), bool)
         return np.append(True, np.searchsorted(quotes, np.flatnonzero(octets == ord("\n"))[:-1]) & 1 == 0)
 
     def _standardise(self, block: Block, origin: Origin) -> tuple[Block, Block | None]:

@@ -66,15 +66,14 @@ def type_of(values: Sequence[Any], filled: int) -> Type:
         return Type.LABELS
     texts = [text for text in map(name_of, values) if text.lower() not in MISSING]
     some = sorted(texts)[:: len(texts) // 200 + 1]
+    otherwise = Type.TEXT if len(texts) > FEW_VALUES and 2 * len(texts) > filled else Type.LABEL
     if not some or any(re.match(_CODE, text) for text in some):
-        return Type.TEXT if len(texts) > FEW_VALUES and 2 * len(texts) > filled else Type.LABEL
+        return otherwise
     if 10 * sum(as_number(text) is not None for text in some) >= 9 * len(some):
         return Type.NUMBER
     if 10 * sum(map(is_date, some)) >= 9 * len(some):
         return Type.DATE
-    if _mark_between_answers(some):
-        return Type.LABELS
-    return Type.TEXT if len(texts) > FEW_VALUES and 2 * len(texts) > filled else Type.LABEL
+    return Type.LABELS if _mark_between_answers(some) else otherwise
 
 
 def type_of_column(column: Column) -> Type:

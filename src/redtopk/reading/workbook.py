@@ -1,5 +1,6 @@
 """A sheet of a workbook, as a table of text. It may hold titles, or baskets with no header."""
 
+import io
 import re
 import zlib
 from collections.abc import Callable, Iterator, Sequence
@@ -14,12 +15,14 @@ import numpy as np
 from python_calamine import CalamineError, CalamineWorkbook, CellError, MergedCellsNotSupported, SheetVisibleEnum
 
 from ..data.errors import EmptyInputError, Origin
+from ..data.monitor import Monitor
 from ..data.wording import option, quote, quote_all, suggest
 from .delimited import from_texts
 from .headers import sample_rows
 from .parameters import Name
 from .sample import Sample, rows_to_sample
-from .table import Batch, Table
+from .source import Source
+from .table import Batch, Table, to_list
 
 MAX_UNPACKED = 10**9  # bytes
 MAX_SPAN = 5_000_000  # cells up to the last row and column, and 50 more for each filled one
@@ -55,6 +58,16 @@ def sheet_table(path: str, wanted: Name | None, find_header: FindHeader | None, 
         yield np.array(kept, int) + top + 1, arrays
 
     return Table("workbook", sample, batches)
+
+
+def as_lines(table: Table) -> Source:
+    """For the readers of baskets and events, whose rows have no columns. Each row is on the line of its number."""
+    [(numbers, columns)] = table.batches(range(len(table.sample.names)))
+    lines = [""] * numbers.max(initial=0)
+    for number, *cells in zip(numbers.tolist(), *map(to_list, columns), strict=True):
+        lines[number - 1] = ",".join('"' + cell.replace('"', '""') + '"' if cell else "" for cell in cells)
+    origin = Origin(table.sample.origin.name, "row")
+    return Source([io.StringIO("\n".join(lines))], origin, "utf-8", Monitor(), "encoding")
 
 
 def _first_wide_row(origin: Origin, rows: list[tuple[int, list[str]]]) -> Sample:

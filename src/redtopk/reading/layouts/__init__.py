@@ -107,7 +107,10 @@ def read(
         if given.text:
             return spmf.from_spmf(given.text, options.count_empty, provenance)
         return baskets.from_objects(given.objects, given.origin)
-    if not given.text and options.transactions_format in ("spmf", "cspade"):
+    is_sheet = given.container == "workbook"
+    if is_sheet and (not sample.header or options.transactions_format == "cspade"):
+        sample.separators = ","  # as in `as_lines`
+    if not given.text and options.transactions_format in (("spmf",) if is_sheet else ("spmf", "cspade")):
         raise UsageError(f"{setting(transactions_format=options.transactions_format)} is for text files")
     if not sample.rows:
         raise given.origin.error(None, "there are no transactions in it")
@@ -116,6 +119,10 @@ def read(
     provenance.layout = describe_layout(given, sample, layout)
     provenance.notes += sample.notes * (layout.format != "baskets" or bool(layout.columns))
     provenance.notes += guesses(sample, layout, options)
+    if is_sheet and given.table and (layout.format == "cspade" or (options.weighted and not sample.header)):
+        from ..workbook import as_lines
+
+        given = given._replace(text=as_lines(given.table))
     if given.text and layout.format == "cspade":
         _refuse(options, uses, provenance, "id_column", "weighted")
         return spmf.from_cspade(given.text, sample)

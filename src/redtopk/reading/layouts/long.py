@@ -26,7 +26,7 @@ def from_long(
     if not len(rows):
         return Transactions(vocabulary, CSR.from_lists([])), rows
     names = rows.distinct(layout.columns[0])
-    items = np.array(vocabulary.add_items(names.cells()), np.int32)[names.codes]
+    items = np.array(vocabulary.add_items(names.cells()), np.int32).take(names.codes)
     if (product := rows.having(Role.ITEM_ID)) is not None:
         vocabulary, items = _one_name_each(vocabulary, items, rows.columns[product], provenance)
     if options.across is not None:
@@ -117,8 +117,10 @@ def _one_name_each(
         )
     if not 0 < is_renamed.sum() <= max(np.count_nonzero(number) // 2, 1):
         return vocabulary, items
-    merged = np.where(np.append(is_renamed, False)[products] & (items >= 0), usual[products], items)
-    changed, is_left = np.flatnonzero(merged != items), np.bincount(merged + 1, minlength=len(names) + 1)[1:] > 0
+    changed, merged = np.flatnonzero(np.append(is_renamed, False).take(products)), items.copy()
+    changed = changed[(items[changed] >= 0) & (items[changed] != usual[products[changed]])]
+    merged[changed] = usual[products[changed]]
+    is_left = np.bincount(merged + 1, minlength=len(names) + 1)[1:] > 0
     old, new = (quote(names[ids[changed[0]]]) for ids in (items, merged))
     provenance.notes.append(
         f"gave {plural(int(is_renamed.sum()), 'product id')} with several names the commonest, such as {new} for {old}"
@@ -128,7 +130,7 @@ def _one_name_each(
     }
     vocabulary, ids = vocabulary.renamed({names[old]: names[new] for old, new in gone.items()})
     vocabulary.aliases |= {names[old]: int(ids[old]) for old in gone}
-    return vocabulary, np.append(ids, BLANK).astype(np.int32)[merged]
+    return vocabulary, np.append(ids, BLANK).astype(np.int32).take(merged)
 
 
 def _set_groups(vocabulary: Vocabulary, items: np.ndarray, rows: Rows, place: int, provenance: Provenance) -> None:
