@@ -58,12 +58,12 @@ class Column(NamedTuple):
 
     def is_blank(self) -> np.ndarray:
         blank = self.blank_values()
-        return blank.take(self.codes) if blank.any() else np.zeros(len(self.codes), bool)
+        return blank[self.codes] if blank.any() else np.zeros(len(self.codes), bool)
 
     def known_codes(self) -> np.ndarray:
         """BLANK for an empty cell."""
         blank = self.blank_values()
-        return np.where(blank.take(self.codes), BLANK, self.codes) if blank.any() else self.codes
+        return np.where(blank[self.codes], BLANK, self.codes) if blank.any() else self.codes
 
     def blank_values(self) -> np.ndarray:
         blank = to_numpy(self.values.is_null(nan_is_null=True)) > 0

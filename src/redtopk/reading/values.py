@@ -124,14 +124,17 @@ def decimal_comma(rows: Rows, place: int) -> bool | None:
 
 def numbers(rows: Rows, place: int, strict: bool = True) -> np.ndarray:
     """Of each row, and NaN for a missing value. Text among the numbers is an error, or without `strict` NaN too."""
-    column = rows.columns[place]
-    if place not in rows.parsed:
-        rows.parsed[place] = _parse_numbers(rows, place)
-    found = rows.parsed[place]
+    column, found = rows.columns[place], numbers_of_values(rows, place)
     if strict and (is_odd := (np.isnan(found) & ~column.blank_values())[column.codes]).any():
         cell = column.cells()[column.codes[is_odd.argmax()]]
         raise rows.error(is_odd, f"in {rows.title(place)}, {cell!r:.60} is not a number")
-    return found.take(column.codes)
+    return found[column.codes]
+
+
+def numbers_of_values(rows: Rows, place: int) -> np.ndarray:
+    if place not in rows.parsed:
+        rows.parsed[place] = _parse_numbers(rows, place)
+    return rows.parsed[place]
 
 
 def _parse_numbers(rows: Rows, place: int) -> np.ndarray:
@@ -165,8 +168,8 @@ def categories(rows: Rows, place: int) -> Categories:
     written, counts = list(map(name_of, column.cells())), np.bincount(codes, minlength=len(values)).tolist()
     spelled = list(map(whole, written))
     if rows.schema[place].type is Type.NUMBER:
-        numbers(rows, place, strict=False)
-        spelled = [name_of(value) or name for value, name in zip(rows.parsed[place].tolist(), spelled, strict=True)]
+        found = numbers_of_values(rows, place).tolist()
+        spelled = [name_of(value) or name for value, name in zip(found, spelled, strict=True)]
     best: dict[Any, str] = {}
     for _, name in sorted((-count, name) for count, name in zip(counts, spelled, strict=True) if count and name):
         best.setdefault(meaning(name), name)

@@ -11,7 +11,7 @@ from ...data.vocabulary import BLANK, Vocabulary
 from ...data.wording import option, plural, quote, setting
 from ..columns import Column, Labels, Rows, commonest, one_each
 from ..parameters import TransactionOptions
-from ..values import categories, numbers
+from ..values import categories, numbers, numbers_of_values
 from .recognition import Layout
 from .spmf import as_sequences
 
@@ -26,7 +26,7 @@ def from_long(
     if not len(rows):
         return Transactions(vocabulary, CSR.from_lists([])), rows
     names = rows.distinct(layout.columns[0])
-    items = np.array(vocabulary.add_items(names.cells()), np.int32).take(names.codes)
+    items = np.array(vocabulary.add_items(names.cells()), np.int32)[names.codes]
     if (product := rows.having(Role.ITEM_ID)) is not None:
         vocabulary, items = _one_name_each(vocabulary, items, rows.columns[product], provenance)
     if options.across is not None:
@@ -47,7 +47,7 @@ def from_long(
         transactions, firsts, owners = as_sequences(vocabulary, items, owners, times, gap)
     else:
         order = slice(None) if (owners[1:] >= owners[:-1]).all() else stable_order(owners)
-        baskets = CSR.from_sizes(items[order], np.bincount(owners))
+        baskets = CSR(items[order], np.append(np.flatnonzero(run_starts(owners[order])), len(owners)))
         is_item, amounts = baskets.values != BLANK, _amounts(rows, provenance)
         amounts = None if amounts is None else amounts[order][is_item]
         transactions = Transactions(vocabulary, baskets.keep(is_item).compact(), amounts=amounts)
@@ -70,7 +70,7 @@ def _purchases(rows: Rows, layout: Layout, options: TransactionOptions, provenan
     if itemless := int((has_id & ~kept).sum()):
         provenance.notes.append(f"left out {plural(itemless, 'row')} with no {rows.title(layout.columns[0])}")
     if (quantity := rows.having(Role.QUANTITY)) is not None and not options.count_returns:
-        is_return = kept & (numbers(rows, quantity, strict=False) <= 0)
+        is_return = kept & (numbers_of_values(rows, quantity) <= 0)[rows.columns[quantity].codes]
         kept, provenance.returns = kept & ~is_return, int(is_return.sum())
         if provenance.returns:
             provenance.notes.append(
@@ -130,7 +130,7 @@ def _one_name_each(
     }
     vocabulary, ids = vocabulary.renamed({names[old]: names[new] for old, new in gone.items()})
     vocabulary.aliases |= {names[old]: int(ids[old]) for old in gone}
-    return vocabulary, np.append(ids, BLANK).astype(np.int32).take(merged)
+    return vocabulary, np.append(ids, BLANK).astype(np.int32)[merged]
 
 
 def _set_groups(vocabulary: Vocabulary, items: np.ndarray, rows: Rows, place: int, provenance: Provenance) -> None:
