@@ -168,7 +168,7 @@ def test_the_command_reads_a_repeated_option_as_one_file(run, file):
     assert len(apart.out.splitlines()) == 2
 
 
-@pytest.mark.parametrize("where", [[], ["order_id>1"]])
+@pytest.mark.parametrize("where", [[], ["order_id>1"], ["date>=2024-01-02"]])
 def test_csv_is_read_without_pandas(file, where):
     path = file("order_id,item,date\n1,tea,2024-01-01\n1,jam,2024-01-01\n2,tea,2024-01-03\n2,oat,2024-01-03\n")
     program = f"""

@@ -47,7 +47,7 @@ FIG_OAT = [["fig", "oat"], ["fig", "oat", "rye"]]
         ('"fig,oat" / "fig,oat,rye" / yam / "rye,yam"', [*FIG_OAT, ["yam"], ["rye", "yam"]], None),
         ('tid,items / 1,"fig,oat" / 2,"fig,oat,rye" / 3,"yam"', [*FIG_OAT, ["yam"]], None),
         ("TID,Items / 1,a b c / 2,a b / 3,b c", ["abc", "ab", "bc"], None),
-        ('items,count / "fig,oat",3 / "fig,oat,rye",1', FIG_OAT, "if 'count' says how often"),
+        ('items,count / "fig,oat",3 / "fig,oat,rye",1', FIG_OAT, "took 'count' for how often"),
         ("""order_id,product / 1,"['fig', 'oat']" / 2,"['fig', 'oat', 'rye']\"""", FIG_OAT, None),
         ("InvoiceNo,Description,Quantity / 71,k,1 / 71,m,4 / 73,t,1 / C74,k,-1 / C74,m,-4", ["km", "t"], "2 rows"),
         ("order,sku,product / 1,7,mug / 1,8,mug / 2,9,tea", [["mug"], ["tea"]], "'mug', stands for several"),

@@ -5,7 +5,6 @@ import re
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
 from ..data.errors import UsageError
 from ..data.schema import Type
@@ -14,6 +13,7 @@ from ..data.wording import option, quote, suggest
 from ..reading import times
 from ..reading.cells import DATE, MISSING, as_number, is_ambiguous, is_date, number, truth, why_ambiguous
 from ..reading.columns import Rows
+from ..reading.delimited import from_texts
 from ..reading.values import answers, categories, decimal_comma, meaning, numbers
 from .question import Test
 
@@ -56,7 +56,7 @@ def _times(test: Test, rows: Rows) -> tuple[np.ndarray, Any]:
     parts = re.match(DATE, test.value)
     assert parts
     as_written = not (parts["zone"] or parts["utc"])
-    [wanted] = times.parse(pa.array([test.value]), as_written, fault).view("M8[us]")
+    [wanted] = times.parse(from_texts([test.value]), as_written, fault).view("M8[us]")
     unit = "M8[us]" if parts["h"] else "M8[D]"
     return times.instants(rows, test.column, as_written).astype(unit), wanted.astype(unit)
 

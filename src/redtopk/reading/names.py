@@ -43,7 +43,7 @@ class Hint(Enum):
     NUMBER = (r"(.+\s)?(no|number)",)  # a key, or a mere count
 
 
-@lru_cache(maxsize=1 << 12)
+@lru_cache(maxsize=1 << 16)
 def words(name: str) -> str:
     """`Unit Price (EUR)` and `unitPrice` are both `unit price`."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|_", " ", name).casefold()

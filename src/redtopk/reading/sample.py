@@ -106,6 +106,7 @@ class Sample:
     is_header_sure: bool = True
     top: int = 0  # the same, if there is no header after all
     notes: list[str] = field(default_factory=list)
+    _proposed: dict[Hint, list[int]] = field(default_factory=dict)
 
     @cached_property
     def names(self) -> list[Any]:
@@ -156,7 +157,9 @@ class Sample:
         return [self.keys.index(name) for name in keys if name in self.keys]
 
     def proposed(self, *hints: Hint) -> list[int]:
-        return proposed(self.header or (), *hints)
+        for hint in set(hints) - self._proposed.keys():
+            self._proposed[hint] = proposed(self.header or (), hint)
+        return list(dict.fromkeys(column for hint in hints for column in self._proposed[hint]))
 
     def lookup(self, wanted: Name) -> int | None:
         """The column of this name, or else of this number, counted from 1."""

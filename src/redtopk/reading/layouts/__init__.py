@@ -154,7 +154,10 @@ def read_table(
     from .wide import Wide
 
     unfit = [*_FOR_LONG * (layout.format != "long"), *["weighted"] * (layout.format != "lists")]
-    options.refuse(unfit, f"does not apply to transactions read as: {provenance.layout}")
+    as_long = f". For a row per order and item, give {option('id_column')} and {option('item_column')}"
+    options.refuse(
+        unfit, f"does not apply to transactions read as: {provenance.layout}{as_long * (layout.format != 'long')}"
+    )
     draft = Draft(table, layout, options, asked, known)
     if layout.format in ("long", "table"):
         unmerged = {layout.time} - {*layout.ids, *layout.columns, *asked.tested}

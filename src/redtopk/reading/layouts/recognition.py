@@ -238,8 +238,10 @@ def _is_odd(quantity: float) -> bool:
 
 def _is_measurement(cells: Cells) -> bool:
     """Unlike the quantities of an item, it is never zero, or in most rows it is large or not whole."""
+    if cells.are_flags:
+        return False
     bought, rows = _bought(cells), len(cells.all)
-    return rows > _FEW_ROWS and not cells.are_flags and (len(bought) == rows or 2 * sum(map(_is_odd, bought)) > rows)
+    return rows > _FEW_ROWS and (len(bought) == rows or 2 * sum(map(_is_odd, bought)) > rows)
 
 
 def _as_quantities(columns: list[Cells]) -> Strength:

@@ -141,8 +141,9 @@ class Draft:
     def _are_ids(self, rows: Rows, place: int) -> bool:
         """Whole numbers that never repeat, though they lie so close that measurements would, or are named as ids."""
         found = numbers(rows, place, strict=False)
-        gaps = np.diff(np.sort(found))
-        if len(found) <= FEW_VALUES or not (gaps > 0).all() or (found % 1).any():
+        if len(found) <= FEW_VALUES or not np.isfinite(found).all() or (found % 1).any():
+            return False
+        if not ((gaps := np.diff(np.sort(found))) > 0).all():
             return False
         is_dense = np.unique(gaps, return_counts=True)[1].max() >= min(len(gaps), 30)
         return bool(is_dense) or words(self._sample.titles[place]).endswith(("id", " no", "number", "key"))
