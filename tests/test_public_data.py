@@ -9,13 +9,13 @@ import oracle
 import redtopk
 from conftest import prepared
 from redtopk import Monitor
+from redtopk.candidates.bounds import CountBound
 from redtopk.candidates.filters import Filters
 from redtopk.counting.index import Index
 from redtopk.data.csr import CSR
 from redtopk.data.patterns import Patterns
 from redtopk.measures.formulas import MEASURES
 from redtopk.mining.apriori import Itemsets
-from redtopk.mining.bounds import CountBound
 from redtopk.mining.prefixspan import Sequences
 from redtopk.mining.search import Search
 

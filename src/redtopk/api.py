@@ -1,25 +1,21 @@
-"""The stages, put together: transactions and patterns → candidates → choice → findings."""
+"""The stages, put together: transactions and patterns → an account of the picks → findings."""
 
 from dataclasses import fields
 from typing import Any, Unpack
 
 from .candidates.audit import reconcile
-from .candidates.choice import Choice, choose
-from .candidates.counted import Candidates
-from .candidates.filters import narrow, without_single_items
-from .candidates.significance import measure_for
-from .counting import kind_counted
-from .counting.index import Index
-from .data.errors import Origin, UsageError
-from .data.wording import option
+from .candidates.choice import CONDITIONAL
+from .data.errors import UsageError
+from .data.wording import setting
+from .finding import from_patterns, from_transactions
 from .loading import check_inputs, load, on_spark
 from .options import Options, Stages
 from .output.selection import Selection
 from .reading.mined import open_patterns
 from .reading.opening import as_frame, frame_library, rows_of
-from .results.explain import SIMILAR
+from .results.accounts import Account
 from .results.result import Findings
-from .results.summary import Account, Data, summarise
+from .results.summary import Data, summarise
 
 
 def select(
@@ -35,64 +31,47 @@ def select(
     >>> [(pick.pattern, pick.gain) for pick in select(patterns, baskets, k=2)]
     [('{a,b}', 0.75), ('{d,e}', 0.25)]
     """
-    reading, question, parsing, filters, ranking, run = stages = Stages.of({"k": k, "method": method, **options})
+    reading, _, parsing, _, ranking, run = stages = Stages.of({"k": k, "method": method, **options})
     run.refuse(["max_candidates"], "applies only to mining")
+    if ranking.method == CONDITIONAL:
+        raise UsageError(f"{setting(method=CONDITIONAL)} finds its own patterns, so it applies only to mining")
     check_inputs(patterns := as_frame(patterns), transactions, reading, run)
     with (
         open_patterns(patterns, parsing, reading.encoding, run.monitor) as source,
         load(transactions, stages, evidence=source.evidence) as data,
     ):
         read = source.read(data.database.vocabulary, data.database.sequential, wants_scores=ranking.measure is None)
-        notes, is_same_data = list(read.notes), not (parsing.skip_unseen or question.where or run.max_gap is not None)
-        if is_same_data:
+        notes = list(read.notes)
+        if stages.has_same_data:
             data = data._replace(database=reconcile(read, data.database, data.provenance, notes))
-
-        kind = filters.kind_of_picks(read.patterns.kind, data.database.vocabulary)
-        if is_derived := kind is not read.patterns.kind:
-            parsing.refuse(["score_column"], f"scores the itemsets, not their rules; use {option('measure')}")
-        is_scored = read.patterns.scores is not None and not is_derived
-        measure = measure_for(kind, ranking.measure, mined=False, scored=is_scored)
-        candidates = Candidates(read.patterns.without_repeats(by_score=not measure), data.database, read.origin)
-        if not measure and read.scores_are_supports and not filters.min_size and filters.max_size != 1:
-            candidates = without_single_items(candidates, notes)
-        candidates = narrow(candidates, filters, notes, from_other_data=parsing.skip_unseen)
-        choice = choose(candidates, measure, ranking, run.monitor, notes)
-
-        account = Account(measure or read.score_name, len(read.patterns), read.origin.name, notes, is_same_data)
-        lines = choice.candidates.patterns.lines
-        rows = None if lines is None or is_derived else rows_of(patterns, lines[choice.picks])
-        library = frame_library(patterns) or frame_library(transactions)
-        return Selection.of(_findings(choice, account, data, stages), library, rows)
+        account, data = from_patterns(read, data, stages, notes)
+        picked = account.picked.patterns
+        rows = (
+            None if picked.lines is None or picked.kind is not read.patterns.kind else rows_of(patterns, picked.lines)
+        )
+        return Selection.of(
+            _findings(account, data, stages), frame_library(patterns) or frame_library(transactions), rows
+        )
 
 
 def mine(transactions: Any, k: int = 10, method: str | None = None, **options: Unpack[Options]) -> Selection:
-    """Pick the `k` best of all itemsets, of all rules (`rules=True` or `target=`), or of all sequential patterns.
+    """Find the `k` best themes, rules (`rules=True`), groups (`target=`) or journeys, with no threshold to guess.
 
-    No support threshold is needed: mining stops once nothing that is left could change the picks.
+    `method` is "conditional", where each finding is news after those above it, or the paper's "mms" or "mas".
     """
-    from .mining.descent import descend
-    from .mining.task import Task
-
-    reading, _, parsing, filters, ranking, run = stages = Stages.of({"k": k, "method": method, **options})
+    reading, _, parsing, _, _, run = stages = Stages.of({"k": k, "method": method, **options})
     parsing.refuse([field.name for field in fields(parsing)], "applies only to patterns that are read, not mined")
     if on_spark(transactions, run):
         raise UsageError("mine does not run on Spark; mine with Spark's FPGrowth, and select from its patterns")
     check_inputs(None, transactions, reading, run)
     with load(transactions, stages) as data:
-        index, origin = data.database, Origin(data.provenance.name)
-        assert isinstance(index, Index)
-        kind = filters.kind_of_picks(kind_counted(index), index.vocabulary)
-        measure = measure_for(kind, ranking.measure, mined=True, scored=False)
-        assert measure
-        similar = SIMILAR if run.explain else None
-        mined = descend(Task(index, origin, kind, measure, filters, ranking, run.max_candidates, run.monitor, similar))
-        account = Account(measure, mined.visited, notes=mined.notes, max_size=mined.max_size, min_count=mined.min_count)
-        return Selection.of(_findings(mined.choice, account, data, stages), frame_library(transactions))
+        return Selection.of(_findings(*from_transactions(data, stages), stages), frame_library(transactions))
 
 
-def _findings(choice: Choice, account: Account, data: Data, stages: Stages) -> Findings:
+def _findings(account: Account, data: Data, stages: Stages) -> Findings:
     run = stages.run
     if run.validate is None:
-        return summarise(choice, account, data, None, stages.ranking, run.explain, run.monitor)
+        return summarise(account, data, None, stages.ranking, run.explain)
     with load(run.validate, stages, "validate", like=data) as other:
-        return summarise(choice, account, data, other, stages.ranking, run.explain, run.monitor)
+        other = other.without_size() if other.database.by_size and not data.database.by_size else other
+        return summarise(account, data, other, stages.ranking, run.explain)

@@ -44,7 +44,7 @@ def load(
         if on_spark(value, run):
             from .spark import open_cluster
 
-            database = open_cluster(value, options, question, run.spark, run.max_gap, evidence, stack, provenance)
+            database = open_cluster(value, options, question, run.spark, run.max_gap, evidence, stack, provenance)  # type: ignore[assignment]
         if database is None:
             earlier = like and Earlier(like.provenance.schema, like.database.vocabulary.thresholds)
             transactions = prepare(value, options, question, provenance, run.monitor, evidence, earlier)

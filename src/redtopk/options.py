@@ -96,6 +96,11 @@ class Stages(NamedTuple):
     ranking: Ranking
     run: Run
 
+    @property
+    def has_same_data(self) -> bool:
+        """Whether the patterns are counted as their miner counted them."""
+        return not (self.patterns.skip_unseen or self.question.where or self.run.max_gap is not None)
+
     @classmethod
     def of(cls, keywords: Mapping[str, Any]) -> "Stages":
         known = ["k", "method", *Options.__annotations__]

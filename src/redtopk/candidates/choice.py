@@ -14,12 +14,15 @@ from ..data.monitor import Monitor
 from ..data.patterns import Kind
 from ..data.settings import Settings
 from ..data.wording import setting
-from ..measures.formulas import Measure, measure_named
+from ..measures.formulas import measure_named
 from ..selection.greedy import LazyGreedy, cutoff, greedy
 from ..selection.objectives import OBJECTIVES, Similarity, value
 from .counted import Candidates
-from .significance import SURPRISE, VALUE, Scored, check_sales, score_all, steps_to_score
+from .scoring import Scoring
+from .significance import Scored, score_all
 
+CONDITIONAL = "conditional"
+METHODS = (CONDITIONAL, *OBJECTIVES)
 REDUNDANCIES = ("tids", "items")
 MARGIN = 1e-9  # wider than a tie, and than the rounding of any bound
 
@@ -34,7 +37,7 @@ class Ranking(Settings):
 
     def __post_init__(self) -> None:
         self._check_whole("k")
-        self._check_choice("method", OBJECTIVES)
+        self._check_choice("method", METHODS)
         self._check_choice("redundancy", REDUNDANCIES)
         if self.measure is not None:
             self.measure = measure_named(self.measure).name
@@ -73,24 +76,23 @@ class Choice(NamedTuple):
 
 
 def choose(
-    candidates: Candidates, measure: Measure | None, ranking: Ranking, monitor: Monitor, notes: list[str]
+    candidates: Candidates, scoring: Scoring | None, ranking: Ranking, monitor: Monitor, notes: list[str]
 ) -> Choice:
     kind = candidates.patterns.kind
     if kind is not Kind.RULE:
         ranking.refuse(["productive"], f"applies to rules, not to {kind}s")
-    check_sales(measure, candidates.database)
-    productive = ranking.productive or (measure is SURPRISE and kind is Kind.RULE)
-    if measure and measure.of_excess:
-        return _choose_lazily(candidates, measure, productive, ranking, monitor)
+    productive = ranking.productive or bool(scoring and scoring.wants_productive and kind is Kind.RULE)
+    if scoring and scoring.allows_for_chance:
+        return _choose_lazily(candidates, scoring, productive, ranking, monitor)
     method = ranking.method or ("mas" if kind is Kind.ITEMSET else "mms")
-    return _select(score_all(candidates, measure, productive, notes), method, ranking, monitor)
+    return _select(score_all(candidates, scoring, productive, notes), method, ranking, monitor)
 
 
 def _choose_lazily(
-    candidates: Candidates, measure: Measure, productive: bool, ranking: Ranking, monitor: Monitor
+    candidates: Candidates, scoring: Scoring, productive: bool, ranking: Ranking, monitor: Monitor
 ) -> Choice:
     """Tighten the highest bounds into scores, until no bound that is left reaches the least gain of a pick."""
-    steps = steps_to_score(candidates, measure, productive)
+    steps = scoring.steps(candidates, productive)
     bounds = np.full(len(candidates), np.inf) if candidates.bounds is None else candidates.bounds.copy()
     taken = np.zeros(len(candidates), np.int8)  # steps
     batch, needed, choice = max(8 * ranking.k, 2 * candidates.database.batch), -np.inf, None
@@ -106,16 +108,15 @@ def _choose_lazily(
             needed = choice.contending(ranking.k)
         batch *= 4
     if choice is None:
-        raise nothing_beats_chance(candidates.patterns.kind, measure, candidates.database)
+        raise nothing_beats_chance(candidates.patterns.kind, scoring, candidates.database)
     # Which lower scores are known depends on the path taken, so they are left out.
     contenders = known[bounds[known] >= needed]
     return choice if len(contenders) == len(known) else _select_among(candidates, contenders, bounds, ranking, monitor)
 
 
-def nothing_beats_chance(kind: Kind, measure: Measure, database: Database) -> NoCandidatesError:
-    found = "beats chance" if measure is VALUE else "is more frequent than expected"
-    also = ", with no idle condition" * (kind is Kind.RULE and measure is SURPRISE)
-    return NoCandidatesError(f"no {kind} {found}{also}. {other_views(database)}")
+def nothing_beats_chance(kind: Kind, scoring: Scoring, database: Database) -> NoCandidatesError:
+    also = ", with no idle condition" * (kind is Kind.RULE and scoring.wants_productive)
+    return NoCandidatesError(f"no {kind} {scoring.shortfall}{also}. {other_views(database)}")
 
 
 def other_views(database: Database) -> str:

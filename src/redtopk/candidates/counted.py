@@ -67,12 +67,16 @@ class Candidates:
             )
         return self.known_counts
 
-    @property
-    def rule_counts(self) -> RuleCounts:
+    def count_sides(self) -> np.ndarray:
         if self.side_counts is None:
             sides = CSR.concatenate([self.patterns.side(0), self.patterns.side(1)])
             self.side_counts = self._count(sides).reshape(2, -1).T
-        return RuleCounts(self.database.total, self.side_counts[:, 0], self.side_counts[:, 1], self.counts)
+        return self.side_counts
+
+    @property
+    def rule_counts(self) -> RuleCounts:
+        left, right = self.count_sides().T
+        return RuleCounts(self.database.total, left, right, self.counts)
 
     @property
     def table(self) -> RuleCounts | ItemsetCounts:
@@ -105,7 +109,7 @@ class Candidates:
         """The least surprising split of each, and the largest tail of any."""
         return worst_splits(self.database, self.patterns, self.counts)
 
-    def split_counts(self) -> tuple[np.ndarray, np.ndarray]:
+    def split_counts(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """By stratum, of the two sides of each one's least surprising split."""
         return count_sides(self.database, self.patterns.whole, self.splits.is_left)
 
@@ -116,7 +120,17 @@ class Candidates:
 
     @property
     def p_chance(self) -> np.ndarray:
-        return surprise.p_chance(self.splits.log_tail, self.log_possible(), self.patterns.codes.sizes)
+        return surprise.p_chance(
+            self.splits.log_tail / self.design_effect, self.log_possible(), self.patterns.codes.sizes
+        )
+
+    @cached_property
+    def by_customer(self) -> np.ndarray:
+        return self.database.tidsets(self.patterns).by_customer(np.arange(len(self)))
+
+    @property
+    def design_effect(self) -> np.ndarray:
+        return surprise.design_effect(self.by_customer) if self.database.has_customers else np.ones(len(self))
 
     @cached_property
     def value(self) -> np.ndarray:

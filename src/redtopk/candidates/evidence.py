@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ..counting import count_parts
+from ..counting import count_parts, count_sides
 from ..data.csr import CSR, ranges
 from ..measures.inference import false_discovery_rates, mantel_haenszel, p_values
 from ..measures.surprise import CHANCE
@@ -29,8 +29,9 @@ def test_rules(rules: Candidates, from_other_data: bool) -> np.ndarray:
 
 
 def _p_values(rules: Candidates) -> np.ndarray:
-    left, right = (count_parts(rules.database, rules.patterns.side(side)) for side in (0, 1))
-    return p_values(rules.database.strata, left, right, rules.counts)
+    patterns = rules.patterns
+    left, right, totals = count_sides(rules.database, patterns.items, patterns.places == 0)
+    return p_values(totals, left, right, rules.counts) ** (1 / rules.design_effect)
 
 
 def are_productive(rules: Candidates) -> np.ndarray:
@@ -45,7 +46,14 @@ def are_productive(rules: Candidates) -> np.ndarray:
     is_other = np.ones(len(conditions.values), bool)
     is_other[conditions.offsets[:-1] + ranges(np.zeros_like(tests), tests)] = False
     others, outcome = conditions.keep(is_other), right.take(owners)
-    parts = CSR.concatenate([others, conditions, others.beside(outcome), conditions.beside(outcome)]).as_sets()
-    z = mantel_haenszel(*np.split(count_parts(rules.database, parts), 4))
+    z = mantel_haenszel(*_tables(rules, others, conditions, outcome)) / np.sqrt(rules.design_effect[owners])
     failed = z < -NormalDist().inv_cdf(CHANCE / len(rules.database.vocabulary))
     return np.bincount(owners[failed], minlength=len(rules)) == 0
+
+
+def _tables(rules: Candidates, others: CSR, conditions: CSR, outcome: CSR) -> list[np.ndarray]:
+    """By stratum, among the transactions with the other conditions: all, and those with this one, the outcome, both."""
+    parts = [others, conditions, others.beside(outcome), conditions.beside(outcome)]
+    if not (gaps := rules.database.gaps):
+        return np.split(count_parts(rules.database, CSR.concatenate(parts).as_sets()), 4)
+    return [gaps.count(part, filled=parts[-1]) for part in parts]

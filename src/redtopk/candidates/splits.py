@@ -62,7 +62,10 @@ class _Search:
         self._record(owners, codes.with_values(is_left), self._evaluate(owners, codes, is_left))
 
     def branch_and_bound(self) -> None:
-        """Deal the items to the sides one by one. A further item lowers the expected count and the tail."""
+        """Deal the items to the sides one by one. A further item lowers the expected count and the tail.
+
+        Not so with empty cells, since its column also changes the rows that are compared.
+        """
         codes = self._patterns.codes
         long = np.flatnonzero(codes.sizes > 3)
         for places, items in codes.by_size(long):
@@ -83,7 +86,7 @@ class _Search:
         """Put the next item on each side in turn, and return the partial splits that could still be the worst."""
         rows, sides = rows.repeat(2), np.column_stack([sides.repeat(2, axis=0), np.tile([True, False], len(rows))])
         owners, dealt = patterns[rows], sides.shape[1]
-        if dealt < min(items.shape[1], _AT_ONCE):
+        if dealt < (items.shape[1] if self._database.gaps else min(items.shape[1], _AT_ONCE)):
             return rows, sides
         found = self._evaluate(owners, CSR.from_matrix(items[rows, :dealt]), sides.ravel())
         if dealt < items.shape[1]:
@@ -94,8 +97,8 @@ class _Search:
         return rows[:0], sides[:0]
 
     def _evaluate(self, owners: np.ndarray, codes: CSR, is_left: np.ndarray) -> np.ndarray:
-        left, right = count_sides(self._database, codes, is_left)
-        expected = expected_count(left, right, self._database.strata)
+        left, right, totals = count_sides(self._database, codes, is_left)
+        expected = expected_count(left, right, totals)
         rarer = np.minimum(left.sum(axis=1), right.sum(axis=1))
         return np.column_stack([expected, log_tail(self._counts[owners], expected, rarer)])
 

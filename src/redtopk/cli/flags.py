@@ -5,12 +5,11 @@ from typing import Any
 
 import click
 
-from ..candidates.choice import REDUNDANCIES
+from ..candidates.choice import METHODS, REDUNDANCIES
 from ..data.schema import Role, Type
 from ..measures.formulas import MEASURES
 from ..output import FORMATS
 from ..reading.parameters import PATTERN_FORMATS, TRANSACTION_FORMATS
-from ..selection.objectives import OBJECTIVES
 
 _FILE = {"type": click.Path(allow_dash=True, readable=False), "metavar": "FILE"}
 _FLAG = {"is_flag": True}
@@ -74,9 +73,9 @@ GROUPS: dict[str, list[tuple[str, dict[str, Any], str]]] = {
     "Ranking": [
         ("--measure", MEASURE, "Compute significance with this measure, such as surprise; see `redtopk measures`."),
         ("--score-column", _COLUMN, "Take significance from this column of the patterns."),
-        ("-m --method", _one_of(OBJECTIVES),
-         "Penalise the average (mas) or the largest (mms) redundancy. Default: mms, but mas for itemsets that are "
-         "not ranked by surprise or value."),
+        ("-m --method", _one_of(METHODS),
+         "conditional, the default of mine, lets each pick explain what it can. mas and mms penalise the average or "
+         "the largest overlap; a miner's file takes mms, but mas for itemsets not ranked by surprise or value."),
         ("--redundancy", _one_of(REDUNDANCIES), "Compare patterns by their transactions (default) or items."),
         ("--max-candidates", _NUMBER, "The most patterns to mine. Default: 1,000,000."),
     ],

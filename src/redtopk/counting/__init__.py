@@ -3,7 +3,7 @@
 Everything downstream asks through these two protocols, so it runs unchanged on baskets, sequences and Spark.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
@@ -11,13 +11,14 @@ import numpy as np
 from ..data.csr import CSR
 from ..data.patterns import Kind, Patterns
 from ..data.vocabulary import Vocabulary
+from .bitsets import EVERYTHING
+from .gaps import Gaps
+from .postings import Postings
+from .sales import Sales
+from .sums import Keyed, Leaders, Ranker
 
 if TYPE_CHECKING:
     from bitarray import bitarray
-
-    from .sales import Sales
-
-EVERYTHING = -1  # in place of a pattern: all transactions
 
 
 class Tidsets(Protocol):
@@ -28,6 +29,9 @@ class Tidsets(Protocol):
 
     def by_stratum(self, these: np.ndarray) -> np.ndarray:
         """The support count of each pattern (rows) in each stratum (columns)."""
+
+    def by_customer(self, these: np.ndarray) -> np.ndarray:
+        """For each pattern: Σ o, Σ o² and the number of customers, where o is a customer's count."""
 
     def covered(self, these: np.ndarray) -> np.ndarray:
         """The size of the union of the first one, two, ... of these tidsets."""
@@ -41,9 +45,18 @@ class Database(Protocol):
     sequential: bool
     labels: Sequence[Any] | None
     batch: int  # how many overlaps cost about as much as asking for any
+    themes_at_once: int  # likewise
+    has_customers: bool  # whether someone has several transactions
 
     @property
-    def sales(self) -> "Sales | None": ...
+    def gaps(self) -> Gaps | None: ...
+
+    @property
+    def item_counts(self) -> np.ndarray:
+        """By id and stratum."""
+
+    @property
+    def sales(self) -> Sales | None: ...
 
     @property
     def item_totals(self) -> np.ndarray:
@@ -51,6 +64,15 @@ class Database(Protocol):
 
     def with_empty(self, number: int) -> "Database":
         """The same, and so many transactions with nothing in them."""
+
+    def without_size(self) -> "Database":
+        """The same, with strata that do not go by size."""
+
+    def add_up(self, question: Callable[[Postings], list[np.ndarray]]) -> list[np.ndarray]:
+        """The sums of the answers for all parts of the transactions. No customer is in two parts."""
+
+    def leaders(self, question: Callable[[Postings], Iterable[Keyed]], ranker: Ranker) -> Leaders:
+        """The same for answers by key, of which only the best are wanted. A part gives each key once."""
 
     def tidsets(self, patterns: Patterns) -> Tidsets: ...
 
@@ -79,7 +101,12 @@ def count_parts(database: Database, codes: CSR) -> np.ndarray:
     return np.vstack([database.strata, *counted]).take((np.cumsum(wanted) * wanted).take(first), axis=0)
 
 
-def count_sides(database: Database, codes: CSR, is_left: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Counts by stratum of the two sides of each row. `is_left` is in line with the codes."""
+def count_sides(database: Database, codes: CSR, is_left: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Counts by stratum of the two sides of each row, and of all the transactions in which they could meet.
+
+    `is_left` is in line with the codes.
+    """
+    if database.gaps:
+        return database.gaps.count_sides(codes, is_left)
     counts = count_parts(database, CSR.concatenate([codes.keep(is_left), codes.keep(~is_left)]))
-    return counts[: len(codes)], counts[len(codes) :]
+    return counts[: len(codes)], counts[len(codes) :], np.broadcast_to(database.strata, counts[: len(codes)].shape)

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from ..data.csr import CSR, distinct, ranges, stable_order
-from . import EVERYTHING
+from ..data.csr import CSR, distinct, ranges, run_starts, stable_order
 
+EVERYTHING = -1  # in place of a pattern: all transactions
 WORD = np.dtype("<u8")
 BUDGET = 64 << 20  # bytes of bitsets in one cache
 _STEP = 1 << 17  # words per step: more would leave the cache, and fewer keep threads waiting for the GIL
@@ -30,7 +30,7 @@ class Universe:
         is_short = self.words <= _SHORT and len(sizes) <= 32
         self._membership = np.eye(len(sizes), dtype=np.float32).repeat(words, axis=0) if is_short else None
 
-    def place(self, strata: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
+    def place(self, strata: np.ndarray, weights: np.ndarray | None, customers: np.ndarray | None = None) -> np.ndarray:
         """Give each transaction a position, by its stratum."""
         positions = np.empty(len(strata), np.min_scalar_type(64 * self.words))
         positions[stable_order(strata)] = ranges(64 * self._starts, self.sizes)
@@ -38,6 +38,9 @@ class Universe:
             # Plane b marks the transactions whose weight has bit b, so a weighted count is a few plain ones.
             bits = range(max(int(weights.max(initial=0)).bit_length(), 1))
             self._planes = [self.bitset(positions[weights >> bit & 1 > 0]) for bit in bits]
+        if customers is not None:
+            self._customers, self._weights = np.zeros((2, 64 * self.words), np.int64)
+            self._customers[positions], self._weights[positions] = customers, 1 if weights is None else weights
         return positions
 
     def bitset(self, positions: np.ndarray) -> np.ndarray:
@@ -61,6 +64,18 @@ class Universe:
 
     def count_by_stratum(self, bitsets: np.ndarray) -> np.ndarray:
         return self._weighted(self._popcounts_by_stratum, bitsets)
+
+    def count_by_customer(self, bitsets: np.ndarray) -> np.ndarray:
+        """For each: Σ o, Σ o² and the number of customers, where o is a customer's count."""
+        members, width = self.members(bitsets), len(self._customers)
+        keys = members.owners() * width + self._customers.take(members.values)
+        if self._planes is None:
+            starts = np.flatnonzero(run_starts(keys := np.sort(keys)))
+            owners, counts = keys[starts] // width, np.diff(starts, append=len(keys)).astype(float)
+        else:
+            keys, places = np.unique(keys, return_inverse=True)
+            owners, counts = keys // width, np.bincount(places, self._weights.take(members.values), len(keys))
+        return np.column_stack([np.bincount(owners, sums, len(bitsets)) for sums in (counts, counts**2, counts > 0)])
 
     def _weighted(self, popcounts: Callable[[np.ndarray], np.ndarray], bitsets: np.ndarray) -> np.ndarray:
         if self._planes is None:
@@ -127,6 +142,12 @@ class Intersections:
 
     def by_stratum(self, these: np.ndarray) -> np.ndarray:
         return self._in_threads(self._by_stratum, these)
+
+    def by_customer(self, these: np.ndarray) -> np.ndarray:
+        result = np.empty((len(these), 3))
+        for positions, block in self._blocks(these):
+            result[positions] = self.universe.count_by_customer(block)
+        return result
 
     def _in_threads(self, work: Callable[[np.ndarray], np.ndarray], these: np.ndarray) -> np.ndarray:
         """NumPy releases the GIL, so a large request is shared out among the cores."""

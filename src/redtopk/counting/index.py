@@ -1,80 +1,58 @@
-"""Transactions on this machine, indexed by item."""
+"""The `Database` for transactions that fit in memory."""
 
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..data.csr import CSR, run_starts
+from ..data.csr import run_starts
 from ..data.patterns import Patterns
 from ..data.transactions import Transactions
-from ..measures.surprise import SIZE_CLASSES, join_classes, size_classes
-from .bitsets import BUDGET, BitsetCache, Intersections, Universe
+from .bitsets import BUDGET, Intersections
+from .gaps import Gaps
 from .itemsets import ItemsetTidsets
+from .postings import Postings
 from .sales import Sales
+from .sums import Keyed, Leaders, Ranker
 
 if TYPE_CHECKING:
     from bitarray import bitarray
 
-_WORDS_PER_ITEM = 12  # reading one item of a basket takes about as long as counting this many words of bits
+SIZE_CLASSES = 64
 
 
-def _both_ways(baskets: CSR, items: int) -> tuple[CSR, CSR]:
-    """The baskets as sets, and each item's tid-list. An item twice in a basket shows as a repeat in its list."""
-    postings = baskets.transposed(items)
-    is_new = run_starts(postings.values)
-    is_new[postings.offsets[:-1][postings.sizes > 0]] = True
-    return (baskets, postings) if is_new.all() else (baskets.as_sets(), postings.keep(is_new))
+def size_classes(sizes: np.ndarray) -> np.ndarray:
+    """Half octaves: `(size² − 1).bit_length()`."""
+    squares = np.arange(sizes.max(initial=0) + 1, dtype=float) ** 2
+    return np.frexp(np.maximum(squares - 1, 0))[1].astype(np.uint8)[sizes]
 
 
-class Index:
-    """The `Database` for transactions that fit in memory. It has each item's tid-list, and makes bitsets of them."""
+def occupied(totals: np.ndarray) -> np.ndarray:
+    """The stratum of each cell. An empty cell shares one, and no others are joined: large baskets must stay apart."""
+    return (np.cumsum(totals > 0) - 1).clip(min=0)
 
+
+class Index(Postings):
     batch = 32
+    themes_at_once = 1
 
     def __init__(
         self, transactions: Transactions, by_size: bool = True, max_gap: int | None = None, budget: int = BUDGET
     ) -> None:
-        self.transactions = transactions
-        self.vocabulary = transactions.vocabulary
+        super().__init__(transactions)
         self.labels = transactions.labels
-        self.weights = transactions.weights
         self.sequential = transactions.events is not None
         self.by_size = by_size
         self.max_gap = max_gap
-        # The item one past the last is in no basket.
-        self.baskets, self.postings = _both_ways(transactions.baskets, len(self.vocabulary) + 1)
-        self.stratum = self._stratify()  # of each transaction
-        self.strata = np.bincount(self.stratum, self.weights).astype(np.int64)
+        self.has_customers = transactions.customers is not None
+        cells = size_classes(self.sizes()) if by_size else np.zeros(len(transactions), np.uint8)
+        if transactions.groups is not None:
+            cells = cells + transactions.groups * SIZE_CLASSES
+        strata = occupied(np.bincount(cells, self.weights))
+        self.stratify(strata.astype(np.min_scalar_type(strata[-1]))[cells], int(strata[-1]) + 1, budget)
         self.total = int(self.strata.sum())
-        self.universe = Universe(np.bincount(self.stratum), budget)
-        self.positions = self.universe.place(self.stratum, self.weights)
-        self.item_bitsets = BitsetCache(self.universe, len(self.postings), self._build_bitsets)
-        self.words_per_basket = _WORDS_PER_ITEM * (1 + self.baskets.size_seen_by_values())
-
-    def sizes(self) -> np.ndarray:
-        """The events of each sequence, or the items of each basket other than a target."""
-        events = self.transactions.events
-        sizes = np.diff(self.baskets.offsets if events is None else events)
-        for name in self.vocabulary.targets:
-            sizes[self.postings[self.vocabulary.find(name)]] -= 1
-        return sizes
-
-    def _stratify(self) -> np.ndarray:
-        """The groups, if any, each cut by size."""
-        groups = self.transactions.groups
-        cells = size_classes(self.sizes()) if self.by_size else np.zeros(len(self.transactions), np.uint8)
-        if groups is not None:
-            cells = cells + groups * SIZE_CLASSES
-        totals = np.bincount(cells, self.weights, (int(cells.max(initial=0)) // SIZE_CLASSES + 1) * SIZE_CLASSES)
-        strata, known = [], 0
-        for group in totals.reshape(-1, SIZE_CLASSES):
-            strata.append(known + join_classes(group))
-            known = int(strata[-1][-1]) + 1
-        return np.concatenate(strata).astype(np.min_scalar_type(known))[cells]
-
-    def _build_bitsets(self, items: np.ndarray) -> np.ndarray:
-        return np.array([self.universe.bitset(self.positions.take(self.postings[item])) for item in items.tolist()])
+        self.gaps = Gaps(self) if transactions.gaps else None
 
     def tidsets(self, patterns: Patterns) -> Intersections:
         if not self.sequential:
@@ -82,13 +60,8 @@ class Index:
         from .sequences import Matcher, sequence_tidsets
 
         return sequence_tidsets(
-            self.universe, Matcher(self.postings.__getitem__, self._event_owners, self.max_gap), patterns
+            self.universe, Matcher(self.postings.__getitem__, self.positions.take(self.owners), self.max_gap), patterns
         )
-
-    @cached_property
-    def _event_owners(self) -> np.ndarray:
-        assert self.transactions.events is not None
-        return np.repeat(self.positions, np.diff(self.transactions.events))
 
     def flags(self, patterns: Patterns) -> np.ndarray:
         """Whether each transaction contains the first pattern."""
@@ -110,57 +83,22 @@ class Index:
     def item_totals(self) -> np.ndarray:
         return (self.postings.sizes if self.weights is None else self.count_tid_lists(self.postings).sum(axis=1))[:-1]
 
+    @cached_property
+    def item_counts(self) -> np.ndarray:
+        lists = self.postings
+        if self.sequential:
+            lists = lists.with_values(self.owners.take(lists.values))
+            lists = lists.keep(run_starts(lists.values) | run_starts(lists.owners()))
+        return self.count_tid_lists(lists).astype(np.int32 if self.total < 2**31 else np.int64)
+
     def with_empty(self, number: int) -> "Index":
         return Index(self.transactions.with_empty(number), self.by_size, self.max_gap)
 
-    def tids_of(self, bitsets: np.ndarray) -> CSR:
-        members = self.universe.members(bitsets)
-        return members.with_values(self._tid_at.take(members.values))
+    def without_size(self) -> "Index":
+        return Index(self.transactions, False, self.max_gap)
 
-    @cached_property
-    def _tid_at(self) -> np.ndarray:
-        tids = np.zeros(64 * self.universe.words, self.postings.values.dtype)
-        tids[self.positions] = np.arange(len(self.positions))
-        return tids
+    def add_up(self, question: Callable[[Postings], list[np.ndarray]]) -> list[np.ndarray]:
+        return question(self)
 
-    def are_rare(self, itemsets: CSR) -> np.ndarray:
-        """Whether reading the baskets of each one's rarest item is quicker than intersecting bitsets."""
-        return itemsets.reduce(np.minimum, self.postings.sizes) * self.words_per_basket < self.universe.words
-
-    def scan(self, itemsets: np.ndarray) -> CSR:
-        """The tid-lists of a matrix of itemsets, from the baskets of each one's rarest item."""
-        rarest = np.take_along_axis(itemsets, self.postings.sizes.take(itemsets).argmin(axis=1)[:, None], axis=1)
-        lists, found = self.postings.take(rarest[:, 0]), []
-        if itemsets.shape[1] == 1:
-            return lists
-        for span, block in lists.blocks(1 << 14):
-            baskets = self.baskets.take(block.values.astype(np.intp))
-            lengths = np.diff(baskets.offsets.take(block.offsets))
-            wanted = np.logical_or.reduce([baskets.values == items.repeat(lengths) for items in itemsets[span].T])
-            hits = np.diff(np.searchsorted(np.flatnonzero(wanted), baskets.offsets))
-            found.append(block.keep(hits >= itemsets.shape[1]))
-        return CSR.concatenate(found)
-
-    def tid_lists(self, itemsets: np.ndarray) -> CSR:
-        """Of a matrix of itemsets."""
-        rows = CSR.from_matrix(itemsets)
-        is_rare = self.are_rare(rows) | (itemsets.shape[1] == 1)
-        if is_rare.all():
-            return self.scan(itemsets)
-        common, step = np.flatnonzero(~is_rare), self.universe.step
-        tidsets = Intersections(self.universe, rows, self.item_bitsets)
-        lists = [self.tids_of(tidsets.bitsets(common[start : start + step])) for start in range(0, len(common), step)]
-        if not is_rare.any():
-            return CSR.concatenate(lists)
-        return CSR.concatenate([*lists, self.scan(itemsets[is_rare])]).take(
-            np.argsort(np.argsort(is_rare, kind="stable"))
-        )
-
-    def count_tid_lists(self, lists: CSR) -> np.ndarray:
-        """By stratum."""
-        width, counts = len(self.strata), np.empty((len(lists), len(self.strata)), np.int64)
-        for span, block in lists.blocks():
-            weights = None if self.weights is None else self.weights.take(block.values)
-            cells = block.owners() * width + self.stratum.take(block.values)
-            counts[span] = np.bincount(cells, weights, len(block) * width).reshape(-1, width)
-        return counts
+    def leaders(self, question: Callable[[Postings], Iterable[Keyed]], ranker: Ranker) -> Leaders:
+        return ranker.rank(question(self))

@@ -1,15 +1,10 @@
 """The tidsets of itemsets and rules, with short cuts for dense data and for rare patterns."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from ..data.csr import CSR
-from . import EVERYTHING
-from .bitsets import WORD, BitsetCache, Intersections, Universe
-
-if TYPE_CHECKING:
-    from .index import Index
+from .bitsets import EVERYTHING, WORD, BitsetCache, Intersections, Universe
+from .postings import Postings
 
 _GROUP = 20  # items per group: a phrase is then a 20-bit mask, and a table of all masks is small
 _MANY = 1 << 14  # patterns that must be asked for before phrases can pay
@@ -19,7 +14,7 @@ _PROJECTION = 200_000  # words that can be counted in the time that it takes to 
 class ItemsetTidsets(Intersections):
     """Starts with items as terms, and changes to phrases once a good share of the patterns has been asked for."""
 
-    def __init__(self, index: "Index", items: CSR) -> None:
+    def __init__(self, index: Postings, items: CSR) -> None:
         super().__init__(index.universe, items, index.item_bitsets)
         self._index = index
         self._items = items

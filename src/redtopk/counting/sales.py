@@ -1,18 +1,15 @@
 """What was paid for the items of a pattern, in the baskets that contain it."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..data.csr import CSR, ranges, run_starts, stable_order
-
-if TYPE_CHECKING:
-    from .index import Index
+from .postings import Postings
 
 
 class Sales:
-    def __init__(self, index: "Index") -> None:
+    def __init__(self, index: Postings) -> None:
         self._index = index
         baskets, amounts = index.transactions.baskets, index.transactions.amounts
         assert amounts is not None

@@ -3,7 +3,8 @@
 import numpy as np
 
 from ..data.csr import CSR
-from . import EVERYTHING, Tidsets
+from . import Tidsets
+from .bitsets import EVERYTHING
 
 
 def _jaccard(both: np.ndarray, these: np.ndarray, those: np.ndarray) -> np.ndarray:

@@ -25,6 +25,7 @@ class Transactions:
     labels: Sequence[Any] | None = None  # the user's own ids for them
     groups: np.ndarray | None = None  # of each transaction, by the column that is adjusted for
     customers: np.ndarray | None = None  # of each transaction, numbered from 0
+    gaps: Mapping[str, np.ndarray] = field(default_factory=dict)  # by column, the rows in which it is empty
     amounts: np.ndarray | None = None  # what was paid, in line with `baskets.values`
 
     def __len__(self) -> int:
@@ -60,6 +61,7 @@ class Transactions:
             larger.groups = np.append(self.groups, np.full(number, self.groups.max() + 1))
         if self.customers is not None:
             larger.customers = np.append(self.customers, self.customers.max() + 1 + np.arange(number))
+        larger.gaps = {name: np.append(rows, len(self) + np.arange(number)) for name, rows in self.gaps.items()}
         if self.events is not None:
             return replace(larger, events=np.pad(self.events, (0, number), "edge"))
         return replace(larger, baskets=CSR(self.baskets.values, np.pad(self.baskets.offsets, (0, number), "edge")))

@@ -66,6 +66,8 @@ class Vocabulary:
         self.aliases: dict[str, int] = {}  # other names that patterns may use, such as SPMF's numbers
         self.thresholds: dict[str, Threshold] = {}
         self.groups: dict[str, Hashable] = {}  # items of one group share no pattern, except as the ends of a range
+        self.columns: dict[str, str] = {}  # in a table of attributes, that of each item
+        self.twins: list[list[str]] = []  # columns that determine each other
         self.targets: list[str] = []  # the outcomes to explain
         self.ignore_case = False
         self.add(names)
@@ -90,6 +92,8 @@ class Vocabulary:
         new.objects, new.thresholds, new.ignore_case = self.objects, self.thresholds, self.ignore_case
         new.aliases = {alias: int(ids[i]) for alias, i in self.aliases.items() if ids[i] >= 0}
         new.groups = {new_names.get(name, name): group for name, group in self.groups.items()}
+        new.columns = {new_names.get(name, name): column for name, column in self.columns.items()}
+        new.twins = self.twins
         new.targets = list(dict.fromkeys(new_names.get(name, name) for name in self.targets))
         return new, ids
 
@@ -131,13 +135,14 @@ class Vocabulary:
 
     def may_meet(self, these: np.ndarray, those: np.ndarray, on_one_side: np.ndarray | bool) -> np.ndarray:
         """Whether each two items are of different groups, or the ends of a range."""
-        group, direction = self._grouping
+        group, direction = self.grouping
         return (group.take(these) != group.take(those)) | (
             direction.take(these) * direction.take(those) < 0
         ) & on_one_side
 
     @cached_property
-    def _grouping(self) -> tuple[np.ndarray, np.ndarray]:
+    def grouping(self) -> tuple[np.ndarray, np.ndarray]:
+        """By id: the first item of its group, and whether it is the lower (1) or upper (−1) end of a range."""
         numbers: dict[Hashable, int] = {}
         groups = (numbers.setdefault(self.groups[n], i) if n in self.groups else i for i, n in enumerate(self.names))
         directions = (2 * self.thresholds[name].above - 1 if name in self.thresholds else 0 for name in self.names)

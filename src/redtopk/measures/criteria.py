@@ -80,7 +80,7 @@ PROFILES = {
 REMARKS = {
     "support": "Also for itemsets and sequential patterns.",
     "lift": "Also for itemsets: their support over the product of their items' supports.",
-    "leverage": "The default for rules. It picks the same rules as piatetsky-shapiro, which the advice ranks.",
+    "leverage": "It picks the same rules as piatetsky-shapiro, which the advice ranks.",
     "least-contradiction": "It discounts a common B only above a confidence of 0.5.",
     "laplace": "It is descriptive up to its smoothing terms.",
     "pdi": "Its criteria hold with the mean and sd fixed; its shape is †.",

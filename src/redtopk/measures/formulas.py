@@ -89,9 +89,9 @@ def _leverage_ceiling(count: np.ndarray, n: int) -> np.ndarray:
 
 # fmt: off
 MEASURES = {measure.name: measure for measure in (
-    Measure("surprise", "O·ln(O/E) − (O − E)",
+    Measure("surprise", "(O·ln(O/E) − (O − E))/K",
             "How far the count exceeds what transactions of the same sizes would give, by the least surprising split.",
-            of_excess=lambda c: deviance(c.counts, c.expected)),
+            of_excess=lambda c: deviance(c.counts, c.expected) / c.design_effect),
     Measure("value", "value·(O − E)/O",
             "The sales of the pattern's items in the baskets beyond those expected, unless it could be chance.",
             of_excess=lambda c: np.where(c.p_chance <= CHANCE, excess_value(c), -np.inf)),
@@ -147,7 +147,7 @@ MEASURES = {measure.name: measure for measure in (
 # fmt: on
 
 NOTATION = (
-    "O is a pattern's count, and E = Σ n_a·n_b/n over the strata. "
+    "O is a pattern's count, and E = Σ n_a·n_b/n over the strata. K is Kish's design effect, 1 without customers. "
     "For A => B over n transactions, n_a have A, n_b have B and n_ab have both. x = n_a − n_ab is the number of "
     "counter-examples, D = n·n_ab − n_a·n_b, and Φ is the normal distribution function. "
     "i = [(1 − H(x/n_a)²)(1 − H(x/(n−n_b))²)]^¼, with H the binary entropy; it is 0 unless D > 0 and x is below "

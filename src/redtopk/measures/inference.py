@@ -16,9 +16,9 @@ def p_values(strata: np.ndarray, a: np.ndarray, b: np.ndarray, ab: np.ndarray) -
     from scipy.special import betainc
 
     expected, p = expected_count(a, b, strata), np.ones(len(ab))
-    if len(strata) == 1 and strata[0] <= _EXACT_UP_TO:
-        above = ab > expected
-        p[above] = _hypergeometric_tail(float(strata[0]), *(c[above].astype(float) for c in (a[:, 0], b[:, 0], ab)))
+    if a.shape[1] == 1 and strata.max(initial=0) <= _EXACT_UP_TO:
+        above, n = ab > expected, np.broadcast_to(strata, a.shape)
+        p[above] = _hypergeometric_tail(*(c[above].astype(float) for c in (n[:, 0], a[:, 0], b[:, 0], ab)))
     else:
         above = ab >= expected + 1
         trials = np.minimum(a, b).sum(axis=1)[above]
@@ -26,7 +26,7 @@ def p_values(strata: np.ndarray, a: np.ndarray, b: np.ndarray, ab: np.ndarray) -
     return p.clip(LEAST_P, 1)
 
 
-def _hypergeometric_tail(n: float, a: np.ndarray, b: np.ndarray, ab: np.ndarray) -> np.ndarray:
+def _hypergeometric_tail(n: np.ndarray, a: np.ndarray, b: np.ndarray, ab: np.ndarray) -> np.ndarray:
     """The first term, then each from the one before until they vanish. SciPy's `sf` is a hundred times slower."""
     from scipy.special import gammaln
 
@@ -37,7 +37,7 @@ def _hypergeometric_tail(n: float, a: np.ndarray, b: np.ndarray, ab: np.ndarray)
         term, ab = term * (a - ab) * (b - ab) / ((ab + 1) * (n - a - b + ab + 1)), ab + 1
         total[active] += term
         going = term > 1e-17 * total[active]
-        active, term, a, b, ab = (values[going] for values in (active, term, a, b, ab))
+        active, term, n, a, b, ab = (values[going] for values in (active, term, n, a, b, ab))
     return total
 
 

@@ -4,26 +4,8 @@ import math
 
 import numpy as np
 
-LEAST_STRATUM = 200  # transactions
-SIZE_CLASSES = 64
 CHANCE = 0.05  # a pattern with a higher p_chance could be chance
 LEAST_P = 1e-300  # smaller probabilities are reported as this, so that none is 0
-
-
-def size_classes(sizes: np.ndarray) -> np.ndarray:
-    """Half octaves: `(size² − 1).bit_length()`."""
-    squares = np.arange(sizes.max(initial=0) + 1, dtype=float) ** 2
-    return np.frexp(np.maximum(squares - 1, 0))[1].astype(np.uint8)[sizes]
-
-
-def join_classes(totals: np.ndarray) -> np.ndarray:
-    """The stratum of each size class. Classes join from the smallest up, and a short last stratum joins too."""
-    strata, stratum, filled = np.zeros(len(totals), int), 0, 0
-    for size_class, total in enumerate(totals.tolist()):
-        if filled >= LEAST_STRATUM:
-            stratum, filled = stratum + 1, 0
-        strata[size_class], filled = stratum, filled + total
-    return strata if filled >= LEAST_STRATUM else strata.clip(max=max(stratum - 1, 0))
 
 
 def expected_count(a: np.ndarray, b: np.ndarray, strata: np.ndarray) -> np.ndarray:
@@ -36,6 +18,11 @@ def deviance(count: np.ndarray, expected: np.ndarray) -> np.ndarray:
     with np.errstate(all="ignore"):
         excess = count - expected
         return np.where(excess > 1e-12 * count, count * np.log1p(excess / expected) - excess, -np.inf)
+
+
+def design_effect(by_customer: np.ndarray) -> np.ndarray:
+    """Kish's D = Σ o² / Σ o, where o is a customer's count. It is 1 without repeats, and never less."""
+    return (by_customer[:, 1] / by_customer[:, 0].clip(min=1)).clip(min=1)
 
 
 def most_per_transaction(shares: np.ndarray) -> np.ndarray:

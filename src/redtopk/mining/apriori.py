@@ -8,14 +8,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ..candidates.bounds import CountBound
 from ..candidates.filters import Filters, are_confident
 from ..counting import count_parts
 from ..counting.index import Index
+from ..counting.pairs import OrderedBaskets
 from ..data.csr import CSR, ranges, run_starts, scramble, spans
 from ..data.patterns import Kind, Patterns
 from ..measures.surprise import expected_count
-from .bounds import CountBound
-from .projection import ENTRIES, OrderedBaskets, count_extensions, count_items, count_type
+from .projection import ENTRIES, count_extensions, count_type
 from .search import Level, Wanted, scores_by_last_item
 
 _JOINS = 1 << 17  # counted at once
@@ -27,7 +28,7 @@ class Itemsets:
 
     def __init__(self, index: Index, filters: Filters) -> None:
         self.index = index
-        self.item_counts = count_items(index)
+        self.item_counts = index.item_counts
         self._totals = self.item_counts.sum(axis=1)
         self._required = self._required_items(filters)
         # Required items go first, so that each is a prefix; then rare ones, whose few extensions keep the joins small.
@@ -51,7 +52,7 @@ class Itemsets:
         return patterns
 
     def scores(self, children: Level, level: Level, bound: CountBound) -> np.ndarray:
-        return scores_by_last_item(children, level, bound, self.item_counts, self.index.strata)
+        return scores_by_last_item(children, level, bound, self.index)
 
     def children(self, level: Level, least_counts: np.ndarray, wanted: Wanted, is_last: bool) -> Iterator[Level]:
         size, words = level.patterns.shape[1], self.index.universe.words
@@ -187,6 +188,9 @@ class Rules(Itemsets):
         else:
             left = count_parts(self.index, CSR.from_matrix(patterns[:, 1:]))
         expected = expected_count(left, self.item_counts.take(patterns[:, 0], axis=0), self.index.strata)
+        if self.index.gaps:
+            is_head = np.arange(patterns.size) % patterns.shape[1] == 0
+            expected = expected_count(*self.index.gaps.count_sides(CSR.from_matrix(patterns), is_head))
         scores = bound.of_itself(patterns, children.counts, expected)
         if self._min_confidence and len(scores):
             scores[~are_confident(children.counts.sum(axis=1), left.sum(axis=1), self._min_confidence)] = -np.inf

@@ -28,35 +28,29 @@ class Mined(NamedTuple):
 
 
 def descend(task: Task) -> Mined:
-    """Search down to a floor, and select. A gain never exceeds the score, so the least gain is the floor needed."""
+    """Search down to a floor, and select. A gain never exceeds the score, so the least gain is the floor required."""
     descent = _Descent(task)
     floor = descent.first_floor()
     while True:
         descent.search_down_to(floor)
-        try:
-            choice, notes = descent.select()
-        except NoCandidatesError:
-            if descent.can_go_lower:
-                floor = descent.next_floor()
-                continue
-            if descent.complete > 0:
-                raise shortfalls.nothing_fits(task, descent.search, descent.size, descent.outcome.floor) from None
-            raise
-        needed = max(choice.contending(task.ranking.k), 0.0) if descent.floor else 0.0
-        wanted = min(needed, _floor_to_explain(task, choice))
-        if descent.floor > wanted and descent.can_go_lower:
-            floor = max(wanted, descent.next_floor())
-        elif descent.could_fit_at(needed):  # the floor had fallen further than it needed to
-            floor, descent.size = needed, task.max_size
+        if (choice := descent.select()) is None:
+            floor = descent.next_floor()
+            continue
+        to_pick = max(choice.contending(task.ranking.k), 0.0) if descent.floor else 0.0
+        to_explain = min(to_pick, _floor_to_explain(task, choice))
+        if descent.floor > to_explain and descent.can_go_lower:
+            floor = max(to_explain, descent.next_floor())
+        elif descent.could_fit_at(to_pick):  # the floor had fallen further than it needed to
+            floor, descent.size = to_pick, task.max_size
         else:
-            return descent.finish(choice, notes, needed, wanted)
+            return descent.finish(choice, to_pick, to_explain)
 
 
 def _floor_to_explain(task: Task, choice: Choice) -> float:
-    if not (task.similar and task.measure.ceiling):
+    if not (task.similar and (ceiling := task.scoring.measure.ceiling)):
         return math.inf
     least = math.ceil(choice.candidates.counts[choice.picks].min() * task.similar)
-    return float(task.measure.ceiling(np.array(least), task.index.total))
+    return float(ceiling(np.array(least), task.index.total))
 
 
 class _Descent:
@@ -66,9 +60,10 @@ class _Descent:
         self._task = task
         self.search = task.search()
         self.size = task.max_size  # the largest that is still searched
-        self.complete = math.inf  # the lowest floor at which all sizes fitted the limit
+        self._exact_from = math.inf  # the lowest floor at which all sizes fitted the limit
         self._overflowed = -math.inf  # the highest at which they did not
         self._levels: list[Found] = []
+        self._notes: list[str] = []
         self._visited = [0]  # by round
 
     def first_floor(self) -> float:
@@ -86,47 +81,62 @@ class _Descent:
 
     def search_down_to(self, floor: float) -> None:
         self.floor = floor if self.search.bound.negligible <= floor < math.inf else 0.0
-        self.outcome = self.search.run(self.floor, self.size)
-        if overflow := self.outcome.overflow:
+        self._reach = self.search.run(self.floor, self.size)
+        if overflow := self._reach.overflow:
             self._overflowed, self.size = max(self._overflowed, self.floor), max(overflow - 1, 2)
             if overflow == 2:
-                self.outcome = self.search.run(self.floor, self.size)
+                self._reach = self.search.run(self.floor, self.size)
         if self.size == self._task.max_size:
-            self.complete = self.outcome.floor
-        self._levels = self.outcome.levels + [level for level in self._levels if level.codes.shape[1] > self.size]
-        self._visited.append(self.outcome.visited)
+            self._exact_from = self._reach.floor
+        self._levels = self._reach.levels + [level for level in self._levels if level.codes.shape[1] > self.size]
+        self._visited.append(self._reach.visited)
 
     @property
-    def _is_stuck(self) -> bool:
-        """Whether even the pairs were too many."""
-        return self.outcome.floor > self.floor
+    def _pairs_overflow(self) -> bool:
+        return self._reach.floor > self.floor
 
     @property
     def can_go_lower(self) -> bool:
-        return self.floor > 0 and not self._is_stuck
+        return self.floor > 0 and not self._pairs_overflow
 
     def could_fit_at(self, floor: float) -> bool:
-        return self._overflowed < floor * (1 - MARGIN) and floor < self.complete and self.size < self._task.max_size
+        return self._overflowed < floor * (1 - MARGIN) and floor < self._exact_from and self.size < self._task.max_size
 
-    def select(self) -> tuple[Choice, list[str]]:
-        task, levels, notes = self._task, self._levels, list[str]()
-        if not any(len(level.counts) for level in levels):  # finding the cause takes a search of its own
-            raise NoCandidatesError() if self.can_go_lower else shortfalls.nothing_found(task, self.search)
+    def select(self) -> Choice | None:
+        """None if there is nothing to pick yet. Where the floor can go no lower, that is an error."""
+        task = self._task
+        try:
+            if any(len(level.counts) for level in self._levels):
+                return self._choose()
+            if not self.can_go_lower:
+                raise shortfalls.nothing_found(task, self.search)
+        except NoCandidatesError:
+            if not self.can_go_lower and self._exact_from > 0:
+                raise shortfalls.nothing_fits(task, self.search, self.size, self._reach.floor) from None
+            if not self.can_go_lower:
+                raise
+        return None
+
+    def _choose(self) -> Choice:
+        task, levels, notes = self._task, self._levels, self._notes
+        notes.clear()
         codes = CSR.concatenate([CSR.from_matrix(level.codes) for level in levels])
         patterns = Patterns(self.search.space.kind, task.index.vocabulary, codes.compact())
         candidates = Candidates(patterns, task.index, task.origin, np.concatenate([level.counts for level in levels]))
         if self.search.bound.needs_expected:
             candidates.bounds = np.concatenate([level.bounds for level in levels])
         candidates = narrow(candidates, task.filters, notes, max_conditions=task.max_conditions)
-        return choose(candidates, task.measure, task.ranking, task.monitor, notes), notes
+        return choose(candidates, task.scoring, task.ranking, task.monitor, notes)
 
-    def finish(self, choice: Choice, notes: list[str], needed: float, wanted: float) -> Mined:
-        task, bound, visited = self._task, self.search.bound, self.outcome.visited
-        if self.complete <= needed:
-            if self.complete > wanted:
-                notes.append(f"the explanation counts only the patterns that {bound.spell(self.complete)}")
+    def finish(self, choice: Choice, to_pick: float, to_explain: float) -> Mined:
+        task, bound, visited, notes = self._task, self.search.bound, self._reach.visited, self._notes
+        if self._exact_from <= to_pick:
+            if self._exact_from > to_explain:
+                notes.append(f"the explanation counts only the patterns that {bound.spell(self._exact_from)}")
             return Mined(choice, notes, visited)
-        pairs_from = self.outcome.floor if self._is_stuck else None
-        notes.append(shortfalls.what_was_searched(task, self.search, self.size, pairs_from, self.complete))
-        min_count = None if task.measure.of_excess or self.complete == math.inf else bound.count_at(self.complete)
-        return Mined(choice, notes, visited, self.size - self._is_stuck, min_count)
+        pairs_from = self._reach.floor if self._pairs_overflow else None
+        notes.append(shortfalls.what_was_searched(task, self.search, self.size, pairs_from, self._exact_from))
+        min_count = (
+            None if task.scoring.allows_for_chance or self._exact_from == math.inf else bound.count_at(self._exact_from)
+        )
+        return Mined(choice, notes, visited, self.size - self._pairs_overflow, min_count)

@@ -8,12 +8,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ..candidates.bounds import CountBound
 from ..candidates.filters import Filters
 from ..counting.index import Index
 from ..data.csr import CSR, ranges, run_starts, spans, stable_order
 from ..data.patterns import Kind
-from .bounds import CountBound
-from .projection import ENTRIES, count_extensions, count_items
+from .projection import ENTRIES, count_extensions
 from .search import Level, Wanted, scores_by_last_item
 
 
@@ -29,7 +29,7 @@ class Sequences:
         self._backwards = bool(ends.any())
         self._allowed = ~filters.marks("exclude", index.vocabulary)
         self._starts = self._allowed & ends if self._backwards else self._allowed
-        self._owners = np.repeat(np.arange(len(events) - 1, dtype=np.int32), np.diff(events))  # of each event
+        self._owners = index.owners
         self._events, self._postings = index.baskets, index.postings
         if self._backwards:
             self._events = index.baskets.take(ranges(-events[1:] + 1, np.diff(events)) * -1)
@@ -43,7 +43,7 @@ class Sequences:
         is_last = np.append(is_first[1:], True)[: len(is_first)]
         self._lasts = CSR.from_pairs(postings.values[is_last], items[is_last], len(self._events))  # by event
         self._keys = items * np.int64(len(self._events)) + postings.values  # ascending, for searching
-        self.item_counts = count_items(index, CSR(self._lasts.values, self._lasts.offsets.take(events)))
+        self.item_counts = index.item_counts
 
     def roots(self) -> Level:
         items = np.flatnonzero(self._starts & (self._postings.sizes > 0))
@@ -55,7 +55,7 @@ class Sequences:
         return in_order + np.arange(patterns.shape[1]) * len(self._allowed)
 
     def scores(self, children: Level, level: Level, bound: CountBound) -> np.ndarray:
-        return scores_by_last_item(children, level, bound, self.item_counts, self.index.strata)
+        return scores_by_last_item(children, level, bound, self.index)
 
     def children(self, level: Level, least_counts: np.ndarray, wanted: Wanted, is_last: bool) -> Iterator[Level]:
         assert level.ends is not None

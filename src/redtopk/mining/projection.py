@@ -10,23 +10,6 @@ from ..data.csr import CSR, run_starts
 ENTRIES = 1 << 18  # items read at once
 
 
-class OrderedBaskets:
-    """The baskets with some items only, each as its place in their order. What may follow an item stands after it."""
-
-    def __init__(self, index: Index, items: np.ndarray) -> None:
-        lists = index.postings.take(items)
-        sizes = np.bincount(lists.values, minlength=len(index.baskets))
-        self.rows = CSR.from_sizes(np.empty(len(lists.values), np.min_scalar_type(len(items))), sizes)
-        self.owners = np.repeat(np.arange(len(sizes), dtype=lists.values.dtype), sizes)
-        self.ends = lists.with_values(np.empty(len(lists.values), np.uint32))  # where each item stands
-        free = self.rows.offsets[:-1].copy()
-        for place in range(len(items)):
-            tids = lists[place].astype(np.intp)
-            self.ends[place][:] = positions = free.take(tids)
-            self.rows.values[positions], free[tids] = place, positions + 1
-        self.mean_size = self.rows.size_seen_by_values()
-
-
 class Extensions(NamedTuple):
     """Pairs of a pattern and an item, in that order."""
 
@@ -81,9 +64,3 @@ def _renumbered(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def count_type(index: Index) -> type:
     return np.int32 if index.total < 2**31 else np.int64
-
-
-def count_items(index: Index, items: CSR | None = None) -> np.ndarray:
-    """By item and stratum: in the baskets, or else in these rows of distinct items, one per transaction."""
-    lists = index.postings if items is None else items.transposed(len(index.postings))
-    return index.count_tid_lists(lists).astype(count_type(index))

@@ -5,14 +5,16 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from ..candidates.bounds import CountBound
+from ..counting.index import Index
 from ..data.csr import CSR
 from ..data.monitor import Monitor
 from ..data.patterns import Kind
 from ..measures.surprise import expected_count
-from .bounds import CountBound
 
 _NEAR = 0.25  # of the floor: a last-level pattern that scores less does not even hint at where the floor should be
 _PASSED_OVER = 1 / 16  # of a candidate: the cost of a pattern that was counted and not kept
+_COUNT = 1 / 4  # of a candidate: the cost of one more count of it, for a split or an overlap
 _OCCURRENCES = 64  # cost as much as a candidate
 
 
@@ -30,14 +32,15 @@ class Level(NamedTuple):
         return Level(self.patterns.take(rows, axis=0), self.counts.take(rows, axis=0), self.parents.take(rows), ends)
 
 
-def scores_by_last_item(
-    children: Level, level: Level, bound: CountBound, item_counts: np.ndarray, strata: np.ndarray
-) -> np.ndarray:
+def scores_by_last_item(children: Level, level: Level, bound: CountBound, index: Index) -> np.ndarray:
     """Bounds from the one split whose sides are already counted: a child's parent and its last item."""
-    expected = np.zeros(0)
-    if bound.needs_expected:
-        last = item_counts.take(children.patterns[:, -1], axis=0)
-        expected = expected_count(level.counts.take(children.parents, axis=0), last, strata)
+    expected, patterns = np.zeros(0), children.patterns
+    if bound.needs_expected and index.gaps:
+        is_left = np.arange(patterns.size) % patterns.shape[1] < patterns.shape[1] - 1
+        expected = expected_count(*index.gaps.count_sides(CSR.from_matrix(patterns), is_left))
+    elif bound.needs_expected:
+        last = index.item_counts.take(patterns[:, -1], axis=0)
+        expected = expected_count(level.counts.take(children.parents, axis=0), last, index.strata)
     return bound.of_itself(children.patterns, children.counts, expected)
 
 
@@ -77,7 +80,7 @@ class Found(NamedTuple):
         return Found(self.codes[wanted], self.counts[wanted], self.bounds[wanted])
 
 
-class Outcome(NamedTuple):
+class Reach(NamedTuple):
     levels: list[Found]  # pairs first
     floor: float  # higher than was asked for if even the pairs were too many
     overflow: int | None  # the size at which the patterns passed the limit; the smaller ones are complete
@@ -88,18 +91,26 @@ class Search:
     """A pattern of a given size uses up `cost(size)` of the limit."""
 
     def __init__(
-        self, space: Space, bound: CountBound, min_count: int, limit: int, cost: Callable[[int], int], monitor: Monitor
+        self,
+        space: Space,
+        bound: CountBound,
+        min_count: int,
+        limit: int,
+        cost: Callable[[int], int],
+        monitor: Monitor,
+        k: int = 1,
     ) -> None:
         self.space = space
         self.bound = bound
         self.min_count = min_count
         self._limit = limit
         self._cost = cost
+        self._k = k
         self._monitor = monitor
         self._roots = space.roots()
         self.root_bounds = bound.of_growth(self._roots.patterns, self._roots.counts)
 
-    def run(self, floor: float, max_size: int) -> Outcome:
+    def run(self, floor: float, max_size: int) -> Reach:
         def wanted(patterns: np.ndarray, counts: np.ndarray) -> np.ndarray:
             return self.bound.of_growth(patterns, counts) >= floor
 
@@ -117,9 +128,10 @@ class Search:
                 grown += [] if is_last else [children]
                 visited += len(bounds)
                 spent += self._spending(children, len(found[-1].counts), is_last)
+                spent += np.count_nonzero(bounds >= floor) * self.bound.cost(size, self._k) * _COUNT
                 self._monitor.progress("Mining", visited)
                 if spent > self._limit and max_size > 2:
-                    return Outcome(levels, floor, size, visited)
+                    return Reach(levels, floor, size, visited)
                 if spent > self._limit:
                     pairs, floor = self._best_that_fit(Found.concatenate(found), floor)
                     found, spent = [pairs], len(pairs.counts) * self._cost(2)
@@ -127,7 +139,7 @@ class Search:
             if not grown:
                 break
             level = _concatenate(grown)
-        return Outcome(levels, floor, None, visited)
+        return Reach(levels, floor, None, visited)
 
     def _spending(self, children: Level, kept: int, is_last: bool) -> float:
         number, size = children.patterns.shape

@@ -2,13 +2,18 @@
 
 import math
 
+import numpy as np
+
+from ..candidates.bounds import CountBound
 from ..candidates.choice import nothing_beats_chance
 from ..candidates.filters import Filters, spell_support
+from ..candidates.scoring import Scoring
+from ..counting import Database
+from ..counting.postings import Postings
 from ..data.errors import NoCandidatesError, UsageError
 from ..data.wording import option, quote, setting
 from ..measures.formulas import MEASURES
 from .apriori import Itemsets
-from .bounds import CountBound
 from .prefixspan import Sequences
 from .search import Search
 from .task import Task
@@ -53,30 +58,42 @@ def needs_threshold(task: Task) -> UsageError:
     count = max(2, min(total // 100, max(20, total // 1000)))
     while search.run(count / total, len(task.index.vocabulary) + 2).overflow:
         count = math.ceil(count * 1.25)
-    what = setting(measure=task.measure.name) if task.filters.fdr is None else option("fdr")
+    what = setting(measure=task.scoring.measure.name) if task.filters.fdr is None else option("fdr")
     return UsageError(
         f"{what} needs {option('min_support')} or {option('min_count')}, since no bound limits its search. "
         f"For these transactions, try {setting(min_count=count)} (a support of {count / total:.2g})"
     )
 
 
+def single_items(database: Database) -> NoCandidatesError | None:
+    """The error for transactions that have nothing to go together."""
+    if database.add_up(_count_larger)[0]:
+        return None
+    if database.sequential:
+        return NoCandidatesError("no sequence has more than one event. Are the ids and the times the right columns?")
+    example = "".join(f", such as {quote(name)}" for name in database.vocabulary.names[:1])
+    question = f"Is the separator wrong ({option('transactions_separator')})?"
+    return NoCandidatesError(f"no transaction has more than one item{example}. {question}")
+
+
+def _count_larger(index: Postings) -> list[np.ndarray]:
+    return [(index.sizes() + bool(index.vocabulary.targets) > 1).sum()]
+
+
 def nothing_found(task: Task, search: Search) -> NoCandidatesError:
     index, filters = task.index, task.filters
-    if (index.sizes() + bool(index.vocabulary.targets)).max() < 2:
-        if index.sequential:
-            return NoCandidatesError(
-                "no sequence has more than one event. Are the ids and the times the right columns?"
-            )
-        example = "".join(f", such as {quote(name)}" for name in index.vocabulary.names[:1])
-        question = f"Is the separator wrong ({option('transactions_separator')})?"
-        return NoCandidatesError(f"no transaction has more than one item{example}. {question}")
+    if error := single_items(index):
+        return error
+    if 0 < (best := _highest_pair_count(task) if search.min_count > 1 else 0) < search.min_count:
+        error = filtered_out(filters, task.scoring, f"; the highest support is {spell_support(best, index.total)}")
+    return error or filtered_out(filters, task.scoring) or nothing_beats_chance(search.space.kind, task.scoring, index)
+
+
+def filtered_out(filters: Filters, scoring: Scoring, also: str = "") -> NoCandidatesError | None:
     names = ("min_support", "min_count", "max_size", "rhs", "lhs", "include", "exclude", "min_confidence")
-    given = ", ".join(option(name) for name in names if filters.given(name))
-    if task.measure.of_excess and not given:
-        return nothing_beats_chance(search.space.kind, task.measure, index)
-    best = _highest_pair_count(task) if search.min_count > 1 else 0
-    also = " and is more frequent than expected" * bool(task.measure.of_excess)
-    also = f"; the highest support is {spell_support(best, index.total)}" if 0 < best < search.min_count else also
+    if not (given := ", ".join(option(name) for name in names if filters.given(name))) and scoring.allows_for_chance:
+        return None
+    also = also or f" and {scoring.shortfall}" * scoring.allows_for_chance
     return NoCandidatesError(
         f"no candidates are left: no pattern of two or more items passes {given or 'at all'}{also}"
     )

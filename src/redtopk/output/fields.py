@@ -9,7 +9,8 @@ from ..measures.surprise import CHANCE, LEAST_P
 from ..results.result import Findings, Pick
 
 NUMBERS = (
-    *("significance", "gain", "count", "support", "covered", "confidence", "lift", "leverage", "p_value", "p_adjusted"),
+    *("significance", "gain", "count", "customers", "support", "covered", "confidence", "lift", "leverage"),
+    *("p_value", "p_adjusted"),
     *("expected", "p_chance", "rate", "overall_rate", "risk_ratio", "risk_ratio_low", "risk_ratio_high"),
     *("cases_covered", "value", "excess_value"),
 )
@@ -17,7 +18,17 @@ SHARES = ("support", "covered", "confidence", "coverage", "rate", "overall_rate"
 COMPARED = ("objective", "coverage", "largest_overlap")
 # For people, the most telling first: a narrow table drops columns from the end.
 _SHOWN = (
-    *("significance", "count", "rate", "overall_rate", "risk_ratio", "cases_covered", "excess_value", "expected"),
+    *(
+        "significance",
+        "count",
+        "customers",
+        "rate",
+        "overall_rate",
+        "risk_ratio",
+        "cases_covered",
+        "excess_value",
+        "expected",
+    ),
     *("p_adjusted", "confidence", "p_chance", "value", "gain", "support", "lift", "covered", "leverage", "p_value"),
 )
 _HEADINGS = {"overall_rate": "overall", "cases_covered": "cases", "risk_ratio": "risk ratio", "p_chance": "p_chance"}
@@ -39,11 +50,13 @@ def flat(findings: Findings, explain: bool) -> list[dict[str, Any]]:
         row = {"rank": pick.rank, "pattern": pick.pattern} | {n: getattr(pick, n) for n in NUMBERS if n in used}
         if findings.kind is Kind.RULE:
             row |= {"lhs": in_braces(pick.parts[0]), "rhs": in_braces(pick.parts[1])}
+        if pick.theme and pick.theme_shares:
+            shares = in_braces(f"{share:.4g}" for share in pick.theme_shares)
+            row |= {"theme": in_braces(pick.theme), "theme_count": pick.theme_count, "theme_shares": shares}
         if pick.validation:
             row |= {f"validation_{name}": value for name, value in pick.validation.items()} | {"held": pick.held}
         if explain and findings.comparison:
             row |= {"stands_for": pick.stands_for, "neighbours": "; ".join(n.pattern for n in pick.neighbours or ())}
-            row |= {} if pick.companions is None else {"companions": in_braces(c.item for c in pick.companions)}
             row |= {} if pick.funnel is None else {"funnel": in_braces(pick.funnel)}
         rows.append(row)
     return rows
@@ -60,7 +73,7 @@ def shown(findings: Findings) -> list[tuple[Pick, dict[str, str], dict[str, str]
     if findings.measure not in headings.values():
         headings["significance"] = findings.measure
     if "rate" in names:  # it is the confidence, and says more than the score
-        leading = [name for name in names[1:] if name in _SHOWN[:6]]
+        leading = [name for name in names[1:] if name in _SHOWN[:7]]
         names = leading + [name for name in names if name not in (*leading, "confidence")]
     largest = {name: max(abs(v) if math.isfinite(v := row.get(name, 0)) else 0 for _, row, _ in rows) for name in names}
 
@@ -109,7 +122,22 @@ def exact(findings: Findings, value: float) -> str:
 
 
 def marked_rank(pick: Pick) -> str:
-    return f"{pick.rank}{'?' * pick.could_be_chance}"
+    return f"{pick.rank}{mark(pick)}"
+
+
+def mark(pick: Pick) -> str:
+    return "<" if pick.is_rarer else "?" if pick.could_be_chance else ""
+
+
+def further_items(pick: Pick) -> list[tuple[str, float]]:
+    """Those of its theme that its pattern lacks, each with its share of the theme's transactions."""
+    pairs = zip(pick.theme or (), pick.theme_shares or (), strict=True)
+    return [(str(item), share) for item, share in pairs if item not in pick.items]
+
+
+def theme(pick: Pick) -> list[str]:
+    further = ", ".join(f"{item} {share:.0%}" for item, share in further_items(pick))
+    return [f"with {further}"] * bool(further)
 
 
 def verdict(pick: Pick) -> str:
@@ -118,16 +146,18 @@ def verdict(pick: Pick) -> str:
 
 def footer(findings: Findings) -> list[str]:
     patterns = plural(len(findings), findings.kind)
-    if findings.patterns_name and findings.measure not in ("surprise", "value"):
+    if findings.patterns_name and not findings.allows_for_chance:
         patterns = f"{len(findings):,} of {plural(findings.n_candidates, findings.kind)}"
     summary = (
         f"{patterns} in {plural(findings.n_transactions, findings.provenance.unit)}, "
-        f"by {findings.measure} and {findings.method.upper()}; objective {brief(findings.objective)}"
+        f"by {findings.measure}{method(findings)}; objective {brief(findings.objective)}"
     )
-    return [
-        summary,
-        *[f"? could be chance: p_chance is above {CHANCE}"] * any(pick.could_be_chance for pick in findings),
-    ]
+    legend = {"?": f"could be chance: p_chance is above {CHANCE}", "<": "rarer than expected"}
+    return [summary, *(f"{sign} {meaning}" for sign, meaning in legend.items() if sign in map(mark, findings))]
+
+
+def method(findings: Findings) -> str:
+    return " given those above" if findings.method == "conditional" else f" and {findings.method.upper()}"
 
 
 def comparison(findings: Findings) -> list[tuple[str, str, str]]:
@@ -143,13 +173,11 @@ def comparison_sentence(findings: Findings) -> str:
 
 
 def explanation(pick: Pick) -> list[str]:
-    """A pick's funnel or companions, and what it stands for, in a few lines."""
+    """A pick's funnel, and what it stands for, in a few lines."""
     lines = []
     if pick.funnel:
         steps = (f"{', '.join(part)} {count:,}" for part, count in zip(pick.parts, pick.funnel, strict=True))
         lines.append("funnel: " + " > ".join(steps))
-    if pick.companions:
-        lines.append("often with: " + ", ".join(f"{item} {share:.0%}" for item, share in pick.companions))
     if not pick.stands_for:
         return [*lines, "stands for no other candidate"]
     best = [f"  {n.pattern} {n.significance:.6g}, similarity {n.similarity:.2f}" for n in pick.neighbours or ()]

@@ -38,6 +38,9 @@ def to_frame(selection: Findings, library: str | None, given_library: str | None
 
 
 def _items(pick: Pick) -> dict[str, list[Any]]:
+    theme: dict[str, list[Any]] = (
+        {"theme": list(pick.theme), "theme_shares": list(pick.theme_shares or ())} if pick.theme else {}
+    )
     if pick.lhs and pick.rhs:
-        return {"lhs": list(pick.lhs), "rhs": list(pick.rhs)}
-    return {"sequence": list(map(list, pick.events))} if pick.events else {"items": list(pick.items)}
+        return {"lhs": list(pick.lhs), "rhs": list(pick.rhs)} | theme
+    return {"sequence": list(map(list, pick.events))} if pick.events else {"items": list(pick.items)} | theme

@@ -61,6 +61,6 @@ def _item_map(picks: list[Pick]) -> dict[str, dict[int, str]]:
             for name in part:
                 roles.setdefault(name, {})[pick.rank] = "then" if 0 < place == len(pick.parts) - 1 else "given"
     for pick in picks:
-        for item, _ in pick.companions or ():
+        for item, _ in fields.further_items(pick):
             roles.get(str(item), {})[pick.rank] = "with"
     return roles

@@ -8,7 +8,14 @@ from ..data.wording import printable
 from ..results.result import Findings
 from . import Style, fields
 
-_ESSENTIAL = ("count", "rate", "overall", "risk ratio", "cases")  # with the first, kept even if patterns must wrap
+_ESSENTIAL = (
+    "count",
+    "customers",
+    "rate",
+    "overall",
+    "risk ratio",
+    "cases",
+)  # with the first, kept even if patterns must wrap
 _LEAST_ROOM = 20  # for the patterns
 _PHRASE = r".+?(?:, ?| (?==> )|$)"
 
@@ -17,7 +24,7 @@ def render(findings: Findings, style: Style) -> str:
     shown = fields.shown(findings)
     rows = [cells for _, *both in shown for cells in both]
     widths = {name: max(cell_len(printable(name)), *(len(row.get(name, "")) for row in rows)) + 2 for name in rows[0]}
-    has_marks = any(pick.could_be_chance for pick in findings)
+    has_marks = any(map(fields.mark, findings))
     rank_width = len(str(len(findings))) + has_marks
     heading, patterns = "pattern", [printable(pick.pattern) for pick in findings]
     if findings[0].risk_ratio is not None and len({pick.rhs for pick in findings}) == 1:  # one target is said once
@@ -49,14 +56,14 @@ def render(findings: Findings, style: Style) -> str:
         return [f"{' ' * rank_width if i else rank}  {line}" for i, line in enumerate(lines)]
 
     def rank(text: str) -> str:
-        return (text if text.endswith("?") or not has_marks else text + " ").rjust(rank_width)
+        return (text if text.endswith(("?", "<")) or not has_marks else text + " ").rjust(rank_width)
 
     rule = "─" * (rank_width + 2 + column + sum(widths.values()))
     lines = [*entry(rank("#"), heading, {name: printable(name) for name in widths}), rule]
     for (pick, row, recount), pattern, label in zip(shown, patterns, recounts, strict=True):
         lines += entry(rank(fields.marked_rank(pick)), pattern, row)
         lines += entry(" " * rank_width, label, recount) if recount else []
-        details = fields.explanation(pick) if style.explain else []
+        details = fields.theme(pick) + (fields.explanation(pick) if style.explain else [])
         details += ["tids: " + fields.tid_set(findings, pick)] if style.tids else []
         for detail in details:
             margin = " " * (rank_width + 4 + len(detail) - len(detail.lstrip()))

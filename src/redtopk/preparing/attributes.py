@@ -9,11 +9,12 @@ from ..data.schema import Role, Type
 from ..data.transactions import Provenance, Transactions
 from ..data.vocabulary import BLANK, Threshold, Vocabulary, name_of
 from ..data.wording import option, quote, setting
+from ..reading.cells import FEW_VALUES
 from ..reading.columns import Labels, Rows
 from ..reading.layouts.recognition import Layout
 from ..reading.layouts.roles import Evidence
 from ..reading.layouts.wide import weights
-from ..reading.values import FEW_VALUES, answers, categories, numbers
+from ..reading.values import answers, categories, numbers
 
 _PERCENTILES = np.array([10, 25, 50, 75, 90])
 
@@ -34,10 +35,14 @@ def from_attributes(
     thresholds: Mapping[str, Threshold] | None,
 ) -> Transactions:
     """`thresholds` are those of another table, whose patterns are to be counted in this one."""
-    items, columns = _Items(rows, provenance, evidence, thresholds), []
+    items, columns, gaps = _Items(rows, provenance, evidence, thresholds), [], {}
     for place in layout.columns:
         if rows.schema[place].role is Role.ATTRIBUTE:
+            known, title = len(items.vocabulary), rows.schema[place].name
             columns += (found := list(items.of_column(place)))
+            items.vocabulary.columns |= dict.fromkeys(items.vocabulary.names[known:], title)
+            if outcomes is None and (is_blank := rows.columns[place].is_blank()).any():
+                gaps[title] = np.flatnonzero(is_blank)
             if outcomes is not None and any(_gives_away(ids, outcomes) for ids in found):
                 advice = setting(ignore_column=rows.schema[place].name)
                 provenance.notes.append(f"the column {rows.title(place)} gives the target away; {advice} leaves it out")
@@ -45,7 +50,10 @@ def from_attributes(
         cause = f"no column is left for the items; {option('transactions_format')} reads it otherwise"
         raise rows.sample.origin.error(None, cause)
     baskets = CSR.from_matrix(np.column_stack(columns))
-    transactions = Transactions(items.vocabulary, baskets.keep(baskets.values != BLANK).compact())
+    transactions = Transactions(items.vocabulary, baskets.keep(baskets.values != BLANK).compact(), gaps=gaps)
+    items.vocabulary.twins = _twins(
+        rows, [place for place in layout.columns if rows.schema[place].role is Role.ATTRIBUTE]
+    )
     if ids := [place for place in layout.ids if rows.schema[place].role is not Role.ATTRIBUTE]:
         transactions.labels = Labels([rows.columns[place] for place in ids])
     if (weight := rows.having(Role.QUANTITY)) is not None:
@@ -123,6 +131,27 @@ class _Items:
         """Their ids, and last BLANK."""
         self.vocabulary.groups |= dict.fromkeys(names, ("column", place))
         return np.array([*self.vocabulary.add(names), BLANK], np.int32)
+
+
+def _twins(rows: Rows, places: list[int]) -> list[list[str]]:
+    """The groups of columns that divide the rows alike. Values that seldom repeat must also stand in one order."""
+
+    def division(place: int, some: Rows) -> bytes:
+        codes = some.columns[place].known_codes()
+        if rows.schema[place].type is Type.NUMBER and 2 * len(rows.columns[place].values) > len(rows):
+            return np.argsort(numbers(some, place, strict=False), kind="stable").tobytes()
+        _, firsts, inverse = np.unique(codes, return_index=True, return_inverse=True)
+        return (
+            np.where(codes < 0, -1, firsts[inverse]).tobytes() if len(firsts) > 1 or some is not rows else b"%d" % place
+        )
+
+    groups = [places]
+    for some in (rows.keep(np.arange(len(rows)) < 1000), rows):  # the first rows tell nearly all apart
+        found: dict[bytes, list[int]] = {}
+        for place in (place for group in groups for place in group):
+            found.setdefault(division(place, some), []).append(place)
+        groups = [group for group in found.values() if len(group) > 1]
+    return [[rows.schema[place].name for place in group] for group in groups]
 
 
 def _gives_away(codes: np.ndarray, outcomes: np.ndarray) -> bool:

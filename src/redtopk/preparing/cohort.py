@@ -10,10 +10,11 @@ from ..data.schema import Role, Type
 from ..data.transactions import Provenance, Transactions
 from ..data.vocabulary import BLANK, Threshold
 from ..data.wording import option, plural, quote, setting
+from ..reading.cells import FEW_VALUES
 from ..reading.columns import Rows, one_each
 from ..reading.layouts import Records
 from ..reading.layouts.roles import Evidence
-from ..reading.values import FEW_VALUES, categories, numbers
+from ..reading.values import categories, numbers
 from .attributes import from_attributes, percentiles
 from .conditions import evaluate
 from .question import Question, Test

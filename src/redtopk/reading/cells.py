@@ -14,6 +14,7 @@ from ..data.vocabulary import plain
 from ..data.wording import quote
 
 MISSING = {"", "na", "n/a", "nan", "<na>", "null", "none", "?", "#n/a", "\\n", "(not set)"}  # in any letter case
+FEW_VALUES = 8  # a column with no more is never free text, and is not cut into ranges
 # Spreadsheets write TRUE and FALSE in the user's language.
 _TRUTH = dict.fromkeys(("true", "yes", "wahr", "vrai", "verdadero", "vero"), True)
 _TRUTH |= dict.fromkeys(("false", "no", "falsch", "faux", "falso"), False)

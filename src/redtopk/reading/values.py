@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from ..data.schema import Type
 from ..data.vocabulary import BLANK, fold, name_of
 from .cells import (
+    FEW_VALUES,
     MISSING,
     as_number,
     has_decimal_comma,
@@ -26,7 +27,6 @@ from .cells import (
 from .columns import Column, Rows, is_text
 from .table import from_numpy, to_list, to_numpy
 
-FEW_VALUES = 8  # a column with no more is never free text, and is not cut into ranges
 _CODE = r"0\d+$"  # 007 is no number
 _MARKS = ",;|"  # between the answers of a multiple choice
 

@@ -1,7 +1,6 @@
-"""What each pick stands for, what comes with it, and what the selection gained over sorting."""
+"""What each pick stands for, and what the selection gained over sorting."""
 
-import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import Any
 
@@ -14,29 +13,19 @@ from ..counting.similarity import ItemSimilarity
 from ..data.csr import CSR
 from ..data.monitor import Monitor
 from ..data.patterns import Kind, Patterns
-from ..measures.surprise import CHANCE, expected_count, log_tail
 from ..selection.greedy import LazyGreedy
 from ..selection.objectives import OBJECTIVES, in_batches
-from .result import Companion, Comparison, Neighbour, Profile
+from .result import Comparison, Neighbour, Profile
 
 SIMILAR = 0.5
-SHOWN = 3  # neighbours, and companions
+SHOWN = 3  # neighbours
 MAP_SIZE = 200  # patterns on a side of an overlap map
-# A companion is in this share of a pick's transactions, and so many times as often as expected.
-_OFTEN, _LIFT = 0.2, 1.5
 
 
-def explain(choice: Choice, picked: Candidates, has_companions: bool, monitor: Monitor) -> dict[str, list[Any]]:
+def explain(choice: Choice, picked: Candidates, monitor: Monitor) -> dict[str, list[Any]]:
     """Columns of the picks."""
-    database, counts = picked.database, picked.counts
-    items = np.flatnonzero(database.item_totals >= _OFTEN * counts.min())
-    codes = CSR.concatenate([picked.patterns.whole, CSR.from_matrix(items[:, None])])
-    both = Patterns(kind_counted(database), database.vocabulary, codes)
-    shares = database.tidsets(both).overlaps(len(picked) + np.arange(len(items)), np.arange(len(picked))) / counts
-    columns = _neighbourhoods(choice, items, shares, monitor)
-    if has_companions:
-        columns["companions"] = list(_companions(picked, items, shares))
-    if database.sequential:
+    columns = neighbourhoods(choice, monitor)
+    if picked.database.sequential:
         columns["funnel"] = [tuple(steps.tolist()) for steps in funnels(picked)]
     return columns
 
@@ -51,24 +40,34 @@ def funnels(picked: Candidates) -> list[np.ndarray]:
     return np.split(count_parts(picked.database, prefixes).sum(axis=1), np.cumsum(steps)[:-1])
 
 
-def _neighbourhoods(choice: Choice, items: np.ndarray, shares: np.ndarray, monitor: Monitor) -> dict[str, list[Any]]:
-    """For each pick, the unpicked candidates to which it is the most similar one.
-
-    Each item of such a candidate is in at least SIMILAR of the pick's transactions, which rules most out uncounted.
-    """
-    scored, patterns = choice.scored, choice.candidates.patterns
+def _may_be_similar(choice: Choice) -> np.ndarray:
+    """Each item of a similar candidate is in at least SIMILAR of a pick's transactions. That rules most out."""
+    picked, patterns = choice.picked(), choice.candidates.patterns
+    if isinstance(choice.similarity, ItemSimilarity):
+        return np.ones(len(patterns), bool)
+    database, counts = picked.database, picked.counts
+    items = np.flatnonzero(database.item_totals >= SIMILAR * counts.min())
+    codes = CSR.concatenate([picked.patterns.whole, CSR.from_matrix(items[:, None])])
+    both = Patterns(kind_counted(database), database.vocabulary, codes)
+    shares = database.tidsets(both).overlaps(len(picked) + np.arange(len(items)), np.arange(len(picked))) / counts
     is_near = np.zeros(patterns.stride, bool)
     is_near[items[shares.max(axis=1, initial=0) >= SIMILAR]] = True
-    possible = patterns.items.reduce(np.logical_and, is_near) | isinstance(choice.similarity, ItemSimilarity)
+    return patterns.items.reduce(np.logical_and, is_near)
+
+
+def neighbourhoods(choice: Choice, monitor: Monitor, owners: np.ndarray | None = None) -> dict[str, list[Any]]:
+    """For each pick, the unpicked candidates that it owns, or else those to which it is the most similar one."""
+    scored, patterns = choice.scored, choice.candidates.patterns
+    possible = _may_be_similar(choice) if owners is None else owners >= 0
     possible[choice.picks] = False
     members, nearest, similarity = np.flatnonzero(possible), [np.zeros(0, int)], [np.zeros(0)]
     for some in in_batches(members, len(choice.picks)):
         similarities = choice.similarity(some, choice.picks)
-        nearest.append(similarities.argmax(axis=1))
-        similarity.append(similarities.max(axis=1))
+        nearest.append(similarities.argmax(axis=1) if owners is None else owners[some])
+        similarity.append(similarities[np.arange(len(some)), nearest[-1]])
         monitor.progress("Explaining", int(some[-1]) + 1, len(patterns))
     pick_of, closeness = np.concatenate(nearest), np.concatenate(similarity)
-    kept = closeness >= SIMILAR
+    kept = (closeness >= SIMILAR) | (owners is not None)
     if patterns.kind is Kind.RULE:
         for i in np.flatnonzero(closeness == 1).tolist():
             kept[i] = patterns.parts(members[i])[::-1] != patterns.parts(choice.picks[pick_of[i]])
@@ -89,27 +88,9 @@ def _neighbourhoods(choice: Choice, items: np.ndarray, shares: np.ndarray, monit
     return {"stands_for": list(map(len, groups)), "neighbours": [tuple(islice(best(g), SHOWN)) for g in groups]}
 
 
-def _companions(picked: Candidates, items: np.ndarray, shares: np.ndarray) -> Iterator[tuple[Companion, ...]]:
-    """The items that beat chance in each pick's transactions, the most frequent there first."""
-    database, vocabulary = picked.database, picked.database.vocabulary
-    is_often = shares.max(axis=1, initial=0) >= _OFTEN
-    items, shares = items[is_often], shares[is_often]
-    counts = count_parts(database, CSR.concatenate([picked.patterns.items, CSR.from_matrix(items[:, None])]))
-    for pick, count in enumerate(picked.counts.tolist()):
-        together, expected = (
-            shares[:, pick] * count,
-            expected_count(counts[pick], counts[len(picked) :], database.strata),
-        )
-        is_sure = log_tail(together.round(), expected, np.full(len(items), count)) <= math.log(CHANCE / len(vocabulary))
-        found = np.flatnonzero((shares[:, pick] >= _OFTEN) & (together >= _LIFT * expected) & is_sure)
-        found = found[~np.isin(items[found], picked.patterns.items[pick])]
-        best = found[np.lexsort((vocabulary.ranks[items[found]], -shares[found, pick]))][:SHOWN].tolist()
-        yield tuple(Companion(vocabulary.items([items[i]])[0], float(shares[i, pick])) for i in best)
-
-
-def compare(choice: Choice) -> Comparison:
+def compare(choice: Choice, objective: Callable[[np.ndarray], float]) -> Comparison:
     top_k = np.array(list(islice(_by_significance(choice), len(choice.picks))))
-    return Comparison(_profile(choice, choice.picks), _profile(choice, top_k))
+    return Comparison(*(_profile(choice, picks, objective(picks)) for picks in (choice.picks, top_k)))
 
 
 def _by_significance(choice: Choice) -> Iterator[int]:
@@ -123,14 +104,14 @@ def _by_significance(choice: Choice) -> Iterator[int]:
             yield pick
 
 
-def _profile(choice: Choice, picks: np.ndarray) -> Profile:
+def _profile(choice: Choice, picks: np.ndarray, objective: float) -> Profile:
     largest = 0.0
     for rows in in_batches(np.arange(len(picks)), len(picks)):
         below_diagonal = np.arange(len(picks)) < rows[:, None]
         largest = max(largest, float((choice.similarity(picks[rows], picks) * below_diagonal).max()))
     covered = (choice.tidsets.covered(picks) / choice.candidates.database.total).tolist()
     return Profile(
-        objective=choice.objective(picks),
+        objective=objective,
         coverage=covered[-1],
         largest_overlap=largest,
         patterns=list(map(choice.candidates.patterns.spell, picks.tolist())),

@@ -26,13 +26,6 @@ class Neighbour(NamedTuple):
     similarity: float
 
 
-class Companion(NamedTuple):
-    """An item that often comes with a pick, and the share of the pick's transactions that have it."""
-
-    item: Hashable
-    share: float
-
-
 class Split(NamedTuple):
     """A pick's least surprising split, as parts of spelled items. `count` transactions have the given side."""
 
@@ -54,6 +47,7 @@ class Pick:
     significance: float
     gain: float
     count: int
+    customers: int | None = field(default=None, repr=False)  # how many distinct ones
     support: float = field(repr=False)
     covered: float = field(repr=False)  # the share of transactions in this pick or an earlier one
     confidence: float | None = field(default=None, repr=False)
@@ -71,9 +65,11 @@ class Pick:
     cases_covered: float | None = field(default=None, repr=False)  # as `covered`, among those with its target
     value: float | None = field(default=None, repr=False)
     excess_value: float | None = field(default=None, repr=False)
+    theme: Items | None = field(default=None, repr=False)  # all its items, the core first
+    theme_count: int | None = field(default=None, repr=False)  # the transactions with two or more of them
+    theme_shares: tuple[float, ...] | None = field(default=None, repr=False)  # of those, for each item
     stands_for: int | None = field(default=None, repr=False)
     neighbours: tuple[Neighbour, ...] | None = field(default=None, repr=False)  # the best few of those
-    companions: tuple[Companion, ...] | None = field(default=None, repr=False)
     funnel: tuple[int, ...] | None = field(default=None, repr=False)  # how many sequences reach each step
     held: bool | None = field(default=None, repr=False)  # whether it beats chance on the validation's transactions
     validation: dict[str, float] | None = field(default=None, repr=False, compare=False)
@@ -89,6 +85,11 @@ class Pick:
     @property
     def could_be_chance(self) -> bool:
         return self.p_chance is not None and self.p_chance > CHANCE
+
+    @property
+    def is_rarer(self) -> bool:
+        """Than expected."""
+        return self.expected is not None and self.count < self.expected * (1 - 1e-9)
 
 
 class Profile(NamedTuple):
@@ -116,6 +117,7 @@ class Findings(Sequence[Pick]):
     method: str
     measure: str  # a measure's name, or what the scores were called where they came from
     computed: bool  # whether significance was computed from counts, rather than read
+    allows_for_chance: bool  # whether the measure does
     redundancy: str
     objective: float
     n_transactions: int

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from ..candidates.counted import Candidates
-from ..candidates.significance import evaluate
+from ..candidates.scoring import Scoring
 from ..counting import Database, count_parts
 from ..data.errors import InputError
 from ..data.patterns import Kind
 from ..data.wording import option
-from ..measures.formulas import MEASURES, Measure, excess_value
+from ..measures.formulas import MEASURES, excess_value
 from ..measures.inference import p_values, risk_ratio
 from ..measures.surprise import CHANCE
 from .explain import funnels
@@ -22,7 +22,8 @@ Columns = dict[str, list[Any]]
 
 def statistics(picked: Candidates) -> Columns:
     columns = _counted(picked) | {"expected": _defined(picked.expected), "p_chance": _defined(picked.p_chance)}
-    columns["split"] = _splits(picked)
+    covered = picked.database.tidsets(picked.patterns).covered(np.arange(len(picked))) / picked.database.total
+    columns |= {"split": _splits(picked), "covered": covered.tolist()}
     if picked.p_values is not None:
         columns["p_value"], columns["p_adjusted"] = picked.p_values.T.tolist()
     if picked.database.sales:
@@ -42,13 +43,16 @@ def _defined(values: np.ndarray) -> list[float | None]:
 
 def _counted(picked: Candidates) -> Columns:
     names = ("support", "confidence", "lift", "leverage") if picked.patterns.kind is Kind.RULE else ("support",)
-    return {"count": picked.counts.tolist()} | {name: MEASURES[name](picked.table).tolist() for name in names}
+    columns = {"count": picked.counts.tolist()} | {name: MEASURES[name](picked.table).tolist() for name in names}
+    if picked.database.has_customers:
+        columns["customers"] = picked.by_customer[:, 2].astype(int).tolist()
+    return columns
 
 
 def _splits(picked: Candidates) -> list[Split | None]:
     """Of an itemset, the rarer side is the given one."""
     patterns, splits = picked.patterns, list[Split | None]()
-    counts = np.column_stack([side.sum(axis=1) for side in picked.split_counts()]).tolist()
+    counts = np.column_stack([side.sum(axis=1) for side in picked.split_counts()[:2]]).tolist()
     is_left = patterns.codes.with_values(picked.splits.is_left)
     for pick, (left, right) in enumerate(counts):
         sides = [patterns.spell_parts(patterns.codes[pick][is_left[pick] == side]) for side in (True, False)]
@@ -73,7 +77,7 @@ def _risks(rules: Candidates) -> Columns:
     return {name: column.tolist() for name, column in zip(names, values, strict=True)}
 
 
-def validation(picked: Candidates, measure: Measure | None, other: Database) -> Columns:
+def validation(picked: Candidates, scoring: Scoring | None, other: Database) -> Columns:
     """A pick has held if it beats chance there as a single test, since these transactions did not choose it."""
     if other.sequential != picked.database.sequential:
         raise InputError(
@@ -82,12 +86,13 @@ def validation(picked: Candidates, measure: Measure | None, other: Database) -> 
     there = Candidates(picked.patterns.translate(other.vocabulary), other, picked.origin)
     columns = _counted(there) | {"expected": there.expected.tolist()}
     # A score from a file cannot be recounted, nor can one that depends on the other candidates.
-    if measure and not measure.relative:
-        scores = evaluate(measure, there)
+    if scoring and not scoring.measure.relative:
+        scores = scoring.evaluate(there)
         columns = {
-            "significance": (np.nan_to_num(scores, neginf=0) if measure.of_excess else scores).tolist()
+            "significance": (np.nan_to_num(scores, neginf=0) if scoring.allows_for_chance else scores).tolist()
         } | columns
-    held = (p_values(other.strata, *there.split_counts(), there.counts) <= CHANCE).tolist()
+    left, right, totals = there.split_counts()
+    held = (p_values(totals, left, right, there.counts) ** (1 / there.design_effect) <= CHANCE).tolist()
     claimed = (picked.counts > picked.expected).tolist()
     return {"validation": rows(columns), "held": [h if c else None for h, c in zip(held, claimed, strict=True)]}
 

@@ -9,15 +9,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..counting import EVERYTHING
-from ..counting.bitsets import Intersections
+from ..counting.bitsets import EVERYTHING, Intersections
+from ..counting.index import SIZE_CLASSES, occupied
 from ..data.csr import CSR, distinct
 from ..data.errors import UsageError
 from ..data.patterns import Patterns
 from ..data.transactions import Provenance
 from ..data.vocabulary import Vocabulary
 from ..data.wording import plural, setting
-from ..measures.surprise import SIZE_CLASSES, join_classes
 from .shards import CENSUS, SHARED, Census, answer, key_of
 
 if TYPE_CHECKING:
@@ -32,7 +31,8 @@ class SparkDatabase:
 
     batch = 256  # a job costs more than hundreds of overlaps
     labels: Sequence[Any] | None = None
-    sales = None
+    sales = gaps = None
+    has_customers = False
 
     def __init__(
         self,
@@ -77,7 +77,7 @@ class SparkDatabase:
 
     def _stratify(self, totals: np.ndarray) -> None:
         self._totals = totals
-        self.stratum_of_class = join_classes(totals) * self.by_size
+        self.stratum_of_class = occupied(totals) * self.by_size
         self.strata = np.bincount(self.stratum_of_class, totals).astype(np.int64)
         self.total = int(self.strata.sum())
 
@@ -86,13 +86,19 @@ class SparkDatabase:
         larger._stratify(self._totals + number * (np.arange(SIZE_CLASSES) == 0))
         return larger
 
+    def without_size(self) -> "SparkDatabase":
+        other = copy(self)
+        other.by_size = False
+        other._stratify(self._totals)
+        return other
+
     def tidsets(self, patterns: Patterns) -> "_SparkTidsets":
         return _SparkTidsets(self, patterns)
 
     def tids(self, pattern: Patterns) -> "bitarray":
         raise UsageError("tids are not available on Spark: the transactions stay on the cluster")
 
-    def add_up(self, patterns: Patterns, question: Callable[[Intersections], np.ndarray]) -> np.ndarray:
+    def ask(self, patterns: Patterns, question: Callable[[Intersections], np.ndarray]) -> np.ndarray:
         """The executors get these patterns over their own items alone, and the names of those."""
         used, max_gap = distinct(patterns.items.values).astype(np.int64), self._max_gap
         spellings = self._spellings.take(used)
@@ -138,13 +144,13 @@ class _SparkTidsets:
         is_pattern, rows = those != EVERYTHING, len(these)
         sent = self._patterns.take(np.concatenate([these, those[is_pattern]]))
         columns = np.where(is_pattern, rows + np.cumsum(is_pattern) - 1, EVERYTHING)
-        return self._database.add_up(sent, lambda tidsets: tidsets.overlaps(np.arange(rows), columns))
+        return self._database.ask(sent, lambda tidsets: tidsets.overlaps(np.arange(rows), columns))
 
     def by_stratum(self, these: np.ndarray) -> np.ndarray:
         rows, database = np.arange(len(these)), self._database
         membership = np.eye(len(database.strata), dtype=np.int64)[database.stratum_of_class]
-        return database.add_up(self._patterns.take(these), lambda tidsets: tidsets.by_stratum(rows) @ membership)
+        return database.ask(self._patterns.take(these), lambda tidsets: tidsets.by_stratum(rows) @ membership)
 
     def covered(self, these: np.ndarray) -> np.ndarray:
         rows = len(these)
-        return self._database.add_up(self._patterns.take(these), lambda tidsets: tidsets.covered(np.arange(rows)))
+        return self._database.ask(self._patterns.take(these), lambda tidsets: tidsets.covered(np.arange(rows)))

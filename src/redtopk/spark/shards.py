@@ -13,13 +13,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..counting.bitsets import WORD, BitsetCache, Intersections, Universe
-from ..counting.index import Index
+from ..counting.index import SIZE_CLASSES, Index, size_classes
 from ..counting.sequences import Matcher, sequence_tidsets
 from ..data.csr import distinct
 from ..data.errors import EmptyInputError, RedtopkError
 from ..data.patterns import Patterns
 from ..data.transactions import Provenance, Transactions
-from ..measures.surprise import SIZE_CLASSES, size_classes
 from .partitions import Partitions
 
 SCHEMA = "shard long, key long, item string, total long, occurrences long, data binary"

@@ -9,13 +9,12 @@ from typing import NamedTuple
 
 from ...data.errors import InputError
 from ...data.wording import option, quote, quote_all, setting
-from ..cells import as_number, is_filler, truth
+from ..cells import FEW_VALUES, as_number, is_filler, truth
 from ..headers import has_repeats, is_numbered
 from ..names import Hint
 from ..parameters import TransactionOptions
 from ..sample import Cells, Sample, key, shape
 from ..separators import MARKS, NONE, words_are_items
-from ..values import FEW_VALUES
 from .roles import (
     ITEM_HINTS,
     Evidence,

@@ -7,12 +7,12 @@ import numpy as np
 
 from ...data.schema import Field, Role, Schema, Type
 from ...data.wording import quote_all
-from ..cells import truth
+from ..cells import FEW_VALUES, truth
 from ..columns import Column, Rows, one_each
 from ..names import Hint, words
 from ..parameters import TransactionOptions
 from ..table import Table
-from ..values import FEW_VALUES, numbers, type_of, type_of_column, without_missing
+from ..values import numbers, type_of, type_of_column, without_missing
 from .recognition import Layout
 from .roles import Roles
 

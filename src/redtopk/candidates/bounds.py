@@ -8,7 +8,8 @@ from bisect import bisect_left
 
 import numpy as np
 
-from ..counting.index import Index
+from ..counting import Database
+from ..data.patterns import Kind
 from ..data.wording import plural
 from ..measures.formulas import Measure
 from ..measures.surprise import CHANCE, deviance, most_per_transaction, upper_bound
@@ -22,11 +23,15 @@ class CountBound:
     is_bound = True
     needs_expected = False
 
-    def __init__(self, index: Index, measure: Measure) -> None:
-        self._total = index.total
+    def __init__(self, database: Database, measure: Measure) -> None:
+        self._total = database.total
         self._ceiling = measure.ceiling or (lambda count, total: count / total)
         self.is_bound = measure.ceiling is not None
         self.negligible = self._of_count(1)  # a floor below this prunes nothing worth the rounds
+
+    def cost(self, size: int, k: int) -> int:
+        """Of scoring a contender exactly and comparing it with k picks, in counts beyond the usual."""
+        return 0
 
     def _of_count(self, count: int) -> float:
         return float(self._ceiling(np.array(count), self._total))
@@ -49,16 +54,25 @@ class CountBound:
         return f"are in at least {plural(self.count_at(floor), 'transaction')}"
 
 
+def most_by_item(database: Database, item_counts: np.ndarray) -> np.ndarray:
+    """g(p) by id and stratum."""
+    return most_per_transaction(database.gaps.least_shares if database.gaps else item_counts / database.strata)
+
+
 class SurpriseBound(CountBound):
     """Σ O · g(p) over the strata, where p is the share of an item that can be alone on a side: the first, or any."""
 
     needs_expected = True
 
-    def __init__(self, index: Index, item_counts: np.ndarray, first_only: bool) -> None:
-        self._most = most_per_transaction(item_counts / index.strata)
+    def __init__(self, database: Database, kind: Kind) -> None:
+        self._most = most_by_item(database, database.item_counts)
         self._highest = self._most.max(axis=1)
-        self._anchors = slice(1 if first_only else None)
+        self._anchors = slice(None if kind is Kind.ITEMSET else 1)
+        self._has_all_splits = kind is Kind.ITEMSET
         self.negligible = 0.01
+
+    def cost(self, size: int, k: int) -> int:
+        return (2 ** min(size - 1, 16) - 2) * self._has_all_splits + k // 4
 
     def of_growth(self, patterns: np.ndarray, counts: np.ndarray) -> np.ndarray:
         return upper_bound(counts, self._most, patterns[:, self._anchors])
@@ -78,8 +92,8 @@ class AnySideBound(SurpriseBound):
 
     needs_expected = False
 
-    def __init__(self, index: Index) -> None:
-        self._strata = index.strata
+    def __init__(self, database: Database) -> None:
+        self._strata, self._has_all_splits = database.strata, False
         self.negligible = 0.01
 
     def of_growth(self, patterns: np.ndarray, counts: np.ndarray) -> np.ndarray:
@@ -98,11 +112,11 @@ class ValueBound(CountBound):
 
     needs_expected = True
 
-    def __init__(self, index: Index, max_size: int) -> None:
-        assert index.sales
-        self._sales, self._total, self._max_size = index.sales, index.total, max_size
+    def __init__(self, database: Database, max_size: int) -> None:
+        assert database.sales
+        self._sales, self._total, self._max_size = database.sales, database.total, max_size
         # The logarithm of a tail is at least −O · ln(O/E), and any pattern is one of many.
-        self._least_evidence = math.log(len(index.vocabulary) / CHANCE)
+        self._least_evidence = math.log(len(database.vocabulary) / CHANCE)
         self.negligible = self._of_count(self._total) * 1e-4
 
     def _of_count(self, count: int) -> float:

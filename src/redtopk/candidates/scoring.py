@@ -1,0 +1,129 @@
+"""What the search and the selector may assume about a measure: its bounds, and its defaults.
+
+A measure that has no class here is never pruned by another's bounds.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ..counting import Database, count_parts
+from ..data.errors import UsageError
+from ..data.patterns import Kind
+from ..data.wording import option, quote, setting
+from ..measures.formulas import MEASURES, Measure
+from ..measures.surprise import deviance, upper_bound
+from .bounds import AnySideBound, CountBound, SurpriseBound, ValueBound, most_by_item
+from .counted import Candidates
+from .evidence import are_productive
+from .splits import MAX_SPLITS, worst_splits
+
+MAX_CONDITIONS = 3  # of a rule by surprise, unless a size is given
+
+# Gives an upper bound on each candidate's score, and −inf for what is no candidate after all.
+Step = Callable[[Candidates], np.ndarray]
+
+
+class Scoring:
+    has_themes = False  # whether the conditional method can rank by it
+    wants_productive = False  # whether rules must be productive
+    max_conditions: int | None = None  # of a mined rule, by default
+    shortfall = "has a score"  # "no itemset ..."
+
+    def __init__(self, measure: Measure) -> None:
+        self.measure = measure
+        self.allows_for_chance = measure.of_excess is not None
+
+    def check(self, database: Database) -> None:
+        """Refuse transactions that it cannot score."""
+
+    def evaluate(self, candidates: Candidates) -> np.ndarray:
+        measure = self.measure
+        return measure.of_excess(candidates) if measure.of_excess else measure(candidates.table)
+
+    def max_size(self, kind: Kind, items: int, rhs_size: int) -> int:
+        """Of a mined pattern, by default."""
+        return self.max_conditions + rhs_size if self.max_conditions and kind is Kind.RULE else items
+
+    def bound(self, database: Database, grown: Kind, picked: Kind, max_size: int) -> CountBound:
+        """For a search that grows one kind of pattern, from which the kind to pick may be derived."""
+        return CountBound(database, self.measure)
+
+    def steps(self, candidates: Candidates, productive: bool) -> list[Step]:
+        """Ever tighter and dearer bounds, and last the score itself."""
+
+        def exact(some: Candidates) -> np.ndarray:
+            scores = self.evaluate(some)
+            is_endless = np.isnan(some.expected) & (some.patterns.codes.sizes > 1)
+            if some.patterns.kind is Kind.ITEMSET and is_endless.any():
+                name = quote(some.patterns.spell(first := int(is_endless.argmax())))
+                cause = f"{name} has more splits to try than the limit of {MAX_SPLITS:,}; give {setting(max_size=17)}"
+                raise some.error(first, cause)
+            if productive:
+                alive = np.flatnonzero(scores > -np.inf)
+                scores[alive[~are_productive(some.take(alive))]] = -np.inf
+            return scores
+
+        return [*self._bounding_steps(candidates, productive), exact]
+
+    def _bounding_steps(self, candidates: Candidates, productive: bool) -> list[Step]:
+        return []
+
+
+class BySurprise(Scoring):
+    has_themes = wants_productive = True
+    max_conditions = MAX_CONDITIONS
+    shortfall = "is more frequent than expected"
+
+    def bound(self, database: Database, grown: Kind, picked: Kind, max_size: int) -> CountBound:
+        return SurpriseBound(database, grown) if grown is picked else AnySideBound(database)
+
+    def _bounding_steps(self, candidates: Candidates, productive: bool) -> list[Step]:
+        is_bounded = candidates.bounds is not None  # the search has then taken the first step
+        if candidates.patterns.kind is Kind.ITEMSET:
+            return [_by_single_items] if is_bounded else [_by_item_shares, _by_single_items]
+        return [self.evaluate] if productive and not is_bounded else []
+
+
+def _by_item_shares(itemsets: Candidates) -> np.ndarray:
+    items, most = itemsets.patterns.items, most_by_item(itemsets.database, itemsets.item_counts())
+    counts, bounds = count_parts(itemsets.database, items), np.empty(len(itemsets))
+    for places, matrix in items.by_size(np.arange(len(itemsets))):
+        bounds[places] = upper_bound(counts[places], most, matrix)
+    return np.where(bounds > 0, bounds, -np.inf)
+
+
+def _by_single_items(itemsets: Candidates) -> np.ndarray:
+    expected = worst_splits(itemsets.database, itemsets.patterns, itemsets.counts, singles_only=True).expected
+    return deviance(itemsets.counts, expected) / itemsets.design_effect
+
+
+class ByValue(Scoring):
+    has_themes = True
+    shortfall = "beats chance"
+
+    def check(self, database: Database) -> None:
+        if not database.sales:
+            raise UsageError(f"{setting(measure='value')} needs {option('value_column')}")
+
+    def max_size(self, kind: Kind, items: int, rhs_size: int) -> int:
+        return 2
+
+    def bound(self, database: Database, grown: Kind, picked: Kind, max_size: int) -> CountBound:
+        return ValueBound(database, max_size) if grown is picked else CountBound(database, self.measure)
+
+    def _bounding_steps(self, candidates: Candidates, productive: bool) -> list[Step]:
+        return [_by_top_sales] if candidates.bounds is None else []
+
+
+def _by_top_sales(candidates: Candidates) -> np.ndarray:
+    items, sales = candidates.patterns.items, candidates.database.sales
+    assert sales
+    return items.fold(np.add, sales.most(items.values, candidates.counts.repeat(items.sizes)))
+
+
+_CLASSES = {"surprise": BySurprise, "value": ByValue}
+
+
+def scoring_of(name: str) -> Scoring:
+    return _CLASSES.get(name, Scoring)(MEASURES[name])

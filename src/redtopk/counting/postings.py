@@ -1,0 +1,111 @@
+"""Transactions on this machine, indexed by item."""
+
+from functools import cached_property
+
+import numpy as np
+
+from ..data.csr import CSR, run_starts
+from ..data.transactions import Transactions
+from .bitsets import BUDGET, WORD, BitsetCache, Intersections, Universe
+
+_WORDS_PER_ITEM = 12  # reading one item of a basket takes about as long as counting this many words of bits
+
+
+def _both_ways(baskets: CSR, items: int) -> tuple[CSR, CSR]:
+    """The baskets as sets, and each item's tid-list. An item twice in a basket shows as a repeat in its list."""
+    postings = baskets.transposed(items)
+    is_new = run_starts(postings.values)
+    is_new[postings.offsets[:-1][postings.sizes > 0]] = True
+    return (baskets, postings) if is_new.all() else (baskets.as_sets(), postings.keep(is_new))
+
+
+class Postings:
+    """Each item's tid-list, and bitsets of them. It may hold all the transactions, or one machine's share."""
+
+    def __init__(self, transactions: Transactions) -> None:
+        self.transactions = transactions
+        self.vocabulary = transactions.vocabulary
+        self.weights = transactions.weights
+        # The item one past the last is in no basket.
+        self.baskets, self.postings = _both_ways(transactions.baskets, len(self.vocabulary) + 1)
+        self.words_per_basket = _WORDS_PER_ITEM * (1 + self.baskets.size_seen_by_values())
+
+    def sizes(self) -> np.ndarray:
+        """The events of each sequence, or the items of each basket other than a target."""
+        events = self.transactions.events
+        sizes = np.diff(self.baskets.offsets if events is None else events)
+        for name in self.vocabulary.targets:
+            sizes[self.postings[self.vocabulary.find(name)]] -= 1
+        return sizes
+
+    def stratify(self, stratum: np.ndarray, strata: int, budget: int = BUDGET) -> None:
+        """Lay the transactions out by the stratum of each. Nothing can be counted before."""
+        self.stratum = stratum
+        self.strata = np.bincount(stratum, self.weights, strata).astype(np.int64)
+        self.universe = Universe(np.bincount(stratum, minlength=strata), budget)
+        self.positions = self.universe.place(stratum, self.weights, self.transactions.customers)
+        self.item_bitsets = BitsetCache(self.universe, len(self.postings), self._build_bitsets)
+        filled = (np.delete(self.positions, empty) for empty in self.transactions.gaps.values())
+        # For each column that has gaps, the rows in which it has a value.
+        self.filled = np.array(list(map(self.universe.bitset, filled)), WORD).reshape(-1, self.universe.words)
+
+    def _build_bitsets(self, items: np.ndarray) -> np.ndarray:
+        return np.array([self.universe.bitset(self.positions.take(self.postings[item])) for item in items.tolist()])
+
+    @cached_property
+    def owners(self) -> np.ndarray:
+        """The sequence of each event."""
+        assert self.transactions.events is not None
+        return np.repeat(np.arange(len(self.transactions), dtype=np.int32), np.diff(self.transactions.events))
+
+    def tids_of(self, bitsets: np.ndarray) -> CSR:
+        members = self.universe.members(bitsets)
+        return members.with_values(self._tid_at.take(members.values))
+
+    @cached_property
+    def _tid_at(self) -> np.ndarray:
+        tids = np.zeros(64 * self.universe.words, self.postings.values.dtype)
+        tids[self.positions] = np.arange(len(self.positions))
+        return tids
+
+    def are_rare(self, itemsets: CSR) -> np.ndarray:
+        """Whether reading the baskets of each one's rarest item is quicker than intersecting bitsets."""
+        return itemsets.reduce(np.minimum, self.postings.sizes) * self.words_per_basket < self.universe.words
+
+    def scan(self, itemsets: np.ndarray) -> CSR:
+        """The tid-lists of a matrix of itemsets, from the baskets of each one's rarest item."""
+        rarest = np.take_along_axis(itemsets, self.postings.sizes.take(itemsets).argmin(axis=1)[:, None], axis=1)
+        lists, found = self.postings.take(rarest[:, 0]), []
+        if itemsets.shape[1] == 1:
+            return lists
+        for span, block in lists.blocks(1 << 14):
+            baskets = self.baskets.take(block.values.astype(np.intp))
+            lengths = np.diff(baskets.offsets.take(block.offsets))
+            wanted = np.logical_or.reduce([baskets.values == items.repeat(lengths) for items in itemsets[span].T])
+            hits = np.diff(np.searchsorted(np.flatnonzero(wanted), baskets.offsets))
+            found.append(block.keep(hits >= itemsets.shape[1]))
+        return CSR.concatenate(found)
+
+    def tid_lists(self, itemsets: np.ndarray) -> CSR:
+        """Of a matrix of itemsets."""
+        rows = CSR.from_matrix(itemsets)
+        is_rare = self.are_rare(rows) | (itemsets.shape[1] == 1)
+        if is_rare.all():
+            return self.scan(itemsets)
+        common, step = np.flatnonzero(~is_rare), self.universe.step
+        tidsets = Intersections(self.universe, rows, self.item_bitsets)
+        lists = [self.tids_of(tidsets.bitsets(common[start : start + step])) for start in range(0, len(common), step)]
+        if not is_rare.any():
+            return CSR.concatenate(lists)
+        return CSR.concatenate([*lists, self.scan(itemsets[is_rare])]).take(
+            np.argsort(np.argsort(is_rare, kind="stable"))
+        )
+
+    def count_tid_lists(self, lists: CSR) -> np.ndarray:
+        """By stratum."""
+        width, counts = len(self.strata), np.empty((len(lists), len(self.strata)), np.int64)
+        for span, block in lists.blocks():
+            weights = None if self.weights is None else self.weights.take(block.values)
+            cells = block.owners() * width + self.stratum.take(block.values)
+            counts[span] = np.bincount(cells, weights, len(block) * width).reshape(-1, width)
+        return counts

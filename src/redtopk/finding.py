@@ -1,0 +1,122 @@
+"""From transactions to an account of the picks: by the conditional method, or by the paper's."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import islice
+from typing import Any
+
+from .candidates.audit import contradiction
+from .candidates.choice import CONDITIONAL, choose
+from .candidates.counted import Candidates
+from .candidates.filters import Filters, narrow, without_single_items
+from .candidates.problem import Problem
+from .candidates.scoring import Scoring, scoring_of
+from .candidates.significance import scoring_for
+from .counting import kind_counted
+from .data.errors import NoCandidatesError, Origin, UsageError
+from .data.patterns import Kind, PatternFile
+from .data.wording import option, setting
+from .models import Explainer
+from .options import Stages
+from .results.accounts import Account, account_of
+from .results.explain import SIMILAR
+from .results.summary import Data
+from .selection.conditional import conditional
+
+
+def from_patterns(read: PatternFile, data: Data, stages: Stages, notes: list[str]) -> tuple[Account, Data]:
+    _, _, parsing, filters, ranking, run = stages
+    kind = filters.kind_of_picks(read.patterns.kind, data.database.vocabulary)
+    if is_derived := kind is not read.patterns.kind:
+        parsing.refuse(["score_column"], f"scores the itemsets, not their rules; use {option('measure')}")
+    is_scored = read.patterns.scores is not None and not is_derived
+    scoring = scoring_for(kind, ranking.measure, mined=False, scored=is_scored)
+    patterns = read.patterns.without_repeats(by_score=not scoring)
+
+    def find(data: Data) -> Account:
+        candidates, said = Candidates(patterns, data.database, read.origin), notes.copy()
+        if not scoring and read.scores_are_supports and not filters.min_size and filters.max_size != 1:
+            candidates = without_single_items(candidates, said)
+        candidates = narrow(candidates, filters, said, from_other_data=parsing.skip_unseen)
+        choice = choose(candidates, scoring, ranking, run.monitor, said)
+        account = account_of(choice, scoring, len(read.patterns), said, run.monitor)
+        account.notes += contradiction(account.picked, data.provenance) if stages.has_same_data else []
+        return replace(account, measure=account.measure if scoring else read.score_name, patterns_name=read.origin.name)
+
+    return _unless_size_explains_all(find, data, scoring, stages)
+
+
+def from_transactions(data: Data, stages: Stages) -> tuple[Account, Data]:
+    kind = stages.filters.kind_of_picks(kind_counted(data.database), data.database.vocabulary)
+    scoring = scoring_for(kind, stages.ranking.measure, mined=True, scored=False)
+    assert scoring
+    has_model = not (data.database.sequential or data.database.vocabulary.targets)
+    method = _by_model if is_conditional(stages) and has_model else _by_search
+    return _unless_size_explains_all(
+        lambda data: method(_problem(data, kind, scoring, stages), stages), data, scoring, stages
+    )
+
+
+def is_conditional(stages: Stages) -> bool:
+    """It is, unless another method is named, or an option that only the paper's methods can honour."""
+    filters, ranking = stages.filters, stages.ranking
+    unfit = [option(name) for name in ("min_confidence", "fdr", "max_rhs_size") if filters.given(name)]
+    unfit += [setting(min_size=filters.min_size)] * ((filters.min_size or 0) > 2)
+    unfit += [option("redundancy")] * ranking.given("redundancy")
+    unfit += [setting(measure=ranking.measure)] * (not scoring_of(ranking.measure or "surprise").has_themes)
+    if ranking.method == CONDITIONAL and unfit:
+        raise UsageError(f"{unfit[0]} does not go with {setting(method=CONDITIONAL)}; it needs mms or mas")
+    return ranking.method in (None, CONDITIONAL) and not unfit
+
+
+def _problem(data: Data, kind: Kind, scoring: Scoring, stages: Stages) -> Problem:
+    origin, run = Origin(data.provenance.name), stages.run
+    return Problem(
+        data.database, origin, kind, scoring, stages.filters, stages.ranking, run.max_candidates, run.monitor
+    )
+
+
+def _by_model(problem: Problem, stages: Stages) -> Account:
+    from .models.themes import Themes
+
+    if problem.kind is not Kind.RULE:
+        problem.ranking.refuse(["productive"], f"applies to rules, not to {problem.kind}s")
+    model: Explainer[Any] = Themes(problem)
+    if not (findings := list(islice(conditional(model), problem.ranking.k))):
+        raise model.nothing_found()
+    return model.account(findings)
+
+
+def _by_search(problem: Problem, stages: Stages) -> Account:
+    from .mining.descent import descend
+    from .mining.task import Task
+
+    mined = descend(Task(problem, SIMILAR if stages.run.explain else None))
+    account = account_of(mined.choice, problem.scoring, mined.visited, mined.notes, problem.monitor)
+    return replace(account, max_size=mined.max_size, min_count=mined.min_count)
+
+
+def _unless_size_explains_all(
+    find: Callable[[Data], Account], data: Data, scoring: Scoring | None, stages: Stages
+) -> tuple[Account, Data]:
+    """As it does in a toy file, where each kind of basket has a size of its own."""
+    if scoring:
+        scoring.check(data.database)
+    try:
+        return find(data), data
+    except NoCandidatesError:
+        from .models.themes import Themes
+
+        database = data.database
+        is_default = database.by_size and "size" not in stages.question.adjust and not database.sequential
+        if not (scoring and scoring.allows_for_chance and is_default and len(database.strata) > 1):
+            raise
+        problem = _problem(data, Kind.ITEMSET, scoring_of("surprise"), stages)._replace(filters=Filters())
+        if (cores := Themes(problem).cores).best() or len(cores.pairs):
+            raise
+    data = data.without_size()
+    account = find(data)
+    account.notes.insert(
+        0, f"the {data.provenance.unit}s' sizes alone explain every pair, so the picks do not allow for size"
+    )
+    return account, data
