@@ -13,7 +13,7 @@ import pytest
 
 from redtopk import Monitor, RedtopkError
 from redtopk.cli import main
-from redtopk.counting import index
+from redtopk.counting import postings
 from redtopk.data.transactions import Provenance
 from redtopk.mining import apriori
 from redtopk.options import Stages
@@ -75,7 +75,7 @@ def read():
 
 @pytest.fixture(params=[1e-6, 1e9], ids=["by reading baskets", "by joining bitsets"])
 def either_way(request, monkeypatch):
-    monkeypatch.setattr(index, "_WORDS_PER_ITEM", request.param)
+    monkeypatch.setattr(postings, "_WORDS_PER_ITEM", request.param)
     monkeypatch.setattr(apriori, "_JOINS", 40)
     monkeypatch.setattr(apriori, "ENTRIES", 500)
     monkeypatch.setattr(apriori, "_ENDS", 300)

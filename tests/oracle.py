@@ -115,21 +115,12 @@ def random_baskets(rng, number, items="abcdefg", most=5):
 # Surprise. A pattern is a tuple of parts: one for an itemset, two for a rule, or the events of a sequence.
 
 
-def strata(sizes, least, groups=None):
-    """Lists of tids: each group cut into half octaves of size, which join until they have `least`."""
-    found = []
-    for group in sorted(set(groups or [0])):
-        classes, joined = {}, [[]]
-        for tid, size in enumerate(sizes):
-            if not groups or groups[tid] == group:
-                classes.setdefault((size * size - 1).bit_length() if size else 0, []).append(tid)
-        for number in sorted(classes):
-            joined += [[]] if len(joined[-1]) >= least else []
-            joined[-1] += classes[number]
-        if len(joined) > 1 and len(joined[-1]) < least:
-            joined[-2:] = [joined[-2] + joined[-1]]
-        found += map(set, joined)
-    return found
+def strata(sizes, groups=None):
+    """Sets of tids: each group cut into half octaves of size."""
+    found = {}
+    for tid, size in enumerate(sizes):
+        found.setdefault((groups and groups[tid], (size * size - 1).bit_length() if size else 0), set()).add(tid)
+    return list(found.values())
 
 
 class Surprise:

@@ -99,8 +99,7 @@ def test_overlaps_whatever_the_budget_and_the_short_cuts(monkeypatch, weighted, 
     transactions = replace(transactions, weights=np.array(weights) if weighted else None)
     monkeypatch.setattr(*short_cut)
     monkeypatch.setattr(itemsets, "_MANY", 100)
-    monkeypatch.setattr("redtopk.counting.index._WORDS_PER_ITEM", 0.005)
-    monkeypatch.setattr("redtopk.measures.surprise.LEAST_STRATUM", 20)
+    monkeypatch.setattr("redtopk.counting.postings._WORDS_PER_ITEM", 0.005)
     if squeezed:
         monkeypatch.setattr("redtopk.counting.bitsets._STEP", 9)
     index = Index(transactions, budget=1 if squeezed else 1 << 20)

@@ -82,7 +82,7 @@ def test_rules_as_mlxtend_gives_them():
 
 @pytest.mark.parametrize("library", ["pandas", "polars"])
 def test_a_frame_of_mined_picks_reads_back(library):
-    selection = redtopk.mine(BASKETS, k=3, rules=True)
+    selection = redtopk.mine(BASKETS, 3, "mms", rules=True)
     assert redtopk.select(selection.to_frame(library), BASKETS).picks == redtopk.select(selection, BASKETS).picks
     assert redtopk.select(selection, BASKETS).picks == selection.picks
 

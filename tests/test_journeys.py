@@ -5,12 +5,11 @@ from datetime import UTC, datetime, timedelta, timezone
 from itertools import permutations
 
 import pytest
-from test_surprise import LEAST, check
+from test_surprise import check
 
 import oracle
 import redtopk
 from conftest import ROOT, refused
-from redtopk.measures import surprise
 from redtopk.mining import prefixspan
 
 
@@ -24,7 +23,6 @@ def random_sequences(rng, number):
 
 @pytest.mark.parametrize("seed", range(30))
 def test_equals_brute_force(seed, monkeypatch):
-    monkeypatch.setattr(surprise, "LEAST_STRATUM", LEAST)
     monkeypatch.setattr(prefixspan, "ENTRIES", 50 if seed % 2 else 10**5)
     rng = random.Random(seed)
     sequences, k, max_gap = random_sequences(rng, rng.choice([9, 70])), rng.choice([1, 5, 12]), [None, 0, 1][seed % 3]
@@ -36,7 +34,7 @@ def test_equals_brute_force(seed, monkeypatch):
             ({"include": "e"}, lambda steps: "e" in steps),
         ]
     )
-    truth = oracle.Surprise(sequences, oracle.strata(list(map(len, sequences)), LEAST), "sequence", max_gap)
+    truth = oracle.Surprise(sequences, oracle.strata(list(map(len, sequences))), "sequence", max_gap)
     patterns = [tuple(zip(s)) for size in range(2, 6) for s in permutations("abcde", size) if passes(s)]
     patterns = [pattern for pattern in patterns if truth.tids(pattern)]
     keywords |= {"k": k, "max_gap": max_gap}
@@ -107,7 +105,7 @@ def test_doubtful_times_are_named(write, times, keywords, message):
 
 def test_a_session_column_makes_a_sequence_per_session(write):
     path = write("user_id,session,time,url\n1,1,1,a\n1,1,2,b\n1,2,3,c\n2,1,1,a\n2,1,5,b\n")
-    selection = redtopk.mine(path, 1, time_column="time")
+    selection = redtopk.mine(path, 1, time_column="time", adjust="none")
     assert (selection.n_transactions, selection[0].pattern) == (3, "<{a},{b}>")
     assert "columns 'user_id' and 'session'" in selection.notes[0]
     assert selection.transaction_ids(selection[0]) == [("1", "1"), ("2", "1")]

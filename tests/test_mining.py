@@ -76,7 +76,9 @@ def test_one_large_basket_does_not_blow_up(size):
 @pytest.mark.parametrize("measure", ["surprise", "leverage"])
 def test_a_rare_item_gets_its_rules(measure):
     baskets = [["rare", *map(str, range(25))], *oracle.random_baskets(random.Random(0), 50, list(map(str, range(30))))]
-    selection = redtopk.mine(baskets, rules=True, rhs="rare", measure=measure, max_candidates=5000)
+    selection = redtopk.mine(
+        baskets, 10, "mms", rules=True, rhs="rare", measure=measure, adjust="none", max_candidates=5000
+    )
     assert [pick.rhs for pick in selection] == [("rare",)] * 10
 
 
@@ -99,7 +101,12 @@ def test_a_measure_without_a_ceiling_needs_a_threshold():
 @pytest.mark.parametrize(
     ("baskets", "keywords", "message"),
     [
-        (oracle.BASKETS, {"min_count": 7}, r"--min-count; the highest support is 0.6 \(6 transactions\)"),
+        (
+            oracle.BASKETS,
+            {"min_count": 7, "method": "mms"},
+            r"--min-count; the highest support is 0.6 \(6 transactions\)",
+        ),
+        (oracle.BASKETS, {"min_count": 7}, "no pattern of two or more items passes --min-count"),
         ([["a|b"], ["a|c"]], {}, r"no transaction has more than one item, such as 'a\|b'"),
         ([[["a", "b"]]], {}, "no sequence has more than one event"),
         ([["a", "b"], ["a", "b"]], {}, "no itemset is more frequent than expected. .*--adjust none.*--measure support"),

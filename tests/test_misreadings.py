@@ -262,7 +262,8 @@ def test_where_a_score_may_come_from(write):
 
 
 def test_notations(write):
-    assert [p.pattern for p in redtopk.select(write("a => b\nd => e\n"), BASKETS)] == ["{d} => {e}", "{a} => {b}"]
+    rules = redtopk.select(write("a => b\nd => e\n"), BASKETS, adjust="none")
+    assert [p.pattern for p in rules] == ["{d} => {e}", "{a} => {b}"]
     assert redtopk.select(write('"a","b" (50)\n'), BASKETS).render() == "{a,b} 50\n"
     assert redtopk.select(write("#SUP: 1\n1 -1 2 -1 #SUP: 1\n"), [[[1], [2]]]).render() == "<{1},{2}> 1\n"
     for end in ("", "\n"):

@@ -26,8 +26,10 @@ HOSTILE = [
     "7",
 ]
 AWKWARD = [[name, "-plain"] for name in HOSTILE] + [HOSTILE[:3]]
+THEMED = [HOSTILE[:3], HOSTILE[3:6], HOSTILE[6:]] * 20
 SELECTIONS = {
-    "itemsets": (AWKWARD, lambda: redtopk.mine(AWKWARD, k=30, explain=True, validate=AWKWARD[:4])),
+    "itemsets": (AWKWARD, lambda: redtopk.mine(AWKWARD, 30, "mms", explain=True, validate=AWKWARD[:4])),
+    "themes": (THEMED, lambda: redtopk.mine(THEMED, explain=True, validate=THEMED[:4])),
     "rules": (
         AWKWARD,
         lambda: redtopk.mine(AWKWARD, k=40, rules=True, measure="conviction", min_count=1, fdr=1, explain=True),
@@ -58,7 +60,7 @@ def test_output_reads_back(awkward, tmp_path, name):
 
 
 def test_json_reads_back_even_where_text_is_ambiguous(tmp_path):
-    baskets = [["a", "b"], ["a,b", "c"]]
+    baskets = [["a", "b"], ["a,b", "c"]] * 2
     redtopk.mine(baskets).save(tmp_path / "out.json")
     assert [pick.items for pick in redtopk.select(tmp_path / "out.json", baskets)] == [("a", "b"), ("a,b", "c")]
 
@@ -79,12 +81,12 @@ def cells(line):
 
 
 def test_the_table_aligns_japanese_names():
-    lines = redtopk.mine([["牛乳", "パン"], ["tea", "jam"]]).render("table").splitlines()
+    lines = redtopk.mine([["牛乳", "パン"], ["tea", "jam"]] * 2).render("table").splitlines()
     assert len(set(map(cells, lines[:4]))) == 1
 
 
 def test_csv_has_no_formulas(tmp_path):
-    redtopk.mine({f"={i}": basket for i, basket in enumerate(AWKWARD)}, explain=True).save(
+    redtopk.mine({f"={i}": basket for i, basket in enumerate(AWKWARD + THEMED)}, explain=True).save(
         tmp_path / "a.csv", tids=True
     )
     text = (tmp_path / "a.csv").read_text(encoding="utf-8")
@@ -150,26 +152,36 @@ def test_validation_recounts_on_other_transactions():
         "confidence": 0.5,
         "lift": 1.25,
         "leverage": leverage,
-        "expected": 2 * 2 / 5,
+        "expected": 1 * 2 / 2,  # only the two baskets of three items have b
     }
     assert selection[0].validation == pytest.approx(expected)
     assert selection[1].validation["count"] == 0
     assert math.isnan(selection[1].validation["lift"])
     assert redtopk.select(PATTERNS, BASKETS, k=1, validate=other)[0].validation == pytest.approx(
-        {"count": 2, "support": 0.4, "expected": 2 * 4 / 5}
+        {"count": 2, "support": 0.4, "expected": 2 * 2 / 2}
     )
 
 
 def test_ten_picks_take_ten_lines_of_eighty_columns():
     for rules in (False, True):
-        lines = redtopk.mine(ROOT / "data/shop.csv", rules=rules).render("table").splitlines()
+        lines = redtopk.mine(ROOT / "data/shop.csv", method="mms", rules=rules).render("table").splitlines()
         assert [line.split()[0].rstrip("?") for line in lines[2:12]] == list(map(str, range(1, 11)))
         assert max(map(len, lines)) <= 80
 
 
+@pytest.mark.parametrize("rules", [False, True])
+def test_a_theme_adds_one_line_to_its_pick(rules):
+    selection = redtopk.mine(ROOT / "data/shop.csv", rules=rules)
+    lines = selection.render("table").splitlines()
+    starts = [word for pick in selection for word in [str(pick.rank), *["with"] * ({*pick.theme} > {*pick.items})]]
+    assert [line.split()[0].rstrip("?") for line in lines[2 : 2 + len(starts)]] == starts
+    assert len(selection) == 10 < len(starts)
+    assert max(map(len, lines)) <= 80
+
+
 def test_a_long_name_is_not_cut_in_two():
     names = ["x" * 60, "y" * 70]
-    table = redtopk.mine([names, ["z"]]).render("table")
+    table = redtopk.mine([names, ["z"]] * 2).render("table")
     assert all(name in table for name in names)
 
 

@@ -14,7 +14,7 @@ import redtopk
 from conftest import ROOT, need
 
 NAMES = ["<script>alert(1)</script>", "$5 or $6", "牛乳", "\x1b[2J", "w" * 90]
-GIN = [["gin", "tonic", "lime"]] * 20 + [["gin", "tonic"]] * 10 + [["gin"]] * 10 + [["tonic"]] * 20 + [["tea"]] * 40
+GIN = [["gin", "tonic"]] * 30 + [["gin", "lime"]] * 10 + [["tonic", "ice"]] * 20 + [["tea", "jam"]] * 40
 
 
 def text_of(page):
@@ -22,16 +22,15 @@ def text_of(page):
 
 
 def test_a_finding_is_a_sentence_with_its_numbers():
-    others = [["gin", "tonic"]] * 9 + [["tea"]] * 21
+    others = [["gin", "tonic"]] * 9 + [["tea", "jam"]] * 21
     selection = redtopk.select([["gin", "tonic"]], GIN, 1, measure="surprise", explain=True, validate=others)
     text = text_of(selection.render("html"))
     assert "Of the 40 baskets with gin, 75% also had tonic. In baskets of that size, 50% would be expected." in text
-    assert "Often with: lime (67%)." in text
     assert "It held in validate: 9 baskets, where 2.7 would be expected." in text
 
 
 def test_what_did_not_hold_and_what_could_be_chance_are_marked():
-    selection = redtopk.mine([["a", "b"], ["c"], ["d"]], 1, validate=[["a"], ["b"]] * 10)
+    selection = redtopk.mine([["a", "b"], ["c", "d"]] * 2, 1, validate=[["a", "c"], ["b", "d"]] * 10)
     assert all(words in text_of(selection.render("html")) for words in ("a + b could be chance", "It did not hold"))
 
 

@@ -95,16 +95,19 @@ def test_sequential_patterns_equal_spmfs(shared, name, number):
 
 
 @pytest.mark.parametrize(
-    ("name", "keywords"),
+    ("data", "keywords", "name"),
     [
-        *((name, {}) for name in ("groceries", "retail", "chess")),
-        *((f"{name}-rules", {"rules": True}) for name in ("groceries", "chess")),
-        ("groceries-unadjusted", {"adjust": "none"}),
+        ("groceries.csv", {}, "surprise/groceries.txt"),
+        ("groceries.csv", {"rules": True}, "surprise/groceries-rules.txt"),
+        ("groceries.csv", {"adjust": "none"}, "groceries-unadjusted.surprise"),
+        ("retail.dat", {}, "surprise/retail.txt"),
+        ("chess.dat", {}, "chess.surprise"),
+        ("chess.dat", {"rules": True}, "chess-rules.surprise"),
     ],
 )
-def test_surprise(shared, name, keywords):
-    selection = redtopk.mine(next((shared / "data").glob(f"{name.split('-')[0]}.[cd]*")), **keywords)
-    for pick, line in zip(selection, expected(shared, f"{name}.surprise").splitlines(), strict=True):
+def test_surprise(shared, data, keywords, name):
+    selection = redtopk.mine(shared / "data" / data, method="mms", **keywords)
+    for pick, line in zip(selection, expected(shared, name).splitlines(), strict=True):
         pattern, *numbers, p_chance = line.split("\t")
         assert (pick.pattern, [pick.significance, pick.count, pick.expected]) == (
             pattern,
@@ -114,8 +117,14 @@ def test_surprise(shared, name, keywords):
 
 
 def test_the_first_journeys_in_gazelle(shared):
-    picks = [(pick.pattern, pick.count) for pick in redtopk.mine(shared / "data/gazelle.seq", 2)]
-    assert picks == [("<{33449},{33469}>", 1204), ("<{12483},{12487}>", 877)]
+    lines = (shared / "data/gazelle.seq").read_text().splitlines()
+    sequences = [[event.split() for event in line.split(" -1")[:-1]] for line in lines]
+    truth = oracle.Surprise(sequences, oracle.strata(list(map(len, sequences))), "sequence")
+    first, second = redtopk.mine(shared / "data/gazelle.seq", 2)
+    assert (first.pattern, first.count) == ("<{33449},{33469}>", 1204)
+    for pick in (first, second):
+        assert pick.significance == pytest.approx(truth.score(pick.events))
+    assert second.gain > truth.score((("12483",), ("12487",)))  # which has four times its count
 
 
 SPELLINGS = {

@@ -104,7 +104,8 @@ def test_false_discovery_rate(from_other_data):
     cutoff = max(value for rank, value in enumerate(sorted(weighted.values()), 1) if value <= rank * step)
     expected = {rule: value for rule, value in p.items() if weighted[rule] <= cutoff}
 
-    selection = redtopk.select(rules, baskets, len(rules), measure="lift", fdr=0.05, skip_unseen=from_other_data)
+    keywords = {"measure": "lift", "fdr": 0.05, "adjust": "none", "skip_unseen": from_other_data}
+    selection = redtopk.select(rules, baskets, len(rules), **keywords)
     assert 0 < len(expected) < len(rules) == selection.n_tests
     assert {(pick.lhs, pick.rhs): pick.p_value for pick in selection} == pytest.approx(expected, rel=1e-9, abs=0)
 

@@ -95,6 +95,15 @@ def test_a_rule_stands_for_all_rules_of_its_form(left, right):
     assert pick.p_adjusted == pytest.approx(p * possible / share * harmonic(3**items), rel=1e-6, abs=0)
 
 
+def test_a_named_right_side_narrows_the_possible_rules():
+    baskets = two_by_two(200, 50, 60, 45, "a", "bc") + [[item] for item in "defg"]
+    forms = product(["left", "right", None], repeat=8)
+    possible = sum((sides.count("left"), sides.count("right"), sides[1]) == (1, 2, "right") for sides in forms)
+    [pick] = redtopk.select([(["a"], ["b", "c"])], baskets, measure="surprise", rhs="b", adjust="none")
+    assert possible == 42
+    assert pick.p_chance == pytest.approx(hoeffding(45, 50 * 60 / 204, 50) * possible * 2**2, rel=1e-6, abs=0)
+
+
 def test_the_limit_on_rules_is_the_most_that_could_be_discovered():
     baskets = two_by_two(100, 30, 40, 28) + [[f"item{i}"] for i in range(27)]
     [pick] = redtopk.select([RULE], baskets, measure="lift", fdr=0.05, adjust="none")

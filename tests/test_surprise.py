@@ -2,6 +2,7 @@
 
 import math
 import random
+from functools import partial
 from itertools import combinations
 
 import numpy as np
@@ -12,14 +13,8 @@ import oracle
 import redtopk
 from conftest import refused
 from redtopk.candidates import splits
-from redtopk.measures import inference, surprise
-
-LEAST = 25
-
-
-@pytest.fixture(autouse=True)
-def small_strata(monkeypatch):
-    monkeypatch.setattr(surprise, "LEAST_STRATUM", LEAST)
+from redtopk.counting.index import size_classes
+from redtopk.measures import inference
 
 
 def check(selection, truth, patterns, k, method="mms", heads=None):
@@ -48,13 +43,17 @@ def test_itemsets_and_rules(seed, write):
     k, method, adjust = rng.choice([1, 4, 12]), rng.choice(["mms", "mas"]), rng.choice(["size", "none"])
     keywords, passes = FILTERS[seed // 2 % 4]
     keywords = keywords | {"k": k, "method": method, "adjust": adjust, "weighted": bool(seed % 2)}
-    strata = oracle.strata([len(b) * (adjust == "size") for b in baskets], LEAST)
+    strata = oracle.strata([len(b) * (adjust == "size") for b in baskets])
     everything = oracle.all_itemsets(baskets)
     itemsets = [items for items in everything if passes(items, len(oracle.tidset(baskets, items)))]
 
     truth = oracle.Surprise(baskets, strata)
-    check(redtopk.mine(given, **keywords), truth, [(items,) for items in itemsets], k, method)
-    check(redtopk.select(everything, given, measure="surprise", **keywords), truth, [(i,) for i in itemsets], k, method)
+    for find in (redtopk.mine, partial(redtopk.select, everything, measure="surprise")):
+        if any(truth.score((items,)) for items in itemsets):
+            check(find(given, **keywords), truth, [(items,) for items in itemsets], k, method)
+        else:
+            with refused("no itemset is more frequent than expected"):
+                find(given, **keywords)
 
     more, wanted = rng.choice(
         [
@@ -81,7 +80,7 @@ def test_long_itemsets_have_their_worst_split(seed):
     rng = random.Random(seed)
     blocks = ["abc", "de", "fgh"]
     baskets = [[i for block in blocks if rng.random() < 0.6 for i in block if rng.random() < 0.95] for _ in range(120)]
-    truth = oracle.Surprise(baskets, oracle.strata(list(map(len, baskets)), LEAST))
+    truth = oracle.Surprise(baskets, oracle.strata(list(map(len, baskets))))
     itemsets = [tuple(sorted(rng.sample("abcdefgh", size))) for size in (4, 5, 6, 7, 8)]
     for pick in redtopk.select(itemsets, baskets):
         assert pick.expected == pytest.approx(truth.expected((pick.items,)))
@@ -99,7 +98,7 @@ def test_too_many_splits_are_refused_only_when_they_score(monkeypatch):
 
 def test_the_size_classes_are_half_octaves():
     sizes = [*range(300), 4096, 4097, 10**6]
-    assert surprise.size_classes(np.array(sizes)).tolist() == [(s * s - 1).bit_length() if s else 0 for s in sizes]
+    assert size_classes(np.array(sizes)).tolist() == [(s * s - 1).bit_length() if s else 0 for s in sizes]
 
 
 def test_large_baskets_are_no_association():
@@ -121,7 +120,7 @@ def test_no_probability_is_zero():
 
 def test_the_productive_filter_works_with_any_measure():
     baskets = oracle.themed_baskets(random.Random(3), 300)
-    truth = oracle.Surprise(baskets, oracle.strata(list(map(len, baskets)), LEAST), "rule")
+    truth = oracle.Surprise(baskets, oracle.strata(list(map(len, baskets))), "rule")
     rules = [rule for rule in oracle.rules_of(oracle.all_itemsets(baskets)) if truth.is_productive(*rule)]
     selection = redtopk.mine(baskets, 8, rules=True, measure="leverage", productive=True)
     assert [(pick.lhs, pick.rhs) for pick in selection] == oracle.select_rules(baskets, rules, 8)

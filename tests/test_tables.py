@@ -36,7 +36,7 @@ def items_of(frame):
 def test_a_target_equals_brute_force(seed):
     frame, adjust = patients(seed), ["none", "ward"][seed % 2]
     rows = [[item for item in row if not item.startswith(adjust)] for row in items_of(frame)]
-    strata = oracle.strata([0] * len(rows), 200, frame.ward.tolist() if adjust == "ward" else None)
+    strata = oracle.strata([0] * len(rows), frame.ward.tolist() if adjust == "ward" else None)
 
     def is_allowed(lhs):
         return len({item[:4] for item in lhs if item.startswith("age")}) == sum(i.startswith("age") for i in lhs)
@@ -148,7 +148,7 @@ ORDERS = pd.DataFrame(
 def test_a_target_on_long_form_adds_nothing_to_a_baskets_size():
     baskets = ORDERS.groupby("order").item.agg(list).tolist()
     rows = [basket + ["Country=France"] * (order % 4 == 0) for order, basket in enumerate(baskets)]
-    truth = oracle.Surprise(rows, oracle.strata(list(map(len, baskets)), 200), "rule")
+    truth = oracle.Surprise(rows, oracle.strata(list(map(len, baskets))), "rule")
     pick = redtopk.mine(ORDERS, 1, target="Country=France")[0]
     assert (pick.lhs, pick.count) == (("brie",), 50)
     assert pick.expected == pytest.approx(truth.expected((pick.lhs, pick.rhs)))

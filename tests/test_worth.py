@@ -21,7 +21,7 @@ def export(seed):
         (i, item, rng.randint(1, 5), ord(item) % 7 + 0.5, AISLES[item]) for i, b in enumerate(baskets) for item in b
     ]
     frame = pd.DataFrame(rng.sample(rows, len(rows)), columns=["order", "item", "Quantity", "UnitPrice", "aisle"])
-    return frame, oracle.Surprise(baskets, oracle.strata([len({*b}) for b in baskets], 200))
+    return frame, oracle.Surprise(baskets, oracle.strata([len({*b}) for b in baskets]))
 
 
 def sales(frame, items):
@@ -38,7 +38,7 @@ def test_ranking_by_value(seed):
     sets = {parts: truth.tids(parts) for parts in itemsets if truth.p_chance(parts) <= 0.05}
     scores = {parts: sales(frame, parts[0]) * (1 - truth.expected(parts) / len(tids)) for parts, tids in sets.items()}
     keywords = {"k": 3, "value_column": "UnitPrice", "measure": "value"}
-    selection = redtopk.mine(frame, max_size=size if size > 2 else None, **keywords)
+    selection = redtopk.mine(frame, method="mms", max_size=size if size > 2 else None, **keywords)
     oracle.assert_greedy(selection, scores, sets, 3)
     oracle.assert_greedy(redtopk.select([items for (items,) in itemsets], frame, **keywords), scores, sets, 3)
     assert "'UnitPrice' times 'Quantity'" in selection.notes[0]
@@ -59,8 +59,8 @@ def test_across_groups(seed, write):
     everything = oracle.all_itemsets(truth.transactions)
     itemsets = [(items,) for items in everything if len({AISLES[item] for item in items}) == len(items)]
     catalog = write("aisle,label\n" + "".join(f"{aisle},{item}\n" for item, aisle in AISLES.items()))
-    check(redtopk.mine(frame, 4, across="aisle"), truth, itemsets, 4)
-    check(redtopk.mine(truth.transactions, 4, catalog=catalog, across="aisle"), truth, itemsets, 4)
+    check(redtopk.mine(frame, 4, "mms", across="aisle"), truth, itemsets, 4)
+    check(redtopk.mine(truth.transactions, 4, "mms", catalog=catalog, across="aisle"), truth, itemsets, 4)
     check(redtopk.select(everything, frame, 4, measure="surprise", across="aisle"), truth, itemsets, 4)
 
 
