@@ -174,13 +174,16 @@ class Cores:
     def settle(self, places: np.ndarray) -> None:
         """Make these scores exact. A pair that is one customer's is no candidate."""
         if len(places := places[np.isnan(self._surprise[places])]):
-            some = self.candidates(self.pairs[places], self.counts[places])
+            # There are twice as many rules as pairs, so a pair can beat chance where its rules do not.
+            some = self.candidates(self.pairs[places], self.counts[places], self._problem.kind)
             self._surprise[places] = deviance(some.counts, some.expected) / some.design_effect
             is_shared = some.by_customer[:, 2] > 1 if self._database.has_customers else True
             self.scores[places] = np.where(is_shared, self._problem.scoring.evaluate(some), -np.inf)
 
-    def candidates(self, pairs: np.ndarray, counts: np.ndarray) -> Candidates:
-        patterns = Patterns(Kind.ITEMSET, self._database.vocabulary, CSR.from_matrix(pairs))
+    def candidates(self, pairs: np.ndarray, counts: np.ndarray, kind: Kind = Kind.ITEMSET) -> Candidates:
+        patterns = Patterns(kind, self._database.vocabulary, CSR.from_matrix(pairs))
+        if kind is Kind.RULE:
+            patterns = Patterns(kind, patterns.vocabulary, CSR.from_matrix(pairs + np.array([0, patterns.stride])))
         candidates = Candidates(patterns, self._database, self._problem.origin, counts)
         if not self._database.gaps:  # the items' counts are known, so nothing need be counted
             expected, rarer = self._chance.expected(pairs), self._counts[pairs].sum(axis=2).min(axis=1)
