@@ -8,11 +8,10 @@ from pathlib import Path
 from harness import HERE
 from inputs import Inputs
 from speed import MAIN_JOB, Speed
-from worth import Worth
 
 SHARED = HERE.parent.parent / "shared"
-# `worth` goes last: it mines in this process, whose peak memory its children would inherit.
-SECTIONS = {name: group for group in (Speed, Worth) for name in vars(group) if not name.startswith("_")}
+TIMED = [name for name in vars(Speed) if not name.startswith("_")]
+SECTIONS = [*TIMED, "themes", "nulls", "customers", "halves"]
 
 
 def main() -> None:
@@ -23,7 +22,6 @@ def main() -> None:
     parser.add_argument("--job", action="append", help=f"only this row of the main job, such as {MAIN_JOB[0]}")
     parser.add_argument("--repeat", type=int, default=5)
     parser.add_argument("--data", type=Path, default=SHARED / "data", help="the public data sets")
-    parser.add_argument("--plant", type=Path, default=SHARED / "tools/plant.py", help="the program that plants themes")
     parser.add_argument("--scratch", type=Path, default=HERE.parent / "build/bench")
     given = parser.parse_args()
     if unknown := set(given.sections) - set(SECTIONS):
@@ -32,9 +30,14 @@ def main() -> None:
         parser.error(f"the public data sets are not in {given.data}; docs/benchmarks.md lists them")
     compileall.compile_dir(Path(find_spec("redtopk").origin).parent, quiet=1)  # as installing it would
     files = Inputs(given.data, given.scratch)
-    for section, group in SECTIONS.items():
-        if section in (given.sections or SECTIONS):
-            getattr(group(given, files), section)()
+    for section in sorted(given.sections or SECTIONS, key=SECTIONS.index):
+        if section in TIMED:
+            getattr(Speed(given, files), section)()
+        else:
+            # Imported and run last, since a timed child's peak memory counts this process's.
+            from worth import Worth
+
+            getattr(Worth(files), section)()
 
 
 if __name__ == "__main__":

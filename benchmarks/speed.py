@@ -14,6 +14,10 @@ MINE = [REDTOPK, "mine", "-t"]
 Rows = Iterator[list[object]]
 
 
+def _basket(size: int) -> str:
+    return ",".join(f"part {item}" for item in range(size)) + "\n"
+
+
 class Speed:
     def __init__(self, given: argparse.Namespace, files: Inputs) -> None:
         self._given = given
@@ -77,14 +81,21 @@ class Speed:
         table(["Rules", "By surprise", "By leverage"], rows)
 
     def mining(self) -> None:
-        def rows() -> Rows:
-            for name in "groceries.csv", "retail.dat", "online-retail.csv", "mushroom.dat", "chess.dat":
-                mine = [*MINE, self._files[name]]
-                earlier = [[path, *mine[1:], "--measure", "support"] for path in self._given.release]
-                yield [name, *race(self._repeat, mine, [*mine, "--rules"], [*mine, "--measure", "support"], *earlier)]
+        files, releases = self._files, self._given.release
+        jobs = {name: [files[name]] for name in ("groceries.csv", "retail.dat", "mushroom.dat", "chess.dat")}
+        jobs["online-retail.csv"] = [files["online-retail.csv"]]
+        jobs["The same without its customer"] = [files["online-retail.csv"], "--ignore-column", "CustomerID"]
+        jobs["two-stores.csv"] = [files["two-stores.csv"], "--item-column", "product_type"]
+        jobs["An export of 1.5 million lines"] = [files.synthetic("export", 1_500_000, "csv")]
 
-        releases = [f"{path}, by support" for path in self._given.release]
-        table(["Baskets", "`mine`", "`mine --rules`", "`mine --measure support`", *releases], rows())
+        def rows() -> Rows:
+            for name, job in jobs.items():
+                mine, earlier = [*MINE, *job], ([path, *MINE[1:], *job] for path in releases)
+                runs = race(self._repeat, mine, [*mine, "--rules"], [*mine, "--measure", "support"], *earlier)
+                yield [name, *runs[:3], *(run.against(runs[0]) for run in runs[3:])]
+
+        header = ["Baskets", "`mine`", "`mine --rules`", "`mine --measure support`"]
+        table([*header, *(f"`{path} mine`" for path in releases)], rows())
 
     def miners(self) -> None:
         mined = self._files.scratch / "mined.txt"
@@ -150,6 +161,19 @@ class Speed:
             yield ["`mine`, an export of 1.5 million lines", ours.against(theirs), "`pandas.read_csv` alone", theirs]
 
         table(["Job", "redtopk", "Against", "Its time"], rows())
+        table(["Job", "`mine`", "`mine -m mms`"], self._runaways())
+
+    def _runaways(self) -> Rows:
+        shop = HERE.parent / "data/shop.csv"
+        bundle = self._files.joined("bundle.csv", shop, _basket(20) * 60)
+        jobs = {
+            "60 copies of a 20-item bundle": [bundle],
+            "The same with `--adjust none`": [bundle, "--adjust", "none"],
+            "`-k 1000`": [shop, "-k", 1000],
+            "One basket of 50,000 items": [self._files.joined("giant.csv", shop, _basket(50_000))],
+        }
+        for name, job in jobs.items():
+            yield [name, *race(self._repeat, [*MINE, *job], [*MINE, *job, "-m", "mms"])]
 
     def spark(self) -> None:
         if not find_spec("pyspark"):

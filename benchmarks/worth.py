@@ -1,98 +1,122 @@
-"""Whether the picks are worth reading: planted themes, false alarms, and random halves."""
+"""Whether the picks are worth reading. Each public method is a section."""
 
-import argparse
 import random
-import re
-import subprocess
-import sys
+from collections import Counter, defaultdict
 from collections.abc import Iterator
-from pathlib import Path
-from statistics import fmean
+from itertools import product
 from typing import Any
 
-from harness import PATIENCE, RIVAL, run_once, table
+import clustering
+import numpy as np
+import pandas as pd
+import planting
+from harness import table
 from inputs import Inputs
+from nulls import WAYS, nulls
+from scipy import sparse
 
 import redtopk
+from redtopk.data.errors import NoCandidatesError
 
+NAMES = ("groceries.csv", "retail.dat")
+PLANTINGS = {"plain": 10, "hard": 20}  # the themes planted, which is also k
 RANKINGS: dict[str, dict[str, Any]] = {
-    "surprise": {},
-    "surprise, rules": {"rules": True},
-    "support": {"measure": "support"},
-    "leverage": {"rules": True, "measure": "leverage"},
+    "default": {},
+    "`-m mms`": {"method": "mms"},
     "lift": {"rules": True, "measure": "lift", "min_support": 0.001},
 }
-NAMES = ("groceries.csv", "retail.dat")
+SEEDS = range(10)
+RUNS = range(20)  # of a null
+Rows = Iterator[list[str]]
 
 
 class Worth:
-    def __init__(self, given: argparse.Namespace, files: Inputs) -> None:
-        self._plant = given.plant
+    def __init__(self, files: Inputs) -> None:
         self._files = files
 
-    def worth(self) -> None:
-        table(["Themes found, of 10", *RANKINGS, "Kingfisher"], map(self._themes, NAMES))
-        table(["With no association", "Runs with a finding"], self._false_alarms())
+    def themes(self) -> None:
+        header = ["Baskets", "Planting", "Method", "Setting", "Whole", "Exactly"]
+        table(header, (row for name in NAMES for row in self._themes(name)))
+
+    def nulls(self) -> None:
+        def rows() -> Rows:
+            for name, null in nulls(self._files).items():
+                alarms: Counter[str] = Counter()
+                for data in (null.make(np.random.default_rng(seed)) for seed in RUNS):
+                    alarms.update(way for way in null.ways if _findings(data, **WAYS[way], **null.options or {}))
+                yield [name, *(str(alarms[way]) if way in null.ways else "" for way in WAYS)]
+
+        table([f"Runs with a finding, of {len(RUNS)}", *WAYS], rows())
+
+    def customers(self) -> None:
+        columns = ["household_id", "basket_id", "product_type", "quantity"]
+        lines = pd.read_csv(self._files["two-stores.csv"], usecols=columns)
+        households = lines.household_id.unique()
+
+        def rows() -> Rows:
+            for k, (name, ignored) in product((10, 50), {"with": [], "without": ["household_id"]}.items()):
+                held = []
+                for rng in map(np.random.default_rng, SEEDS):
+                    is_here = lines.household_id.isin(rng.permutation(households)[::2])
+                    options = {"k": k, "item_column": "product_type", "ignore_column": ignored}
+                    held += [bool(pick.held) for pick in _findings(lines[is_here], validate=lines[~is_here], **options)]
+                yield [str(k), name, str(len(held)), f"{sum(held)} ({np.mean(held):.0%})"]
+
+        table(["k", "Customer column", "Unmarked picks", "Hold on the other households"], rows())
+
+    def halves(self) -> None:
         table(["Halves of", "Picked by", "Picks shared, of 10", "Excess that holds"], self._halves())
 
-    def _planted(self, name: str, themes: int, seed: int) -> Path:
-        if not (path := self._files.scratch / f"planted-{Path(name).stem}-{themes}-{seed}.dat").exists():
-            options = ["--themes", str(themes), "--seed", str(seed), *["--separator", ","] * name.endswith(".csv")]
-            subprocess.run([sys.executable, self._plant, self._files[name], path, *options], check=True)
-        return path
+    def _themes(self, name: str) -> Rows:
+        real = planting.read(self._files[name])
+        shuffled = [planting.shuffle(real, np.random.default_rng(seed)) for seed in SEEDS]
+        for kind, k in PLANTINGS.items():
+            scores: dict[str, dict[str, list[list[int]]]] = defaultdict(lambda: defaultdict(list))
+            for seed in SEEDS:
+                baskets, themes = planting.plant(shuffled[seed], k, kind == "hard", np.random.default_rng([seed, k]))
+                for method, trials in self._contenders(baskets, k).items():
+                    for setting, found in trials:
+                        whole = sum(any(theme <= items for items in found) for theme in themes)
+                        scores[method][setting].append([whole, sum(theme in found for theme in themes)])
+            for method, settings in scores.items():
+                # A loose setting recovers themes whole by padding them, so the best for each column is shown.
+                totals = {setting: np.sum(runs, axis=0).tolist() for setting, runs in settings.items()}
+                for setting in dict.fromkeys(max(totals, key=lambda s: totals[s][::step]) for step in (1, -1)):
+                    whole, exactly = np.transpose(settings[setting])
+                    spread = f"{whole.mean():.1f} ({whole.min()} to {whole.max()})"
+                    yield [name, f"{kind}, {k}", method, setting, spread, f"{exactly.mean():.1f}"]
 
-    def _themes(self, name: str) -> list[str]:
-        found: dict[str, list[int]] = {ranking: [] for ranking in [*RANKINGS, "Kingfisher"]}
-        for seed in range(1, 11):
-            path = self._planted(name, 10, seed)
-            themes = [set(line.split()) for line in Path(f"{path}.themes").read_text().splitlines()]
-            picks = {ranking: _top(path, **keywords) for ranking, keywords in RANKINGS.items()}
-            # Once Kingfisher runs out of time on a data set, it is not tried again.
-            if len(found["Kingfisher"]) == seed - 1 and (run := run_once([*RIVAL, "kingfisher", path, 40])).output:
-                itemsets = dict.fromkeys(frozenset(line.split()) for line in run.output.splitlines())
-                picks["Kingfisher"] = list(map(set, itemsets))[:10]
-            for ranking, sets in picks.items():
-                found[ranking].append(sum(any(items <= theme for items in sets) for theme in themes))
-        return [
-            name,
-            *(f"{fmean(n):.1f} ({min(n)} to {max(n)})" if n else f"over {PATIENCE} s" for n in found.values()),
-        ]
+    def _contenders(self, baskets: sparse.csr_array, k: int) -> dict[str, clustering.Trials]:
+        path = planting.write(baskets, self._files.scratch / "planted.dat")
 
-    def _false_alarms(self) -> Iterator[list[str]]:
+        def ours(**options: Any) -> clustering.Trials:
+            yield "", [set(map(int, pick.theme or pick.items)) for pick in redtopk.mine(path, k=k, **options)]
+
+        rivals = {"NMF": clustering.nmf(baskets, k), "Louvain": clustering.louvain(baskets, k)}
+        return {"redtopk": ours(), "`-m mms`": ours(method="mms"), **rivals}
+
+    def _halves(self) -> Rows:
+        paths = [self._files.scratch / f"half-{side}" for side in (0, 1)]
         for name in NAMES:
-            for kind, rules in ("itemsets", False), ("rules", True):
-                runs = (redtopk.mine(self._planted(name, 0, seed), rules=rules) for seed in range(1, 21))
-                alarms = sum(not all(pick.could_be_chance for pick in picks) for picks in runs)
-                yield [f"{name} shuffled, {kind}, `p_chance` ≤ 0.05", f"{alarms} of 20"]
-        alarms = 0
-        for rng in map(random.Random, range(20)):
-            baskets = [[item for item in range(200) if rng.random() < 0.02] for _ in range(5000)]
-            try:
-                alarms += bool(redtopk.mine(baskets, rules=True, fdr=0.05, min_count=8))
-            except redtopk.InputError as error:
-                if "fdr" not in str(error):
-                    raise
-        yield ["5,000 baskets of 200 independent items, `--fdr 0.05 --min-count 8`", f"{alarms} of 20"]
-
-    def _halves(self) -> Iterator[list[str]]:
-        for name in NAMES:
-            lines = self._files[name].read_text().splitlines()
-            baskets = [line.split("," if name.endswith(".csv") else None) for line in lines]
-            for ranking, keywords in RANKINGS.items():
+            lines = self._files[name].read_text().splitlines(keepends=True)
+            first, second = (path.with_suffix(self._files[name].suffix) for path in paths)
+            for ranking, options in RANKINGS.items():
                 shared, here, there = [], 0.0, 0.0
-                for seed in range(10):
-                    mixed = random.Random(seed).sample(baskets, len(baskets) // 2 * 2)
-                    one = redtopk.mine(mixed[::2], validate=mixed[1::2], **keywords)
-                    other = redtopk.mine(mixed[1::2], **keywords)
+                for seed in SEEDS:
+                    mixed = random.Random(seed).sample(lines, len(lines) // 2 * 2)
+                    first.write_text("".join(mixed[::2]))
+                    second.write_text("".join(mixed[1::2]))
+                    one, other = redtopk.mine(first, validate=second, **options), redtopk.mine(second, **options)
                     shared.append(len({pick.items for pick in one} & {pick.items for pick in other}))
                     for pick in (pick for pick in one if pick.count > pick.expected):
                         here += pick.count - pick.expected
                         there += pick.validation["count"] - pick.validation["expected"]
-                yield [name, ranking, f"{fmean(shared):.1f}", f"{there / here:.0%}"]
+                yield [name, ranking, f"{np.mean(shared):.1f}", f"{there / here:.0%}"]
 
 
-def _top(path: Path, **keywords: Any) -> list[set[str]]:
-    """By surprise, redtopk's picks. By another measure, the plain top ten, without a rule's mirror image."""
-    selection = redtopk.mine(path, explain="measure" in keywords, **keywords)
-    patterns = selection.comparison.top_k.patterns if selection.comparison else [p.pattern for p in selection]
-    return [set(re.findall(r"\d+", pattern)) for pattern in patterns]
+def _findings(data: Any, **options: Any) -> list[redtopk.Pick]:
+    """The picks that are not marked as chance."""
+    try:
+        return [pick for pick in redtopk.mine(data, **options) if not pick.could_be_chance]
+    except NoCandidatesError:
+        return []
