@@ -11,12 +11,14 @@ from speed import MAIN_JOB, Speed
 
 SHARED = HERE.parent.parent / "shared"
 TIMED = [name for name in vars(Speed) if not name.startswith("_")]
-SECTIONS = [*TIMED, "themes", "nulls", "customers", "halves"]
+WORTH = ["themes", "nulls", "customers", "halves"]
+SECTIONS = [*TIMED, *WORTH]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sections", nargs="*", metavar="SECTION", help=f"any of {', '.join(SECTIONS)}; default: all")
+    choices = f"any of {', '.join(SECTIONS)}, or worth for the last {len(WORTH)}; default: all"
+    parser.add_argument("sections", nargs="*", metavar="SECTION", help=choices)
     parser.add_argument("--other", type=Path, action="append", default=[], help="a program with the flags -i -t -k -o")
     parser.add_argument("--release", type=Path, action="append", default=[], help="another redtopk, for `mining`")
     parser.add_argument("--job", action="append", help=f"only this row of the main job, such as {MAIN_JOB[0]}")
@@ -24,13 +26,14 @@ def main() -> None:
     parser.add_argument("--data", type=Path, default=SHARED / "data", help="the public data sets")
     parser.add_argument("--scratch", type=Path, default=HERE.parent / "build/bench")
     given = parser.parse_args()
-    if unknown := set(given.sections) - set(SECTIONS):
+    asked = {section for name in given.sections or SECTIONS for section in (WORTH if name == "worth" else [name])}
+    if unknown := asked - set(SECTIONS):
         parser.error(f"no section {unknown.pop()}")
     if not given.data.is_dir():
         parser.error(f"the public data sets are not in {given.data}; docs/benchmarks.md lists them")
     compileall.compile_dir(Path(find_spec("redtopk").origin).parent, quiet=1)  # as installing it would
     files = Inputs(given.data, given.scratch)
-    for section in sorted(given.sections or SECTIONS, key=SECTIONS.index):
+    for section in sorted(asked, key=SECTIONS.index):
         if section in TIMED:
             getattr(Speed(given, files), section)()
         else:
