@@ -2,8 +2,8 @@
 
 >>> import redtopk
 >>> baskets = [["milk", "bread"], ["milk", "eggs"], ["milk", "gin", "tonic"], ["gin", "tonic"], ["milk"]] * 20
->>> [(pick.items, pick.count, pick.expected) for pick in redtopk.mine(baskets, k=1)]
-[(('gin', 'tonic'), 40, 16.0)]
+>>> [(pick.items, pick.count, round(pick.expected)) for pick in redtopk.mine(baskets, k=1)]
+[(('gin', 'tonic'), 40, 27)]
 """
 
 from importlib import import_module

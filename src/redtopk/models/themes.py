@@ -5,12 +5,15 @@ from functools import partial
 import numpy as np
 
 from ..candidates.choice import CONDITIONAL, MARGIN, Choice, nothing_beats_chance
+from ..candidates.filters import spell_support
 from ..candidates.problem import Problem
 from ..candidates.significance import Scored
+from ..counting.pairs import count_pairs
 from ..counting.similarity import TidsetSimilarity
+from ..counting.sums import Keyed, Ranker, highest
 from ..data.errors import NoCandidatesError
 from ..data.patterns import Kind
-from ..data.wording import quote, quote_all
+from ..data.wording import quote, quote_all, setting
 from ..mining.shortfalls import filtered_out, single_items
 from ..results.accounts import Account
 from ..results.explain import compare, neighbourhoods
@@ -21,6 +24,7 @@ from .cores import Cores, PairTest
 from .growth import Grower, Theme
 
 MOST_CORES = 2  # of one item, so that a fee or a bag cannot fill the list
+_COMMONEST = 2000  # items among which a message looks for the commonest pair
 
 
 class Themes:
@@ -116,7 +120,21 @@ class Themes:
 
     def nothing_found(self) -> NoCandidatesError:
         database, _, kind, scoring, filters, *_ = self._problem
-        return single_items(database) or filtered_out(filters, scoring) or nothing_beats_chance(kind, scoring, database)
+        if error := single_items(database):
+            return error
+        items = np.flatnonzero(database.item_totals > 1)
+        items = items[highest(database.item_totals[items].astype(float), _COMMONEST)]
+        best = database.leaders(partial(count_pairs, items=items, start=0), Ranker(_by_count, 0)).bar
+        if best < 2:
+            advice = f"{setting(method='mms')} picks from those too"
+            return NoCandidatesError(f"no pair of items is in more than one transaction; {advice}")
+        is_rare = best < filters.least_count(database.total)
+        also = f"; the highest support is {spell_support(int(best), database.total)}" * is_rare
+        return filtered_out(filters, scoring, also) or nothing_beats_chance(kind, scoring, database)
+
+
+def _by_count(found: Keyed, bar: float) -> np.ndarray:
+    return found.sums[:, 0].astype(float)
 
 
 def _may_pair(groups: np.ndarray, marks: list[np.ndarray], a: np.ndarray, b: np.ndarray) -> np.ndarray:
