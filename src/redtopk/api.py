@@ -1,16 +1,18 @@
 """The stages, put together: transactions and patterns → an account of the picks → findings."""
 
 from dataclasses import fields
+from itertools import chain
 from typing import Any, Unpack
 
 from .candidates.audit import reconcile
 from .candidates.choice import CONDITIONAL
 from .data.errors import UsageError
 from .data.wording import setting
-from .finding import from_patterns, from_transactions
-from .loading import check_inputs, load, on_spark
+from .finding import from_patterns, from_transactions, has_outcome_model
+from .loading import check_inputs, like, load, on_spark
 from .options import Options, Stages
 from .output.selection import Selection
+from .preparing.question import Wishes
 from .reading.mined import open_patterns
 from .reading.opening import as_frame, frame_library, rows_of
 from .results.accounts import Account
@@ -38,13 +40,14 @@ def select(
     check_inputs(patterns := as_frame(patterns), transactions, reading, run)
     with (
         open_patterns(patterns, parsing, reading.encoding, run.monitor) as source,
-        load(transactions, stages, evidence=source.evidence) as data,
+        load(transactions, stages, wishes=Wishes(source.evidence)) as data,
     ):
         read = source.read(data.database.vocabulary, data.database.sequential, wants_scores=ranking.measure is None)
         notes = list(read.notes)
         if stages.has_same_data:
             data = data._replace(database=reconcile(read, data.database, data.provenance, notes))
         account, data = from_patterns(read, data, stages, notes)
+        assert account.picked
         picked = account.picked.patterns
         rows = (
             None if picked.lines is None or picked.kind is not read.patterns.kind else rows_of(patterns, picked.lines)
@@ -64,7 +67,7 @@ def mine(transactions: Any, k: int = 10, method: str | None = None, **options: U
     if on_spark(transactions, run):
         raise UsageError("mine does not run on Spark; mine with Spark's FPGrowth, and select from its patterns")
     check_inputs(None, transactions, reading, run)
-    with load(transactions, stages) as data:
+    with load(transactions, stages, wishes=Wishes(for_outcome=has_outcome_model(stages))) as data:
         return Selection.of(_findings(*from_transactions(data, stages), stages), frame_library(transactions))
 
 
@@ -72,6 +75,6 @@ def _findings(account: Account, data: Data, stages: Stages) -> Findings:
     run = stages.run
     if run.validate is None:
         return summarise(account, data, None, stages.ranking, run.explain)
-    with load(run.validate, stages, "validate", like=data) as other:
+    with load(run.validate, stages, "validate", wishes=like(data, chain(*account.columns["items"]))) as other:
         other = other.without_size() if other.database.by_size and not data.database.by_size else other
         return summarise(account, data, other, stages.ranking, run.explain)

@@ -40,17 +40,18 @@ def from_patterns(read: PatternFile, data: Data, stages: Stages, notes: list[str
         candidates = narrow(candidates, filters, said, from_other_data=parsing.skip_unseen)
         choice = choose(candidates, scoring, ranking, run.monitor, said)
         account = account_of(choice, scoring, len(read.patterns), said, run.monitor)
-        account.notes += contradiction(account.picked, data.provenance) if stages.has_same_data else []
+        account.notes += contradiction(choice.picked(), data.provenance) if stages.has_same_data else []
         return replace(account, measure=account.measure if scoring else read.score_name, patterns_name=read.origin.name)
 
     return _unless_size_explains_all(find, data, scoring, stages)
 
 
 def from_transactions(data: Data, stages: Stages) -> tuple[Account, Data]:
-    kind = stages.filters.kind_of_picks(kind_counted(data.database), data.database.vocabulary)
+    database = data.database
+    kind = stages.filters.kind_of_picks(kind_counted(database), database.vocabulary, bool(database.outcome))
     scoring = scoring_for(kind, stages.ranking.measure, mined=True, scored=False)
     assert scoring
-    has_model = not (data.database.sequential or data.database.vocabulary.targets)
+    has_model = not (database.sequential or database.vocabulary.targets)
     method = _by_model if is_conditional(stages) and has_model else _by_search
     return _unless_size_explains_all(
         lambda data: method(_problem(data, kind, scoring, stages), stages), data, scoring, stages
@@ -69,6 +70,14 @@ def is_conditional(stages: Stages) -> bool:
     return ranking.method in (None, CONDITIONAL) and not unfit
 
 
+def has_outcome_model(stages: Stages) -> bool:
+    """For the target. The value of its rules is for the paper's methods."""
+    is_unfit = bool(stages.question.target and stages.ranking.measure not in (None, "surprise"))
+    if is_unfit and stages.ranking.method == CONDITIONAL and is_conditional(stages):
+        raise UsageError(f"{option('target')} is ranked by surprise under {setting(method=CONDITIONAL)}")
+    return bool(stages.question.target) and is_conditional(stages) and not is_unfit
+
+
 def _problem(data: Data, kind: Kind, scoring: Scoring, stages: Stages) -> Problem:
     origin, run = Origin(data.provenance.name), stages.run
     return Problem(
@@ -77,14 +86,22 @@ def _problem(data: Data, kind: Kind, scoring: Scoring, stages: Stages) -> Proble
 
 
 def _by_model(problem: Problem, stages: Stages) -> Account:
-    from .models.themes import Themes
-
     if problem.kind is not Kind.RULE:
         problem.ranking.refuse(["productive"], f"applies to rules, not to {problem.kind}s")
-    model: Explainer[Any] = Themes(problem)
+    model = _model(problem)
     if not (findings := list(islice(conditional(model), problem.ranking.k))):
         raise model.nothing_found()
     return model.account(findings)
+
+
+def _model(problem: Problem) -> Explainer[Any]:
+    if problem.database.outcome or (problem.filters.rhs and problem.scoring.measure.name == "surprise"):
+        from .models.outcomes import Outcomes
+
+        return Outcomes(problem)
+    from .models.themes import Themes
+
+    return Themes(problem)
 
 
 def _by_search(problem: Problem, stages: Stages) -> Account:
@@ -108,7 +125,9 @@ def _unless_size_explains_all(
         from .models.themes import Themes
 
         database = data.database
-        is_default = database.by_size and "size" not in stages.question.adjust and not database.sequential
+        is_default = (
+            database.by_size and "size" not in stages.question.adjust and not (database.sequential or database.outcome)
+        )
         if not (scoring and scoring.allows_for_chance and is_default and len(database.strata) > 1):
             raise
         problem = _problem(data, Kind.ITEMSET, scoring_of("surprise"), stages)._replace(filters=Filters())

@@ -1,17 +1,17 @@
 """Open transactions as a `Database`, on this machine or on Spark."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from .counting import Database
+from .counting import Database, items_of
 from .counting.index import Index
 from .data.errors import InputError, RedtopkError, UsageError
 from .data.transactions import Provenance
 from .data.wording import Message, option, plural
 from .options import Run, Stages
-from .preparing import Earlier, prepare
-from .reading.layouts.roles import Evidence
+from .preparing import prepare
+from .preparing.question import Wishes
 from .reading.opening import library_of
 from .reading.parameters import TransactionOptions
 from .reading.source import are_paths, file_name, is_path, parts_of
@@ -33,31 +33,37 @@ def on_spark(transactions: Any, run: Run) -> bool:
 
 
 @contextmanager
-def load(
-    value: Any, stages: Stages, name: str = "transactions", evidence: Evidence = str, like: Data | None = None
-) -> Iterator[Data]:
-    """`name` is what errors call `value` if it is no file. A table may be read `like` another, to count its picks."""
+def load(value: Any, stages: Stages, name: str = "transactions", wishes: Wishes | None = None) -> Iterator[Data]:
+    """`name` is what errors call `value` if it is no file."""
     options, question, run = stages.reading, stages.question, stages.run
-    provenance = Provenance(name)
+    provenance, wishes = Provenance(name), wishes or Wishes()
     with ExitStack() as stack, _notes_first(provenance):
         database: Database | None = None
         if on_spark(value, run):
             from .spark import open_cluster
 
-            database = open_cluster(value, options, question, run.spark, run.max_gap, evidence, stack, provenance)  # type: ignore[assignment]
+            database = open_cluster(
+                value, options, question, run.spark, run.max_gap, wishes.evidence, stack, provenance
+            )  # type: ignore[assignment]
         if database is None:
-            earlier = like and Earlier(like.provenance.schema, like.database.vocabulary.thresholds)
-            transactions = prepare(value, options, question, provenance, run.monitor, evidence, earlier)
+            transactions = prepare(value, options, question, provenance, run.monitor, wishes)
             if len(transactions):
                 database = Index(transactions, question.adjusts_for_size(provenance.unit), run.max_gap)
         if database is None or not database.total or not len(database.vocabulary):
             raise InputError(f"{provenance.name}: there are no transactions with items in it")
-        sizes = f"{plural(database.total, provenance.unit)}, {plural(len(database.vocabulary), 'item')}"
+        sizes = f"{plural(database.total, provenance.unit)}, {plural(len(items_of(database)), 'item')}"
         run.monitor.read(f"{provenance.name}: {provenance.layout}: {sizes}")
         if not database.sequential:
             run.refuse(["max_gap"], f"applies to sequences; a log needs {option('time_column')}")
         adjusted_for = ("size",) * question.adjusts_for_size(provenance.unit) + tuple(map(str, question.adjust_columns))
         yield Data(database, provenance, adjusted_for)
+
+
+def like(data: Data, picks: Iterable[Hashable]) -> Wishes:
+    """For a table in which to count the picks of this one, which have these items."""
+    conditions, outcome = items_of(data.database).conditions, data.database.outcome
+    used = [conditions[name] for name in map(str, dict.fromkeys(picks)) if name in conditions]
+    return Wishes(str, bool(outcome), False, data.provenance.schema, used, outcome.cases if outcome else None)
 
 
 @contextmanager

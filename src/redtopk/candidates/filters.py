@@ -44,13 +44,13 @@ class Filters(Settings):
         if self.min_size and self.max_size and self.min_size > self.max_size:
             raise UsageError(f"{option('min_size')} is above {option('max_size')}")
 
-    def kind_of_picks(self, given: Kind, vocabulary: Vocabulary) -> Kind:
+    def kind_of_picks(self, given: Kind, vocabulary: Vocabulary, has_outcome: bool = False) -> Kind:
         """Refuses the options that do not fit that kind."""
-        if vocabulary.targets:
+        if has_target := has_outcome or bool(vocabulary.targets):
             self.refuse(["rhs", "max_rhs_size"], f"does not go with {option('target')}, which is the right side")
         if given is Kind.SEQUENCE:
             self.refuse(["rules"], "derives rules from itemsets, not from sequential patterns")
-        kind = Kind.RULE if self.rules or vocabulary.targets else given
+        kind = Kind.RULE if self.rules or has_target else given
         if kind is not Kind.RULE:
             hint = f"; give {setting(rules=True)} to derive them" * (kind is Kind.ITEMSET)
             for_rules = ["lhs", "min_confidence", "fdr", "max_rhs_size", *["rhs"] * (kind is Kind.ITEMSET)]

@@ -10,6 +10,7 @@ import numpy as np
 
 from ..data.csr import CSR
 from ..data.patterns import Kind, Patterns
+from ..data.transactions import Conditions, Outcome
 from ..data.vocabulary import Vocabulary
 from .bitsets import EVERYTHING
 from .gaps import Gaps
@@ -48,6 +49,9 @@ class Database(Protocol):
     themes_at_once: int  # likewise
     has_customers: bool  # whether someone has several transactions
 
+    outcome: Outcome | None
+    conditions: Conditions | None
+
     @property
     def gaps(self) -> Gaps | None: ...
 
@@ -78,6 +82,11 @@ class Database(Protocol):
 
     def tids(self, pattern: Patterns) -> "bitarray":
         """One bit per transaction, for one pattern."""
+
+
+def items_of(database: Database) -> Vocabulary:
+    """What its findings are made of."""
+    return database.conditions.vocabulary if database.conditions else database.vocabulary
 
 
 def kind_counted(database: Database) -> Kind:

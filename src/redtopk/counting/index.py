@@ -33,6 +33,14 @@ def occupied(totals: np.ndarray) -> np.ndarray:
     return (np.cumsum(totals > 0) - 1).clip(min=0)
 
 
+def as_bits(flags: np.ndarray) -> "bitarray":
+    from bitarray import bitarray
+
+    bits = bitarray(endian="little")
+    bits.pack(flags.tobytes())
+    return bits
+
+
 class Index(Postings):
     batch = 32
     themes_at_once = 1
@@ -43,6 +51,7 @@ class Index(Postings):
         super().__init__(transactions)
         self.labels = transactions.labels
         self.sequential = transactions.events is not None
+        self.outcome, self.conditions = transactions.outcome, transactions.conditions
         self.by_size = by_size
         self.max_gap = max_gap
         self.has_customers = transactions.customers is not None
@@ -63,17 +72,8 @@ class Index(Postings):
             self.universe, Matcher(self.postings.__getitem__, self.positions.take(self.owners), self.max_gap), patterns
         )
 
-    def flags(self, patterns: Patterns) -> np.ndarray:
-        """Whether each transaction contains the first pattern."""
-        bitset = self.tidsets(patterns).bitsets(np.array([0]))
-        return np.unpackbits(bitset.view(np.uint8), bitorder="little").view(bool).take(self.positions)
-
     def tids(self, pattern: Patterns) -> "bitarray":
-        from bitarray import bitarray
-
-        bits = bitarray(endian="little")
-        bits.pack(self.flags(pattern).tobytes())
-        return bits
+        return as_bits(self.flags(self.tidsets(pattern).bitsets(np.array([0]))))
 
     @cached_property
     def sales(self) -> Sales | None:

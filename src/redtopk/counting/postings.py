@@ -58,6 +58,10 @@ class Postings:
         assert self.transactions.events is not None
         return np.repeat(np.arange(len(self.transactions), dtype=np.int32), np.diff(self.transactions.events))
 
+    def flags(self, bitset: np.ndarray) -> np.ndarray:
+        """Whether each transaction is in it."""
+        return np.unpackbits(bitset.view(np.uint8), bitorder="little").view(bool).take(self.positions)
+
     def tids_of(self, bitsets: np.ndarray) -> CSR:
         members = self.universe.members(bitsets)
         return members.with_values(self._tid_at.take(members.values))

@@ -2,13 +2,37 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from .csr import CSR
+from .csr import CSR, ranges
 from .schema import Schema
-from .vocabulary import Vocabulary
+from .vocabulary import Condition, Vocabulary
+
+
+class Conditions(NamedTuple):
+    """Condition i holds where a transaction has one of the items from `starts[i]` to before `stops[i]`, its bins."""
+
+    vocabulary: Vocabulary
+    starts: np.ndarray
+    stops: np.ndarray
+
+    def items_in(self, bins: CSR) -> CSR:
+        """The conditions that each row meets."""
+        sizes = self.stops - self.starts
+        met = np.repeat(np.arange(len(sizes)), sizes)
+        by_bin = CSR.from_pairs(ranges(self.starts, sizes), met, int(bins.values.max(initial=0)) + 1).compact()
+        blocks = ((block, by_bin.take(block.values.astype(np.intp))) for _, block in bins.blocks())
+        return CSR.concatenate([CSR(items.values, items.offsets[block.offsets]) for block, items in blocks])
+
+
+class Outcome(NamedTuple):
+    """What the outcome model is to explain."""
+
+    column: str
+    values: np.ndarray  # of each transaction: a number, or its place among the cases, past the last if it is none
+    cases: tuple[Condition, ...] = ()  # none for a number
 
 
 @dataclass(repr=False, eq=False)
@@ -26,6 +50,8 @@ class Transactions:
     groups: np.ndarray | None = None  # of each transaction, by the column that is adjusted for
     customers: np.ndarray | None = None  # of each transaction, numbered from 0
     gaps: Mapping[str, np.ndarray] = field(default_factory=dict)  # by column, the rows in which it is empty
+    outcome: Outcome | None = None
+    conditions: Conditions | None = None  # on the outcome, if they are not the items themselves
     amounts: np.ndarray | None = None  # what was paid, in line with `baskets.values`
 
     def __len__(self) -> int:

@@ -17,15 +17,27 @@ UNSEEN = -2  # the id of a name that no transaction has
 _SEPARATORS = r"[\s,;|'\"\[\]{}]+"
 
 
-class Threshold(NamedTuple):
-    """An item that cuts a numeric column: `age>14` or `age<=14`."""
+MISSING = " is missing"  # an operator, as are these two, which compare a number with its mean
+HIGHER, LOWER = " higher", " lower"
+_OPPOSITES = {"=": "!=", "!=": "=", "<=": ">", ">": "<=", "<": ">=", ">=": "<", HIGHER: LOWER, LOWER: HIGHER}
+
+
+class Condition(NamedTuple):
+    """A test of a table's column, which is an item: `sex=F`, `age>14` or `age is missing`."""
 
     column: str
-    above: bool
-    value: str
+    operator: str
+    value: str = ""
 
     def __str__(self) -> str:
-        return f"{self.column}{'>' if self.above else '<='}{self.value}"
+        return "".join(self)
+
+    @property
+    def above(self) -> bool:
+        return self.operator == ">"
+
+    def opposite(self) -> "Condition":
+        return self._replace(operator=_OPPOSITES[self.operator])
 
 
 def fold(name: str) -> str:
@@ -64,9 +76,8 @@ class Vocabulary:
         self._ids: dict[str, int] = {}
         self.objects: dict[str, Hashable] = {}  # the items that are not strings, by name
         self.aliases: dict[str, int] = {}  # other names that patterns may use, such as SPMF's numbers
-        self.thresholds: dict[str, Threshold] = {}
+        self.conditions: dict[str, Condition] = {}  # by name, for the items that are tests of a column
         self.groups: dict[str, Hashable] = {}  # items of one group share no pattern, except as the ends of a range
-        self.columns: dict[str, str] = {}  # in a table of attributes, that of each item
         self.twins: list[list[str]] = []  # columns that determine each other
         self.targets: list[str] = []  # the outcomes to explain
         self.ignore_case = False
@@ -89,10 +100,9 @@ class Vocabulary:
         """The vocabulary under other names, and the new id of each old one. A name of "" drops its item."""
         new = Vocabulary()
         ids = np.array(new.add(new_names.get(name, name) for name in self.names), np.int64)
-        new.objects, new.thresholds, new.ignore_case = self.objects, self.thresholds, self.ignore_case
+        new.objects, new.conditions, new.ignore_case = self.objects, self.conditions, self.ignore_case
         new.aliases = {alias: int(ids[i]) for alias, i in self.aliases.items() if ids[i] >= 0}
         new.groups = {new_names.get(name, name): group for name, group in self.groups.items()}
-        new.columns = {new_names.get(name, name): column for name, column in self.columns.items()}
         new.twins = self.twins
         new.targets = list(dict.fromkeys(new_names.get(name, name) for name in self.targets))
         return new, ids
@@ -104,6 +114,15 @@ class Vocabulary:
     @cached_property
     def names(self) -> list[str]:
         return list(self._ids)
+
+    @cached_property
+    def thresholds(self) -> dict[str, Condition]:
+        """The conditions that can be the ends of a range."""
+        return {name: end for name, end in self.conditions.items() if end.operator in ("<=", ">")}
+
+    @cached_property
+    def columns(self) -> dict[str, str]:
+        return {name: condition.column for name, condition in self.conditions.items()}
 
     @cached_property
     def ranks(self) -> np.ndarray:

@@ -1,11 +1,13 @@
 """Tests and intervals for 2×2 tables. Counts come as a row per table and a column per stratum."""
 
+from typing import Any
+
 import numpy as np
 
 from .surprise import LEAST_P, expected_count
 
 _EXACT_UP_TO = 10**9  # transactions; beyond it, logarithms of factorials lose their digits
-_Z_95 = 1.959963984540054
+Z_95 = 1.959963984540054
 
 
 def p_values(strata: np.ndarray, a: np.ndarray, b: np.ndarray, ab: np.ndarray) -> np.ndarray:
@@ -65,9 +67,15 @@ def mantel_haenszel(n: np.ndarray, a: np.ndarray, b: np.ndarray, ab: np.ndarray)
         return (excess - 0.5) / np.sqrt(variance)
 
 
-def risk_ratio(n: float, a: np.ndarray, b: np.ndarray, ab: np.ndarray) -> list[np.ndarray]:
+def risk_ratio(n: float, a: Any, b: Any, ab: Any, design_effect: Any = 1) -> list[np.ndarray]:
     """The rate of B with A over its rate without, and Katz's 95% interval. Counts are totals."""
     with np.errstate(all="ignore"):
         ratio = (ab / a) / ((b - ab) / (n - a))
-        spread = np.exp(_Z_95 * np.sqrt(1 / ab - 1 / a + 1 / (b - ab) - 1 / (n - a)))
+        spread = np.exp(Z_95 * np.sqrt(design_effect * (1 / ab - 1 / a + 1 / (b - ab) - 1 / (n - a))))
         return [ratio, ratio / spread, ratio * spread]
+
+
+def wilson(rate: float, n: float) -> tuple[float, float]:
+    """The 95% interval of a rate."""
+    centre, spread = rate + Z_95**2 / (2 * n), Z_95 * (rate * (1 - rate) / n + Z_95**2 / (4 * n * n)) ** 0.5
+    return max((centre - spread) / (1 + Z_95**2 / n), 0), min((centre + spread) / (1 + Z_95**2 / n), 1)

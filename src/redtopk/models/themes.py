@@ -85,6 +85,7 @@ class Themes:
         }
         is_short = len(findings) < problem.ranking.k
         return Account(
+            kind=problem.kind,
             picked=picked,
             columns=columns,
             method=CONDITIONAL,

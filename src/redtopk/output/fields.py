@@ -10,28 +10,32 @@ from ..results.result import Findings, Pick
 
 NUMBERS = (
     *("significance", "gain", "count", "customers", "support", "covered", "confidence", "lift", "leverage"),
-    *("p_value", "p_adjusted"),
-    *("expected", "p_chance", "rate", "overall_rate", "risk_ratio", "risk_ratio_low", "risk_ratio_high"),
-    *("cases_covered", "value", "excess_value"),
+    *("p_value", "p_adjusted", "expected", "p_chance", "rate", "overall_rate"),
+    *("risk_ratio", "risk_ratio_low", "risk_ratio_high", "cases_covered", "value", "excess_value"),
+    *("rows", "rate_low", "rate_high", "expected_rate"),
+    *("mean", "mean_low", "mean_high", "overall_mean", "expected_mean", "explained"),
 )
-SHARES = ("support", "covered", "confidence", "coverage", "rate", "overall_rate", "cases_covered")
+SHARES = (
+    *("support", "covered", "confidence", "coverage", "cases_covered", "explained"),
+    *("rate", "rate_low", "rate_high", "overall_rate", "expected_rate"),
+)
 COMPARED = ("objective", "coverage", "largest_overlap")
-# For people, the most telling first: a narrow table drops columns from the end.
-_SHOWN = (
-    *(
-        "significance",
-        "count",
-        "customers",
-        "rate",
-        "overall_rate",
-        "risk_ratio",
-        "cases_covered",
-        "excess_value",
-        "expected",
-    ),
-    *("p_adjusted", "confidence", "p_chance", "value", "gain", "support", "lift", "covered", "leverage", "p_value"),
+# For people. The significance goes first.
+_OF_PATTERNS = (
+    *("count", "customers", "rate", "overall_rate", "excess_value", "expected", "p_adjusted", "confidence", "p_chance"),
+    *("value", "gain", "support", "lift", "covered", "leverage", "p_value"),
 )
-_HEADINGS = {"overall_rate": "overall", "cases_covered": "cases", "risk_ratio": "risk ratio", "p_chance": "p_chance"}
+_OF_GROUPS = (
+    *("rows", "customers", "rate", "mean", "expected_rate", "expected_mean", "direction", "overall_rate"),
+    *("overall_mean", "risk_ratio", "p_chance", "explained", "cases_covered", "significance", "gain"),
+)
+# What a narrow table gives up, in this order. It keeps a rate, the customers and p_chance.
+SPARE = (
+    *("p value", "leverage", "covered", "lift", "support", "gain", "cases", "surprise", "overall", "risk ratio"),
+    *("value", "explained", "expected"),
+)
+_HEADINGS = {"overall_rate": "overall", "overall_mean": "overall", "cases_covered": "cases", "p_chance": "p_chance"}
+_HEADINGS |= {"expected_rate": "expected", "expected_mean": "expected", "direction": ""}
 
 
 def numbers(pick: Pick) -> dict[str, Any]:
@@ -50,6 +54,8 @@ def flat(findings: Findings, explain: bool) -> list[dict[str, Any]]:
         row = {"rank": pick.rank, "pattern": pick.pattern} | {n: getattr(pick, n) for n in NUMBERS if n in used}
         if findings.kind is Kind.RULE:
             row |= {"lhs": in_braces(pick.parts[0]), "rhs": in_braces(pick.parts[1])}
+        if pick.direction:
+            row |= {"outcome": in_braces([pick.outcome]), "direction": pick.direction}
         if pick.theme and pick.theme_shares:
             shares = in_braces(f"{share:.4g}" for share in pick.theme_shares)
             row |= {"theme": in_braces(pick.theme), "theme_count": pick.theme_count, "theme_shares": shares}
@@ -64,22 +70,28 @@ def flat(findings: Findings, explain: bool) -> list[dict[str, Any]]:
 
 def shown(findings: Findings) -> list[tuple[Pick, dict[str, str], dict[str, str]]]:
     """Each pick with its numbers and its recounted numbers, for people, by column heading."""
-    rows = [(pick, numbers(pick), pick.validation or {}) for pick in findings]
-    names = [name for name in _SHOWN if any(name in row for _, row, _ in rows)]
-    # The significance appears once, under its own name.
+    rows = [(pick, numbers(pick) | _direction(pick), pick.validation or {}) for pick in findings]
     own = {"value": "excess_value"}.get(findings.measure, findings.measure) if findings.computed else "significance"
-    names = [own, *(name for name in names[1:] if name != own)] if own in names else names
-    headings = {name: _HEADINGS.get(name, name.replace("_", " ")) for name in names}
-    if findings.measure not in headings.values():
-        headings["significance"] = findings.measure
-    if "rate" in names:  # it is the confidence, and says more than the score
-        leading = [name for name in names[1:] if name in _SHOWN[:7]]
-        names = leading + [name for name in names if name not in (*leading, "confidence")]
-    largest = {name: max(abs(v) if math.isfinite(v := row.get(name, 0)) else 0 for _, row, _ in rows) for name in names}
+    names = list(_OF_GROUPS if findings[0].rows is not None else ("significance", *_OF_PATTERNS))
+    if own in names[1:] and findings[0].rows is None:  # the significance appears once, under its own name
+        names = [own, *(name for name in names[1:] if name != own)]
+    names = [name for name in names if any(row.get(name) is not None for _, row, _ in rows)]
+    names = [name for name in names if name != "gain" or findings.method != "conditional"]
+    headings = {name: _HEADINGS.get(name, name.replace("_", " ")) for name in names} | {
+        "significance": findings.measure
+    }
+
+    def largest(name: str) -> float:
+        values = (row.get("mean" if name.endswith("_mean") else name, 0) for _, row, _ in rows)
+        return max(abs(value) if math.isfinite(value) else 0 for value in values)
+
+    scales = {name: largest(name) for name in names if name != "direction"}
 
     def cells(row: dict[str, Any]) -> dict[str, str]:
-        texts = {name: brief(row[name], name, largest[name]) for name in names if name in row}
-        if "risk_ratio" in row:
+        texts = {
+            name: brief(row[name], name, scales[name]) if name in scales else row[name] for name in names if name in row
+        }
+        if "risk_ratio" in texts:
             texts["risk_ratio"] = risk_ratio(row["risk_ratio"], row["risk_ratio_low"], row["risk_ratio_high"])
         return {headings[name]: text for name, text in texts.items()}
 
@@ -90,11 +102,25 @@ def shown(findings: Findings) -> list[tuple[Pick, dict[str, str], dict[str, str]
     ]
 
 
-def risk_ratio(ratio: float, low: float, high: float) -> str:
+def _direction(pick: Pick) -> dict[str, Any]:
+    return {"direction": pick.direction} if pick.direction else {}
+
+
+def one_target(findings: Findings) -> str | None:
+    """What all the groups explain, with its rate or mean in all the transactions."""
+    names = {pick.outcome or ",".join(pick.parts[-1]) for pick in findings}
+    if (first := findings[0]).rows is None or len(names) > 1:
+        return None
+    if first.overall_mean is not None:
+        return f"{names.pop()}: mean {brief(first.overall_mean)} overall"
+    return f"{names.pop()}: {brief(first.overall_rate or 0, 'rate')} overall"
+
+
+def risk_ratio(ratio: float, low: float, high: float, to: str = "-") -> str:
     if not math.isfinite(ratio):
         return "-" if math.isnan(ratio) else "inf"
     digits = 2 if ratio < 2 else 1 if ratio < 20 else 0
-    return f"{ratio:.{digits}f} ({low:.{digits}f}-{high:.{digits}f})"
+    return f"{ratio:.{digits}f}" + f" ({low:.{digits}f}{to}{high:.{digits}f})" * math.isfinite(low + high)
 
 
 def brief(value: float, name: str = "", largest: float = 0) -> str:
@@ -145,7 +171,7 @@ def verdict(pick: Pick) -> str:
 
 
 def footer(findings: Findings) -> list[str]:
-    patterns = plural(len(findings), findings.kind)
+    patterns = plural(len(findings), noun(findings))
     if findings.patterns_name and not findings.allows_for_chance:
         patterns = f"{len(findings):,} of {plural(findings.n_candidates, findings.kind)}"
     summary = (
@@ -154,6 +180,11 @@ def footer(findings: Findings) -> list[str]:
     )
     legend = {"?": f"could be chance: p_chance is above {CHANCE}", "<": "rarer than expected"}
     return [summary, *(f"{sign} {meaning}" for sign, meaning in legend.items() if sign in map(mark, findings))]
+
+
+def noun(findings: Findings) -> str:
+    first = findings[0]
+    return "group" if first.direction else "theme" if first.theme and not first.rhs else findings.kind
 
 
 def method(findings: Findings) -> str:

@@ -32,6 +32,8 @@ def _pick(selection: Findings, pick: Pick, style: Style) -> dict[str, Any]:
     record: dict[str, Any] = {"rank": pick.rank, "pattern": pick.pattern, "items": pick.items}
     record |= {"lhs": pick.lhs, "rhs": pick.rhs, "sequence": pick.events}
     record |= {"theme": pick.theme, "theme_count": pick.theme_count, "theme_shares": pick.theme_shares}
+    record |= {"outcome": pick.outcome, "direction": pick.direction}
+    record |= {"conditions": pick.conditions and [test._asdict() for test in pick.conditions]}
     record |= fields.numbers(pick) | {"validation": pick.validation, "held": pick.held}
     if style.explain:
         record |= {"stands_for": pick.stands_for, "neighbours": [n._asdict() for n in pick.neighbours or ()]}

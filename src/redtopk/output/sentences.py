@@ -7,6 +7,7 @@ from collections.abc import Callable
 from ..data.patterns import Kind
 from ..data.wording import plural, printable
 from ..results.result import Findings, Pick
+from .fields import brief
 
 Name = Callable[[str], str]  # marks an item's name up
 
@@ -29,6 +30,8 @@ def _steps(parts: list[list[str]], name: Name) -> str:
 
 def finding(findings: Findings, pick: Pick, name: Name = printable) -> str:
     unit, split = findings.provenance.unit, pick.split
+    if pick.direction:
+        return group(findings, pick, name)
     if not split or pick.expected is None:
         return f"{pick.count:,} of the {plural(findings.n_transactions, unit)} had {_steps(pick.parts, name)}."
     given, then, count = split
@@ -48,9 +51,27 @@ def finding(findings: Findings, pick: Pick, name: Name = printable) -> str:
     return text
 
 
+def group(findings: Findings, pick: Pick, name: Name) -> str:
+    unit, conditions, outcome = findings.provenance.unit, _all_of(pick.parts[0], name), name(pick.outcome or "")
+    if pick.mean is None:
+        seen, overall, expected = (percent(rate or 0) for rate in (pick.rate, pick.overall_rate, pick.expected_rate))
+        text = f"Of the {plural(pick.rows or 0, unit)} with {conditions}, {seen} had {outcome}"
+    else:
+        seen, overall, expected = (brief(mean or 0) for mean in (pick.mean, pick.overall_mean, pick.expected_mean))
+        interval = f"95% interval {brief(pick.mean_low or 0)} to {brief(pick.mean_high or 0)}"
+        text = f"The {plural(pick.rows or 0, unit)} with {conditions} had a mean {outcome} of {seen} ({interval})"
+    sources = ["the findings above"] * (pick.rank > 1) + [f"their {_alike(findings)}"] * bool(findings.adjusted_for)
+    also = f", and {expected} expected from {' and '.join(sources)}" * bool(sources)
+    return f"{text}, against {overall} {'of' if pick.mean is None else 'in'} all{also}."
+
+
+def _alike(findings: Findings) -> str:
+    size = "length" if findings.provenance.unit == "sequence" else "size"
+    return " and ".join(size if name == "size" else printable(name) for name in findings.adjusted_for)
+
+
 def _baseline(findings: Findings) -> str:
-    size = "length" if findings.kind is Kind.SEQUENCE else "size"
-    alike = " and ".join(size if name == "size" else printable(name) for name in findings.adjusted_for)
+    alike = _alike(findings)
     return f"In {findings.provenance.unit}s of that {alike}" if alike else "With no association"
 
 
@@ -70,7 +91,7 @@ def _amount(value: float) -> str:
 def validation(findings: Findings, pick: Pick) -> str:
     if not pick.validation:
         return ""
-    count, expected = int(pick.validation["count"]), pick.validation["expected"]
+    count, expected = int(pick.validation["count"]), pick.validation.get("expected", math.nan)
     verdict = {True: "It held", False: "It did not hold", None: "Recounted"}[pick.held]
     against = "" if math.isnan(expected) else f", where {expected:,.1f} would be expected"
     name = os.path.basename(findings.validation_name or "")

@@ -8,14 +8,6 @@ from ..data.wording import printable
 from ..results.result import Findings
 from . import Style, fields
 
-_ESSENTIAL = (
-    "count",
-    "customers",
-    "rate",
-    "overall",
-    "risk ratio",
-    "cases",
-)  # with the first, kept even if patterns must wrap
 _LEAST_ROOM = 20  # for the patterns
 _PHRASE = r".+?(?:, ?| (?==> )|$)"
 
@@ -27,22 +19,19 @@ def render(findings: Findings, style: Style) -> str:
     has_marks = any(map(fields.mark, findings))
     rank_width = len(str(len(findings))) + has_marks
     heading, patterns = "pattern", [printable(pick.pattern) for pick in findings]
-    if findings[0].risk_ratio is not None and len({pick.rhs for pick in findings}) == 1:  # one target is said once
-        heading = printable(f"=> {fields.in_braces(findings[0].parts[1])}")
-        patterns = [printable(fields.in_braces(pick.parts[0])) for pick in findings]
+    if target := fields.one_target(findings):  # it is said once
+        heading, patterns = "group", [printable(fields.in_braces(pick.parts[0])) for pick in findings]
+        del widths["overall"]
     recounts = [f"  validation{fields.verdict(pick)}" if pick.validation else "" for pick in findings]
     longest = max(map(cell_len, [heading, *patterns, *recounts]))
 
     def room() -> int:
         return style.width - rank_width - 2 - sum(widths.values())
 
-    spare = [name for name in list(widths)[1:] if name not in _ESSENTIAL]
-    # If the names would not fit beside the essential columns either, they wrap, and leave room for one more.
-    would_fit = room() + sum(widths[name] for name in spare) >= longest
-    while room() < longest and len(spare) > (not would_fit and "rate" not in widths):
-        del widths[spare.pop()]
-    while room() < min(_LEAST_ROOM, longest) and spare:
-        del widths[spare.pop()]
+    # If the names would not fit beside the essential columns either, they wrap, and leave the expected values.
+    spare = [name for name in fields.SPARE if name in widths and (name == "surprise" or name != findings.measure)]
+    while spare and room() < (longest if spare[0] not in ("explained", "expected") else min(_LEAST_ROOM, longest)):
+        del widths[spare.pop(0)]
     column = min(max(room(), 0), longest)
 
     def entry(rank: str, label: str, cells: dict[str, str]) -> list[str]:
@@ -59,7 +48,8 @@ def render(findings: Findings, style: Style) -> str:
         return (text if text.endswith(("?", "<")) or not has_marks else text + " ").rjust(rank_width)
 
     rule = "─" * (rank_width + 2 + column + sum(widths.values()))
-    lines = [*entry(rank("#"), heading, {name: printable(name) for name in widths}), rule]
+    lines = [*_wrap(printable(target), style.width)] if target else []
+    lines += [*entry(rank("#"), heading, {name: printable(name) for name in widths}), rule]
     for (pick, row, recount), pattern, label in zip(shown, patterns, recounts, strict=True):
         lines += entry(rank(fields.marked_rank(pick)), pattern, row)
         lines += entry(" " * rank_width, label, recount) if recount else []

@@ -1,33 +1,26 @@
 """From an input to the transactions to study: read it, choose the rows, and add the strata, customers and target."""
 
-from collections.abc import Mapping
 from copy import copy
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from ..data.errors import UsageError
 from ..data.monitor import Monitor
-from ..data.schema import Schema, by_meaning
+from ..data.schema import by_meaning
 from ..data.transactions import Provenance, Transactions
-from ..data.vocabulary import Threshold
 from ..data.wording import option, quote_all
 from ..reading import layouts
 from ..reading.headers import sample_rows
-from ..reading.layouts.roles import Evidence
 from ..reading.opening import opened
 from ..reading.parameters import TransactionOptions
 from ..reading.sample import Sample
-from .question import Question
+from .question import Question, Wishes
 
 if TYPE_CHECKING:
     from ..reading.layouts.catalog import Catalog
 
 
-class Earlier(NamedTuple):
-    """How another table was read, whose patterns are to be counted in this one."""
-
-    schema: Schema
-    thresholds: Mapping[str, Threshold]
+_NONE = Wishes()
 
 
 def prepare(
@@ -36,12 +29,11 @@ def prepare(
     question: Question,
     provenance: Provenance,
     monitor: Monitor,
-    evidence: Evidence = str,
-    earlier: Earlier | None = None,
+    wishes: Wishes = _NONE,
 ) -> Transactions:
     """They may be none. `provenance` comes with a name for `value`, in case it is no file."""
     catalog, uses = _catalog(options, monitor), question.uses()
-    evidence, for_header = catalog.text if catalog else evidence, _without(options, catalog, None)
+    evidence, for_header = catalog.text if catalog else wishes.evidence, _without(options, catalog, None)
     knows, wants = layouts.header_clues(for_header, uses)
     find_header = partial(sample_rows, knows=knows, wants=wants)
     with opened(
@@ -51,13 +43,13 @@ def prepare(
         provenance.notes += given.notes
         sample = layouts.sample_of_input(given, for_header, uses)
         own = _without(options, catalog, sample)
-        found = layouts.read(given, sample, own, uses, provenance, evidence, earlier.schema if earlier else ())
+        found = layouts.read(given, sample, own, uses, provenance, evidence, wishes.schema)
     for meaning, names in by_meaning(provenance.schema).items():
         monitor.read(f"{provenance.name}: {meaning}: {quote_all(names, 100)}")
     if not isinstance(found, Transactions):
         from .cohort import from_records
 
-        found = from_records(found, question, provenance, evidence, earlier.thresholds if earlier else None)
+        found = from_records(found, question, provenance, wishes._replace(has_target=bool(question.target)))
 
     if found.events is not None:
         provenance.unit = "sequence"

@@ -1,57 +1,38 @@
 """The rows that the question is about, as transactions with their strata, customers and target."""
 
-from collections.abc import Mapping
-from dataclasses import replace
-
 import numpy as np
 
-from ..data.csr import CSR, distinct
+from ..data.csr import distinct
 from ..data.schema import Role, Type
 from ..data.transactions import Provenance, Transactions
-from ..data.vocabulary import BLANK, Threshold
+from ..data.vocabulary import BLANK
 from ..data.wording import option, plural, quote, setting
-from ..reading.cells import FEW_VALUES
 from ..reading.columns import Rows, one_each
 from ..reading.layouts import Records
-from ..reading.layouts.roles import Evidence
 from ..reading.values import categories, numbers
-from .attributes import from_attributes, percentiles
+from .attributes import from_attributes
+from .binning import percentiles
 from .conditions import evaluate
-from .question import Question, Test
+from .question import Question, Wishes
+from .targets import MAX_VALUES, is_known, per_transaction, with_target, without_giveaways
 
-MAX_VALUES = 1000  # of a column that is a target or is adjusted for
 _MOST_BANDS = 100  # of a number that is adjusted for
 _PLACEHOLDER = 10  # a customer with so many times the transactions of the next stands for strangers
 
 
-def from_records(
-    records: Records,
-    question: Question,
-    provenance: Provenance,
-    evidence: Evidence,
-    thresholds: Mapping[str, Threshold] | None,
-) -> Transactions:
+def from_records(records: Records, question: Question, provenance: Provenance, wishes: Wishes) -> Transactions:
     rows, target = _chosen(records.rows, question, provenance), question.outcome(records.rows.sample)
     if records.assemble:
         transactions, rows = records.assemble(rows)
     else:
-        outcomes = _outcomes(rows, target)[0] if target else None
-        transactions = from_attributes(rows, records.layout, outcomes, provenance, evidence, thresholds)
+        places = [place for place in records.layout.columns if rows.schema[place].role is Role.ATTRIBUTE]
+        places = without_giveaways(rows, places, target, wishes, provenance) if target else places
+        transactions = from_attributes(rows, records.layout, places, wishes, provenance)
     if not len(transactions):
         return transactions
-
-    def per_transaction(values: np.ndarray, place: int, named_by: str) -> np.ndarray:
-        if rows.owners is None:
-            return values
-        firsts = np.zeros(len(transactions), values.dtype)
-        firsts[rows.owners[::-1]] = values[::-1]
-        if (differs := firsts.take(rows.owners) != values).any():
-            cause = f"{option(named_by)} needs a column that is constant within a {provenance.unit}"
-            raise rows.error(differs, f"{cause}, and {rows.title(place)} changes here")
-        return firsts
-
     for place in question.strata(rows.sample):
-        groups = np.unique(per_transaction(_groups(rows, place, provenance), place, "adjust"), return_inverse=True)[1]
+        groups = per_transaction(_groups(rows, place, provenance), rows, place, "adjust", provenance.unit)
+        groups = np.unique(groups, return_inverse=True)[1]
         crossed = groups if transactions.groups is None else transactions.groups * (groups.max() + 1) + groups
         transactions.groups = np.unique(crossed, return_inverse=True)[1]
     if (customer := rows.having(Role.CUSTOMER)) is not None:
@@ -60,8 +41,7 @@ def from_records(
         return transactions
     if transactions.events is not None:
         question.refuse(["target"], f"does not apply to sequences; {option('rhs')} names their last event")
-    outcomes, names = _outcomes(rows, target)
-    return _with_target(transactions, rows, target, per_transaction(outcomes, target.column, "target"), names)
+    return with_target(transactions, rows, target, wishes, provenance)
 
 
 def _chosen(rows: Rows, question: Question, provenance: Provenance) -> Rows:
@@ -73,7 +53,7 @@ def _chosen(rows: Rows, question: Question, provenance: Provenance) -> Rows:
     if tests:
         conditions = " and ".join(quote(test.spell(rows.sample)) for test in tests)
         provenance.kept = f"{int(kept.sum()):,} of {plural(len(rows), 'row')}, those with {conditions}"
-    if (target := question.outcome(rows.sample)) and (unknown := kept & (_outcomes(rows, target)[0] == BLANK)).any():
+    if (target := question.outcome(rows.sample)) and (unknown := kept & ~is_known(target, rows)).any():
         provenance.notes.append(
             f"left out {plural(int(unknown.sum()), 'row')} with no value in {rows.title(target.column)}"
         )
@@ -122,33 +102,3 @@ def _customers(rows: Rows, place: int, length: int, provenance: Provenance) -> n
     numbered = (np.cumsum(counts > 0) - 1)[codes]
     numbered[codes < 0] = np.count_nonzero(counts) + np.arange(np.count_nonzero(codes < 0))
     return numbered
-
-
-def _outcomes(rows: Rows, target: Test) -> tuple[np.ndarray, list[str]]:
-    """For each row, its place among the targets: past the last if it has none, and BLANK if that is unknown."""
-    if target.operator:
-        holds, known = evaluate(target, rows)
-        return np.where(known, ~holds, BLANK), [target.spell(rows.sample)]
-    codes, values, _ = categories(rows, target.column)
-    return codes, [f"{rows.schema[target.column].name}={value}" for value in values]
-
-
-def _with_target(
-    transactions: Transactions, rows: Rows, target: Test, outcomes: np.ndarray, names: list[str]
-) -> Transactions:
-    where = target.cite(rows.sample)
-    if (outcomes == outcomes[0]).all():
-        verdict = "never true" if outcomes[0] == len(names) else "always true" if target.operator else "one value"
-        raise rows.sample.origin.error(None, f"{where} is {verdict} in these rows, so there is nothing to explain")
-    is_numeric = rows.schema[target.column].type is Type.NUMBER
-    if len(names) > (FEW_VALUES if is_numeric else MAX_VALUES):
-        example = quote(names[0].replace("=", ">=") if is_numeric else names[0])
-        raise rows.sample.origin.error(None, f"{where} has {len(names):,} values; give a condition, such as {example}")
-    vocabulary, has_target = transactions.vocabulary, outcomes < len(names)
-    vocabulary.targets = names
-    vocabulary.groups |= dict.fromkeys(names, ("column", target.column))
-    targets = CSR.from_sizes(np.array(vocabulary.add(names))[outcomes[has_target]], has_target)
-    baskets, amounts = transactions.baskets, transactions.amounts
-    if amounts is not None:
-        amounts = baskets.with_values(amounts).beside(targets.with_values(np.zeros(len(targets.values)))).values
-    return replace(transactions, baskets=baskets.beside(targets).compact(), amounts=amounts)

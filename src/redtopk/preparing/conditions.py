@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from ..data.errors import UsageError
+from ..data import vocabulary
+from ..data.errors import InputError, UsageError
 from ..data.schema import Type
-from ..data.vocabulary import BLANK, fold
+from ..data.vocabulary import BLANK, Condition, fold
 from ..data.wording import option, quote, suggest
 from ..reading import times
 from ..reading.cells import DATE, MISSING, as_number, is_ambiguous, is_date, number, truth, why_ambiguous
@@ -36,6 +37,24 @@ def evaluate(test: Test, rows: Rows) -> tuple[np.ndarray, np.ndarray]:
         cause = f"{test.operator} compares numbers or ISO dates, not {quote(test.value)}"
         raise UsageError(f"{option(test.named_by)}: {cause}")
     return getattr(operator, _OPERATORS[test.operator])(cells, wanted) & known, known
+
+
+def holds(condition: Condition, rows: Rows, place: int) -> np.ndarray:
+    """A value that this table lacks is no error: the condition comes from another."""
+    _, sign, value = condition
+    if sign == vocabulary.MISSING:
+        return rows.columns[place].is_blank()
+    if sign in (vocabulary.HIGHER, vocabulary.LOWER):
+        found = numbers(rows, place, strict=False)
+        return found > np.nanmean(found) if sign == vocabulary.HIGHER else found <= np.nanmean(found)
+    if sign not in ("=", "!=") and not is_date(value):
+        return getattr(operator, _OPERATORS[sign])(numbers(rows, place, strict=False), number(value, False))
+    try:
+        return evaluate(Test(place, sign, value, "patterns"), rows)[0]
+    except InputError:
+        if sign not in ("=", "!="):
+            raise
+        return ~rows.columns[place].is_blank() & (sign == "!=")
 
 
 def _number(test: Test, rows: Rows) -> float:

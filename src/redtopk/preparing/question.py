@@ -1,17 +1,33 @@
 """What is asked of a table: which rows, which outcome, and what to allow for."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..data.errors import UsageError
+from ..data.schema import Schema
 from ..data.settings import Settings
+from ..data.vocabulary import Condition
 from ..data.wording import option, quote
 from ..reading.layouts import Uses
+from ..reading.layouts.roles import Evidence
 from ..reading.parameters import Name
 from ..reading.sample import Sample
 
 _OPERATOR = r"!=|<=|>=|==|[=<>]"
+
+
+class Wishes(NamedTuple):
+    """What later stages need of a table's items."""
+
+    evidence: Evidence = str  # the start of the patterns that are to be counted
+    for_outcome: bool = False  # whether the outcome model will take it
+    has_target: bool = False
+    # Of another table, whose picks are to be counted in this one:
+    schema: Schema = ()
+    conditions: Collection[Condition] = ()
+    cases: tuple[Condition, ...] | None = None
 
 
 class Test(NamedTuple):

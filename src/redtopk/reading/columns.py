@@ -91,6 +91,7 @@ class Rows:
     columns: dict[int, Column]
     schema: Schema = ()
     owners: np.ndarray | None = None  # equal for the rows of one transaction; None if each row is one
+    fixed: Collection[int] = ()  # the columns whose role was given, and not found
     parsed: dict[int, Any] = field(default_factory=dict)  # the numbers of a column's values, once they are known
 
     @classmethod

@@ -11,6 +11,7 @@ from ..candidates.counted import Candidates
 from ..candidates.scoring import Scoring
 from ..counting import Database
 from ..data.monitor import Monitor
+from ..data.patterns import Kind
 from ..data.wording import quote, setting
 from .explain import compare, explain
 from .result import Comparison
@@ -19,7 +20,7 @@ from .statistics import Columns, statistics, validation
 
 @dataclass(repr=False, eq=False, kw_only=True)
 class Account:
-    picked: Candidates
+    kind: Kind
     columns: Columns  # of the picks
     method: str
     measure: str  # or the name of the scores that came with the patterns
@@ -28,6 +29,7 @@ class Account:
     n_candidates: int
     validate: Callable[[Database], Columns]
     explain: Callable[[], tuple[Columns, Comparison]]
+    picked: Candidates | None = None  # if the picks are patterns of the transactions' items
     notes: list[str] = field(default_factory=list)
     computed: bool = True
     allows_for_chance: bool = True
@@ -49,6 +51,7 @@ def account_of(choice: Choice, scoring: Scoring | None, n_patterns: int, notes: 
             f"For other data, give {setting(skip_unseen=True)}",
         )
     return Account(
+        kind=picked.patterns.kind,
         picked=picked,
         columns=statistics(picked)
         | {"significance": choice.scored.scores[choice.picks].tolist(), "gain": choice.gains},

@@ -26,6 +26,14 @@ class Neighbour(NamedTuple):
     similarity: float
 
 
+class Test(NamedTuple):
+    """A condition of a group. For an item of a basket, `column` is None and `operator` is "has"."""
+
+    column: str | None
+    operator: str  # =, <=, >, "is missing" or "has"
+    value: Any
+
+
 class Split(NamedTuple):
     """A pick's least surprising split, as parts of spelled items. `count` transactions have the given side."""
 
@@ -57,12 +65,25 @@ class Pick:
     p_adjusted: float | None = field(default=None, repr=False)
     expected: float | None = field(default=None, repr=False)
     p_chance: float | None = field(default=None, repr=False)
+    outcome: str | None = field(default=None, repr=False)  # what a group explains: `Churn=Yes`, or a column of numbers
+    conditions: tuple[Test, ...] | None = field(default=None, repr=False)
+    direction: str | None = field(default=None, repr=False)  # "higher" or "lower" than expected
+    rows: int | None = field(default=None, repr=False)  # the size of a group
     rate: float | None = field(default=None, repr=False)  # of the target or the journey's end, given the rest
+    rate_low: float | None = field(default=None, repr=False)
+    rate_high: float | None = field(default=None, repr=False)
+    expected_rate: float | None = field(default=None, repr=False)
     overall_rate: float | None = field(default=None, repr=False)
     risk_ratio: float | None = field(default=None, repr=False)
     risk_ratio_low: float | None = field(default=None, repr=False)
     risk_ratio_high: float | None = field(default=None, repr=False)
     cases_covered: float | None = field(default=None, repr=False)  # as `covered`, among those with its target
+    mean: float | None = field(default=None, repr=False)
+    mean_low: float | None = field(default=None, repr=False)
+    mean_high: float | None = field(default=None, repr=False)
+    expected_mean: float | None = field(default=None, repr=False)
+    overall_mean: float | None = field(default=None, repr=False)
+    explained: float | None = field(default=None, repr=False)  # the share of the outcome, by the picks so far
     value: float | None = field(default=None, repr=False)
     excess_value: float | None = field(default=None, repr=False)
     theme: Items | None = field(default=None, repr=False)  # all its items, the core first
@@ -89,7 +110,7 @@ class Pick:
     @property
     def is_rarer(self) -> bool:
         """Than expected."""
-        return self.expected is not None and self.count < self.expected * (1 - 1e-9)
+        return not self.direction and self.expected is not None and self.count < self.expected * (1 - 1e-9)
 
 
 class Profile(NamedTuple):

@@ -1,6 +1,7 @@
 """The numbers of the picks, by column: in their own transactions, and in others."""
 
 import math
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from ..candidates.counted import Candidates
 from ..candidates.scoring import Scoring
 from ..counting import Database, count_parts
 from ..data.errors import InputError
-from ..data.patterns import Kind
+from ..data.patterns import Kind, Patterns
 from ..data.wording import option
 from ..measures.formulas import MEASURES, excess_value
 from ..measures.inference import p_values, risk_ratio
@@ -22,6 +23,9 @@ Columns = dict[str, list[Any]]
 
 def statistics(picked: Candidates) -> Columns:
     columns = _counted(picked) | {"expected": _defined(picked.expected), "p_chance": _defined(picked.p_chance)}
+    named = [_names(picked.patterns, pick) for pick in range(len(picked))]
+    columns |= {name: [row[name] for row in named] for name in named[0]}
+    columns["find_tids"] = [partial(_tids, picked.database, picked.patterns, pick) for pick in range(len(picked))]
     covered = picked.database.tidsets(picked.patterns).covered(np.arange(len(picked))) / picked.database.total
     columns |= {"split": _splits(picked), "covered": covered.tolist()}
     if picked.p_values is not None:
@@ -35,6 +39,18 @@ def statistics(picked: Candidates) -> Columns:
         columns["rate"] = [float(steps[-1] / steps[-2]) if len(steps) > 1 else None for steps in funnels(picked)]
         columns["overall_rate"] = (ends / picked.database.total).tolist()
     return columns
+
+
+def _tids(database: Database, patterns: Patterns, pattern: int) -> Any:
+    return database.tids(patterns.take(np.array([pattern])))
+
+
+def _names(patterns: Patterns, pattern: int) -> dict[str, Any]:
+    names = {"pattern": patterns.spell(pattern), "items": patterns.vocabulary.items(patterns.items[pattern].tolist())}
+    names["parts"], parts = patterns.spell_parts(patterns.codes[pattern]), patterns.named_parts(pattern)  # type: ignore[assignment]
+    if patterns.kind is Kind.RULE:
+        return names | {"lhs": parts[0], "rhs": parts[1]}
+    return {**names, "events": tuple(parts)} if patterns.kind is Kind.SEQUENCE else names
 
 
 def _defined(values: np.ndarray) -> list[float | None]:
@@ -70,11 +86,13 @@ def _risks(rules: Candidates) -> Columns:
     values = [
         table.ab / table.a,
         table.b / table.n,
-        *risk_ratio(table.n, table.a, table.b, table.ab),
+        *risk_ratio(table.n, table.a, table.b, table.ab, rules.design_effect),
         covered / table.b,
     ]
     names = ("rate", "overall_rate", "risk_ratio", "risk_ratio_low", "risk_ratio_high", "cases_covered")
-    return {name: column.tolist() for name, column in zip(names, values, strict=True)}
+    return {"rows": table.a.astype(int).tolist()} | {
+        name: column.tolist() for name, column in zip(names, values, strict=True)
+    }
 
 
 def validation(picked: Candidates, scoring: Scoring | None, other: Database) -> Columns:

@@ -1,13 +1,9 @@
 """Turn the chosen candidates into findings."""
 
-from functools import partial
-from typing import Any, NamedTuple
-
-import numpy as np
+from typing import NamedTuple
 
 from ..candidates.choice import Ranking, other_views
-from ..counting import Database
-from ..data.patterns import Kind, Patterns
+from ..counting import Database, items_of
 from ..data.transactions import Provenance
 from ..data.wording import Message, plural, quote_all, setting
 from ..measures.surprise import CHANCE
@@ -26,13 +22,10 @@ class Data(NamedTuple):
 
 
 def summarise(account: Account, data: Data, other: Data | None, ranking: Ranking, explained: bool) -> Findings:
-    database, picked = data.database, account.picked
+    database = data.database
     explanation, comparison = account.explain() if explained else ({}, None)
     columns = account.columns | explanation | (account.validate(other.database) if other else {})
-    picks = tuple(
-        Pick(rank=i + 1, find_tids=partial(_tids, database, picked.patterns, i), **_names(picked.patterns, i) | row)
-        for i, row in enumerate(rows(columns))
-    )
+    picks = tuple(Pick(rank=rank, **row) for rank, row in enumerate(rows(columns), 1))
 
     notes = [*data.provenance.notes, *_case_note(database), *account.notes]
     if len(picks) < ranking.k:
@@ -41,7 +34,7 @@ def summarise(account: Account, data: Data, other: Data | None, ranking: Ranking
         notes += _chance_note(picks, database)
     return Findings(
         picks=picks,
-        kind=picked.patterns.kind,
+        kind=account.kind,
         method=account.method,
         measure=account.measure,
         computed=account.computed,
@@ -49,10 +42,10 @@ def summarise(account: Account, data: Data, other: Data | None, ranking: Ranking
         redundancy=ranking.redundancy,
         objective=account.objective,
         n_transactions=database.total,
-        n_items=len(database.vocabulary),
+        n_items=len(items_of(database)),
         n_patterns=account.n_patterns,
         n_candidates=account.n_candidates,
-        n_tests=picked.tests,
+        n_tests=account.picked.tests if account.picked else None,
         n_validation=other.database.total if other else None,
         max_size=account.max_size,
         min_count=account.min_count,
@@ -65,18 +58,6 @@ def summarise(account: Account, data: Data, other: Data | None, ranking: Ranking
         is_repetitive=account.is_repetitive,
         labels=database.labels,
     )
-
-
-def _tids(database: Database, patterns: Patterns, pattern: int) -> Any:
-    return database.tids(patterns.take(np.array([pattern])))
-
-
-def _names(patterns: Patterns, pattern: int) -> dict[str, Any]:
-    names = {"pattern": patterns.spell(pattern), "items": patterns.vocabulary.items(patterns.items[pattern].tolist())}
-    names["parts"], parts = patterns.spell_parts(patterns.codes[pattern]), patterns.named_parts(pattern)  # type: ignore[assignment]
-    if patterns.kind is Kind.RULE:
-        return names | {"lhs": parts[0], "rhs": parts[1]}
-    return {**names, "events": tuple(parts)} if patterns.kind is Kind.SEQUENCE else names
 
 
 def _case_note(database: Database) -> list[str]:

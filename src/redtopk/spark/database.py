@@ -31,7 +31,7 @@ class SparkDatabase:
 
     batch = 256  # a job costs more than hundreds of overlaps
     labels: Sequence[Any] | None = None
-    sales = gaps = None
+    sales = gaps = outcome = conditions = None
     has_customers = False
 
     def __init__(

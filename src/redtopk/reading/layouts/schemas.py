@@ -42,9 +42,10 @@ class Draft:
         roles = dict.fromkeys(asked.tested, Role.ATTRIBUTE)
         roles |= dict.fromkeys(layout.columns, Role.ATTRIBUTE if layout.format == "table" else Role.ITEM)
         roles |= dict.fromkeys(layout.ids, Role.ID) | ({} if layout.time is None else {layout.time: Role.TIME})
-        for name, role in (("across", Role.ATTRIBUTE), ("value_column", Role.AMOUNT)):
-            if options.given(name):
-                roles.setdefault(sample.column(getattr(options, name), name), role)
+        if options.across is not None:
+            roles.setdefault(sample.column(options.across, "across"), Role.ATTRIBUTE)
+        if options.value_column is not None:
+            roles[sample.column(options.value_column, "value_column")] = Role.AMOUNT
         self.roles = roles | {place: role for place, role in self._fixed.items() if role is not Role.LEFT_OUT}
         self._propose(Role.CUSTOMER, Hint.CUSTOMER, (Role.ATTRIBUTE, Role.ID))
         if layout.format == "lists":
@@ -82,7 +83,7 @@ class Draft:
             if unused:
                 titles = [self._sample.titles[place] for place in sorted(unused)]
                 notes.append(f"left out the columns of ids or free text: {quote_all(titles)}")
-        return replace(rows, schema=tuple(map(Field, self._sample.titles, types, roles)))
+        return replace(rows, schema=tuple(map(Field, self._sample.titles, types, roles)), fixed=self._fixed)
 
     def _type(self, rows: Rows, place: int) -> Type:
         role = self.roles.get(place, Role.LEFT_OUT)
@@ -104,6 +105,8 @@ class Draft:
             role = Role.ID if place in self._layout.ids else Role.ATTRIBUTE
             if not is_table and place not in (*self._layout.ids, *self._asked.tested):
                 return Role.LEFT_OUT
+        if place in self._asked.aside and role is Role.ATTRIBUTE and self._is_of_each_line(rows, place, roles):
+            role = Role.AMOUNT  # as a target, it stands for the basket's total
         if role is Role.AMOUNT and Role.QUANTITY in roles:
             return Role.UNIT_PRICE if self._is_unit_price(rows, place, roles) else role
         if role is Role.ATTRIBUTE and is_table and place in self._layout.columns:
@@ -137,6 +140,12 @@ class Draft:
             if 10 * changes.sum() > len(changes):
                 return False
         return self._has_sessions or np.bincount(codes[codes >= 0]).max(initial=0) > 1
+
+    def _is_of_each_line(self, rows: Rows, place: int, roles: list[Role]) -> bool:
+        is_free = not {Role.AMOUNT, Role.UNIT_PRICE, Role.TIME} & {*roles}
+        if rows.owners is None or not is_free or place not in self._sample.proposed(Hint.AMOUNT, Hint.UNIT_PRICE):
+            return False
+        return bool(one_each(rows.owners, rows.columns[place].known_codes(), int(rows.owners.max()) + 1)[1].any())
 
     def _are_ids(self, rows: Rows, place: int) -> bool:
         """Whole numbers that never repeat, though they lie so close that measurements would, or are named as ids."""

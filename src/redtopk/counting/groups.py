@@ -1,0 +1,139 @@
+"""Sums of per-transaction vectors over groups. A group is a few conditions, and a condition a run of bins."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from ..data.csr import CSR, ranges, spans
+from ..data.transactions import Conditions
+from .bitsets import BitsetCache, Intersections
+from .postings import Postings
+
+Group = tuple[int, ...]
+Sums = Iterator[
+    tuple[slice, np.ndarray]
+]  # some of the groups asked about, and their sums by vector, group and condition
+
+_MOST_DENSE = 4096  # conditions
+_PRODUCTS_PER_ITEM = 1000  # reading one item of a basket takes about as long as so many products in a matrix
+_WORDS = 32  # of transactions multiplied at once: float32 is exact for their counts, and close for the rest
+_CELLS = 1 << 18  # sums, or items read, at once
+
+
+class Groups:
+    def __init__(self, index: Postings, conditions: Conditions | None) -> None:
+        items = np.arange(len(index.vocabulary))
+        self._index, self._bins = index, len(items)
+        self.vocabulary, self._starts, self._stops = conditions or Conditions(index.vocabulary, items, items + 1)
+        self._cache = BitsetCache(index.universe, len(self._starts), self._build)
+        sizes = index.baskets.sizes
+        is_quicker = self._bins**2 * len(sizes) <= _PRODUCTS_PER_ITEM * int(sizes @ sizes)
+        self.is_dense = is_quicker and len(self._starts) <= _MOST_DENSE
+
+    def _tids(self, conditions: np.ndarray) -> CSR:
+        """The bins of a condition are neighbours, and share no transaction."""
+        offsets = self._index.postings.offsets
+        starts, sizes = (
+            offsets[self._starts[conditions]],
+            offsets[self._stops[conditions]] - offsets[self._starts[conditions]],
+        )
+        return CSR.from_sizes(self._index.postings.values.take(ranges(starts, sizes)), sizes)
+
+    def _build(self, conditions: np.ndarray) -> np.ndarray:
+        index = self._index
+        if self.is_dense:
+            return np.array([np.bitwise_or.reduce(self._bits[self._starts[c] : self._stops[c]]) for c in conditions])
+        return np.array(
+            [index.universe.bitset(index.positions.take(self._tids(c).values)) for c in conditions[:, None]]
+        )
+
+    @cached_property
+    def _bits(self) -> np.ndarray:
+        index = self._index
+        return np.array([index.universe.bitset(index.positions.take(index.postings[bin])) for bin in range(self._bins)])
+
+    def tidsets(self, groups: Sequence[Group]) -> Intersections:
+        return Intersections(self._index.universe, CSR.from_lists(groups), self._cache)
+
+    def bitsets(self, groups: Sequence[Group]) -> np.ndarray:
+        return self.tidsets(groups).bitsets(np.arange(len(groups)))
+
+    def flags(self, group: Group) -> np.ndarray:
+        return self._index.flags(self.bitsets([group]))
+
+    def _of_conditions(self, by_bin: np.ndarray, starts: np.ndarray, stops: np.ndarray) -> np.ndarray:
+        """Along the last axis."""
+        if (stops - starts == 1).all():
+            return by_bin.take(starts, axis=-1)
+        running = np.zeros((*by_bin.shape[:-1], by_bin.shape[-1] + 1))
+        np.cumsum(by_bin, axis=-1, out=running[..., 1:])
+        return running.take(stops, axis=-1) - running.take(starts, axis=-1)
+
+    def singles(self, vectors: np.ndarray) -> np.ndarray:
+        """By vector and condition."""
+        by_bin = np.array([self._index.postings.reduce(np.add, vector) for vector in vectors])
+        return self._of_conditions(by_bin, self._starts, self._stops)
+
+    def all_pairs(self, vectors: np.ndarray) -> np.ndarray:
+        """By vector and two conditions. Only for dense data."""
+        by_bins = self._of_conditions(self._products(self._bits, vectors), self._starts, self._stops)
+        return self._of_conditions(by_bins.transpose(0, 2, 1), self._starts, self._stops)
+
+    def extend(self, groups: Sequence[Group], among: np.ndarray, vectors: np.ndarray) -> Sums:
+        """The sums over each group with each of these conditions."""
+        starts, stops = self._starts[among], self._stops[among]
+        if self.is_dense:
+            yield (
+                slice(0, len(groups)),
+                self._of_conditions(self._products(self.bitsets(groups), vectors), starts, stops),
+            )
+            return
+        is_used = np.zeros(self._bins + 1, bool)
+        is_used[ranges(starts, stops - starts)] = True
+        before = np.append(0, np.cumsum(is_used))
+        baskets, width = self._index.baskets.mapped(np.where(is_used, before[:-1], -1)), int(before[-1])
+        lists = self._tids(np.array(groups)[:, 0]) if len(groups[0]) == 1 else self._index.tids_of(self.bitsets(groups))
+        for span in spans(lists.reduce(np.add, baskets.sizes) + width, _CELLS):
+            some = lists.take(np.arange(span.start, span.stop))
+            inside = baskets.take(tids := some.values.astype(np.intp))
+            cells = (some.owners() * width).repeat(inside.sizes) + inside.values
+            by_bin = [
+                np.bincount(cells, vector.take(tids).repeat(inside.sizes), len(some) * width) for vector in vectors
+            ]
+            yield (
+                span,
+                self._of_conditions(np.reshape(by_bin, (len(vectors), -1, width)), before[starts], before[stops]),
+            )
+
+    def _products(self, bitsets: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+        """By vector, bitset and bin."""
+        words = self._index.universe.words
+        laid_out = np.zeros((len(vectors), 64 * words), np.float32)
+        laid_out[:, self._index.positions] = vectors
+
+        def over(firsts: np.ndarray) -> np.ndarray:
+            sums = np.zeros((len(vectors), len(bitsets), self._bins))
+            for first in firsts.tolist():
+                bins, rows = (_unpacked(bits[:, first : first + _WORDS]) for bits in (self._bits, bitsets))
+                for total, vector in zip(sums, laid_out[:, 64 * first : 64 * (first + _WORDS)], strict=True):
+                    total += (rows @ (bins * vector).T) if len(bins) < len(rows) else (rows * vector) @ bins.T
+            return sums
+
+        return _summed_in_threads(over, np.arange(0, words, _WORDS))
+
+
+def _unpacked(bitsets: np.ndarray) -> np.ndarray:
+    return np.unpackbits(np.ascontiguousarray(bitsets).view(np.uint8), axis=1, bitorder="little").astype(np.float32)
+
+
+def _summed_in_threads(work: Callable[[np.ndarray], np.ndarray], parts: np.ndarray) -> np.ndarray:
+    """The command runs BLAS on one thread, since starting its own takes longer than most runs' sums."""
+    threads = min(os.cpu_count() or 1, 4, len(parts) // 4) if os.environ.get("OPENBLAS_NUM_THREADS") == "1" else 1
+    if threads < 2:
+        return work(parts)
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(threads) as pool:
+        return np.sum(list(pool.map(work, np.array_split(parts, threads))), axis=0)

@@ -1,0 +1,182 @@
+"""The target: a vector for the outcome model, or items for the rules of the paper's methods to end in."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..data.csr import CSR, run_starts
+from ..data.schema import Role, Type
+from ..data.transactions import Outcome, Provenance, Transactions
+from ..data.vocabulary import BLANK, Condition
+from ..data.wording import option, quote, setting
+from ..reading.cells import FEW_VALUES
+from ..reading.columns import Rows
+from ..reading.values import categories, numbers
+from .binning import named
+from .conditions import evaluate, holds
+from .question import Test, Wishes
+
+MAX_VALUES = 1000  # of a column that is a target or is adjusted for
+_LEAK = 0.01  # a column that leaves no more than this share of the errors of a blind guess gives the target away
+
+
+def per_transaction(values: np.ndarray, rows: Rows, place: int, named_by: str, unit: str) -> np.ndarray:
+    if rows.owners is None:
+        return values
+    firsts = np.zeros(int(rows.owners.max()) + 1, values.dtype)
+    firsts[rows.owners[::-1]] = values[::-1]
+    if (differs := firsts.take(rows.owners) != values).any():
+        cause = (
+            f"{option(named_by)} needs a column that is constant within a {unit}, and {rows.title(place)} changes here"
+        )
+        if named_by == "target" and values.dtype.kind == "f" and unit == "basket":
+            cause += f". For its total in each basket, add {setting(value_column=rows.schema[place].name)}"
+        raise rows.error(differs, cause)
+    return firsts
+
+
+def is_known(target: Test, rows: Rows) -> np.ndarray:
+    if _is_total(target, rows):
+        return np.ones(len(rows), bool)
+    return evaluate(target, rows)[1] if target.operator else ~rows.columns[target.column].is_blank()
+
+
+def _is_total(target: Test, rows: Rows) -> bool:
+    return not target.operator and rows.schema[target.column].role in (Role.AMOUNT, Role.UNIT_PRICE)
+
+
+def of_rows(target: Test, rows: Rows, wishes: Wishes) -> Outcome:
+    """A bare column of numbers is a number. Of two values, the outcome model takes the rarer."""
+    (name, kind, _), place = rows.schema[target.column], target.column
+    if wishes.cases:
+        return Outcome(
+            name,
+            np.select([holds(case, rows, place) for case in wishes.cases], range(len(wishes.cases)), len(wishes.cases)),
+            wishes.cases,
+        )
+    if target.operator:
+        return Outcome(
+            name, 1 - evaluate(target, rows)[0].view(np.int8), (Condition(name, target.operator, target.value),)
+        )
+    is_many = kind is Type.NUMBER and np.count_nonzero(rows.columns[place].used()) > 100
+    codes, values = (None, []) if is_many else categories(rows, place)[:2]
+    if (
+        codes is None
+        or wishes.cases == ()
+        or (kind is Type.NUMBER and len(values) > (2 if wishes.for_outcome else FEW_VALUES))
+    ):
+        if np.isinf(found := numbers(rows, place)).any():
+            raise rows.error(np.isinf(found), f"the value in {rows.title(place)} is infinite")
+        return Outcome(name, found)
+    if len(values) > MAX_VALUES:
+        example = quote(f"{name}={values[0]}")
+        cause = f"{target.cite(rows.sample)} has {len(values):,} values; give a condition, such as {example}"
+        raise rows.sample.origin.error(None, cause)
+    return Outcome(name, codes, tuple(Condition(name, "=", value) for value in values))
+
+
+def with_target(
+    transactions: Transactions, rows: Rows, target: Test, wishes: Wishes, provenance: Provenance
+) -> Transactions:
+    def each(values: np.ndarray) -> np.ndarray:
+        return per_transaction(values, rows, target.column, "target", provenance.unit)
+
+    if _is_total(target, rows) and transactions.amounts is not None:
+        outcome = Outcome("basket value", transactions.baskets.fold(np.add, transactions.amounts))
+        provenance.notes.append(f"the target is each basket's total value, from {rows.title(target.column)}")
+    else:
+        outcome = of_rows(target, rows, wishes)
+        outcome = outcome._replace(values=each(outcome.values))
+    _, values, cases = outcome
+    if (values == values[0]).all() and not wishes.schema:
+        verdict = "one value" if not target.operator else "never true" if values[0] else "always true"
+        cause = f"{target.cite(rows.sample)} is {verdict} in these rows, so there is nothing to explain"
+        raise rows.sample.origin.error(None, cause)
+    if wishes.for_outcome:
+        if len(cases) == 2 and not wishes.cases:
+            rarer = int(2 * np.average(values, weights=transactions.weights) <= 1)
+            outcome = Outcome(outcome.column, (values != rarer).view(np.int8), (cases[rarer],))
+        return replace(transactions, outcome=outcome)
+
+    others = [condition for condition in named(rows, target.column, wishes) if condition not in cases]
+    if not cases and not others:
+        example = quote(f"{outcome.column}>={np.median(values):g}")
+        cause = f"{target.cite(rows.sample)} is a number, which only {setting(method='conditional')} explains"
+        raise rows.sample.origin.error(None, f"{cause}; for rules give a condition, such as {example}")
+    vocabulary, names = transactions.vocabulary, list(map(str, [*cases, *others]))
+    vocabulary.targets, ids = names, np.array(vocabulary.add(names))
+    vocabulary.groups |= dict.fromkeys(names, ("column", outcome.column))
+    vocabulary.conditions |= {str(condition): condition for condition in others}
+    places = [values] * bool(cases)
+    places += [
+        np.where(each(holds(other, rows, target.column)), place, BLANK)
+        for place, other in enumerate(others, len(cases))
+    ]
+    for place, limit in zip(places, [len(cases)] * bool(cases) + [len(ids)] * len(others), strict=True):
+        has_target = (place >= 0) & (place < limit)
+        targets = CSR.from_sizes(ids[place[has_target]], has_target)
+        if transactions.amounts is not None:
+            amounts = transactions.baskets.with_values(transactions.amounts)
+            transactions.amounts = amounts.beside(targets.with_values(np.zeros(len(targets.values)))).values
+        transactions.baskets = transactions.baskets.beside(targets).compact()
+    return transactions
+
+
+def without_giveaways(rows: Rows, places: list[int], target: Test, wishes: Wishes, provenance: Provenance) -> list[int]:
+    """The paper's methods keep them, since a miner's rules may name them."""
+    outcome = of_rows(target, rows, wishes)
+    step = len(rows) // 20_000 + 1  # a share of errors shows in a sample
+    some, outcome = rows.keep(np.arange(len(rows)) % step == 0), outcome._replace(values=outcome.values[::step])
+    found = [place for place in places if place not in rows.fixed and _gives_away(some, place, outcome)]
+    is_left_out = wishes.for_outcome and len(found) < len(places)
+    for place in found:
+        name = rows.schema[place].name
+        provenance.notes.append(
+            f"left out {quote(name)}, which gives the target away; {setting(column=f'{name}=attribute')} keeps it"
+            if is_left_out
+            else f"the column {quote(name)} gives the target away; {setting(ignore_column=name)} leaves it out"
+        )
+    if not is_left_out:
+        return places
+    provenance.schema = tuple(c._replace(role=Role.LEFT_OUT) if p in found else c for p, c in enumerate(rows.schema))
+    return [place for place in places if place not in found]
+
+
+def _gives_away(rows: Rows, place: int, outcome: Outcome) -> bool:
+    column, y = rows.columns[place], outcome.values
+    x = numbers(rows, place, strict=False) if rows.schema[place].type is Type.NUMBER else None
+    codes = column.known_codes() + 1
+    if 4 * np.count_nonzero(np.bincount(codes)) > len(codes):  # then only whether it is filled can tell
+        codes = np.minimum(codes, 1)
+    if not outcome.cases:
+        return (x is not None and _rise_together(x, y)) or _are_bands(codes, y)
+    errors = [_errors(codes, y)]
+    if x is not None and len(outcome.cases) <= 2 and not np.isnan(x).all():
+        order = np.argsort(x, kind="stable")
+        cases = np.cumsum(y[order] == 0)
+        wrong = (2 * cases - np.arange(1, len(x) + 1) + len(x) - cases[-1])[np.append(run_starts(x[order])[1:], True)]
+        errors += [int(wrong.min()), len(x) - int(wrong.max())]  # by the best threshold, either way round
+    blind = _errors(codes * 0, y)
+    return blind >= 5 and min(errors) <= _LEAK * blind
+
+
+def _errors(codes: np.ndarray, outcomes: np.ndarray) -> int:
+    """Of guessing each code's commonest outcome."""
+    pairs, counts = np.unique(codes * np.int64(MAX_VALUES + 1) + outcomes, return_counts=True)
+    return len(codes) - int(np.maximum.reduceat(counts, np.flatnonzero(run_starts(pairs // (MAX_VALUES + 1)))).sum())
+
+
+def _rise_together(x: np.ndarray, y: np.ndarray) -> bool:
+    """Or fall: as a price and its logarithm do."""
+    ranks = [np.searchsorted(np.sort(values), values) for values in (x[~np.isnan(x)], y[~np.isnan(x)])]
+    return 2 * len(ranks[0]) > len(x) > 10 and all(map(np.ptp, ranks)) and bool(abs(np.corrcoef(ranks)[0, 1]) > 0.999)
+
+
+def _are_bands(codes: np.ndarray, y: np.ndarray) -> bool:
+    """Whether the codes are ranges of the number that touch, as `cheap` and `dear` are."""
+    order = np.argsort(y, kind="stable")
+    changes = np.flatnonzero(run_starts(codes[order]))[1:]
+    if not 0 < len(changes) == np.count_nonzero(np.bincount(codes)) - 1 or len(y) < 20:
+        return False
+    gaps = y[order[changes]] - y[order[changes - 1]]
+    return bool(((gaps > 0) & (gaps < 0.05 * y.std())).all())
