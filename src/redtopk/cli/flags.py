@@ -45,7 +45,7 @@ GROUPS: dict[str, list[tuple[str, dict[str, Any], str]]] = {
         ("--across", _COLUMN, "Keep patterns whose items all differ in this column, such as a department."),
     ],
     "Tables, and an outcome to explain": [
-        ("--target", {"metavar": "CONDITION"}, "Pick rules that end in this: survived=1, or any value of a column."),
+        ("--target", {"metavar": "CONDITION"}, "Explain this outcome: survived=1, or a column of labels or numbers."),
         ("--where", {"multiple": True, "metavar": "CONDITION"}, "Keep these rows, such as 'age>=18'. Repeatable."),
         ("--ignore-column", _COLUMNS, "Leave this column out. Repeatable."),
         ("--adjust", {"multiple": True, "metavar": "WHAT"},
