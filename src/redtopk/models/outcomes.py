@@ -100,15 +100,15 @@ class Outcomes:
         study = self._study = _Study(database, self._heads)
         self._vocabulary, self._terms = study.groups.vocabulary, Terms.of(study.index.stratum)
         # With several values, one being lower is another being higher.
-        is_higher_only, groups = bool(heads) or len(study.targets) > 1, self._vocabulary.grouping[0][:-1]
+        is_higher_only = bool(heads) or len(study.targets) > 1
         self._searches = []
         for place, target in enumerate(study.targets):
-            barred = groups == groups[heads[place]] if heads else np.zeros(len(groups), bool)
+            head = heads[place] if heads else None
             rules = Rules.of(
-                problem.filters, study.groups, barred, database.total, is_higher_only, database.has_customers
+                problem.filters, study.groups, head, database.total, is_higher_only, database.has_customers
             )
             self._searches.append(Subgroups(study.groups, target.fit, rules))
-        self._taken: list[set[bytes]] = [set() for _ in study.targets]
+        self._taken: set[bytes] = set()  # for all targets, since a pick is a term in each one's model
         self._latest: dict[int, Found | None] = {}  # by target: its best group when it was last searched
         self._first: dict[int, Shortlist] = {}
 
@@ -127,13 +127,13 @@ class Outcomes:
         while self._searches[target := max(range(len(self._searches)), key=merit)].fit.terms is not self._terms:
             search = self._searches[target]
             search.fit.refit(self._terms)
-            self._latest[target] = search.best(self._taken[target])
+            self._latest[target] = search.best(self._taken)
             self._first.setdefault(target, search.shortlist)
         return Finding(target, found) if (found := self._latest[target]) else None
 
     def explain(self, finding: Finding) -> None:
         self._terms = self._terms.with_pick(self._study.groups.flags(finding.found.group))
-        self._taken[finding.target].add(self._study.groups.bitsets([finding.found.group]).tobytes())
+        self._taken.add(self._study.groups.bitsets([finding.found.group]).tobytes())
         self._problem.monitor.progress("Selecting", self._terms.picks.shape[1], self._problem.ranking.k)
 
     def account(self, findings: list[Finding]) -> Account:

@@ -33,14 +33,17 @@ class Rules(NamedTuple):
 
     @classmethod
     def of(
-        cls, filters: Filters, groups: Groups, barred: np.ndarray, total: int, is_higher_only: bool, has_customers: bool
+        cls, filters: Filters, groups: Groups, head: int | None, total: int, is_higher_only: bool, has_customers: bool
     ) -> "Rules":
-        exclude, *marks = (filters.marks(name, groups.vocabulary)[:-1] for name in ("exclude", "include", "lhs"))
-        marks = [named for named in marks if named.any() and not (named & barred).any()]  # the outcome is in every rule
-        most = min((filters.max_size or math.inf) - 1, MOST_CONDITIONS)
-        return cls(
-            ~exclude & ~barred, marks, is_higher_only, int(most), max(filters.least_count(total), 2), has_customers
-        )
+        """`head` is the outcome, if that is an item."""
+        exclude, include, lhs = (filters.marks(name, groups.vocabulary)[:-1] for name in ("exclude", "include", "lhs"))
+        allowed, marks = ~exclude, [include, lhs]
+        if head is not None:
+            kinds = groups.vocabulary.grouping[0][:-1]
+            allowed &= (kinds != kinds[head]) & allowed[head]
+            marks = [lhs] if include[head] else marks
+        most, least = min((filters.max_size or math.inf) - 1, MOST_CONDITIONS), max(filters.least_count(total), 2)
+        return cls(allowed, [named for named in marks if named.any()], is_higher_only, int(most), least, has_customers)
 
 
 class Found(NamedTuple):
