@@ -43,7 +43,7 @@ def test_a_target_equals_brute_force(seed):
 
     itemsets = [items for items in oracle.all_itemsets(rows) if "ill=1" in items and len(items) <= 4]
     rules = [(lhs, rhs) for lhs, rhs in oracle.rules_of(itemsets) if rhs == ("ill=1",) and is_allowed(lhs)]
-    selection = redtopk.mine(frame, 6, target="ill=1", adjust=adjust)
+    selection = redtopk.mine(frame, 6, "mms", target="ill=1", adjust=adjust)
     check(selection, oracle.Surprise(rows, strata, "rule"), rules, 6, heads=1)
 
 
@@ -52,7 +52,7 @@ def test_rates_and_intervals_equal_statsmodels():
 
     frame, covered = patients(0), set()
     rows, cases = items_of(frame), set(np.flatnonzero(frame.ill))
-    for pick in redtopk.mine(frame, 5, target="ill=1"):
+    for pick in redtopk.mine(frame, 5, "mms", target="ill=1"):
         inside = frame.index.isin(oracle.tidset(rows, pick.lhs))
         table = Table2x2(pd.crosstab(~inside, 1 - frame.ill).to_numpy(), shift_zeros=False)
         covered |= set(np.flatnonzero(inside)) & cases
@@ -116,7 +116,7 @@ def test_arules_rules_select_against_the_raw_table(write):
 
 def test_ids_free_text_and_giveaways_are_pointed_out():
     frame = patients(0).assign(row=range(300), name=[f"P. {i * 7919 % 1000}" for i in range(300)])
-    selection = redtopk.mine(frame.assign(healthy=np.where(frame.ill, "no", "yes")), target="ill=1")
+    selection = redtopk.mine(frame.assign(healthy=np.where(frame.ill, "no", "yes")), method="mms", target="ill=1")
     assert "ids or free text: 'row', 'name'" in selection.notes[0]
     assert "'healthy' gives the target away; --ignore-column healthy" in selection.notes[1].with_flags
     assert not any(item.startswith("ill") for pick in selection for item in pick.lhs)
@@ -130,9 +130,11 @@ def test_simpsons_paradox():
     ]
     frame = pd.DataFrame(random.Random(0).sample(rows, 1000), columns=["ward", "drug", "died"])
     frame["old"] = np.where((frame.died == "1") & (frame.index % 3 == 0), "yes", "no")
-    assert ("drug=yes",) in [pick.lhs for pick in redtopk.mine(frame, target="died=1")]
-    adjusted = redtopk.mine(frame, target="died=1", adjust="ward")
+    assert ("drug=yes",) in [pick.lhs for pick in redtopk.mine(frame, method="mms", target="died=1")]
+    adjusted = redtopk.mine(frame, method="mms", target="died=1", adjust="ward")
     assert [pick.lhs for pick in adjusted] == [("old=yes",)]
+    groups = redtopk.mine(frame, target="died=1", adjust="ward")
+    assert [pick.lhs for pick in groups if not pick.could_be_chance] == [("old=yes",)]
 
 
 ORDERS = pd.DataFrame(
@@ -178,13 +180,14 @@ def test_messages(keywords, message):
 
 def test_titanic(shared):
     frame = pd.read_csv(shared / "data/titanic.csv")[TITANIC]
-    picks = [(pick.lhs, pick.count, pick.split.count) for pick in redtopk.mine(frame, 3, target="survived=1")]
+    picks = [(pick.lhs, pick.count, pick.split.count) for pick in redtopk.mine(frame, 3, "mms", target="survived=1")]
     women = ("sex=female",)
     assert picks == [(women, 233, 314), (("pclass=1", *women), 91, 94), (("pclass=2", *women), 70, 76)]
     coins = 0
     for seed in range(20):
         flips = pd.DataFrame(np.random.default_rng(seed).choice(["h", "t"], (len(frame), 3))).add_prefix("coin")
-        coins += sum("coin" in pick.pattern for pick in redtopk.mine(frame.join(flips), target="survived=1"))
+        found = redtopk.mine(frame.join(flips), method="mms", target="survived=1")
+        coins += sum("coin" in pick.pattern for pick in found)
     assert coins <= 2
 
 
@@ -200,7 +203,7 @@ def test_every_condition_raises_the_rate_on_adult(shared):
         )
         return (frame.query(" and ".join(["age > 0", *quoted])).income == "large").mean()
 
-    for pick in redtopk.mine(shared / "data/adult.csv.xz", target="income=large"):
+    for pick in redtopk.mine(shared / "data/adult.csv.xz", method="mms", target="income=large"):
         assert pick.rate == pytest.approx(rate(pick.lhs))
         assert all(pick.rate > rate({*pick.lhs} - {condition}) for condition in pick.lhs)
 

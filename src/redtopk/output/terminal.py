@@ -32,6 +32,9 @@ def render(findings: Findings, style: Style) -> str:
     spare = [name for name in fields.SPARE if name in widths and (name == "surprise" or name != findings.measure)]
     while spare and room() < (longest if spare[0] not in ("explained", "expected") else min(_LEAST_ROOM, longest)):
         del widths[spare.pop(0)]
+    for name in ("p adjusted", "confidence"):  # only if the numbers alone are too wide
+        if room() < 0 and name != findings.measure:
+            widths.pop(name, None)
     column = min(max(room(), 0), longest)
 
     def entry(rank: str, label: str, cells: dict[str, str]) -> list[str]:

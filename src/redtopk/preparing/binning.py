@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +22,7 @@ _COARSE, _FINE, _QUARTILES = (
     np.array([5, 10, 25, 50, 75, 90, 95]),
     np.array([25, 50, 75]),
 )
-_LIMIT = r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d)?)?|-?\d+(?:\.\d+)?(?:e[-+]?\d+)?"
+_LIMIT = r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d)?)?|[-+]?\d*\.?\d+(?:[eE][-+]?\d+)?"
 
 
 class Binned(NamedTuple):
@@ -69,11 +70,28 @@ def bins_of(rows: Rows, place: int, wishes: Wishes, notes: list[str]) -> Iterato
     for condition in named(rows, place, wishes):
         if condition not in known:
             yield Binned.where(condition, holds(condition, rows, place), rows.schema[place].type is not Type.LABELS)
+    spellings = {*map(str, known), *(alias for binned in own for alias in binned.aliases)}
+    for condition in _heads(rows.schema[place].name, wishes):
+        if str(condition) not in spellings and (flags := holds(condition, rows, place)).any():
+            yield Binned.where(condition, flags)
+
+
+def _heads(name: str, wishes: Wishes) -> list[Condition]:
+    """A target keeps the spelling that it was typed in: `churn=yes` for `Yes`, or `age=` for the empty cells."""
+    values = re.findall(rf"=> \{{{re.escape(name)}=([^,}}]*)\}}", _unescaped(wishes.evidence()))
+    return [Condition(name, "=", value) for value in dict.fromkeys(values)]
+
+
+@lru_cache(maxsize=1)
+def _unescaped(text: str) -> str:
+    """The text, and again without the escapes of CSV and of Python's strings if it has any."""
+    plain = re.sub(r"""\\([\\'"])""", r"\1", text).replace('""', '"')
+    return text if plain == text else f"{text}\n{plain}"
 
 
 def named(rows: Rows, place: int, wishes: Wishes) -> list[Condition]:
     """The conditions on a column that are asked for. Those with `=` need not be: every value has its own."""
-    name, text = rows.schema[place].name, wishes.evidence()
+    name, text = rows.schema[place].name, _unescaped(wishes.evidence())
     found = [condition for condition in wishes.conditions if condition.column == name]
     if name in text:
         column = rf"(?<![^\s{{\[,;'\"<]){re.escape(name)}"

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..data.csr import CSR, run_starts
+from ..data.csr import CSR, distinct, run_starts
 from ..data.schema import Role, Type
 from ..data.transactions import Outcome, Provenance, Transactions
-from ..data.vocabulary import BLANK, Condition
+from ..data.vocabulary import BLANK, HIGHER, LOWER, Condition
 from ..data.wording import option, quote, setting
 from ..reading.cells import FEW_VALUES
 from ..reading.columns import Rows
@@ -16,6 +16,7 @@ from .binning import named
 from .conditions import evaluate, holds
 from .question import Test, Wishes
 
+_TOTAL = "basket value"
 MAX_VALUES = 1000  # of a column that is a target or is adjusted for
 _LEAK = 0.01  # a column that leaves no more than this share of the errors of a blind guess gives the target away
 
@@ -23,8 +24,7 @@ _LEAK = 0.01  # a column that leaves no more than this share of the errors of a 
 def per_transaction(values: np.ndarray, rows: Rows, place: int, named_by: str, unit: str) -> np.ndarray:
     if rows.owners is None:
         return values
-    firsts = np.zeros(int(rows.owners.max()) + 1, values.dtype)
-    firsts[rows.owners[::-1]] = values[::-1]
+    firsts = _firsts(values, rows.owners)
     if (differs := firsts.take(rows.owners) != values).any():
         cause = (
             f"{option(named_by)} needs a column that is constant within a {unit}, and {rows.title(place)} changes here"
@@ -32,6 +32,12 @@ def per_transaction(values: np.ndarray, rows: Rows, place: int, named_by: str, u
         if named_by == "target" and values.dtype.kind == "f" and unit == "basket":
             cause += f". For its total in each basket, add {setting(value_column=rows.schema[place].name)}"
         raise rows.error(differs, cause)
+    return firsts
+
+
+def _firsts(values: np.ndarray, owners: np.ndarray) -> np.ndarray:
+    firsts = np.zeros(int(owners.max()) + 1, values.dtype)
+    firsts[owners[::-1]] = values[::-1]
     return firsts
 
 
@@ -78,48 +84,80 @@ def of_rows(target: Test, rows: Rows, wishes: Wishes) -> Outcome:
 def with_target(
     transactions: Transactions, rows: Rows, target: Test, wishes: Wishes, provenance: Provenance
 ) -> Transactions:
-    def each(values: np.ndarray) -> np.ndarray:
-        return per_transaction(values, rows, target.column, "target", provenance.unit)
-
-    if _is_total(target, rows) and transactions.amounts is not None:
-        outcome = Outcome("basket value", transactions.baskets.fold(np.add, transactions.amounts))
-        provenance.notes.append(f"the target is each basket's total value, from {rows.title(target.column)}")
-    else:
-        outcome = of_rows(target, rows, wishes)
-        outcome = outcome._replace(values=each(outcome.values))
-    _, values, cases = outcome
-    if (values == values[0]).all() and not wishes.schema:
-        verdict = "one value" if not target.operator else "never true" if values[0] else "always true"
+    outcome = _of_transactions(transactions, rows, target, wishes, provenance)
+    if (outcome.values == outcome.values[0]).all() and not wishes.schema:
+        verdict = "one value" if not target.operator else "never true" if outcome.values[0] else "always true"
         cause = f"{target.cite(rows.sample)} is {verdict} in these rows, so there is nothing to explain"
         raise rows.sample.origin.error(None, cause)
-    if wishes.for_outcome:
-        if len(cases) == 2 and not wishes.cases:
-            rarer = int(2 * np.average(values, weights=transactions.weights) <= 1)
-            outcome = Outcome(outcome.column, (values != rarer).view(np.int8), (cases[rarer],))
-        return replace(transactions, outcome=outcome)
+    if not wishes.for_outcome:
+        _add_heads(transactions, outcome, rows, target, wishes, provenance.unit)
+        return transactions
+    if len(outcome.cases) == 2 and not wishes.cases:
+        rarer = int(2 * np.average(outcome.values, weights=transactions.weights) <= 1)
+        outcome = Outcome(outcome.column, (outcome.values != rarer).view(np.int8), (outcome.cases[rarer],))
+    return replace(transactions, outcome=outcome)
 
-    others = [condition for condition in named(rows, target.column, wishes) if condition not in cases]
-    if not cases and not others:
-        example = quote(f"{outcome.column}>={np.median(values):g}")
+
+def _of_transactions(
+    transactions: Transactions, rows: Rows, target: Test, wishes: Wishes, provenance: Provenance
+) -> Outcome:
+    if _is_total(target, rows) and transactions.amounts is not None and not _is_repeated_total(rows, target.column):
+        provenance.notes.append(f"the target is each basket's total value, from {rows.title(target.column)}")
+        return Outcome(_TOTAL, transactions.baskets.fold(np.add, transactions.amounts))
+    outcome = of_rows(target, rows, wishes)
+    return outcome._replace(values=per_transaction(outcome.values, rows, target.column, "target", provenance.unit))
+
+
+def _is_repeated_total(rows: Rows, place: int) -> bool:
+    """Whether each line has the amount of its whole basket."""
+    if rows.owners is None or rows.schema[place].role is not Role.AMOUNT or np.bincount(rows.owners).max() < 2:
+        return False
+    column = rows.columns[place]
+    return bool((_firsts(column.codes, rows.owners)[rows.owners] == column.codes).all() and not column.is_blank().any())
+
+
+def _add_heads(
+    transactions: Transactions, outcome: Outcome, rows: Rows, target: Test, wishes: Wishes, unit: str
+) -> None:
+    """The items that rules can end in: the target's cases, and other tests of its column that patterns name."""
+    others = _other_heads(outcome, rows, target, wishes, unit)
+    if not outcome.cases and not others:
+        example = quote(f"{outcome.column}>={np.median(outcome.values):g}")
+        advice = f"; for rules give a condition, such as {example}" * (outcome.column != _TOTAL)
         cause = f"{target.cite(rows.sample)} is a number, which only {setting(method='conditional')} explains"
-        raise rows.sample.origin.error(None, f"{cause}; for rules give a condition, such as {example}")
-    vocabulary, names = transactions.vocabulary, list(map(str, [*cases, *others]))
-    vocabulary.targets, ids = names, np.array(vocabulary.add(names))
-    vocabulary.groups |= dict.fromkeys(names, ("column", outcome.column))
+        raise rows.sample.origin.error(None, cause + advice)
+    vocabulary = transactions.vocabulary
+    vocabulary.targets = list(map(str, [*outcome.cases, *others]))
+    vocabulary.groups |= dict.fromkeys(vocabulary.targets, ("column", outcome.column))
     vocabulary.conditions |= {str(condition): condition for condition in others}
-    places = [values] * bool(cases)
-    places += [
-        np.where(each(holds(other, rows, target.column)), place, BLANK)
-        for place, other in enumerate(others, len(cases))
-    ]
-    for place, limit in zip(places, [len(cases)] * bool(cases) + [len(ids)] * len(others), strict=True):
-        has_target = (place >= 0) & (place < limit)
-        targets = CSR.from_sizes(ids[place[has_target]], has_target)
-        if transactions.amounts is not None:
-            amounts = transactions.baskets.with_values(transactions.amounts)
-            transactions.amounts = amounts.beside(targets.with_values(np.zeros(len(targets.values)))).values
-        transactions.baskets = transactions.baskets.beside(targets).compact()
-    return transactions
+    if outcome.cases:
+        ids = np.array([*vocabulary.add(map(str, outcome.cases)), BLANK])
+        _add_items(transactions, ids[outcome.values])
+    for condition, flags in others.items():
+        _add_items(transactions, np.where(flags, vocabulary.add([str(condition)]), BLANK))
+
+
+def _other_heads(outcome: Outcome, rows: Rows, target: Test, wishes: Wishes, unit: str) -> dict[Condition, np.ndarray]:
+    """Each with the transactions that meet it."""
+    if not outcome.cases:
+        is_higher = outcome.values > outcome.values.mean()
+        heads = {Condition(outcome.column, HIGHER): is_higher, Condition(outcome.column, LOWER): ~is_higher}
+    else:
+        heads = {case.opposite(): outcome.values != place for place, case in enumerate(outcome.cases)}
+    heads = {head: flags for head, flags in heads.items() if str(head) in wishes.evidence()}
+    for head in named(rows, target.column, wishes):
+        if head not in heads and head not in outcome.cases:
+            heads[head] = per_transaction(holds(head, rows, target.column), rows, target.column, "target", unit)
+    return heads
+
+
+def _add_items(transactions: Transactions, items: np.ndarray) -> None:
+    """One to each transaction, or none for BLANK. They sell for nothing."""
+    added = CSR.from_sizes(items[items != BLANK], items != BLANK)
+    if transactions.amounts is not None:
+        amounts = transactions.baskets.with_values(transactions.amounts)
+        transactions.amounts = amounts.beside(added.with_values(np.zeros(len(added.values)))).values
+    transactions.baskets = transactions.baskets.beside(added).compact()
 
 
 def without_giveaways(rows: Rows, places: list[int], target: Test, wishes: Wishes, provenance: Provenance) -> list[int]:
@@ -179,4 +217,6 @@ def _are_bands(codes: np.ndarray, y: np.ndarray) -> bool:
     if not 0 < len(changes) == np.count_nonzero(np.bincount(codes)) - 1 or len(y) < 20:
         return False
     gaps = y[order[changes]] - y[order[changes - 1]]
-    return bool(((gaps > 0) & (gaps < 0.05 * y.std())).all())
+    steps = np.diff(distinct(y))
+    step = np.median(steps) if len(steps) >= FEW_VALUES else 0  # whole numbers touch when they are 1 apart
+    return bool(((gaps > 0) & (gaps < max(0.05 * y.std(), 1.5 * step))).all())
