@@ -8,8 +8,8 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-from conftest import refused
 
+from conftest import refused
 from redtopk import Monitor, mine, select
 from redtopk.data.transactions import Provenance
 from redtopk.options import Stages
