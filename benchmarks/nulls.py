@@ -11,12 +11,19 @@ from inputs import Inputs
 from numpy.random import Generator
 
 WAYS: dict[str, dict[str, Any]] = {"Itemsets": {}, "Rules": {"rules": True}, "`-m mms`": {"method": "mms"}}
+ROWS = 5000  # of a table with an outcome
 
 
 class Null(NamedTuple):
     make: Callable[[Generator], Any]  # what `mine` reads
     options: dict[str, Any] | None = None
     ways: tuple[str, ...] = tuple(WAYS)
+
+
+class OutcomeNull(NamedTuple):
+    make: Callable[[Generator], pd.DataFrame]
+    options: dict[str, Any]
+    planted: int = 0  # findings that are true
 
 
 def nulls(files: Inputs) -> dict[str, Null]:
@@ -30,6 +37,58 @@ def nulls(files: Inputs) -> dict[str, Null]:
         "Two independent questions that are skipped together": Null(_skipped),
         "groceries.csv, shuffled": Null(lambda rng: planting.shuffle(groceries, rng).tolil().rows.tolist()),
     }
+
+
+def outcome_nulls(files: Inputs) -> dict[str, OutcomeNull]:
+    lines = pd.read_csv(files["two-stores.csv"], usecols=["household_id", "basket_id", "product_type"])
+    case, number = {"target": "y=yes"}, {"target": "y"}
+
+    def unrelated(draw: Callable[[Generator], np.ndarray], options: dict[str, Any]) -> OutcomeNull:
+        return OutcomeNull(lambda rng: _people(ROWS, rng).assign(y=draw(rng)), options)
+
+    return {
+        "An outcome in 30% of the rows": unrelated(lambda rng: _cases(np.full(ROWS, 0.3), rng), case),
+        "An outcome in 1%": unrelated(lambda rng: _cases(np.full(ROWS, 0.01), rng), case),
+        "A normal number": unrelated(lambda rng: rng.normal(size=ROWS), number),
+        "A lognormal number": unrelated(lambda rng: rng.lognormal(0, 1.5, ROWS), number),
+        "A number that is 90% zeros": unrelated(
+            lambda rng: rng.lognormal(size=ROWS) * (rng.random(ROWS) < 0.1), number
+        ),
+        "two-stores.csv, with a label shuffled among households": OutcomeNull(
+            partial(_labelled, lines), case | {"item_column": "product_type"}
+        ),
+        "A drug and an outcome that depend on age alone, `--adjust age`": OutcomeNull(
+            _confounded, case | {"adjust": "age"}
+        ),
+        "A second finding, after one planted group": OutcomeNull(_one_group, case, planted=1),
+    }
+
+
+def _people(rows: int, rng: Generator) -> pd.DataFrame:
+    """Five independent columns of 2 to 12 words, and five of numbers."""
+    words = {f"word{n}": rng.choice(list("abcdefghijkl"[:n]), rows) for n in (2, 3, 5, 8, 12)}
+    return pd.DataFrame(words | {f"number{i}": rng.normal(size=rows).round(2) for i in range(5)})
+
+
+def _cases(chances: np.ndarray, rng: Generator) -> np.ndarray:
+    return np.where(rng.random(len(chances)) < chances, "yes", "no")
+
+
+def _labelled(lines: pd.DataFrame, rng: Generator) -> pd.DataFrame:
+    households = lines.household_id.unique()
+    chosen = rng.choice(households, round(0.3 * len(households)), replace=False)
+    return lines.assign(y=np.where(lines.household_id.isin(chosen), "yes", "no"))
+
+
+def _confounded(rng: Generator) -> pd.DataFrame:
+    age = rng.integers(20, 90, 50_000)
+    chances = 1 / (1 + np.exp((60 - age) / 10))
+    return _people(len(age), rng).assign(age=age, drug=_cases(chances, rng), y=_cases(chances / 2, rng))
+
+
+def _one_group(rng: Generator) -> pd.DataFrame:
+    people = _people(ROWS, rng)
+    return people.assign(y=_cases(np.where((people.word2 == "a") & (people.word5 == "b"), 0.5, 0.2), rng))
 
 
 def _baskets(sizes: Iterable[int], weights: np.ndarray, rng: Generator) -> list[list[int]]:

@@ -55,15 +55,15 @@ def kingfisher(path: str, number: str = "10") -> None:
         print(*(names[item] for item in (*rule.antecedent, rule.consequent)), sep="\t")
 
 
-def pysubgroup(path: str) -> None:
-    """Beam search at depth 3, for Adult's large incomes."""
+def learn(name: str, path: str) -> None:
+    """Ten rules for Adult's large incomes, by one of learners.py."""
+    import numpy
     import pandas
-    import pysubgroup as ps
+    from learners import LEARNERS
 
     frame = pandas.read_csv(path).dropna(subset="income")
-    frame = frame.astype(dict.fromkeys(frame.select_dtypes(exclude="number"), object))
-    selectors, target = ps.create_selectors(frame, ignore=["income"]), ps.BinaryTarget("income", "large")
-    ps.BeamSearch().execute(ps.SubgroupDiscoveryTask(frame, target, selectors, ps.WRAccQF(), 10, depth=3))
+    y = (frame.pop("income") == "large").to_numpy()
+    LEARNERS[name](frame, y, numpy.ones(len(y), bool), 10)
 
 
 def prefixspan(path: str, percent: str) -> None:

@@ -11,7 +11,7 @@ from speed import MAIN_JOB, Speed
 
 SHARED = HERE.parent.parent / "shared"
 TIMED = [name for name in vars(Speed) if not name.startswith("_")]
-WORTH = ["themes", "nulls", "customers", "halves"]
+WORTH = ["themes", "nulls", "customers", "halves", "outcomes"]
 SECTIONS = [*TIMED, *WORTH]
 
 
@@ -20,7 +20,7 @@ def main() -> None:
     choices = f"any of {', '.join(SECTIONS)}, or worth for the last {len(WORTH)}; default: all"
     parser.add_argument("sections", nargs="*", metavar="SECTION", help=choices)
     parser.add_argument("--other", type=Path, action="append", default=[], help="a program with the flags -i -t -k -o")
-    parser.add_argument("--release", type=Path, action="append", default=[], help="another redtopk, for `mining`")
+    parser.add_argument("--release", type=Path, action="append", default=[], help="another redtopk, to time beside")
     parser.add_argument("--job", action="append", help=f"only this row of the main job, such as {MAIN_JOB[0]}")
     parser.add_argument("--repeat", type=int, default=5)
     parser.add_argument("--data", type=Path, default=SHARED / "data", help="the public data sets")

@@ -11,6 +11,8 @@ from inputs import Inputs
 
 MAIN_JOB = ["retail-0.1", "named", "T10I4D100K-0.1", "mushroom-10", "retail-0.01", "chess-50", "chess-50-mms"]
 MINE = [REDTOPK, "mine", "-t"]
+PEERS = ["pysubgroup", "RuleFit, k rules", "FIGS", "Tree"]  # of learners.py
+TALL = (100_000, 1_000_000)
 Rows = Iterator[list[object]]
 
 
@@ -117,12 +119,22 @@ class Speed:
         table(["Baskets", "`redtopk mine`", "pyfim, then redtopk", "mlxtend", "Kingfisher"], rows())
 
     def tables(self) -> None:
-        adult, target = self._files["adult.csv"], ["--target", "income=large"]
-        jobs = {"redtopk": [*MINE, adult, *target]}
-        jobs["redtopk, rows x10"] = [*MINE, self._files.repeated("adult.csv", 10), *target]
-        jobs["pysubgroup, beam search at depth 3"] = [*RIVAL, "pysubgroup", adult]
-        runs = race(self._repeat, *jobs.values())
-        table(["Adult", "Time"], ([name, run.against(runs[0])] for name, run in zip(jobs, runs, strict=True)))
+        files, releases = self._files, self._given.release
+
+        def versions(*job: object) -> dict[str, list[object]]:
+            return {"redtopk": [*MINE, *job]} | {f"`{path}`": [path, *MINE[1:], *job] for path in releases}
+
+        adult, income, case = files["adult.csv"], ["--target", "income=large"], ["--target", "y=yes"]
+        peers = {name: [*RIVAL, "learn", name, adult] for name in PEERS}
+        larger = {"redtopk, rows x10": [*MINE, files.repeated("adult.csv", 10), *income]}
+        races = {
+            "Adult": versions(adult, *income) | larger | peers,
+            "60 numeric columns of 20,000 rows": versions(files.synthetic("wide_table", 20_000, "csv"), *case),
+            "30 columns": {f"{n:,} rows": [*MINE, files.synthetic("tall_table", n, "csv"), *case] for n in TALL},
+        }
+        for title, jobs in races.items():
+            runs = race(self._repeat, *jobs.values())
+            table([title, "Time"], ([name, run.against(runs[0])] for name, run in zip(jobs, runs, strict=True)))
 
     def journeys(self) -> None:
         files = self._files

@@ -73,5 +73,22 @@ def long_sequence(events: int, path: str) -> None:
         file.write("".join(f"{item + 1} -1 " for item in _zipf(500, events)) + "-2\n")
 
 
+def _table(rows: int, numbers: int, words: int, path: str) -> None:
+    """Independent columns. The log odds of `y` depend on four of the numbers."""
+    x = RNG.normal(size=(numbers, rows)).round(3)
+    columns = {f"number{i}": column for i, column in enumerate(x)}
+    columns |= {f"word{i}": RNG.choice(list("abcdefghijklmnop"[: i + 2]), rows) for i in range(words)}
+    log_odds = x[0] - x[1] / 2 + 1.5 * ((x[2] > 0.5) & (x[3] < 0)) - 1.5
+    pd.DataFrame(columns).assign(y=np.where(RNG.logistic(size=rows) < log_odds, "yes", "no")).to_csv(path, index=False)
+
+
+def wide_table(rows: int, path: str) -> None:
+    _table(rows, 60, 0, path)
+
+
+def tall_table(rows: int, path: str) -> None:
+    _table(rows, 15, 15, path)
+
+
 if __name__ == "__main__":
     globals()[sys.argv[1]](int(sys.argv[2]), sys.argv[3])

@@ -8,11 +8,12 @@ from typing import Any
 
 import clustering
 import numpy as np
+import outcomes
 import pandas as pd
 import planting
 from harness import table
 from inputs import Inputs
-from nulls import WAYS, nulls
+from nulls import WAYS, OutcomeNull, nulls, outcome_nulls
 from scipy import sparse
 
 import redtopk
@@ -47,6 +48,7 @@ class Worth:
                 yield [name, *(str(alarms[way]) if way in null.ways else "" for way in WAYS)]
 
         table([f"Runs with a finding, of {len(RUNS)}", *WAYS], rows())
+        table([f"Runs with a finding, of {len(RUNS)}", "`--target`"], self._outcome_nulls())
 
     def customers(self) -> None:
         columns = ["household_id", "basket_id", "product_type", "quantity"]
@@ -66,6 +68,19 @@ class Worth:
 
     def halves(self) -> None:
         table(["Halves of", "Picked by", "Picks shared, of 10", "Excess that holds"], self._halves())
+
+    def outcomes(self) -> None:
+        data = outcomes.tables(self._files)
+        table(["AUC of 5 / 10 rules", *data, "Mean", "Conditions a rule", "Rules"], outcomes.rows(data))
+
+    def _outcome_nulls(self) -> Rows:
+        def has_alarm(null: OutcomeNull, seed: int) -> bool:
+            picks = _findings(null.make(np.random.default_rng(seed)), **null.options)
+            assert len(picks) >= null.planted, "the planted group was missed"
+            return len(picks) > null.planted
+
+        for name, null in outcome_nulls(self._files).items():
+            yield [name, str(sum(has_alarm(null, seed) for seed in RUNS))]
 
     def _themes(self, name: str) -> Rows:
         real = planting.read(self._files[name])
