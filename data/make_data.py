@@ -34,7 +34,7 @@ THEMES = [
     (0.030, "red wine, brie"),
     (0.030, "flour, sugar"),
 ]
-JOURNEYS = [(0.12, "cart checkout payment_done"), (0.08, "pricing signup welcome"), (0.07, "login forgot_password")]
+JOURNEYS = [(0.15, "cart checkout payment_done"), (0.08, "pricing signup welcome"), (0.1, "login forgot_password")]
 PAGES = [
     "search",
     "product",
@@ -101,14 +101,17 @@ def clinic() -> None:
 
 
 def site() -> None:
-    """Every visit passes the home page, often more than once, and pages are reloaded."""
+    """Every visit passes the home page, often more than once, and pages are reloaded. Few pay after an error."""
     rng, events = random.Random(2008), []
     for visit in range(1200):
         pages = ["home", *rng.choices(["home", *PAGES], [6, 4, 4] + [1] * 12, k=int(rng.expovariate(0.35)))]
         for share, journey in JOURNEYS:
             if rng.random() < share:
                 at, steps = rng.randint(1, len(pages)), journey.split()
-                pages[at:at] = steps if rng.random() < 0.7 else steps[:-1]
+                if "checkout" in steps and rng.random() < 0.25:  # a cause of drop-off
+                    pages[at:at] = [*steps[:-1], "payment_error", *steps[-1:] * (rng.random() < 0.06)]
+                else:
+                    pages[at:at] = steps if rng.random() < 0.8 else steps[:-1]
         user, time = rng.randint(1, 500), datetime(2024, 3, 1) + timedelta(minutes=35 * visit)
         for page in pages:
             for _ in range(2 if rng.random() < 0.1 else 1):
