@@ -12,6 +12,8 @@ from ..data.errors import InputError, Origin
 from ..data.patterns import Kind, Patterns
 from ..measures import surprise
 from ..measures.counts import ItemsetCounts, RuleCounts
+from ..measures.inference import p_values
+from .order import Steps, weakest_steps
 from .splits import Splits, worst_splits
 
 _CELLS = 1 << 21  # counts by stratum in one slice
@@ -113,16 +115,40 @@ class Candidates:
         """By stratum, of the two sides of each one's least surprising split."""
         return count_sides(self.database, self.patterns.whole, self.splits.is_left)
 
+    @cached_property
+    def steps(self) -> Steps:
+        """The least surprising step of each sequential pattern."""
+        return weakest_steps(self.database, self.patterns)
+
+    @property
+    def _tested(self) -> Splits | Steps:
+        return self.steps if self.patterns.kind is Kind.SEQUENCE else self.splits
+
     @property
     def expected(self) -> np.ndarray:
-        """NaN for a pattern with no split."""
-        return self.splits.expected
+        """NaN for a pattern with no split or step."""
+        return self._tested.expected
+
+    @property
+    def surprise(self) -> np.ndarray:
+        if isinstance(tested := self._tested, Steps):
+            return tested.surprise
+        return surprise.deviance(self.counts, tested.expected) / self.design_effect
 
     @property
     def p_chance(self) -> np.ndarray:
-        return surprise.p_chance(
-            self.splits.log_tail / self.design_effect, self.log_possible(), self.patterns.codes.sizes
-        )
+        if isinstance(tested := self._tested, Steps):
+            items, tail = len(self.database.vocabulary), np.where(np.isnan(tested.expected), np.nan, -tested.surprise)
+            return surprise.p_chance(tail, math.log((self.heads or items) * max(items - 1, 1)), 2)
+        return surprise.p_chance(tested.log_tail / self.design_effect, self.log_possible(), self.patterns.codes.sizes)
+
+    @property
+    def p_single(self) -> np.ndarray:
+        """Of a one-sided test of each on its own."""
+        if isinstance(tested := self._tested, Steps):
+            return tested.p_single
+        left, right, totals = self.split_counts()
+        return p_values(totals, left, right, self.counts) ** (1 / self.design_effect)
 
     @cached_property
     def by_customer(self) -> np.ndarray:
@@ -138,15 +164,12 @@ class Candidates:
         return self.database.sales.value(self.patterns.items)
 
     def log_possible(self) -> np.ndarray:
-        """The logarithm of the number of patterns of each one's size and form."""
+        """The logarithm of the number of itemsets or rules of each one's size and form."""
         patterns, items = self.patterns, len(self.database.vocabulary)
         sizes, heads = patterns.codes.sizes, self.heads or items
         if patterns.kind is Kind.ITEMSET:
             return surprise.log_comb(items, sizes)
-        if patterns.kind is Kind.RULE:
-            right = patterns.side(1).sizes
-            sides = [math.comb(items, size) - math.comb(items - heads, size) for size in range(right.max() + 1)]
-            with_a_head = np.array([math.log(max(number, 1)) for number in sides]).take(right)
-            return with_a_head + surprise.log_comb(items - right, sizes - right)
-        without_repeats = math.log(heads) + surprise.log_factorial(items - 1) - surprise.log_factorial(items - sizes)
-        return np.where(patterns.items.as_sets().sizes == sizes, without_repeats, sizes * math.log(items))
+        right = patterns.side(1).sizes
+        sides = [math.comb(items, size) - math.comb(items - heads, size) for size in range(right.max() + 1)]
+        with_a_head = np.array([math.log(max(number, 1)) for number in sides]).take(right)
+        return with_a_head + surprise.log_comb(items - right, sizes - right)

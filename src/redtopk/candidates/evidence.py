@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from ..counting import count_parts, count_sides
+from ..counting import count_parts
 from ..data.csr import CSR, ranges
-from ..measures.inference import false_discovery_rates, mantel_haenszel, p_values
+from ..measures.inference import false_discovery_rates, mantel_haenszel
 from ..measures.surprise import CHANCE
 from .counted import Candidates
 from .rules import MAX_RULES
@@ -18,7 +18,7 @@ def test_rules(rules: Candidates, from_other_data: bool) -> np.ndarray:
     Rules that were found in these transactions stand for all that could have been. Those with one condition share
     half of the rate, those with two a quarter, and so on; likewise for the right side, if any has several items.
     """
-    raw = np.concatenate([_p_values(some) for some in rules.slices()])
+    raw = np.concatenate([some.p_single for some in rules.slices()])
     if from_other_data:
         return np.column_stack([raw, false_discovery_rates(raw, np.full(len(raw), -math.log(len(raw))), len(raw))])
     left, right = (rules.patterns.side(side).sizes for side in (0, 1))
@@ -26,12 +26,6 @@ def test_rules(rules: Candidates, from_other_data: bool) -> np.ndarray:
     items = len(rules.database.vocabulary)
     most = min(3 ** min(items, 20), MAX_RULES)  # an item is on the left, on the right, or absent
     return np.column_stack([raw, false_discovery_rates(raw, -rules.log_possible() - halvings * math.log(2), most)])
-
-
-def _p_values(rules: Candidates) -> np.ndarray:
-    patterns = rules.patterns
-    left, right, totals = count_sides(rules.database, patterns.items, patterns.places == 0)
-    return p_values(totals, left, right, rules.counts) ** (1 / rules.design_effect)
 
 
 def are_productive(rules: Candidates) -> np.ndarray:

@@ -76,6 +76,8 @@ class BySurprise(Scoring):
     shortfall = "is more frequent than expected"
 
     def bound(self, database: Database, grown: Kind, picked: Kind, max_size: int) -> CountBound:
+        if picked is Kind.SEQUENCE:  # its count says nothing of its steps
+            return super().bound(database, grown, picked, max_size)
         return SurpriseBound(database, grown) if grown is picked else AnySideBound(database)
 
     def _bounding_steps(self, candidates: Candidates, productive: bool) -> list[Step]:

@@ -1,4 +1,4 @@
-"""The splits of a pattern into two sides: a rule has one, a sequence one per cut, and an itemset one per subset."""
+"""The splits of a pattern into two sides: a rule has one, and an itemset one per subset."""
 
 from typing import NamedTuple
 
@@ -24,8 +24,8 @@ class Splits(NamedTuple):
 def worst_splits(database: Database, patterns: Patterns, counts: np.ndarray, singles_only: bool = False) -> Splits:
     """With `singles_only`, an itemset is split only into one item and the rest, which bounds its surprise."""
     search = _Search(database, patterns, counts)
-    if patterns.kind is not Kind.ITEMSET:
-        search.try_cuts()
+    if patterns.kind is Kind.RULE:
+        search.try_sides()
     else:
         search.try_single_items()
         if not singles_only:
@@ -42,15 +42,10 @@ class _Search:
         self.worst = np.full((len(patterns), 2), -np.inf)  # expected count and tail
         self.is_left = np.zeros(len(patterns.codes.values), bool)
 
-    def try_cuts(self) -> None:
-        patterns = self._patterns
-        cuts = patterns.codes.fold(np.maximum, patterns.places)
-        owners = np.repeat(np.arange(len(patterns)), cuts)
-        codes = patterns.codes.take(owners)
-        first_on_right = np.repeat(ranges(np.ones_like(cuts), cuts), codes.sizes) * patterns.stride
-        is_left = codes.values < first_on_right
-        codes = codes.with_values(codes.values - first_on_right * ~is_left)
-        self._record(owners, codes.with_values(is_left), self._evaluate(owners, codes, is_left))
+    def try_sides(self) -> None:
+        rules, owners = self._patterns, np.arange(len(self._patterns))
+        is_left = rules.places == 0
+        self._record(owners, rules.items.with_values(is_left), self._evaluate(owners, rules.items, is_left))
 
     def try_single_items(self) -> None:
         sizes = self._patterns.codes.sizes

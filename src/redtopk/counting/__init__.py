@@ -16,6 +16,7 @@ from .bitsets import EVERYTHING
 from .gaps import Gaps
 from .postings import Postings
 from .sales import Sales
+from .sequences import Matching
 from .sums import Keyed, Leaders, Ranker
 
 if TYPE_CHECKING:
@@ -44,6 +45,8 @@ class Database(Protocol):
     strata: np.ndarray  # the same by stratum
     by_size: bool  # whether the strata go by size
     sequential: bool
+    matching: Matching
+    has_times: bool  # of a known unit
     labels: Sequence[Any] | None
     batch: int  # how many overlaps cost about as much as asking for any
     themes_at_once: int  # likewise
@@ -68,6 +71,9 @@ class Database(Protocol):
 
     def with_empty(self, number: int) -> "Database":
         """The same, and so many transactions with nothing in them."""
+
+    def matched(self, matching: Matching) -> "Database":
+        """The same sequences, in which patterns are matched another way."""
 
     def without_size(self) -> "Database":
         """The same, with strata that do not go by size."""

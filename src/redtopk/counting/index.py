@@ -1,6 +1,7 @@
 """The `Database` for transactions that fit in memory."""
 
 from collections.abc import Callable, Iterable
+from copy import copy
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -14,6 +15,7 @@ from .gaps import Gaps
 from .itemsets import ItemsetTidsets
 from .postings import Postings
 from .sales import Sales
+from .sequences import Matching, matcher_of, sequence_tidsets
 from .sums import Keyed, Leaders, Ranker
 
 if TYPE_CHECKING:
@@ -53,7 +55,7 @@ class Index(Postings):
         self.sequential = transactions.events is not None
         self.outcome, self.conditions = transactions.outcome, transactions.conditions
         self.by_size = by_size
-        self.max_gap = max_gap
+        self.matching, self.has_times = Matching(max_gap), transactions.times is not None
         self.has_customers = transactions.customers is not None
         cells = size_classes(self.sizes()) if by_size else np.zeros(len(transactions), np.uint8)
         if transactions.groups is not None:
@@ -66,11 +68,12 @@ class Index(Postings):
     def tidsets(self, patterns: Patterns) -> Intersections:
         if not self.sequential:
             return ItemsetTidsets(self, patterns.items)
-        from .sequences import Matcher, sequence_tidsets
+        return sequence_tidsets(self.universe, matcher_of(self, self.matching), patterns)
 
-        return sequence_tidsets(
-            self.universe, Matcher(self.postings.__getitem__, self.positions.take(self.owners), self.max_gap), patterns
-        )
+    def matched(self, matching: Matching) -> "Index":
+        other = copy(self)
+        other.matching = matching
+        return other
 
     def tids(self, pattern: Patterns) -> "bitarray":
         return as_bits(self.flags(self.tidsets(pattern).bitsets(np.array([0]))))
@@ -92,10 +95,10 @@ class Index(Postings):
         return self.count_tid_lists(lists).astype(np.int32 if self.total < 2**31 else np.int64)
 
     def with_empty(self, number: int) -> "Index":
-        return Index(self.transactions.with_empty(number), self.by_size, self.max_gap)
+        return Index(self.transactions.with_empty(number), self.by_size, self.matching.max_gap)
 
     def without_size(self) -> "Index":
-        return Index(self.transactions, False, self.max_gap)
+        return Index(self.transactions, False, self.matching.max_gap)
 
     def add_up(self, question: Callable[[Postings], list[np.ndarray]]) -> list[np.ndarray]:
         return question(self)

@@ -1,6 +1,8 @@
 """Transactions on this machine, indexed by item."""
 
+from collections.abc import Callable, Hashable
 from functools import cached_property
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -8,6 +10,7 @@ from ..data.csr import CSR, run_starts
 from ..data.transactions import Transactions
 from .bitsets import BUDGET, WORD, BitsetCache, Intersections, Universe
 
+Made = TypeVar("Made")
 _WORDS_PER_ITEM = 12  # reading one item of a basket takes about as long as counting this many words of bits
 
 
@@ -28,10 +31,19 @@ class Postings:
         self.weights = transactions.weights
         # The item one past the last is in no basket.
         self.baskets, self.postings = _both_ways(transactions.baskets, len(self.vocabulary) + 1)
+        self._made: dict[object, tuple[Any, ...]] = {}
         self.words_per_basket = _WORDS_PER_ITEM * (1 + self.baskets.size_seen_by_values())
+
+    def remember(self, make: Callable[["Postings", Any], Made], key: Hashable) -> Made:
+        """What later questions need again. Only the latest of each kind is kept."""
+        if self._made.get(make, (None,))[0] != key:
+            self._made[make] = key, make(self, key)
+        return self._made[make][1]
 
     def sizes(self) -> np.ndarray:
         """The events of each sequence, or the items of each basket other than a target."""
+        if self.transactions.sizes is not None:
+            return self.transactions.sizes
         events = self.transactions.events
         sizes = np.diff(self.baskets.offsets if events is None else events)
         for name in self.vocabulary.targets:
@@ -40,7 +52,7 @@ class Postings:
 
     def stratify(self, stratum: np.ndarray, strata: int, budget: int = BUDGET) -> None:
         """Lay the transactions out by the stratum of each. Nothing can be counted before."""
-        self.stratum = stratum
+        self.stratum, self._made = stratum, {}
         self.strata = np.bincount(stratum, self.weights, strata).astype(np.int64)
         self.universe = Universe(np.bincount(stratum, minlength=strata), budget)
         self.positions = self.universe.place(stratum, self.weights, self.transactions.customers)

@@ -2,14 +2,30 @@
 
 from collections.abc import Callable
 from functools import lru_cache, reduce
+from typing import NamedTuple
 
 import numpy as np
 
 from ..data.csr import CSR, run_starts
 from ..data.patterns import Patterns
 from .bitsets import WORD, BitsetCache, Intersections, Universe
+from .postings import Postings
 
 Event = tuple[int, ...]
+
+
+class Matching(NamedTuple):
+    max_gap: int | None = None  # the most other events between two steps
+    allows_reloads: bool = False  # whether a sequence may stay on a step, beyond the gap
+    shuffles_both: bool = False  # whether chance also moves a step's first item, where there is one other event
+
+
+def matcher_of(index: Postings, matching: Matching) -> "Matcher":
+    return index.remember(_new_matcher, matching)
+
+
+def _new_matcher(index: Postings, matching: Matching) -> "Matcher":
+    return Matcher(index.postings.__getitem__, index.positions.take(index.owners), matching)
 
 
 def sequence_tidsets(universe: Universe, matcher: "Matcher", patterns: Patterns) -> Intersections:
@@ -32,22 +48,27 @@ class Matcher:
     `postings` gives the events that have an item, and `owners` names the sequence of each event.
     """
 
-    def __init__(self, postings: Callable[[int], np.ndarray], owners: np.ndarray, max_gap: int | None) -> None:
+    def __init__(self, postings: Callable[[int], np.ndarray], owners: np.ndarray, matching: Matching) -> None:
         self._postings = postings
         self._owners = owners
-        self._max_gap = max_gap
-        self._events_with = lru_cache(maxsize=256)(self._intersect)
+        self._max_gap = matching.max_gap
+        self._allows_reloads = matching.allows_reloads
+        self.events_with = lru_cache(maxsize=256)(self._intersect)
         self._trail: list[tuple[Event, np.ndarray]] = []  # the last pattern, with where each of its prefixes ends
 
     def match(self, pattern: list[Event]) -> np.ndarray:
         """The owners that contain `pattern`, perhaps repeated."""
+        return self._owners.take(self.ends(pattern))
+
+    def ends(self, pattern: list[Event]) -> np.ndarray:
+        """Events at which it ends, in order. The earliest in each sequence is among them."""
         trail = self._trail
         for depth, event in enumerate(pattern):
             if depth >= len(trail) or trail[depth][0] != event:
                 del trail[depth:]
-                ends = self._events_with(event)
+                ends = self.events_with(event)
                 trail.append((event, self._following(trail[-1][1], ends) if trail else ends))
-        return self._owners.take(trail[len(pattern) - 1][1])
+        return trail[len(pattern) - 1][1]
 
     def _following(self, ends: np.ndarray, events: np.ndarray) -> np.ndarray:
         """Where a prefix that ends at `ends` can go on to one of `events`."""
@@ -61,7 +82,14 @@ class Matcher:
         else:
             ends = ends.take(ends.searchsorted(events) - 1, mode="clip")
         fits = (ends < events) & (owners.take(ends) == owners.take(events))
-        return events[fits if self._max_gap is None else fits & (events - ends <= self._max_gap + 1)]
+        if self._max_gap is None:
+            return events[fits]
+        fits &= events - ends <= self._max_gap + 1
+        if self._allows_reloads:  # an event also fits if an earlier one of its stay does
+            places, is_new = np.arange(len(events)), run_starts(owners.take(events))
+            is_new[1:] |= np.diff(events) > self._max_gap + 1
+            fits = np.maximum.accumulate(np.where(fits, places, -1)) >= np.maximum.accumulate(places * is_new)
+        return events[fits]
 
     def _intersect(self, event: Event) -> np.ndarray:
         lists = (self._postings(item) for item in event)

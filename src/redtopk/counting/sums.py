@@ -45,6 +45,10 @@ class Ranker(NamedTuple):
         return Leaders.merge(parts, self.most)
 
 
+def by_first_sum(found: Keyed, bar: float) -> np.ndarray:
+    return found.sums[:, 0].astype(float)
+
+
 def tally(cells: np.ndarray, length: int, weights: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
     """The cells below `length` that occur, and their totals."""
     if length <= 6 * len(cells):

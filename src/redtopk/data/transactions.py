@@ -50,7 +50,10 @@ class Transactions:
     groups: np.ndarray | None = None  # of each transaction, by the column that is adjusted for
     customers: np.ndarray | None = None  # of each transaction, numbered from 0
     gaps: Mapping[str, np.ndarray] = field(default_factory=dict)  # by column, the rows in which it is empty
+    times: np.ndarray | None = None  # of each event, in seconds, if their unit is known
+    sizes: np.ndarray | None = None  # for the strata, if it is not the number of items or events
     outcome: Outcome | None = None
+    cut_alike: "Transactions | None" = None  # a log's baskets once more, with all cut short as those of the cases are
     conditions: Conditions | None = None  # on the outcome, if they are not the items themselves
     amounts: np.ndarray | None = None  # what was paid, in line with `baskets.values`
 

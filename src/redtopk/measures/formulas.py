@@ -13,7 +13,7 @@ import numpy as np
 from ..data.errors import UsageError
 from ..data.wording import near, quote
 from .counts import Excess, ItemsetCounts, RuleCounts
-from .surprise import CHANCE, deviance
+from .surprise import CHANCE
 
 
 class Measure(NamedTuple):
@@ -90,8 +90,8 @@ def _leverage_ceiling(count: np.ndarray, n: int) -> np.ndarray:
 # fmt: off
 MEASURES = {measure.name: measure for measure in (
     Measure("surprise", "(O·ln(O/E) − (O − E))/K",
-            "How far the count exceeds what transactions of the same sizes would give, by the least surprising split.",
-            of_excess=lambda c: deviance(c.counts, c.expected) / c.design_effect),
+            "How far the count exceeds what chance would give, by the least surprising split or step.",
+            of_excess=lambda c: c.surprise),
     Measure("value", "value·(O − E)/O",
             "The sales of the pattern's items in the baskets beyond those expected, unless it could be chance.",
             of_excess=lambda c: np.where(c.p_chance <= CHANCE, excess_value(c), -np.inf)),

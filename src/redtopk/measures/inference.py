@@ -13,18 +13,22 @@ Z_95 = 1.959963984540054
 def p_values(strata: np.ndarray, a: np.ndarray, b: np.ndarray, ab: np.ndarray) -> np.ndarray:
     """The chance of `ab` or more in all if A and B were independent in each stratum, or 1 if that is expected.
 
-    With one stratum it is Fisher's exact test. With several, a binomial tail bounds it from above (Hoeffding, 1956).
+    With one stratum it is Fisher's exact test. With several, a binomial tail bounds it from above.
     """
+    expected, p = expected_count(a, b, strata), np.ones(len(ab))
+    if a.shape[1] > 1 or strata.max(initial=0) > _EXACT_UP_TO:
+        return binomial_tail(ab, expected, np.minimum(a, b).sum(axis=1))
+    above, n = ab > expected, np.broadcast_to(strata, a.shape)
+    p[above] = _hypergeometric_tail(*(c[above].astype(float) for c in (n[:, 0], a[:, 0], b[:, 0], ab)))
+    return p.clip(LEAST_P, 1)
+
+
+def binomial_tail(count: np.ndarray, expected: np.ndarray, trials: np.ndarray) -> np.ndarray:
+    """A bound on the chance of this count or more, however the trials' chances differ (Hoeffding, 1956)."""
     from scipy.special import betainc
 
-    expected, p = expected_count(a, b, strata), np.ones(len(ab))
-    if a.shape[1] == 1 and strata.max(initial=0) <= _EXACT_UP_TO:
-        above, n = ab > expected, np.broadcast_to(strata, a.shape)
-        p[above] = _hypergeometric_tail(*(c[above].astype(float) for c in (n[:, 0], a[:, 0], b[:, 0], ab)))
-    else:
-        above = ab >= expected + 1
-        trials = np.minimum(a, b).sum(axis=1)[above]
-        p[above] = betainc(ab[above], trials - ab[above] + 1, expected[above] / trials)
+    above, p = count >= expected + 1, np.ones(len(count))
+    p[above] = betainc(count[above], trials[above] - count[above] + 1, expected[above] / trials[above])
     return p.clip(LEAST_P, 1)
 
 

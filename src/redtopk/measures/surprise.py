@@ -54,6 +54,6 @@ def log_comb(n: np.ndarray | int, k: np.ndarray) -> np.ndarray:
     return log_factorial(n) - log_factorial(k) - log_factorial(n - k)
 
 
-def p_chance(tail: np.ndarray, log_possible: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+def p_chance(tail: np.ndarray, log_possible: np.ndarray | float, sizes: np.ndarray | int) -> np.ndarray:
     """The tail, times the possible patterns of the size, times 2^(size − 1) so that all sizes add up to one."""
     return np.exp(np.minimum(tail + log_possible + (sizes - 1) * math.log(2), 0)).clip(min=LEAST_P)

@@ -17,7 +17,7 @@ from ..data.csr import CSR, ranges, run_starts, scramble, spans
 from ..data.patterns import Kind, Patterns
 from ..measures.surprise import expected_count
 from .projection import ENTRIES, count_extensions, count_type
-from .search import Level, Wanted, scores_by_last_item
+from .search import Level, Wanted
 
 _JOINS = 1 << 17  # counted at once
 _ENDS = 1 << 24  # of occurrences that one level remembers
@@ -52,7 +52,15 @@ class Itemsets:
         return patterns
 
     def scores(self, children: Level, level: Level, bound: CountBound) -> np.ndarray:
-        return scores_by_last_item(children, level, bound, self.index)
+        """Bounds from the one split whose sides are already counted: a child's parent and its last item."""
+        expected, patterns, gaps = np.zeros(0), children.patterns, self.index.gaps
+        if bound.needs_expected and gaps:
+            is_left = np.arange(patterns.size) % patterns.shape[1] < patterns.shape[1] - 1
+            expected = expected_count(*gaps.count_sides(CSR.from_matrix(patterns), is_left))
+        elif bound.needs_expected:
+            last = self.item_counts.take(patterns[:, -1], axis=0)
+            expected = expected_count(level.counts.take(children.parents, axis=0), last, self.index.strata)
+        return bound.of_itself(patterns, children.counts, expected)
 
     def children(self, level: Level, least_counts: np.ndarray, wanted: Wanted, is_last: bool) -> Iterator[Level]:
         size, words = level.patterns.shape[1], self.index.universe.words

@@ -14,7 +14,7 @@ from ..counting.index import Index
 from ..data.csr import CSR, ranges, run_starts, spans, stable_order
 from ..data.patterns import Kind
 from .projection import ENTRIES, count_extensions
-from .search import Level, Wanted, scores_by_last_item
+from .search import Level, Wanted
 
 
 class Sequences:
@@ -23,7 +23,7 @@ class Sequences:
     kind = Kind.SEQUENCE
 
     def __init__(self, index: Index, filters: Filters) -> None:
-        self.index = index
+        self.index, self._max_gap = index, index.matching.max_gap
         ends, events = filters.marks("rhs", index.vocabulary), index.transactions.events
         assert events is not None
         self._backwards = bool(ends.any())
@@ -43,25 +43,22 @@ class Sequences:
         is_last = np.append(is_first[1:], True)[: len(is_first)]
         self._lasts = CSR.from_pairs(postings.values[is_last], items[is_last], len(self._events))  # by event
         self._keys = items * np.int64(len(self._events)) + postings.values  # ascending, for searching
-        self.item_counts = index.item_counts
 
     def roots(self) -> Level:
         items = np.flatnonzero(self._starts & (self._postings.sizes > 0))
-        ends = (self._firsts if self.index.max_gap is None else self._postings).take(items)
-        return Level(items[:, None].astype(np.int32), self.item_counts[items], np.zeros(len(items), int), ends)
+        ends = (self._firsts if self._max_gap is None else self._postings).take(items)
+        return Level(items[:, None].astype(np.int32), self.index.item_counts[items], np.zeros(len(items), int), ends)
 
     def codes(self, patterns: np.ndarray) -> np.ndarray:
         in_order = patterns[:, ::-1] if self._backwards else patterns
         return in_order + np.arange(patterns.shape[1]) * len(self._allowed)
 
     def scores(self, children: Level, level: Level, bound: CountBound) -> np.ndarray:
-        return scores_by_last_item(children, level, bound, self.index)
+        return bound.of_growth(children.patterns, children.counts)
 
     def children(self, level: Level, least_counts: np.ndarray, wanted: Wanted, is_last: bool) -> Iterator[Level]:
         assert level.ends is not None
-        per_end = (
-            1 + len(self._lasts.values) / len(self._stops) if self.index.max_gap is None else self.index.max_gap + 1
-        )
+        per_end = 1 + len(self._lasts.values) / len(self._stops) if self._max_gap is None else self._max_gap + 1
         for span in spans(level.ends.sizes * per_end, ENTRIES):
             ends = level.ends.take(np.arange(span.start, span.stop))
             ends = ends.with_values(ends.values.astype(np.int64))
@@ -88,13 +85,13 @@ class Sequences:
     def _following(self, ends: CSR, tids: CSR) -> tuple[CSR, np.ndarray | None, np.ndarray | None]:
         """For each end, the items that may come next. With a gap, also their events, and which count."""
         starts, stops = ends.values + 1, self._stops.take(tids.values)
-        if self.index.max_gap is None:  # an item follows if its last event does, so each is there once
+        if self._max_gap is None:  # an item follows if its last event does, so each is there once
             first, sizes = self._lasts.offsets.take(starts), self._lasts.offsets.take(stops)
             return CSR.from_sizes(self._lasts.values.take(ranges(first, sizes - first)), sizes - first), None, None
 
         # A window stops where the next end's begins, so that no event is read twice.
         is_last = np.append((run_starts(ends.owners()) | run_starts(tids.values))[1:], True)
-        stops = np.minimum(np.where(is_last, stops, np.roll(starts, -1)), starts + self.index.max_gap + 1)
+        stops = np.minimum(np.where(is_last, stops, np.roll(starts, -1)), starts + self._max_gap + 1)
         events = ranges(starts, stops - starts)
         contents = self._events.take(events)
         entries = CSR(contents.values, contents.offsets.take(np.append(0, np.cumsum(stops - starts))))

@@ -6,11 +6,9 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from ..candidates.bounds import CountBound
-from ..counting.index import Index
 from ..data.csr import CSR
 from ..data.monitor import Monitor
 from ..data.patterns import Kind
-from ..measures.surprise import expected_count
 
 _NEAR = 0.25  # of the floor: a last-level pattern that scores less does not even hint at where the floor should be
 _PASSED_OVER = 1 / 16  # of a candidate: the cost of a pattern that was counted and not kept
@@ -30,18 +28,6 @@ class Level(NamedTuple):
     def take(self, rows: np.ndarray) -> "Level":
         ends = None if self.ends is None else self.ends.take(rows)
         return Level(self.patterns.take(rows, axis=0), self.counts.take(rows, axis=0), self.parents.take(rows), ends)
-
-
-def scores_by_last_item(children: Level, level: Level, bound: CountBound, index: Index) -> np.ndarray:
-    """Bounds from the one split whose sides are already counted: a child's parent and its last item."""
-    expected, patterns = np.zeros(0), children.patterns
-    if bound.needs_expected and index.gaps:
-        is_left = np.arange(patterns.size) % patterns.shape[1] < patterns.shape[1] - 1
-        expected = expected_count(*index.gaps.count_sides(CSR.from_matrix(patterns), is_left))
-    elif bound.needs_expected:
-        last = index.item_counts.take(patterns[:, -1], axis=0)
-        expected = expected_count(level.counts.take(children.parents, axis=0), last, index.strata)
-    return bound.of_itself(children.patterns, children.counts, expected)
 
 
 class Space(Protocol):

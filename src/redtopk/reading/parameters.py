@@ -66,8 +66,6 @@ class TransactionOptions(_TextSettings):
         self._check_text(["transactions_separator"], ["encoding"])
         if self.transactions_separator and not re.fullmatch(r"[\x01-\x7f]", self.transactions_separator):
             raise UsageError(f"{option('transactions_separator')} must be one ASCII character")
-        if self.time_column is None:
-            self.refuse(["session_gap"], f"needs {option('time_column')}")
 
     def _apply_corrections(self) -> None:
         """Leaves `column` as pairs of a name and its role or type. A role that has an option of its own sets that."""

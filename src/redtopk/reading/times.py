@@ -24,13 +24,13 @@ _MISSING = np.datetime64("NaT", "us").view(np.int64)
 Fault = Callable[[np.ndarray, str], Exception]  # from which of the texts are bad, and why
 
 
-def duration(value: Any) -> float:
+def duration(value: Any, named_by: str) -> float:
     """In seconds."""
     if isinstance(value, timedelta):
         return value.total_seconds()
     match = re.fullmatch(r"(\d+\.?\d*|\.\d+) *([a-z]+?)s?", str(value).strip().lower())
     if not match or match[2] not in _SECONDS or match[0].endswith("ms"):
-        raise UsageError(f"{option('session_gap')} takes a duration such as 90s, 30min, 2h or 1d, not {quote(value)}")
+        raise UsageError(f"{option(named_by)} takes a duration such as 90s, 30min, 2h or 1d, not {quote(value)}")
     return float(match[1]) * _SECONDS[match[2]]
 
 

@@ -14,7 +14,7 @@ import numpy as np
 
 from ..counting.bitsets import WORD, BitsetCache, Intersections, Universe
 from ..counting.index import SIZE_CLASSES, Index, size_classes
-from ..counting.sequences import Matcher, sequence_tidsets
+from ..counting.sequences import Matcher, Matching, sequence_tidsets
 from ..data.csr import distinct
 from ..data.errors import EmptyInputError, RedtopkError
 from ..data.patterns import Patterns
@@ -112,7 +112,7 @@ def answer(
             return distinct(np.concatenate([np.zeros(0, np.uint32), *lists[shard, item]]))
 
         if owners is not None:
-            return sequence_tidsets(universe, Matcher(events, owners, max_gap), patterns)
+            return sequence_tidsets(universe, Matcher(events, owners, Matching(max_gap)), patterns)
         cache = BitsetCache(universe, patterns.stride, lambda items: np.array(list(map(bitset, items.tolist()))))
         return Intersections(universe, patterns.items, cache)
 

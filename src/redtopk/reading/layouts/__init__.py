@@ -1,10 +1,11 @@
 """Read transactions in any layout. A table comes back as rows with a schema, for the next stage to choose among."""
 
 from collections.abc import Callable, Collection
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from ...data.errors import UsageError
+from ...data.errors import InputError, UsageError
 from ...data.schema import Role, Schema
 from ...data.transactions import Provenance, Transactions
 from ...data.wording import option, quote, quote_all, setting
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
     from ..columns import Rows
     from ..table import Table
 
-_FOR_LONG = ["time_column", "value_column", "across", "count_returns"]
+_FOR_LONG = ["time_column", "session_gap", "value_column", "across", "count_returns"]
 _FOR_TABLES = ["item_column", "ignore_column", "column"]
 
 
@@ -32,7 +33,8 @@ class Uses(NamedTuple):
 
     options: Collection[str] = ()  # those that were given
     filtering: Callable[[Sample], set[int]] = lambda sample: set()
-    explaining: Callable[[Sample], set[int]] = lambda sample: set()  # these hold no items
+    adjusting: Callable[[Sample], set[int]] = lambda sample: set()
+    target: Callable[[Sample], int | None] = lambda sample: None
 
 
 class Records(NamedTuple):
@@ -76,10 +78,8 @@ def roles_asked(sample: Sample, options: TransactionOptions, uses: Uses, table: 
         return sample.column(getattr(options, name), name) if options.given(name) else declared.get(role)
 
     ids = [sample.column(name, "id_column") for name in options.id_column]
-    ignored, explaining = (
-        {sample.column(name, "ignore_column") for name in options.ignore_column},
-        uses.explaining(sample),
-    )
+    ignored = {sample.column(name, "ignore_column") for name in options.ignore_column}
+    explaining = {place for place in (*uses.adjusting(sample), uses.target(sample)) if place is not None}
     aside = {*sample.aside, *ignored, *explaining, *filter(None, [declared.get(Role.QUANTITY)])}
     return Roles(
         ids=tuple(ids or (place for role, place in declared.items() if role is Role.ID)),
@@ -115,8 +115,13 @@ def read(
     if not sample.rows:
         raise given.origin.error(None, "there are no transactions in it")
 
-    layout = recognise(sample, options, asked := roles_asked(sample, options, uses, given.table), evidence)
+    asked = roles_asked(sample, options, uses, given.table)
+    layout = _log_with_target(sample, options, uses, asked, evidence) or recognise(sample, options, asked, evidence)
+    if layout.format == "onehot" and any(meaning is Role.ATTRIBUTE for _, meaning in options.column):
+        layout = recognise(sample, replace(options, transactions_format="table"), asked, evidence)
     provenance.layout = describe_layout(given, sample, layout)
+    if layout.time is None:
+        options.refuse(["session_gap"], f"needs {option('time_column')}")
     provenance.notes += sample.notes * (layout.format != "baskets" or bool(layout.columns))
     provenance.notes += guesses(sample, layout, options)
     if is_sheet and given.table and (layout.format == "cspade" or (options.weighted and not sample.header)):
@@ -138,6 +143,20 @@ def read(
         sample.skip = sample.top
         layout = layout._replace(columns=tuple(c for c in range(len(sample.names)) if c not in layout.ids))
     return read_table(table, layout, options, asked, provenance, known)
+
+
+def _log_with_target(
+    sample: Sample, options: TransactionOptions, uses: Uses, asked: Roles, evidence: Evidence
+) -> Layout | None:
+    """A target's column holds no items, unless the target is an event."""
+    if "target" not in uses.options:
+        return None
+    target = uses.target(sample)
+    try:
+        layout = recognise(sample, options, asked._replace(aside=asked.aside - {target}, wants_table=False), evidence)
+    except InputError:
+        return None
+    return layout if layout.time is not None and target in (None, *layout.columns) else None
 
 
 def read_table(
@@ -181,7 +200,7 @@ def read_table(
 
 def _refuse(options: TransactionOptions, uses: Uses, provenance: Provenance, *more: str) -> None:
     hint = f". {option('catalog')} can give the items' groups" * options.given("across")
-    for name in (*filter(options.given, [*_FOR_LONG, *_FOR_TABLES, *more]), *uses.options):
+    for name in (*filter(options.given, [*_FOR_LONG, *_FOR_TABLES, *more]), *({*uses.options} - {"target"})):
         raise UsageError(f"{option(name)} needs a table, and these transactions are: {provenance.layout}{hint}")
 
 

@@ -43,8 +43,15 @@ def from_long(
             if not per_second and times.min() > 1e4:  # seconds that are no Unix time start near 0
                 doubt = f"{option('session_gap')} needs to know the unit of the times in {rows.title(layout.time)}"
                 raise rows.error(times > 0, f"{doubt}. Write ISO dates, or Unix seconds or milliseconds")
-            gap, keys = duration(options.session_gap) * (per_second or 1), [*keys, rows.columns[layout.time]]
-        transactions, firsts, owners = as_sequences(vocabulary, items, owners, times, gap)
+            per_second = per_second or 1
+            gap, keys = duration(options.session_gap, "session_gap") * per_second, [*keys, rows.columns[layout.time]]
+        transactions, firsts, owners = as_sequences(vocabulary, items, owners, times, gap, per_second=per_second)
+        if 20 * (len(rows) - len(transactions.baskets)) >= len(rows):
+            sizes = transactions.baskets.as_sets().sizes
+            if 10 * (tied := int(sizes[sizes > 1].sum())) >= len(rows):
+                provenance.notes.append(
+                    f"{tied / len(rows):.0%} of the events share their time with another, so their order is unknown"
+                )
     else:
         order = slice(None) if (owners[1:] >= owners[:-1]).all() else stable_order(owners)
         baskets = CSR(items[order], np.append(np.flatnonzero(run_starts(owners[order])), len(owners)))

@@ -135,6 +135,7 @@ def as_sequences(
     times: np.ndarray,
     gap: float = np.inf,
     labels: list[str] | None = None,
+    per_second: int | None = None,
 ) -> tuple[Transactions, np.ndarray, np.ndarray]:
     """A sequence for each owner, cut wherever more than `gap` passes; equal times make one event.
 
@@ -151,4 +152,5 @@ def as_sequences(
     baskets = CSR(items[order], np.append(starts, len(order))).compact()
     sequences = np.empty(len(order), np.int32)
     sequences[order] = np.cumsum(starts_sequence, dtype=np.int32) - 1
-    return Transactions(vocabulary, baskets, events, labels=labels), order[starts_sequence], sequences
+    seconds = (times[starts] - times.min()) / per_second if per_second else None
+    return Transactions(vocabulary, baskets, events, labels=labels, times=seconds), order[starts_sequence], sequences

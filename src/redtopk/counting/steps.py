@@ -1,0 +1,140 @@
+"""Count the steps `a > b` in sequences, and how many there would be if b's events fell anywhere but on a's own."""
+
+import math
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+
+from ..data.csr import ranges, run_starts, spans, stable_order
+from .postings import Postings
+from .sequences import Event, Matching, matcher_of
+from .sums import Keyed
+
+_ENTRIES = 1 << 18  # events read at once
+
+
+class _Runs:
+    """A run is an item's events in one sequence. They stand by item, and then by sequence."""
+
+    def __init__(self, index: Postings, matching: Matching) -> None:
+        self._index, self._matching, ends = index, matching, index.transactions.events
+        assert ends is not None
+        events: np.ndarray = index.postings.values.astype(np.int32 if len(index.baskets) < 2**31 - 1 else np.int64)
+        owners = index.owners.take(events)
+        is_first = run_starts(owners)
+        is_first[index.postings.offsets[:-1][index.postings.sizes > 0]] = True
+        self.starts = np.append(np.flatnonzero(is_first), len(events))  # among the postings
+        self.offsets = self.starts.searchsorted(index.postings.offsets)  # by item
+        self.sequences = owners.take(self.starts[:-1])
+        self.holding = np.diff(self.starts).astype(events.dtype)
+
+        # Each event's window ends with its run's next event, so that no event is in two.
+        is_last, is_alone = np.roll(is_first, -1), (index.baskets.sizes == 1).take(events)
+        room = np.where(is_last, (ends[1:] - 1).astype(events.dtype).take(owners), np.roll(events, -1)) - events
+        self.windows = (
+            room if matching.max_gap is None else room.clip(max=min(matching.max_gap + 1, len(index.baskets)))
+        )
+        ends_alone = ~is_last & np.roll(is_alone, -1) & (self.windows == room)
+        self.reach = self._by_run(self.windows - ends_alone)
+        self.free = np.diff(ends).astype(events.dtype).take(self.sequences) - self._by_run(is_alone)
+
+    def _by_run(self, values: np.ndarray) -> np.ndarray:
+        return np.add.reduceat(values, self.starts[:-1], dtype=self.holding.dtype) if len(values) else self.holding
+
+    @cached_property
+    def keys(self) -> np.ndarray:
+        """Ascending, to find an item's run in a sequence."""
+        return (
+            np.repeat(np.arange(len(self.offsets) - 1) * len(self._index.transactions), np.diff(self.offsets))
+            + self.sequences
+        )
+
+    @cached_property
+    def _log_factorials(self) -> np.ndarray:
+        return np.array([math.lgamma(n + 1) for n in range(int(self.free.max(initial=0)) + 1)])
+
+    def chance(self, runs: np.ndarray, n: np.ndarray) -> np.ndarray:
+        """1 − C(F − w, n) / C(F, n): that one of n events among the F free ones is among the w within reach."""
+        free, reach = self.free.take(runs), self.reach.take(runs)
+        chances, several = reach / free, np.flatnonzero(n > 1)
+        if len(several):
+            log, total, beyond, n = self._log_factorials, free[several], (free - reach)[several], n[several]
+            misses = log[beyond] - log[(beyond - n).clip(min=0)] - log[total] + log[total - n]
+            chances[several] = np.where(beyond < n, 1, -np.expm1(misses))
+        if self._matching.shuffles_both:
+            chances = np.where(free == 1, self.holding.take(runs) / (self.holding.take(runs) + 1), chances)
+        return chances
+
+    def weights(self, runs: np.ndarray) -> np.ndarray:
+        weights = self._index.weights
+        return np.ones(len(runs)) if weights is None else weights.take(self.sequences.take(runs))
+
+
+def _runs(index: Postings, matching: Matching) -> _Runs:
+    return index.remember(_Runs, matching)
+
+
+def count_steps(index: Postings, matching: Matching, allowed: np.ndarray) -> Iterator[Keyed]:
+    """By a · len(allowed) + b: the sequences that take the step, and the sum of its chance in those."""
+    runs, postings, baskets = _runs(index, matching), index.postings, index.baskets
+    holding = np.empty(len(baskets.values), runs.holding.dtype)  # for each item of each event, the size of its run
+    holding[stable_order(baskets.values)] = runs.holding.repeat(runs.holding)
+    windows = runs.windows * allowed.repeat(postings.sizes)
+    for span in spans(postings.fold(np.add, windows.astype(np.int64)), _ENTRIES):
+        first, last = runs.offsets[span.start], runs.offsets[span.stop]
+        some = slice(runs.starts[first], runs.starts[last])
+        events = ranges(postings.values[some] + np.int64(1), windows[some])
+        sizes = baskets.sizes.take(events)
+        entries = ranges(baskets.offsets.take(events), sizes)
+        run = np.arange(first, last).repeat(runs.holding[first:last]).repeat(windows[some]).repeat(sizes)
+        a = np.arange(span.start, span.stop).repeat(np.diff(runs.offsets[span.start : span.stop + 1])).take(run - first)
+        b, n = baskets.values.take(entries), holding.take(entries)
+        is_step = (a != b) & allowed.take(b)
+        several = np.flatnonzero(is_step & (n > 1))  # only these can be there twice for one run
+        is_step[several] = False
+        is_step[several[np.unique(run[several] * len(allowed) + b[several], return_index=True)[1]]] = True
+        keys, places = np.unique((a * len(allowed) + b)[is_step], return_inverse=True)
+        weights = runs.weights(run := run[is_step])
+        sums = (np.bincount(places, vector, len(keys)) for vector in (weights, weights * runs.chance(run, n[is_step])))
+        yield Keyed(keys, np.column_stack(list(sums)))
+
+
+def expect_steps(index: Postings, matching: Matching, steps: np.ndarray) -> list[np.ndarray]:
+    """For each step, the sequences with both its items, and how many of those would take it by chance."""
+    runs, (trials, expected) = _runs(index, matching), np.zeros((2, len(steps)))
+    lengths = np.diff(runs.offsets).take(steps)
+    is_a_rarer = lengths[:, 0] <= lengths[:, 1]
+    rarer, other = np.where(is_a_rarer[:, None], steps, steps[:, ::-1]).T
+    for span in spans(sizes := lengths.min(axis=1), _ENTRIES):
+        own, step = (
+            ranges(runs.offsets.take(rarer[span]), sizes[span]),
+            np.arange(span.start, span.stop).repeat(sizes[span]),
+        )
+        keys = other.take(step) * np.int64(len(index.transactions)) + runs.sequences.take(own)
+        theirs = runs.keys.searchsorted(keys)
+        has_both = runs.keys.take(theirs, mode="clip") == keys if len(keys) else np.zeros(0, bool)
+        own, theirs, step = own[has_both], theirs[has_both], step[has_both]
+        a, b = np.where(is_a_rarer.take(step), [own, theirs], [theirs, own])
+        trials += np.bincount(step, weights := runs.weights(a), len(steps))
+        expected += np.bincount(step, weights * runs.chance(a, runs.holding.take(b)), len(steps))
+    return [trials, expected]
+
+
+def count_durations(index: Postings, matching: Matching, prefixes: list[list[Event]]) -> Iterator[Keyed]:
+    """How many sequences took how long over the last step of each, when they first took it.
+
+    The key is the prefix's place, above the bits of the seconds as a float32. They are rounded to four digits.
+    """
+    matcher, times = matcher_of(index, matching), index.transactions.times
+    assert times is not None
+    for place, prefix in enumerate(prefixes):
+        ends = matcher.ends(prefix)
+        ends, before = ends[run_starts(index.owners.take(ends))], matcher.events_with(prefix[-2])
+        seconds = times.take(ends) - times.take(before.take(before.searchsorted(ends) - 1))
+        unit = 10 ** (np.floor(np.log10(seconds.clip(min=1e-9))) - 3)
+        bits, places = np.unique(
+            (np.round(seconds / unit) * unit).astype(np.float32).view(np.int32), return_inverse=True
+        )
+        weights = None if index.weights is None else index.weights.take(index.owners.take(ends))
+        yield Keyed(bits + np.int64(place << 32), np.bincount(places, weights, len(bits))[:, None])
