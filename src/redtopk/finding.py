@@ -51,18 +51,19 @@ def from_transactions(data: Data, stages: Stages) -> tuple[Account, Data]:
     kind = stages.filters.kind_of_picks(kind_counted(database), database.vocabulary, bool(database.outcome))
     scoring = scoring_for(kind, stages.ranking.measure, mined=True, scored=False)
     assert scoring
-    has_model = not (database.sequential or database.vocabulary.targets)
-    method = _by_model if is_conditional(stages) and has_model else _by_search
+    method = (
+        _by_model if is_conditional(stages, database.sequential) and not database.vocabulary.targets else _by_search
+    )
     return _unless_size_explains_all(
         lambda data: method(_problem(data, kind, scoring, stages), stages), data, scoring, stages
     )
 
 
-def is_conditional(stages: Stages) -> bool:
+def is_conditional(stages: Stages, sequential: bool = False) -> bool:
     """It is, unless another method is named, or an option that only the paper's methods can honour."""
     filters, ranking = stages.filters, stages.ranking
     unfit = [option(name) for name in ("min_confidence", "fdr", "max_rhs_size") if filters.given(name)]
-    unfit += [setting(min_size=filters.min_size)] * ((filters.min_size or 0) > 2)
+    unfit += [setting(min_size=filters.min_size)] * ((filters.min_size or 0) > 2 and not sequential)
     unfit += [option("redundancy")] * ranking.given("redundancy")
     unfit += [setting(measure=ranking.measure)] * (not scoring_of(ranking.measure or "surprise").has_themes)
     if ranking.method == CONDITIONAL and unfit:
@@ -88,13 +89,17 @@ def _problem(data: Data, kind: Kind, scoring: Scoring, stages: Stages) -> Proble
 def _by_model(problem: Problem, stages: Stages) -> Account:
     if problem.kind is not Kind.RULE:
         problem.ranking.refuse(["productive"], f"applies to rules, not to {problem.kind}s")
-    model = _model(problem)
+    model = _model(problem, stages)
     if not (findings := list(islice(conditional(model), problem.ranking.k))):
         raise model.nothing_found()
     return model.account(findings)
 
 
-def _model(problem: Problem) -> Explainer[Any]:
+def _model(problem: Problem, stages: Stages) -> Explainer[Any]:
+    if problem.database.sequential:
+        from .models.journeys import Journeys
+
+        return Journeys(problem, stages.run.gap(default=0))
     if problem.database.outcome or (problem.filters.rhs and problem.scoring.measure.name == "surprise"):
         from .models.outcomes import Outcomes
 
@@ -125,9 +130,7 @@ def _unless_size_explains_all(
         from .models.themes import Themes
 
         database = data.database
-        is_default = (
-            database.by_size and "size" not in stages.question.adjust and not (database.sequential or database.outcome)
-        )
+        is_default = database.by_size and "size" not in stages.question.adjust and not database.outcome
         if not (scoring and scoring.allows_for_chance and is_default and len(database.strata) > 1):
             raise
         problem = _problem(data, Kind.ITEMSET, scoring_of("surprise"), stages)._replace(filters=Filters())

@@ -43,27 +43,39 @@ def load(value: Any, stages: Stages, name: str = "transactions", wishes: Wishes 
             from .spark import open_cluster
 
             database = open_cluster(
-                value, options, question, run.spark, run.max_gap, wishes.evidence, stack, provenance
+                value, options, question, run.spark, run.gap(None), wishes.evidence, stack, provenance
             )  # type: ignore[assignment]
         if database is None:
             transactions = prepare(value, options, question, provenance, run.monitor, wishes)
             if len(transactions):
-                database = Index(transactions, question.adjusts_for_size(provenance.unit), run.max_gap)
+                database = Index(
+                    transactions,
+                    question.adjusts_for_size(provenance.unit) and transactions.events is None,
+                    run.gap(None),
+                )
         if database is None or not database.total or not len(database.vocabulary):
             raise InputError(f"{provenance.name}: there are no transactions with items in it")
         sizes = f"{plural(database.total, provenance.unit)}, {plural(len(items_of(database)), 'item')}"
         run.monitor.read(f"{provenance.name}: {provenance.layout}: {sizes}")
         if not database.sequential:
-            run.refuse(["max_gap"], f"applies to sequences; a log needs {option('time_column')}")
+            run.refuse(
+                ["max_gap"],
+                f"applies to journeys, which need sequences and no target; a log needs {option('time_column')}",
+            )
         adjusted_for = ("size",) * question.adjusts_for_size(provenance.unit) + tuple(map(str, question.adjust_columns))
-        yield Data(database, provenance, adjusted_for)
+        if database.sequential and question.adjust_columns:
+            provenance.notes.append(
+                f"each sequence is compared with itself, which allows for all that {option('adjust')} could"
+            )
+        yield Data(database, provenance, () if database.sequential else adjusted_for)
 
 
 def like(data: Data, picks: Iterable[Hashable]) -> Wishes:
     """For a table in which to count the picks of this one, which have these items."""
     conditions, outcome = items_of(data.database).conditions, data.database.outcome
     used = [conditions[name] for name in map(str, dict.fromkeys(picks)) if name in conditions]
-    return Wishes(str, bool(outcome), False, data.provenance.schema, used, outcome.cases if outcome else None)
+    wishes = Wishes(schema=data.provenance.schema, conditions=used)
+    return wishes._replace(for_outcome=True, outcome=outcome.column, cases=outcome.cases) if outcome else wishes
 
 
 @contextmanager

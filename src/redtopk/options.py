@@ -67,7 +67,7 @@ class Options(TypedDict, total=False):
     skip_unseen: bool
 
     max_candidates: int
-    max_gap: int | None
+    max_gap: int | str | None
     spark: str | None
     explain: bool
     validate: Any
@@ -77,7 +77,7 @@ class Options(TypedDict, total=False):
 @dataclass(repr=False, eq=False)
 class Run(Settings):
     max_candidates: int = 1_000_000
-    max_gap: int | None = None
+    max_gap: int | str | None = None
     spark: str | None = None
     explain: bool = False
     validate: Any = None
@@ -85,7 +85,14 @@ class Run(Settings):
 
     def __post_init__(self) -> None:
         self._check_whole("max_candidates")
-        self._check_whole("max_gap", least=0)
+        if isinstance(self.max_gap, str) and (text := self.max_gap.strip().lower()).isdecimal():
+            self.max_gap = int(text)
+        if str(self.max_gap).lower() != "any":
+            self._check_whole("max_gap", least=0)
+
+    def gap(self, default: int | None) -> int | None:
+        """None for any."""
+        return default if self.max_gap is None else None if isinstance(self.max_gap, str) else self.max_gap
 
 
 class Stages(NamedTuple):
@@ -99,7 +106,7 @@ class Stages(NamedTuple):
     @property
     def has_same_data(self) -> bool:
         """Whether the patterns are counted as their miner counted them."""
-        return not (self.patterns.skip_unseen or self.question.where or self.run.max_gap is not None)
+        return not (self.patterns.skip_unseen or self.question.where or self.run.gap(None) is not None)
 
     @classmethod
     def of(cls, keywords: Mapping[str, Any]) -> "Stages":

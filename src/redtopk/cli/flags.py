@@ -45,7 +45,8 @@ GROUPS: dict[str, list[tuple[str, dict[str, Any], str]]] = {
         ("--across", _COLUMN, "Keep patterns whose items all differ in this column, such as a department."),
     ],
     "Tables, and an outcome to explain": [
-        ("--target", {"metavar": "CONDITION"}, "Explain this outcome: survived=1, or a column of labels or numbers."),
+        ("--target", {"metavar": "CONDITION"},
+         "Explain this: survived=1, a column of labels or numbers, or in a log event=NAME or duration."),
         ("--where", {"multiple": True, "metavar": "CONDITION"}, "Keep these rows, such as 'age>=18'. Repeatable."),
         ("--ignore-column", _COLUMNS, "Leave this column out. Repeatable."),
         ("--adjust", {"multiple": True, "metavar": "WHAT"},
@@ -54,7 +55,8 @@ GROUPS: dict[str, list[tuple[str, dict[str, Any], str]]] = {
     "Logs and journeys": [
         ("--time-column", _COLUMN, "Read sequences, ordered by this column."),
         ("--session-gap", {"metavar": "DURATION"}, "Start a new sequence after a longer pause, such as 30min."),
-        ("--max-gap", _NUMBER, "The most other events between two steps of a pattern."),
+        ("--max-gap", {"metavar": "N"},
+         "The most other events between two steps, or any. Default: 0, but any by support and for a miner's file."),
     ],
     "Filters": [
         ("--include", _ITEMS, "Keep patterns with this item. Repeat for any of several."),

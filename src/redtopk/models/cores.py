@@ -17,7 +17,7 @@ from ..counting.sums import Keyed, Ranker, highest
 from ..data.csr import CSR, run_starts
 from ..data.patterns import Kind, Patterns
 from ..data.wording import setting
-from ..measures.surprise import deviance, expected_count, log_tail
+from ..measures.surprise import expected_count, log_tail
 from ..selection.greedy import TIE
 
 _WORK = 300  # pairs that may be read for each item of a basket, and for each candidate of the limit
@@ -176,7 +176,7 @@ class Cores:
         if len(places := places[np.isnan(self._surprise[places])]):
             # There are twice as many rules as pairs, so a pair can beat chance where its rules do not.
             some = self.candidates(self.pairs[places], self.counts[places], self._problem.kind)
-            self._surprise[places] = deviance(some.counts, some.expected) / some.design_effect
+            self._surprise[places] = some.surprise
             is_shared = some.by_customer[:, 2] > 1 if self._database.has_customers else True
             self.scores[places] = np.where(is_shared, self._problem.scoring.evaluate(some), -np.inf)
 

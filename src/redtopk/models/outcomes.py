@@ -53,6 +53,10 @@ class _Study:
         assert isinstance(database, Index)
         self.index, self.groups = database, Groups(database, database.conditions)
         weights = np.ones(len(database.transactions)) if database.weights is None else database.weights.astype(float)
+        # The values of one column share their terms, since they exclude each other. Items do not.
+        self.shares_terms = database.outcome is not None
+        cut_alike = database.transactions.cut_alike
+        self.searched = _Study(Index(cut_alike, database.by_size), heads) if cut_alike else self
         if not (outcome := database.outcome):
             self.targets = [self._of_item(name, weights) for name in heads]
         elif not outcome.cases:
@@ -73,22 +77,37 @@ class _Study:
         return Target(vocabulary.objects.get(name, name), vocabulary.objects.get(name, name), "", Rate(y, weights))
 
     def replay(self, picks: list[tuple[int, Group | None]]) -> Iterator[dict[str, Any]]:
-        """Each pick's numbers, given those before it. None stands for a group that these transactions lack."""
-        terms, start = Terms.of(self.index.stratum), dict[int, float]()
+        """Each pick's numbers, given those before it. None stands for a group that these transactions lack.
+
+        Where a log's sequences were also cut alike, a pick is as surprising as it is both ways.
+        """
+        if self.searched is self:
+            yield from self._replay(picks)
+            return
+        for row, other in zip(self._replay(picks), self.searched.replay(picks), strict=True):
+            agrees = row["is_higher"] == other["is_higher"]
+            yield row | {name: min(row[name], other[name]) * agrees for name in ("significance", "evidence")}
+
+    def model_of(self, target: int) -> int:
+        return 0 if self.shares_terms else target
+
+    def _replay(self, picks: list[tuple[int, Group | None]]) -> Iterator[dict[str, Any]]:
+        models, start = [Terms.of(self.index.stratum)] * len(self.targets), dict[int, float]()
         for target, group in picks:
             fit, effect, numbers = self.targets[target].fit, 1.0, dict[str, Any]()
             inside = np.zeros(len(fit.y), bool) if group is None else self.groups.flags(group)
             if target not in start:
                 fit.refit(Terms.of(self.index.stratum))
                 start[target] = fit.loss
-            fit.refit(terms)
+            fit.refit(terms := models[self.model_of(target)])
             if self.index.has_customers:
                 by_customer = self.groups.tidsets([group]).by_customer(np.arange(1)) if group else np.zeros((1, 3))
                 effect, numbers["customers"] = float(design_effect(by_customer)[0]), int(by_customer[0, 2])
             surprise = float(fit.surprise(*(sums := fit.sums(inside))))
             numbers |= fit.describe(inside, effect) | {"significance": surprise / effect, "inside": inside}
             numbers |= {"evidence": fit.evidence(inside, surprise) / effect, "is_higher": bool(fit.excess(*sums) > 0)}
-            fit.refit(terms := terms.with_pick(inside))
+            models[self.model_of(target)] = terms.with_pick(inside)
+            fit.refit(models[self.model_of(target)])
             yield numbers | {"explained": max(1 - fit.loss / start[target], 0) if start[target] > 0 else 0.0}
 
 
@@ -97,8 +116,9 @@ class Outcomes:
         self._problem, database = problem, problem.database
         heads = np.flatnonzero(problem.filters.marks("rhs", database.vocabulary)).tolist()
         self._heads = [database.vocabulary.names[item] for item in heads]
-        study = self._study = _Study(database, self._heads)
-        self._vocabulary, self._terms = study.groups.vocabulary, Terms.of(study.index.stratum)
+        self._study = _Study(database, self._heads)
+        study = self._study.searched
+        self._vocabulary, self._terms = study.groups.vocabulary, [Terms.of(study.index.stratum)] * len(study.targets)
         # With several values, one being lower is another being higher.
         is_higher_only = bool(heads) or len(study.targets) > 1
         self._searches = []
@@ -108,7 +128,7 @@ class Outcomes:
                 problem.filters, study.groups, head, database.total, is_higher_only, database.has_customers
             )
             self._searches.append(Subgroups(study.groups, target.fit, rules))
-        self._taken: set[bytes] = set()  # for all targets, since a pick is a term in each one's model
+        self._taken: list[set[bytes]] = [set() for _ in study.targets]  # by model, as are the terms
         self._latest: dict[int, Found | None] = {}  # by target: its best group when it was last searched
         self._first: dict[int, Shortlist] = {}
 
@@ -116,25 +136,24 @@ class Outcomes:
         """Of several targets, only the one that led is searched again, until one stays in the lead."""
 
         def merit(target: int) -> float:
-            return (
-                math.inf
-                if target not in self._latest
-                else found.merit
-                if (found := self._latest[target])
-                else -math.inf
-            )
+            if target not in self._latest:
+                return math.inf
+            return found.merit if (found := self._latest[target]) else -math.inf
 
-        while self._searches[target := max(range(len(self._searches)), key=merit)].fit.terms is not self._terms:
-            search = self._searches[target]
-            search.fit.refit(self._terms)
-            self._latest[target] = search.best(self._taken)
+        while True:
+            target = max(range(len(self._searches)), key=merit)
+            search, model = self._searches[target], self._study.model_of(target)
+            if search.fit.terms is self._terms[model]:
+                return Finding(target, found) if (found := self._latest[target]) else None
+            search.fit.refit(self._terms[model])
+            self._latest[target] = search.best(self._taken[model])
             self._first.setdefault(target, search.shortlist)
-        return Finding(target, found) if (found := self._latest[target]) else None
 
     def explain(self, finding: Finding) -> None:
-        self._terms = self._terms.with_pick(self._study.groups.flags(finding.found.group))
-        self._taken.add(self._study.groups.bitsets([finding.found.group]).tobytes())
-        self._problem.monitor.progress("Selecting", self._terms.picks.shape[1], self._problem.ranking.k)
+        groups, model = self._study.searched.groups, self._study.model_of(finding.target)
+        self._terms[model] = self._terms[model].with_pick(groups.flags(finding.found.group))
+        self._taken[model].add(groups.bitsets([finding.found.group]).tobytes())
+        self._problem.monitor.progress("Selecting", sum(map(len, self._taken)), self._problem.ranking.k)
 
     def account(self, findings: list[Finding]) -> Account:
         picks = [(target, found.group) for target, found in findings]

@@ -4,19 +4,17 @@ from functools import partial
 
 import numpy as np
 
-from ..candidates.choice import CONDITIONAL, MARGIN, Choice, nothing_beats_chance
+from ..candidates.choice import CONDITIONAL, MARGIN, nothing_beats_chance
 from ..candidates.filters import spell_support
 from ..candidates.problem import Problem
-from ..candidates.significance import Scored
 from ..counting.pairs import count_pairs
-from ..counting.similarity import TidsetSimilarity
-from ..counting.sums import Keyed, Ranker, highest
+from ..counting.sums import Ranker, by_first_sum, highest
 from ..data.errors import NoCandidatesError
 from ..data.patterns import Kind
 from ..data.wording import quote, quote_all, setting
 from ..mining.shortfalls import filtered_out, single_items
 from ..results.accounts import Account
-from ..results.explain import compare, neighbourhoods
+from ..results.explain import explain_owned
 from ..results.result import Comparison
 from ..results.statistics import Columns, statistics, validation
 from .best_rules import best_rules
@@ -109,15 +107,7 @@ class Themes:
         rivals = cores.candidates(pairs, cores.counts[places])
         place_of = {tuple(pair): place for place, pair in enumerate(pairs.tolist())}
         picks = np.array([place_of[theme.core.items] for theme in themes])
-        similarity = TidsetSimilarity(tidsets := rivals.database.tidsets(rivals.patterns), len(rivals), rivals.counts)
-        choice = Choice(Scored(rivals, scores, scores), CONDITIONAL, tidsets, similarity, picks, scores[picks].tolist())
-
-        def objective(these: np.ndarray) -> float:
-            """Of the pairs of one theme, only the first counts."""
-            is_first = np.isin(np.arange(len(these)), np.unique(owners[these], return_index=True)[1])
-            return float(scores[these[is_first | (owners[these] < 0)]].sum())
-
-        return neighbourhoods(choice, self._problem.monitor, owners), compare(choice, objective)
+        return explain_owned(rivals, scores, picks, owners, self._problem.monitor)
 
     def nothing_found(self) -> NoCandidatesError:
         database, _, kind, scoring, filters, *_ = self._problem
@@ -125,17 +115,13 @@ class Themes:
             return error
         items = np.flatnonzero(database.item_totals > 1)
         items = items[highest(database.item_totals[items].astype(float), _COMMONEST)]
-        best = database.leaders(partial(count_pairs, items=items, start=0), Ranker(_by_count, 0)).bar
+        best = database.leaders(partial(count_pairs, items=items, start=0), Ranker(by_first_sum, 0)).bar
         if best < 2:
             advice = f"{setting(method='mms')} picks from those too"
             return NoCandidatesError(f"no pair of items is in more than one transaction; {advice}")
         is_rare = best < filters.least_count(database.total)
         also = f"; the highest support is {spell_support(int(best), database.total)}" * is_rare
         return filtered_out(filters, scoring, also) or nothing_beats_chance(kind, scoring, database)
-
-
-def _by_count(found: Keyed, bar: float) -> np.ndarray:
-    return found.sums[:, 0].astype(float)
 
 
 def _may_pair(groups: np.ndarray, marks: list[np.ndarray], a: np.ndarray, b: np.ndarray) -> np.ndarray:

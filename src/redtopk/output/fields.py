@@ -1,6 +1,7 @@
 """The columns and phrases that all the outputs share."""
 
 import math
+from itertools import zip_longest
 from typing import Any
 
 from ..data.patterns import Kind
@@ -13,7 +14,7 @@ NUMBERS = (
     *("p_value", "p_adjusted", "expected", "p_chance", "rate", "overall_rate"),
     *("risk_ratio", "risk_ratio_low", "risk_ratio_high", "cases_covered", "value", "excess_value"),
     *("rows", "rate_low", "rate_high", "expected_rate"),
-    *("mean", "mean_low", "mean_high", "overall_mean", "expected_mean", "explained"),
+    *("mean", "mean_low", "mean_high", "overall_mean", "expected_mean", "explained", "core_count", "goes_back_on"),
 )
 SHARES = (
     *("support", "covered", "confidence", "coverage", "cases_covered", "explained"),
@@ -54,6 +55,11 @@ def flat(findings: Findings, explain: bool) -> list[dict[str, Any]]:
         row = {"rank": pick.rank, "pattern": pick.pattern} | {n: getattr(pick, n) for n in NUMBERS if n in used}
         if findings.kind is Kind.RULE:
             row |= {"lhs": in_braces(pick.parts[0]), "rhs": in_braces(pick.parts[1])}
+        if findings.kind is Kind.SEQUENCE:
+            row |= {"core": pick.core and "<" + ",".join(in_braces([item]) for item in pick.core) + ">"}
+        row |= {
+            name: in_braces(steps) for name in ("funnel", "step_seconds") if (steps := getattr(pick, name)) is not None
+        }
         if pick.direction:
             row |= {"outcome": in_braces([pick.outcome]), "direction": pick.direction}
         if pick.theme and pick.theme_shares:
@@ -63,7 +69,6 @@ def flat(findings: Findings, explain: bool) -> list[dict[str, Any]]:
             row |= {f"validation_{name}": value for name, value in pick.validation.items()} | {"held": pick.held}
         if explain and findings.comparison:
             row |= {"stands_for": pick.stands_for, "neighbours": "; ".join(n.pattern for n in pick.neighbours or ())}
-            row |= {} if pick.funnel is None else {"funnel": in_braces(pick.funnel)}
         rows.append(row)
     return rows
 
@@ -161,9 +166,20 @@ def further_items(pick: Pick) -> list[tuple[str, float]]:
     return [(str(item), share) for item, share in pairs if item not in pick.items]
 
 
-def theme(pick: Pick) -> list[str]:
+def details(pick: Pick) -> list[str]:
+    """What its pattern does not say: the rest of its theme, or which step was tested."""
     further = ", ".join(f"{item} {share:.0%}" for item, share in further_items(pick))
-    return [f"with {further}"] * bool(further)
+    lines = [f"with {further}"] * bool(further)
+    if pick.core and (len(pick.items) > 2 or pick.core_count != pick.count):
+        counts = f"{pick.core_count:,} against {brief(pick.expected or 0, 'expected')}"
+        lines.append(f"tested by {pick.core[0]} > {pick.core[1]}: {counts}")
+    return lines + [f"goes back on pick {pick.goes_back_on}"] * bool(pick.goes_back_on)
+
+
+def duration(seconds: float) -> str:
+    units = (("days", 86400), ("h", 3600), ("min", 60))
+    unit, size = next(((unit, size) for unit, size in units if seconds >= 2 * size), ("s", 1))
+    return f"{seconds / size:,.0f} {unit}" if seconds >= 10 * size else f"{seconds / size:.2g} {unit}"
 
 
 def verdict(pick: Pick) -> str:
@@ -184,6 +200,8 @@ def footer(findings: Findings) -> list[str]:
 
 def noun(findings: Findings) -> str:
     first = findings[0]
+    if first.events and findings.method == "conditional":
+        return "journey"
     return "group" if first.direction else "theme" if first.theme and not first.rhs else findings.kind
 
 
@@ -207,7 +225,11 @@ def explanation(pick: Pick) -> list[str]:
     """A pick's funnel, and what it stands for, in a few lines."""
     lines = []
     if pick.funnel:
-        steps = (f"{', '.join(part)} {count:,}" for part, count in zip(pick.parts, pick.funnel, strict=True))
+        times = ["", *(f" after {duration(seconds)}" for seconds in pick.step_seconds or ())]
+        steps = (
+            f"{', '.join(part)} {count:,}{time}"
+            for part, count, time in zip_longest(pick.parts, pick.funnel, times, fillvalue="")
+        )
         lines.append("funnel: " + " > ".join(steps))
     if not pick.stands_for:
         return [*lines, "stands for no other candidate"]

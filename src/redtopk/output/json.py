@@ -32,12 +32,12 @@ def _pick(selection: Findings, pick: Pick, style: Style) -> dict[str, Any]:
     record: dict[str, Any] = {"rank": pick.rank, "pattern": pick.pattern, "items": pick.items}
     record |= {"lhs": pick.lhs, "rhs": pick.rhs, "sequence": pick.events}
     record |= {"theme": pick.theme, "theme_count": pick.theme_count, "theme_shares": pick.theme_shares}
+    record |= {"core": pick.core, "funnel": pick.funnel, "step_seconds": pick.step_seconds}
     record |= {"outcome": pick.outcome, "direction": pick.direction}
     record |= {"conditions": pick.conditions and [test._asdict() for test in pick.conditions]}
     record |= fields.numbers(pick) | {"validation": pick.validation, "held": pick.held}
     if style.explain:
         record |= {"stands_for": pick.stands_for, "neighbours": [n._asdict() for n in pick.neighbours or ()]}
-        record |= {"funnel": pick.funnel}
     if style.tids:
         record["tids"] = selection.transaction_ids(pick)
     return {name: value for name, value in record.items() if value is not None}

@@ -19,7 +19,7 @@ def to_html(selection: Findings) -> str:
 
 
 def _cells(pick: Pick, row: dict[str, str], recount: dict[str, str]) -> dict[str, str]:
-    cells = {"rank": fields.marked_rank(pick), "pattern": " ".join([pick.pattern, *fields.theme(pick)])} | row
+    cells = {"rank": fields.marked_rank(pick), "pattern": " ".join([pick.pattern, *fields.details(pick)])} | row
     cells |= {f"validation {name}": text for name, text in recount.items()}
     return cells if pick.stands_for is None else cells | {"stands for": f"{pick.stands_for:,}"}
 

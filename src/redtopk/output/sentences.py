@@ -35,9 +35,9 @@ def finding(findings: Findings, pick: Pick, name: Name = printable) -> str:
     if not split or pick.expected is None:
         return f"{pick.count:,} of the {plural(findings.n_transactions, unit)} had {_steps(pick.parts, name)}."
     given, then, count = split
-    if findings.kind is Kind.SEQUENCE and pick.rate:
-        given, then, count = pick.parts[:-1], pick.parts[-1:], round(pick.count / pick.rate)
-    verb = "went on to" if findings.kind is Kind.SEQUENCE else "also had" if pick.rate is None else "had"
+    if pick.core:
+        return journey(findings, pick, name)
+    verb = "also had" if pick.rate is None else "had"
     text = f"Of the {plural(count, unit)} with {_steps(given, name)}, "
     text += f"{percent(pick.count / count)} {verb} {_steps(then, name)}"
     if pick.overall_rate is None:
@@ -49,6 +49,21 @@ def finding(findings: Findings, pick: Pick, name: Name = printable) -> str:
     if findings.adjusted_for and findings.kind is Kind.RULE:
         text += f" {_baseline(findings)}, {percent(pick.expected / count)} would be expected."
     return text
+
+
+def journey(findings: Findings, pick: Pick, name: Name) -> str:
+    assert pick.split
+    (first, then), both = (_steps(side, name) for side in pick.split[:2]), pick.split.count
+    taken, expected = (percent((count or 0) / max(both, 1)) for count in (pick.core_count, pick.expected))
+    text = f"Of the {plural(both, 'sequence')} with both {first} and {then}, {taken} went from the one to the other. "
+    text += f"With their events in another order, {expected} would."
+    if len(pick.items) > 2 or pick.core_count != pick.count:
+        text = f"{plural(pick.count, 'sequence')} took the whole journey. {text}"
+    if pick.rate is not None and pick.overall_rate is not None:
+        text += (
+            f" Of those on the step before, {percent(pick.rate)} reached its end; of all, {percent(pick.overall_rate)}."
+        )
+    return text + f" It goes back on finding {pick.goes_back_on}." * bool(pick.goes_back_on)
 
 
 def group(findings: Findings, pick: Pick, name: Name) -> str:

@@ -56,7 +56,7 @@ def render(findings: Findings, style: Style) -> str:
     for (pick, row, recount), pattern, label in zip(shown, patterns, recounts, strict=True):
         lines += entry(rank(fields.marked_rank(pick)), pattern, row)
         lines += entry(" " * rank_width, label, recount) if recount else []
-        details = fields.theme(pick) + (fields.explanation(pick) if style.explain else [])
+        details = fields.details(pick) + (fields.explanation(pick) if style.explain else [])
         details += ["tids: " + fields.tid_set(findings, pick)] if style.tids else []
         for detail in details:
             margin = " " * (rank_width + 4 + len(detail) - len(detail.lstrip()))

@@ -9,7 +9,7 @@ def render(selection: Findings, style: Style) -> str:
     lines = []
     for pick in selection:
         lines.append(f"{pick.pattern} {fields.exact(selection, pick.significance)}")
-        comments = fields.theme(pick) + fields.explanation(pick) if style.explain else []
+        comments = fields.details(pick) + fields.explanation(pick) if style.explain else []
         if pick.validation:
             pairs = (
                 f"{name} {getattr(pick, name):.6g} -> {value:.6g}"

@@ -55,10 +55,20 @@ def prepare(
         provenance.unit = "sequence"
     provenance.across = "" if options.across is None else str(options.across)
     found = found.with_one_case() if options.ignore_case else found
-    if not catalog:
+    if catalog:
+        level, across = (None if getattr(own, name) else getattr(options, name) for name in ("item_column", "across"))
+        found = catalog.apply(found, level, across, provenance)
+    if not question.target or (found.events is None and (found.outcome or found.vocabulary.targets or not len(found))):
         return found
-    level, across = (None if getattr(own, name) else getattr(options, name) for name in ("item_column", "across"))
-    return catalog.apply(found, level, across, provenance)
+    if found.events is None:
+        raise UsageError(f"{option('target')} needs a table, and these transactions are: {provenance.layout}")
+    if not wishes.for_outcome:
+        raise UsageError(
+            f"on sequences, {option('target')} needs the conditional method; {option('rhs')} names their last event"
+        )
+    from .logs import as_baskets
+
+    return as_baskets(found, question.target, wishes)
 
 
 def _catalog(options: TransactionOptions, monitor: Monitor) -> "Catalog | None":

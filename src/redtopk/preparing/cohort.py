@@ -13,7 +13,7 @@ from ..reading.values import categories, numbers
 from .attributes import from_attributes
 from .binning import percentiles
 from .conditions import evaluate
-from .question import Question, Wishes
+from .question import Question, Test, Wishes
 from .targets import MAX_VALUES, is_known, per_transaction, with_target, without_giveaways
 
 _MOST_BANDS = 100  # of a number that is adjusted for
@@ -21,7 +21,11 @@ _PLACEHOLDER = 10  # a customer with so many times the transactions of the next 
 
 
 def from_records(records: Records, question: Question, provenance: Provenance, wishes: Wishes) -> Transactions:
-    rows, target = _chosen(records.rows, question, provenance), question.outcome(records.rows.sample)
+    sample, is_log = records.rows.sample, records.layout.time is not None
+    target = None if is_log and question.is_of_log(sample) else question.outcome(sample)
+    if is_log and target and target.column in records.layout.columns:
+        target = None  # an event, like the duration, is found in the sequences
+    rows = _chosen(records.rows, question, target, provenance)
     if records.assemble:
         transactions, rows = records.assemble(rows)
     else:
@@ -37,14 +41,10 @@ def from_records(records: Records, question: Question, provenance: Provenance, w
         transactions.groups = np.unique(crossed, return_inverse=True)[1]
     if (customer := rows.having(Role.CUSTOMER)) is not None:
         transactions.customers = _customers(rows, customer, len(transactions), provenance)
-    if not target:
-        return transactions
-    if transactions.events is not None:
-        question.refuse(["target"], f"does not apply to sequences; {option('rhs')} names their last event")
-    return with_target(transactions, rows, target, wishes, provenance)
+    return with_target(transactions, rows, target, wishes, provenance) if target else transactions
 
 
-def _chosen(rows: Rows, question: Question, provenance: Provenance) -> Rows:
+def _chosen(rows: Rows, question: Question, target: Test | None, provenance: Provenance) -> Rows:
     """The rows that meet every filter, and whose target is known."""
     kept, tests = np.ones(len(rows), bool), question.filters(rows.sample)
     for test in tests:
@@ -53,7 +53,7 @@ def _chosen(rows: Rows, question: Question, provenance: Provenance) -> Rows:
     if tests:
         conditions = " and ".join(quote(test.spell(rows.sample)) for test in tests)
         provenance.kept = f"{int(kept.sum()):,} of {plural(len(rows), 'row')}, those with {conditions}"
-    if (target := question.outcome(rows.sample)) and (unknown := kept & ~is_known(target, rows)).any():
+    if target and (unknown := kept & ~is_known(target, rows)).any():
         provenance.notes.append(
             f"left out {plural(int(unknown.sum()), 'row')} with no value in {rows.title(target.column)}"
         )

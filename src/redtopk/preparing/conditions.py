@@ -21,6 +21,10 @@ from .question import Test
 _OPERATORS = {"<": "lt", "<=": "le", ">": "gt", ">=": "ge", "=": "eq", "!=": "ne"}
 
 
+def compare(cells: np.ndarray, sign: str, wanted: Any) -> np.ndarray:
+    return getattr(operator, _OPERATORS[sign])(cells, wanted)
+
+
 def evaluate(test: Test, rows: Rows) -> tuple[np.ndarray, np.ndarray]:
     """Where it holds, and where the cell says either way. `COLUMN=` holds where the cell is empty."""
     kind, is_order = rows.schema[test.column].type, test.operator not in ("=", "!=")
@@ -36,7 +40,7 @@ def evaluate(test: Test, rows: Rows) -> tuple[np.ndarray, np.ndarray]:
     else:
         cause = f"{test.operator} compares numbers or ISO dates, not {quote(test.value)}"
         raise UsageError(f"{option(test.named_by)}: {cause}")
-    return getattr(operator, _OPERATORS[test.operator])(cells, wanted) & known, known
+    return compare(cells, test.operator, wanted) & known, known
 
 
 def holds(condition: Condition, rows: Rows, place: int) -> np.ndarray:
@@ -48,7 +52,7 @@ def holds(condition: Condition, rows: Rows, place: int) -> np.ndarray:
         found = numbers(rows, place, strict=False)
         return found > np.nanmean(found) if sign == vocabulary.HIGHER else found <= np.nanmean(found)
     if sign not in ("=", "!=") and not is_date(value):
-        return getattr(operator, _OPERATORS[sign])(numbers(rows, place, strict=False), number(value, False))
+        return compare(numbers(rows, place, strict=False), sign, number(value, False))
     try:
         return evaluate(Test(place, sign, value, "patterns"), rows)[0]
     except InputError:

@@ -27,6 +27,7 @@ class Wishes(NamedTuple):
     # Of another table, whose picks are to be counted in this one:
     schema: Schema = ()
     conditions: Collection[Condition] = ()
+    outcome: str = ""
     cases: tuple[Condition, ...] | None = None
 
 
@@ -84,6 +85,11 @@ class Question(Settings):
     def outcome(self, sample: Sample) -> Test | None:
         return Test.parse(self.target, sample, "target") if self.target else None
 
+    def is_of_log(self, sample: Sample) -> bool:
+        """Whether the target is `event=...` or `duration`, and no column is called so."""
+        word = re.match(r"\s*(event|duration)\s*($|[<>=!])", self.target or "", re.IGNORECASE)
+        return word is not None and sample.lookup(word[1]) is None
+
     def strata(self, sample: Sample) -> list[int]:
         return [sample.column(name, "adjust") for name in self.adjust_columns]
 
@@ -92,5 +98,6 @@ class Question(Settings):
         return Uses(
             [name for name, value in given.items() if value],
             lambda sample: {test.column for test in self.filters(sample)},
-            lambda sample: {*self.strata(sample), *(test.column for test in [self.outcome(sample)] if test)},
+            lambda sample: set(self.strata(sample)),
+            lambda sample: None if self.is_of_log(sample) or not (test := self.outcome(sample)) else test.column,
         )

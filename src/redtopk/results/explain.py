@@ -6,15 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from ..candidates.choice import Choice
+from ..candidates.choice import CONDITIONAL, Choice
 from ..candidates.counted import Candidates
-from ..counting import count_parts, kind_counted
-from ..counting.similarity import ItemSimilarity
+from ..candidates.significance import Scored
+from ..counting import kind_counted
+from ..counting.similarity import ItemSimilarity, TidsetSimilarity
 from ..data.csr import CSR
 from ..data.monitor import Monitor
 from ..data.patterns import Kind, Patterns
 from ..selection.greedy import LazyGreedy
 from ..selection.objectives import OBJECTIVES, in_batches
+from .funnels import funnel_columns
 from .result import Comparison, Neighbour, Profile
 
 SIMILAR = 0.5
@@ -24,20 +26,22 @@ MAP_SIZE = 200  # patterns on a side of an overlap map
 
 def explain(choice: Choice, picked: Candidates, monitor: Monitor) -> dict[str, list[Any]]:
     """Columns of the picks."""
-    columns = neighbourhoods(choice, monitor)
-    if picked.database.sequential:
-        columns["funnel"] = [tuple(steps.tolist()) for steps in funnels(picked)]
-    return columns
+    return neighbourhoods(choice, monitor) | (funnel_columns(picked) if picked.database.sequential else {})
 
 
-def funnels(picked: Candidates) -> list[np.ndarray]:
-    """For each sequential pattern, the support count of each of its prefixes."""
-    patterns = picked.patterns
-    steps = patterns.codes.fold(np.maximum, patterns.places) + 1
-    codes = patterns.codes.take(np.repeat(np.arange(len(patterns)), steps))
-    lengths = np.concatenate([np.arange(1, number + 1) for number in steps.tolist()])
-    prefixes = codes.keep(codes.values < lengths.repeat(codes.sizes) * patterns.stride)
-    return np.split(count_parts(picked.database, prefixes).sum(axis=1), np.cumsum(steps)[:-1])
+def explain_owned(
+    rivals: Candidates, scores: np.ndarray, picks: np.ndarray, owners: np.ndarray, monitor: Monitor
+) -> tuple[dict[str, list[Any]], Comparison]:
+    """For a model whose picks are among these rivals, and explain those that they own."""
+    similarity = TidsetSimilarity(tidsets := rivals.database.tidsets(rivals.patterns), len(rivals), rivals.counts)
+    choice = Choice(Scored(rivals, scores, scores), CONDITIONAL, tidsets, similarity, picks, scores[picks].tolist())
+
+    def objective(these: np.ndarray) -> float:
+        """Of those with one owner, only the first counts."""
+        is_first = np.isin(np.arange(len(these)), np.unique(owners[these], return_index=True)[1])
+        return float(scores[these[is_first | (owners[these] < 0)]].sum())
+
+    return neighbourhoods(choice, monitor, owners), compare(choice, objective)
 
 
 def _may_be_similar(choice: Choice) -> np.ndarray:

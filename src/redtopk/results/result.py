@@ -89,9 +89,13 @@ class Pick:
     theme: Items | None = field(default=None, repr=False)  # all its items, the core first
     theme_count: int | None = field(default=None, repr=False)  # the transactions with two or more of them
     theme_shares: tuple[float, ...] | None = field(default=None, repr=False)  # of those, for each item
+    core: Items | None = field(default=None, repr=False)  # the step that a sequential pattern is tested by
+    core_count: int | None = field(default=None, repr=False)
+    goes_back_on: int | None = field(default=None, repr=False)  # the rank of an earlier pick whose step it reverses
     stands_for: int | None = field(default=None, repr=False)
     neighbours: tuple[Neighbour, ...] | None = field(default=None, repr=False)  # the best few of those
     funnel: tuple[int, ...] | None = field(default=None, repr=False)  # how many sequences reach each step
+    step_seconds: tuple[float, ...] | None = field(default=None, repr=False)  # the median, to each but the first
     held: bool | None = field(default=None, repr=False)  # whether it beats chance on the validation's transactions
     validation: dict[str, float] | None = field(default=None, repr=False, compare=False)
     parts: list[list[str]] = field(repr=False, compare=False)  # as `pattern` spells them
@@ -110,7 +114,11 @@ class Pick:
     @property
     def is_rarer(self) -> bool:
         """Than expected."""
-        return not self.direction and self.expected is not None and self.count < self.expected * (1 - 1e-9)
+        return (
+            not self.direction
+            and self.expected is not None
+            and (self.count if self.core_count is None else self.core_count) < self.expected * (1 - 1e-9)
+        )
 
 
 class Profile(NamedTuple):

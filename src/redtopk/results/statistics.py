@@ -7,15 +7,16 @@ from typing import Any
 import numpy as np
 
 from ..candidates.counted import Candidates
+from ..candidates.order import as_patterns, weakest_steps
 from ..candidates.scoring import Scoring
 from ..counting import Database, count_parts
 from ..data.errors import InputError
 from ..data.patterns import Kind, Patterns
 from ..data.wording import option
 from ..measures.formulas import MEASURES, excess_value
-from ..measures.inference import p_values, risk_ratio
+from ..measures.inference import risk_ratio
 from ..measures.surprise import CHANCE
-from .explain import funnels
+from .funnels import funnels
 from .result import Split
 
 Columns = dict[str, list[Any]]
@@ -27,7 +28,8 @@ def statistics(picked: Candidates) -> Columns:
     columns |= {name: [row[name] for row in named] for name in named[0]}
     columns["find_tids"] = [partial(_tids, picked.database, picked.patterns, pick) for pick in range(len(picked))]
     covered = picked.database.tidsets(picked.patterns).covered(np.arange(len(picked))) / picked.database.total
-    columns |= {"split": _splits(picked), "covered": covered.tolist()}
+    columns["covered"] = covered.tolist()
+    columns |= _cores(picked) if picked.patterns.kind is Kind.SEQUENCE else {"split": _splits(picked)}
     if picked.p_values is not None:
         columns["p_value"], columns["p_adjusted"] = picked.p_values.T.tolist()
     if picked.database.sales:
@@ -78,6 +80,20 @@ def _splits(picked: Candidates) -> list[Split | None]:
     return splits
 
 
+def _cores(picked: Candidates) -> Columns:
+    """The step to which a sequential pattern's `expected` and `p_chance` belong."""
+    vocabulary, columns = picked.patterns.vocabulary, Columns(core=[], core_count=[], split=[])
+    for (a, b), count, expected, trials, *_ in zip(*(values.tolist() for values in picked.steps), strict=True):
+        numbers = (
+            vocabulary.items([a]) + vocabulary.items([b]),
+            count,
+            Split([vocabulary.spell([a])], [vocabulary.spell([b])], round(trials)),
+        )
+        for column, value in zip(columns.values(), numbers, strict=True):
+            column.append(None if math.isnan(expected) else value)
+    return columns
+
+
 def _risks(rules: Candidates) -> Columns:
     table, targets = rules.rule_counts, rules.patterns.side(1).fold(np.maximum, rules.patterns.side(1).values)
     covered, tidsets = np.empty(len(rules)), rules.database.tidsets(rules.patterns)
@@ -101,17 +117,20 @@ def validation(picked: Candidates, scoring: Scoring | None, other: Database) -> 
         raise InputError(
             f"{option('validate')} needs transactions of the same kind: one input has sequences and the other not"
         )
+    other = other.matched(picked.database.matching)
     there = Candidates(picked.patterns.translate(other.vocabulary), other, picked.origin)
+    if other.sequential:  # the same step is tested
+        cores = as_patterns(picked.database, picked.steps.items).translate(other.vocabulary)
+        there.steps = weakest_steps(other, cores)
     columns = _counted(there) | {"expected": there.expected.tolist()}
+    columns |= {"core_count": there.steps.counts.tolist()} if other.sequential else {}
     # A score from a file cannot be recounted, nor can one that depends on the other candidates.
     if scoring and not scoring.measure.relative:
         scores = scoring.evaluate(there)
         columns = {
             "significance": (np.nan_to_num(scores, neginf=0) if scoring.allows_for_chance else scores).tolist()
         } | columns
-    left, right, totals = there.split_counts()
-    held = (p_values(totals, left, right, there.counts) ** (1 / there.design_effect) <= CHANCE).tolist()
-    claimed = (picked.counts > picked.expected).tolist()
+    held, claimed = (there.p_single <= CHANCE).tolist(), (picked.surprise > 0).tolist()
     return {"validation": rows(columns), "held": [h if c else None for h, c in zip(held, claimed, strict=True)]}
 
 

@@ -1,0 +1,85 @@
+"""A target in a log. The outcome model then takes each sequence as the basket of its events."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from ..data.csr import CSR, ranges
+from ..data.errors import InputError, UsageError
+from ..data.transactions import Outcome, Transactions
+from ..data.vocabulary import Condition
+from ..data.wording import option, quote
+from .question import Wishes
+
+_UNITS = {"days": 86400, "hours": 3600, "minutes": 60, "seconds": 1}
+
+
+def as_baskets(log: Transactions, target: str, wishes: Wishes) -> Transactions:
+    """The target is a column of the case, if the log has an outcome already; or else its duration, or an event."""
+    assert log.events is not None
+    lengths = np.diff(log.events)
+    parts = re.fullmatch(r"\s*(.*?)\s*(?:(<=|>=|!=|==?|<|>)\s*(.*?)\s*)?", target, re.DOTALL)
+    assert parts
+    name, sign, value = parts[1], parts[2] or "", re.sub(r"""^(['"])(.*)\1$""", r"\2", parts[3] or "")
+    if log.outcome:
+        return _first_events(log, lengths)
+    if name.lower() == "duration" and sign not in ("=", "==", "!="):
+        return _first_events(replace(log, outcome=_duration(log, sign, value, wishes)), lengths)
+    if sign not in ("=", "=="):
+        raise UsageError(f"{option('target')} names an event as {quote(f'{name}=EVENT')}, not as {quote(target)}")
+    if (item := log.vocabulary.find(value)) < 0 and not wishes.cases:
+        why = "".join(f"; {why}" for why in [log.vocabulary.why_unseen(value, typed=True)] if why)
+        raise InputError(f"{option('target')} {quote(target)}: no sequence has this event{why}")
+
+    events = log.baskets.owners()[log.baskets.values == item]
+    owners, before = log.events.searchsorted(events, "right") - 1, lengths.copy()
+    np.minimum.at(before, owners, events - log.events[owners])
+    is_case = np.bincount(owners, minlength=len(log)) > 0
+    if is_case.all() and not wishes.cases:
+        raise InputError(f"{option('target')} {quote(target)} is in every sequence, so there is nothing to explain")
+    log = replace(log, outcome=Outcome(name, (~is_case).view(np.int8), (Condition(name, "=", value),)))
+    others = lengths - np.bincount(owners[log.baskets.sizes[events] == 1], minlength=len(log))
+    if (before >= others)[is_case].all():
+        return _first_events(log, before)
+    return replace(_first_events(log, before), cut_alike=_first_events(log, _cut_alike(before, others, is_case)))
+
+
+def _first_events(log: Transactions, numbers: np.ndarray) -> Transactions:
+    assert log.events is not None
+    starts = log.baskets.offsets[log.events[:-1]]
+    sizes = log.baskets.offsets[log.events[:-1] + numbers] - starts
+    baskets = CSR.from_sizes(log.baskets.values.take(ranges(starts, sizes)), sizes)
+    return replace(log, baskets=baskets.as_sets(), events=None, times=None, sizes=numbers)
+
+
+def _cut_alike(before: np.ndarray, lengths: np.ndarray, is_case: np.ndarray) -> np.ndarray:
+    """How many events to keep: a sequence without the target is cut where one of its length had it.
+
+    Otherwise only those would show their late events, which would then seem to prevent the target.
+    """
+    cases = np.flatnonzero(is_case)[np.argsort(lengths[is_case], kind="stable")]
+    low, high = lengths[cases].searchsorted(lengths), lengths[cases].searchsorted(lengths, "right")
+    is_unmatched = low == high
+    low, high = (low - is_unmatched).clip(min=0), (high + is_unmatched).clip(max=len(cases))
+    like = cases[np.random.default_rng(0).integers(low, high)]
+    return np.where(is_case | (before[like] >= lengths[like]), before, np.minimum(before, before[like]))
+
+
+def _duration(log: Transactions, sign: str, value: str, wishes: Wishes) -> Outcome:
+    from ..reading.times import duration
+    from .conditions import compare
+
+    if log.times is None or log.events is None:
+        raise InputError(f"{option('target')} 'duration' needs times of a known unit: dates, or Unix times")
+    seconds = log.times[log.events[1:] - 1] - log.times[log.events[:-1]]
+    if sign:
+        is_case = compare(seconds, sign, duration(value, "target"))
+        outcome = Outcome("duration", (~is_case).view(np.int8), (Condition("duration", sign, value),))
+    else:
+        unit = next((unit for unit, size in _UNITS.items() if seconds.mean() >= 2 * size), "seconds")
+        unit = wishes.outcome.split()[-1] if wishes.outcome else unit
+        outcome = Outcome(f"duration in {unit}", seconds / _UNITS[unit])
+    if np.ptp(outcome.values) == 0 and not wishes.outcome:
+        raise InputError(f"{option('target')} {quote(f'duration{sign}{value}')} is the same in every sequence")
+    return outcome
