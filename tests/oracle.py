@@ -112,7 +112,7 @@ def random_baskets(rng, number, items="abcdefg", most=5):
     return [rng.sample(items, rng.randint(1, most)) for _ in range(number)]
 
 
-# Surprise. A pattern is a tuple of parts: one for an itemset, two for a rule, or the events of a sequence.
+# Surprise. A pattern is a tuple of parts: one for an itemset, or two for a rule.
 
 
 def strata(sizes, groups=None):
@@ -124,20 +124,17 @@ def strata(sizes, groups=None):
 
 
 class Surprise:
-    def __init__(self, transactions, strata, kind="itemset", max_gap=None):
-        self.transactions, self.strata, self.kind, self.max_gap = transactions, strata, kind, max_gap
-        flat = [e for s in transactions for e in s] if kind == "sequence" else transactions
-        self.items = len({item for basket in flat for item in basket})
+    def __init__(self, transactions, strata, kind="itemset"):
+        self.transactions, self.strata, self.kind = transactions, strata, kind
+        self.items = len({item for basket in transactions for item in basket})
         self.tids = cache(self.tids)
 
     def tids(self, parts):
-        if self.kind == "sequence":
-            return {tid for tid, s in enumerate(self.transactions) if contains(s, parts, self.max_gap)}
         return tidset(self.transactions, sum(parts, ()))
 
     def splits(self, parts):
         """(expected count, count of the rarer side) of each."""
-        sides = [(parts[:cut], parts[cut:]) for cut in range(1, len(parts))]
+        sides = [(parts[:1], parts[1:])]
         if self.kind == "itemset":
             subsets = (c for size in range(1, len(parts[0])) for c in combinations(parts[0], size))
             sides = [((a,), (tuple(item for item in parts[0] if item not in a),)) for a in subsets]
@@ -177,14 +174,13 @@ class Surprise:
         possible = {
             "itemset": math.comb(m, size),
             "rule": (heads or m) * math.comb(m - 1, size - 1),
-            "sequence": (heads or m) * math.perm(m - 1, size - 1),
         }[self.kind]
         return min(possible * 2 ** (size - 1) * max(tails), 1)
 
 
 def assert_greedy(selection, scores, sets, k, method="mms"):
     """Each pick has the highest gain of all the patterns in `scores`, given the picks before it."""
-    picks = [pick.events or ((pick.lhs, pick.rhs) if pick.rhs else (pick.items,)) for pick in selection]
+    picks = [(pick.lhs, pick.rhs) if pick.rhs else (pick.items,) for pick in selection]
     assert len(picks) == len(set(picks)) == min(k, len(scores))
     for rank, (pick, parts) in enumerate(zip(selection, picks, strict=True)):
         gains = {}

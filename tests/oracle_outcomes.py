@@ -84,13 +84,15 @@ class Truth:
 
     def __init__(self, conditions, targets, strata, customers=None, apart=None):
         self.conditions, self.targets, self.strata, self.customers = conditions, targets, strata, customers
-        self.apart, self.picks = apart or {}, []
+        self.apart, shared = apart or {}, []
+        # The values of one column share their picks. An item has its own.
+        self.picks = {target: [] if (None, "has", target) in conditions else shared for target in targets}
 
     def rows(self, group):
         return np.logical_and.reduce([self.conditions[condition] for condition in group])
 
     def model(self, target, picks=None):
-        return Model(self.targets[target], self.strata, self.picks if picks is None else picks)
+        return Model(self.targets[target], self.strata, self.picks[target] if picks is None else picks)
 
     def visits(self, inside):
         return (
@@ -107,9 +109,10 @@ class Truth:
             return self.apart.get(a[2], a) != self.apart.get(b[2], b)
         return a[0] != b[0] or {a[1], b[1]} == {"<=", ">"}
 
-    def merits(self, target, taken, higher_only, marks=(), exclude=(), most=3, least=2):
+    def merits(self, target, higher_only, marks=(), exclude=(), most=3, least=2):
         """Of every group that may be picked. The data must have no more pairs than the beam holds."""
         model, head = self.model(target), (None, "has", target)
+        taken = {inside.tobytes() for inside in self.picks[target]}
         options = [c for c in self.conditions if c not in exclude and (c[0] or self._may_meet(c, head))]
         groups = [
             group
@@ -135,7 +138,7 @@ class Truth:
         """The pick's fields, and from then on it is a term of the model."""
         inside, model = self.rows(group), self.model(target)
         effect, y, rest = self.effect(inside), model.y[inside], model.y[~inside]
-        self.picks.append(inside)
+        self.picks[target].append(inside)
         possible = math.comb(len(self.conditions), len(group)) * 2 ** len(group) * len(self.targets)
         fields = {
             "rows": len(y),

@@ -2,10 +2,10 @@
 
 import random
 from datetime import UTC, datetime, timedelta, timezone
+from functools import cache
 from itertools import permutations
 
 import pytest
-from test_surprise import check
 
 import oracle
 import redtopk
@@ -34,25 +34,36 @@ def test_equals_brute_force(seed, monkeypatch):
             ({"include": "e"}, lambda steps: "e" in steps),
         ]
     )
-    truth = oracle.Surprise(sequences, oracle.strata(list(map(len, sequences))), "sequence", max_gap)
+
+    @cache
+    def tids(pattern):
+        return {tid for tid, sequence in enumerate(sequences) if oracle.contains(sequence, pattern, max_gap)}
+
     patterns = [tuple(zip(s)) for size in range(2, 6) for s in permutations("abcde", size) if passes(s)]
-    patterns = [pattern for pattern in patterns if truth.tids(pattern)]
+    patterns = [pattern for pattern in patterns if tids(pattern)]
     keywords |= {"k": k, "max_gap": max_gap}
 
     by_support = redtopk.mine(sequences, measure="support", explain=True, **keywords)
-    sets = list(map(truth.tids, patterns))
-    best = oracle.greedy([len(tids) / len(sequences) for tids in sets], sets, k, "mms")
+    sets = list(map(tids, patterns))
+    best = oracle.greedy([len(found) / len(sequences) for found in sets], sets, k, "mms")
     assert [pick.events for pick in by_support] == [patterns[p] for p, _ in best]
     for pick in by_support:
-        assert pick.funnel == tuple(len(truth.tids(pick.events[: i + 1])) for i in range(len(pick.events)))
+        assert pick.funnel == tuple(len(tids(pick.events[: i + 1])) for i in range(len(pick.events)))
         if "rhs" in keywords:
             assert pick.rate == pytest.approx(pick.funnel[-1] / pick.funnel[-2])
-            assert pick.overall_rate == len(truth.tids(pick.events[-1:])) / len(sequences)
-    if any(map(truth.score, patterns)):
-        heads = len(keywords.get("rhs", ()))
-        check(redtopk.mine(sequences, **keywords), truth, patterns, k, heads=heads)
-        from_file = [list(map(list, pattern)) for pattern in patterns]
-        check(redtopk.select(from_file, sequences, measure="surprise", **keywords), truth, patterns, k, heads=heads)
+            assert pick.overall_rate == len(tids(pick.events[-1:])) / len(sequences)
+
+    if len(sequences) > 9:  # enough for a step to stand out
+        keywords |= {"measure": "surprise", "method": "mms", "min_count": 2}
+        from_all = redtopk.select([list(map(list, pattern)) for pattern in patterns], sequences, **keywords)
+        mined = redtopk.mine(sequences, **keywords)
+        assert [(pick.events, pick.count) for pick in mined] == [(p.events, len(tids(p.events))) for p in from_all]
+        assert [pick.gain for pick in mined] == pytest.approx([pick.gain for pick in from_all])
+
+
+def test_the_papers_methods_need_a_threshold_to_mine_by_surprise():
+    with refused("needs --min-support or --min-count, since no bound limits its search"):
+        redtopk.mine(random_sequences(random.Random(0), 70), method="mms")
 
 
 START = datetime(2024, 3, 13, 11, 50, tzinfo=UTC)

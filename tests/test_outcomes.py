@@ -50,11 +50,11 @@ def table(rng, kind, n=200):
 
 def check(picks, k, truth, higher_only=False, firsts=slice(None), **rules):
     """Each pick is the best, and has the oracle's numbers. `firsts` has a row of each weighted basket."""
-    taken, latest, reached = set(), dict.fromkeys(truth.targets, math.inf), defaultdict(bool)
+    latest, reached = dict.fromkeys(truth.targets, math.inf), defaultdict(bool)
     for pick in [*picks, None][:k]:
         merits = {}
         while (target := max(latest, key=latest.get)) not in merits:
-            merits[target] = truth.merits(target, taken, higher_only, **rules)
+            merits[target] = truth.merits(target, higher_only, **rules)
             latest[target] = max(merits[target].values(), default=-math.inf)
         if pick is None:
             assert not merits[target]
@@ -64,7 +64,6 @@ def check(picks, k, truth, higher_only=False, firsts=slice(None), **rules):
         assert frozenset(pick.conditions) in tied
         assert len(pick.conditions) == min(map(len, tied))
         fields, inside, y = truth.take(target, pick.conditions), truth.rows(pick.conditions), truth.targets[target]
-        taken.add(inside.tobytes())
         if y.dtype == bool:
             reached[target] |= inside & y & (pick.direction == "higher")
             fields["cases_covered"], inside = reached[target].sum() / y.sum(), inside & y

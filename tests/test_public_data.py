@@ -119,12 +119,14 @@ def test_surprise(shared, data, keywords, name):
 def test_the_first_journeys_in_gazelle(shared):
     lines = (shared / "data/gazelle.seq").read_text().splitlines()
     sequences = [[event.split() for event in line.split(" -1")[:-1]] for line in lines]
-    truth = oracle.Surprise(sequences, oracle.strata(list(map(len, sequences))), "sequence")
-    first, second = redtopk.mine(shared / "data/gazelle.seq", 2)
-    assert (first.pattern, first.count) == ("<{33449},{33469}>", 1204)
-    for pick in (first, second):
-        assert pick.significance == pytest.approx(truth.score(pick.events))
-    assert second.gain > truth.score((("12483",), ("12487",)))  # which has four times its count
+    picks = redtopk.mine(shared / "data/gazelle.seq", 2)
+    assert len(picks) == 2
+    for pick in picks:
+        a, b = pick.core
+        with_both = [s for s in sequences if {a, b} <= {item for event in s for item in event}]
+        assert pick.core_count == sum(oracle.contains(s, [[a], [b]], max_gap=0) for s in with_both)
+        assert pick.expected < pick.core_count <= len(with_both)
+        assert pick.p_chance < 0.05
 
 
 SPELLINGS = {
