@@ -137,20 +137,32 @@ class Speed:
             table([title, "Time"], ([name, run.against(runs[0])] for name, run in zip(jobs, runs, strict=True)))
 
     def journeys(self) -> None:
-        files = self._files
+        files, releases = self._files, self._given.release
+        percents = {"gazelle.seq": 0.1, "sign.seq": 20}  # the supports at which prefixspan mines
+        long, timed = files.synthetic("long_sequence", 10**5, "seq"), ["--time-column", "timestamp"]
+        mined: dict[str, list[object]] = {name: [files[name]] for name in percents} | {
+            "gazelle.seq and one sequence of 100,000 events": [files.joined("longer.seq", files["gazelle.seq"], long)],
+            "A log of 5 million events": [files.synthetic("log", 5_000_000, "csv"), *timed, "--session-gap", "30min"],
+        }
+        jobs = {name: [*MINE[1:], *job] for name, job in mined.items()}
+        recount = ["-i", files["sign-20.spmf"], "-t", files["sign.seq"], "--measure", "support"]
+        jobs["sign-20.spmf, recounting every pattern"] = recount
 
         def rows() -> Rows:
-            for name, percent in ("gazelle.seq", 0.1), ("sign.seq", 20):
-                ours, theirs = race(self._repeat, [*MINE, files[name]], [*RIVAL, "prefixspan", files[name], percent])
-                yield [name, ours, theirs.against(ours)]
-            longer = files.joined("longer.seq", files["gazelle.seq"], files.synthetic("long_sequence", 10**5, "seq"))
-            yield ["gazelle.seq and one sequence of 100,000 events", *race(self._repeat, [*MINE, longer]), ""]
-            log = [*MINE, files.synthetic("log", 5_000_000, "csv"), "--time-column", "timestamp"]
-            yield ["A log of 5 million events", *race(self._repeat, [*log, "--session-gap", "30min"]), ""]
-            recount = [REDTOPK, "-i", files["sign-20.spmf"], "-t", files["sign.seq"], "--measure", "support"]
-            yield ["sign-20.spmf, recounting every pattern", *race(self._repeat, recount), ""]
+            for name, job in jobs.items():
+                rival = [[*RIVAL, "prefixspan", files[name], percents[name]]] if name in percents else []
+                ours, *others = race(self._repeat, *([path, *job] for path in (REDTOPK, *releases)), *rival)
+                yield [name, ours, *(run.against(ours) for run in others), *[""] * (not rival)]
+            # Alone, since 0.2.0 ends in an error here.
+            process = [*MINE, files.synthetic("process", 1000, "csv"), *timed]
+            yield [
+                "1,000 cases of a fixed process of 30 steps",
+                *race(self._repeat, process),
+                *[""] * len(releases),
+                "",
+            ]
 
-        table(["Sequences", "redtopk", "prefixspan"], rows())
+        table(["Sequences", "redtopk", *(f"`{path}`" for path in releases), "prefixspan"], rows())
 
     def corners(self) -> None:
         files = self._files

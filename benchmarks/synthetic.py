@@ -73,6 +73,15 @@ def long_sequence(events: int, path: str) -> None:
         file.write("".join(f"{item + 1} -1 " for item in _zipf(500, events)) + "-2\n")
 
 
+def process(cases: int, path: str) -> None:
+    """A log in which every case takes the same 30 steps, an hour apart."""
+    case, step = np.divmod(np.arange(cases * 30), 30)
+    times = np.datetime64("2024-01-01T00:00:00") + 600 * case + 3600 * step
+    pd.DataFrame({"case_id": case, "timestamp": times, "activity": [f"step {n:02}" for n in step]}).to_csv(
+        path, index=False
+    )
+
+
 def _table(rows: int, numbers: int, words: int, path: str) -> None:
     """Independent columns. The log odds of `y` depend on four of the numbers."""
     x = RNG.normal(size=(numbers, rows)).round(3)

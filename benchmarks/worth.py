@@ -7,6 +7,7 @@ from itertools import product
 from typing import Any
 
 import clustering
+import logs
 import numpy as np
 import outcomes
 import pandas as pd
@@ -49,6 +50,17 @@ class Worth:
 
         table([f"Runs with a finding, of {len(RUNS)}", *WAYS], rows())
         table([f"Runs with a finding, of {len(RUNS)}", "`--target`"], self._outcome_nulls())
+
+    def order(self) -> None:
+        def rows() -> Rows:
+            for name, make in logs.logs(self._files).items():
+                alarms = [
+                    sum(bool(_findings(spoil(make(rng), rng), **options)) for rng in map(np.random.default_rng, RUNS))
+                    for spoil, options in logs.nulls().values()
+                ]
+                yield [name, *map(str, alarms)]
+
+        table([f"Runs with a finding, of {len(RUNS)}", *logs.nulls()], rows())
 
     def customers(self) -> None:
         columns = ["household_id", "basket_id", "product_type", "quantity"]
