@@ -37,7 +37,8 @@ class _Runs:
         )
         ends_alone = ~is_last & np.roll(is_alone, -1) & (self.windows == room)
         self.reach = self._by_run(self.windows - ends_alone)
-        self.free = np.diff(ends).astype(events.dtype).take(self.sequences) - self._by_run(is_alone)
+        self._lengths = np.diff(ends).astype(events.dtype)
+        self.free = self._lengths.take(self.sequences) - self._by_run(is_alone)
 
     def _by_run(self, values: np.ndarray) -> np.ndarray:
         return np.add.reduceat(values, self.starts[:-1], dtype=self.holding.dtype) if len(values) else self.holding
@@ -62,8 +63,8 @@ class _Runs:
             log, total, beyond, n = self._log_factorials, free[several], (free - reach)[several], n[several]
             misses = log[beyond] - log[(beyond - n).clip(min=0)] - log[total] + log[total - n]
             chances[several] = np.where(beyond < n, 1, -np.expm1(misses))
-        if self._matching.shuffles_both:
-            chances = np.where(free == 1, self.holding.take(runs) / (self.holding.take(runs) + 1), chances)
+        if self._matching.shuffles_both:  # b then follows an a unless its one event comes first
+            chances = np.where(free == 1, 1 - 1 / self._lengths.take(self.sequences.take(runs)), chances)
         return chances
 
     def weights(self, runs: np.ndarray) -> np.ndarray:

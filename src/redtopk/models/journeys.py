@@ -46,12 +46,22 @@ class Journeys:
         self._vocabulary = problem.database.vocabulary
         self._least_count = max(filters.least_count(problem.database.total), 2)
         self._ends, self._included = (filters.marks(name, self._vocabulary) for name in ("rhs", "include"))
-        self._count_steps(Matching(max_gap, allows_reloads=True))
-        if self._best_core() is None:
-            self._count_steps(self._database.matching._replace(shuffles_both=True))
+        self._beats_chance = math.log(max(len(self._vocabulary), 1) ** 2 / CHANCE)
+        matching = Matching(max_gap, allows_reloads=True)
+        if (top := self._search(matching)) > self._beats_chance:
+            return
+        # With a fixed, b has nowhere else to go in `a b`. A few longer sequences must not hide that it always follows.
+        if self._search(matching._replace(shuffles_both=True)) > self._beats_chance or not top:
             self._notes.append(
                 "no step stands out where its first event is fixed, so in sequences of two both were shuffled"
             )
+        else:
+            self._search(matching)
+
+    def _search(self, matching: Matching) -> float:
+        """Start afresh with this matching. The surprise of the best core, or 0."""
+        self._count_steps(matching)
+        return 0 if (core := self._best_core()) is None else float(self._scores[core])
 
     def _count_steps(self, matching: Matching) -> None:
         database = self._database = self._problem.database.matched(matching)
@@ -126,7 +136,7 @@ class Journeys:
         items, core, (a, b) = journey.items, journey.used[0], self._steps.items.T
         if len(items) == self._problem.filters.max_size:
             return
-        least = max(math.log(len(self._vocabulary) ** 2 / CHANCE), SHARE_OF_CORE * self._scores[core])
+        least = max(self._beats_chance, SHARE_OF_CORE * self._scores[core])
         places = np.flatnonzero(((a == items[-1]) & ~self._ends.any()) | (b == items[0]))
         places = places[self._is_left[places] & (self._steps.counts[places] >= self._enough(core))]
         self._settle(places[self._scores[places] > least])
