@@ -1,0 +1,81 @@
+"""The count of a step `a > b`, and its chance."""
+
+import random
+from dataclasses import replace
+from itertools import permutations, product
+from statistics import mean
+
+import journey_oracle as oracle
+import numpy as np
+import pytest
+
+from conftest import prepared
+from redtopk.counting import steps
+from redtopk.counting.index import Index
+from redtopk.counting.sequences import Matching, matcher_of
+
+GAPS = [0, 1, None]
+
+
+def chance(sequence, matching):
+    index = Index(prepared([sequence])[0])
+    (trials,), (expected,) = steps.expect_steps(index, matching, np.array([list(map(index.vocabulary.find, "ab"))]))
+    assert trials == 1
+    return expected
+
+
+@pytest.mark.parametrize("gap", GAPS)
+def test_chance_is_the_share_of_all_orders_that_leave_a_in_place(gap):
+    for items in [items for size in (2, 3, 4, 5) for items in product("abc", repeat=size) if {"a", "b"} <= set(items)]:
+        orders = map(iter, permutations(item for item in items if item != "a"))
+        shuffled = ([[item if item == "a" else next(order)] for item in items] for order in orders)
+        share = mean(oracle.takes(sequence, "ab", gap) for sequence in shuffled)
+        assert chance([[item] for item in items], Matching(gap)) == pytest.approx(share), items
+
+
+@pytest.mark.parametrize("gap", GAPS)
+@pytest.mark.parametrize("events", ["a b", "b a", "a a b", "a b a a", "ab", "a ab", "ab a a", "a bc"])
+def test_shuffling_both_takes_all_orders_of_the_events(events, gap):
+    sequence = list(map(list, events.split()))
+    share = mean(oracle.takes(order, "ab", gap) for order in permutations(sequence))
+    assert chance(sequence, Matching(gap, shuffles_both=True)) == pytest.approx(share)
+
+
+def random_sequences(rng):
+    return [[rng.sample("abcd", rng.choice([1, 1, 2, 3])) for _ in range(rng.randint(1, 8))] for _ in range(25)]
+
+
+@pytest.mark.parametrize("gap", GAPS)
+@pytest.mark.parametrize("seed", range(8))
+def test_counts_and_expected_counts_equal_the_oracle(seed, gap, monkeypatch):
+    monkeypatch.setattr(steps, "_ENTRIES", 7 if seed % 2 else 10**5)
+    rng = random.Random(seed)
+    sequences, weights = random_sequences(rng), [rng.randint(1, 3) if seed > 3 else 1 for _ in range(25)]
+    index = Index(replace(prepared(sequences)[0], weights=np.array(weights) if seed > 3 else None))
+    repeated = [sequence for sequence, weight in zip(sequences, weights, strict=True) for _ in range(weight)]
+
+    allowed = np.arange(len(index.postings)) < len(index.vocabulary)
+    found = steps.count_steps(index, Matching(gap), allowed)
+    counted = {key: sums for keys, rows in found for key, sums in zip(keys.tolist(), rows.tolist(), strict=True)}
+    pairs = list(permutations("abcd", 2))
+    ids = np.array([list(map(index.vocabulary.find, pair)) for pair in pairs])
+    for pair, (a, b), trials, expected in zip(pairs, ids, *steps.expect_steps(index, Matching(gap), ids), strict=True):
+        takers = [sequence for sequence in repeated if oracle.takes(sequence, pair, gap)]
+        among_takers = sum(oracle.chance(sequence, *pair, gap) for sequence in takers)
+        assert counted.pop(a * len(allowed) + b, [0, 0]) == pytest.approx([len(takers), among_takers])
+        assert trials == sum(set(pair) <= set().union(*sequence) for sequence in repeated)
+        assert expected == pytest.approx(oracle.step(repeated, *pair, gap).expected)
+    assert not counted
+
+
+@pytest.mark.parametrize("reloads", [False, True])
+@pytest.mark.parametrize("gap", GAPS)
+@pytest.mark.parametrize("seed", range(4))
+def test_matching_equals_the_oracle(seed, gap, reloads):
+    sequences = random_sequences(random.Random(seed))
+    index = Index(prepared(sequences)[0])
+    matcher = matcher_of(index, Matching(gap, reloads))
+    for journey in [*permutations("abcd", 3), *permutations("abcd", 4)]:
+        matched = matcher.match([(index.vocabulary.find(item),) for item in journey])
+        takers = [number for number, sequence in enumerate(sequences) if oracle.takes(sequence, journey, gap, reloads)]
+        assert set(matched.tolist()) == set(index.positions[takers].tolist()), journey
