@@ -94,6 +94,7 @@ def _customers(rows: Rows, place: int, length: int, provenance: Provenance) -> n
         placeholder = f", but not {quote(column.cell(top))}, which looks like a placeholder"
         counts[top], codes = 0, np.where(codes == top, BLANK, codes)
     if counts.max() < 2:
+        provenance.notes += [f"took {rows.title(place)} for the customer{placeholder}"] * bool(placeholder)
         return None
     provenance.notes.append(
         f"took {rows.title(place)} for the customer{placeholder}: {np.count_nonzero(counts):,} of them, "

@@ -42,7 +42,9 @@ def as_baskets(log: Transactions, target: str, wishes: Wishes) -> Transactions:
     others = lengths - np.bincount(owners[log.baskets.sizes[events] == 1], minlength=len(log))
     if (before >= others)[is_case].all():
         return _first_events(log, before)
-    return replace(_first_events(log, before), cut_alike=_first_events(log, _cut_alike(before, others, is_case)))
+    # A longer sequence has more occasions for the target, so these are compared by their whole length.
+    alike = replace(_first_events(log, _cut_alike(before, others, is_case)), sizes=others)
+    return replace(_first_events(log, before), cut_alike=alike)
 
 
 def _first_events(log: Transactions, numbers: np.ndarray) -> Transactions:

@@ -114,6 +114,7 @@ class Rows:
                     )
                 parts[column].append(Column.encode(cells))
         whole = {column: Column.concatenate(parts.pop(column), merge=column not in unmerged) for column in columns}
+        pa.default_memory_pool().release_unused()  # NumPy cannot reuse what Arrow holds on to
         return cls(sample, np.concatenate(lines), whole)
 
     def __len__(self) -> int:

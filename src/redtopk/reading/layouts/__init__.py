@@ -241,6 +241,9 @@ def guesses(sample: Sample, layout: Layout, options: TransactionOptions) -> list
                 f"and the items from {_columns(sample, layout.columns)}; "
                 f"{option('id_column')} and {option('item_column')} choose others"
             )
+        times = sample.proposed(Hint.TIME)
+        if layout.time is None and times and layout.columns[0] in sample.proposed(Hint.EVENT):
+            notes.append(f"took the events as baskets; {setting(time_column=sample.titles[times[0]])} finds journeys")
     return notes
 
 
