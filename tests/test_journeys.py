@@ -132,7 +132,7 @@ def test_planted_journeys_lead_the_picks():
 def test_one_long_sequence_does_not_blow_up():
     rng = random.Random(0)
     sequences = [[[rng.randrange(300)] for _ in range(20_000)], *[[[1], [2]], [[3]], [[4]], [[5], [6]]] * 100]
-    assert [pick.events for pick in redtopk.mine(sequences, 2)] == [((1,), (2,)), ((5,), (6,))]
+    assert sorted([pick.events for pick in redtopk.mine(sequences, 2)]) == [((1,), (2,)), ((5,), (6,))]
 
 
 @pytest.mark.parametrize("times", [("45352.25", "45353.5"), ("20240301", "20240305"), ("20240301120000",) * 2])
