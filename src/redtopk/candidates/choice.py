@@ -21,7 +21,7 @@ from .counted import Candidates
 from .scoring import Scoring
 from .significance import Scored, score_all
 
-CONDITIONAL = "conditional"
+CONDITIONAL, PER_ITEM = "conditional", "per-item"
 METHODS = (CONDITIONAL, *OBJECTIVES)
 REDUNDANCIES = ("tids", "items")
 MARGIN = 1e-9  # wider than a tie, and than the rounding of any bound
@@ -34,9 +34,10 @@ class Ranking(Settings):
     measure: str | None = None
     redundancy: str = "tids"
     productive: bool = False
+    per_item: int | None = None
 
     def __post_init__(self) -> None:
-        self._check_whole("k")
+        self._check_whole("k", "per_item")
         self._check_choice("method", METHODS)
         self._check_choice("redundancy", REDUNDANCIES)
         if self.measure is not None:

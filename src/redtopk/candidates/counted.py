@@ -27,6 +27,7 @@ class Candidates:
     bounds: np.ndarray | None = None  # no score is higher
     counted: "Candidates | None" = None  # itemsets whose counts are known, among which may be the rules' sides
     heads = 0  # how many items a pattern may end in, or 0 for any
+    possible = 0  # how many rules each is the best of, or 0 for all of its form
     tests: int | None = None  # how many rules were tested
 
     def __init__(
@@ -165,6 +166,8 @@ class Candidates:
 
     def log_possible(self) -> np.ndarray:
         """The logarithm of the number of itemsets or rules of each one's size and form."""
+        if self.possible:
+            return np.full(len(self), math.log(self.possible))
         patterns, items = self.patterns, len(self.database.vocabulary)
         sizes, heads = patterns.codes.sizes, self.heads or items
         if patterns.kind is Kind.ITEMSET:

@@ -1,29 +1,21 @@
 """The best pairs of items, found lazily: items are let in by their bounds, and customers counted for the leaders."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from ..candidates.bounds import CountBound
 from ..candidates.choice import MARGIN
 from ..candidates.counted import Candidates
 from ..candidates.problem import Problem
-from ..candidates.splits import Splits
-from ..counting.gaps import Gaps
 from ..counting.pairs import count_pairs
-from ..counting.sums import Keyed, Ranker, highest
-from ..data.csr import CSR, run_starts
-from ..data.patterns import Kind, Patterns
+from ..counting.sums import Ranker, highest
+from ..data.patterns import Kind
 from ..data.wording import setting
-from ..measures.surprise import expected_count, log_tail
 from ..selection.greedy import TIE
+from .pairs import PairChance, PairTest
 
 _WORK = 300  # pairs that may be read for each item of a basket, and for each candidate of the limit
-_SLICE = 1 << 16  # counts by stratum that are multiplied at once
-
-PairTest = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 
 class Core(NamedTuple):
@@ -31,50 +23,6 @@ class Core(NamedTuple):
     support_count: int
     score: float
     surprise: float
-
-
-class _Chance(NamedTuple):
-    """All that scoring a pair takes, so that it can be done where the pairs are summed."""
-
-    items: np.ndarray
-    item_counts: np.ndarray
-    strata: np.ndarray
-    gaps: Gaps | None
-    bound: CountBound
-    least_count: int
-    is_allowed: PairTest
-
-    def pairs(self, keys: np.ndarray) -> np.ndarray:
-        return self.items.take(np.column_stack(np.divmod(keys, len(self.items))))
-
-    def expected(self, pairs: np.ndarray) -> np.ndarray:
-        def of(some: np.ndarray) -> np.ndarray:
-            if self.gaps:
-                return expected_count(*self.gaps.count_sides(CSR.from_matrix(some), np.arange(some.size) % 2 == 0))
-            left, right = (self.item_counts.take(side, axis=0) for side in some.T)
-            return np.multiply(left, right, dtype=float) @ (1 / self.strata)
-
-        step = max(_SLICE // len(self.strata), 1)
-        return np.concatenate([np.zeros(0), *(of(pairs[first : first + step]) for first in range(0, len(pairs), step))])
-
-    def bounds(self, found: Keyed, bar: float) -> np.ndarray:
-        least = np.maximum(self.bound.least_counts(self.items[:, None], bar), self.least_count)
-        due = np.flatnonzero(found.sums[:, 0] >= least.min())
-        later, earlier = np.divmod(found.keys.take(due), len(self.items))
-        counts = found.sums[:, 0].take(due).astype(np.int64)
-        is_due = counts >= np.maximum(least.take(later), least.take(earlier))
-        due, later, earlier, counts = (values[is_due] for values in (due, later, earlier, counts))
-        pairs, starts = self.items.take(np.column_stack([later, earlier])), run_starts(later)
-        if self.gaps or np.count_nonzero(starts) * len(self.items) > 8 * len(due):
-            expected = self.expected(pairs)
-        else:  # most pairs of these later items occur, so one product serves them all
-            block = self.item_counts[pairs[starts, 0]] / self.strata @ self.item_counts[self.items].T
-            expected = block[np.cumsum(starts) - 1, earlier]
-        bounds = np.full(len(found.keys), -np.inf)
-        bounds[due] = np.where(
-            self.is_allowed(*pairs.T), self.bound.of_itself(pairs, counts[:, None], expected), -np.inf
-        )
-        return bounds
 
 
 class Cores:
@@ -86,7 +34,7 @@ class Cores:
         self._bound = problem.scoring.bound(database, Kind.ITEMSET, Kind.ITEMSET, 2)
         least = max(problem.filters.least_count(database.total), 2)
         items = np.flatnonzero(allowed & (self._counts.sum(axis=1) >= least))
-        self._chance = _Chance(items, self._counts, database.strata, database.gaps, self._bound, least, is_allowed)
+        self._chance = PairChance(items, self._counts, database.strata, database.gaps, self._bound, least, is_allowed)
 
         bounds = self._bound.of_growth(items[:, None], self._counts[items])
         items, bounds = items[bounds > 0], bounds[bounds > 0]
@@ -181,14 +129,7 @@ class Cores:
             self.scores[places] = np.where(is_shared, self._problem.scoring.evaluate(some), -np.inf)
 
     def candidates(self, pairs: np.ndarray, counts: np.ndarray, kind: Kind = Kind.ITEMSET) -> Candidates:
-        patterns = Patterns(kind, self._database.vocabulary, CSR.from_matrix(pairs))
-        if kind is Kind.RULE:
-            patterns = Patterns(kind, patterns.vocabulary, CSR.from_matrix(pairs + np.array([0, patterns.stride])))
-        candidates = Candidates(patterns, self._database, self._problem.origin, counts)
-        if not self._database.gaps:  # the items' counts are known, so nothing need be counted
-            expected, rarer = self._chance.expected(pairs), self._counts[pairs].sum(axis=2).min(axis=1)
-            candidates.splits = Splits(expected, log_tail(counts, expected, rarer), np.arange(pairs.size) % 2 == 0)
-        return candidates
+        return self._chance.candidates(self._problem, pairs, counts, kind)
 
     def what_was_searched(self, least_score: float) -> list[str]:
         """A note, if the limit left out pairs that might have scored as much."""

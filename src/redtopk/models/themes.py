@@ -18,8 +18,9 @@ from ..results.explain import explain_owned
 from ..results.result import Comparison
 from ..results.statistics import Columns, statistics, validation
 from .best_rules import best_rules
-from .cores import Cores, PairTest
+from .cores import Cores
 from .growth import Grower, Theme
+from .pairs import PairTest, may_pair
 
 MOST_CORES = 2  # of one item, so that a fee or a bag cannot fill the list
 _COMMONEST = 2000  # items among which a message looks for the commonest pair
@@ -33,7 +34,7 @@ class Themes:
         self._asked = np.logical_or.reduce([np.zeros(len(vocabulary) + 1, bool), *marks])
         allowed = ~filters.marks("exclude", vocabulary) & ~self._twins() & ((filters.max_size or 2) > 1)
         groups = vocabulary.grouping[0]
-        self.cores = Cores(problem, allowed, marks[0] if marks else self._asked, partial(_may_pair, groups, marks))
+        self.cores = Cores(problem, allowed, marks[0] if marks else self._asked, partial(may_pair, groups, marks))
         self._grower = Grower(problem.database, allowed)
         self._grown: dict[tuple[int, int], Theme] = {}
         self._units = groups if vocabulary.columns else np.arange(len(groups))  # a table's themes explain columns
@@ -122,12 +123,6 @@ class Themes:
         is_rare = best < filters.least_count(database.total)
         also = f"; the highest support is {spell_support(int(best), database.total)}" * is_rare
         return filtered_out(filters, scoring, also) or nothing_beats_chance(kind, scoring, database)
-
-
-def _may_pair(groups: np.ndarray, marks: list[np.ndarray], a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    return np.logical_and.reduce(
-        [groups.take(a) != groups.take(b), *(named.take(a) | named.take(b) for named in marks)]
-    )
 
 
 def _is_explained(units: np.ndarray, within: np.ndarray, spent: list[int], a: np.ndarray, b: np.ndarray) -> np.ndarray:

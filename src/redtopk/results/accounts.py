@@ -28,7 +28,7 @@ class Account:
     n_patterns: int
     n_candidates: int
     validate: Callable[[Database], Columns]
-    explain: Callable[[], tuple[Columns, Comparison]]
+    explain: Callable[[], tuple[Columns, Comparison | None]]
     picked: Candidates | None = None  # if the picks are patterns of the transactions' items
     notes: list[str] = field(default_factory=list)
     computed: bool = True

@@ -15,6 +15,8 @@ from ..measures.surprise import CHANCE
 if TYPE_CHECKING:
     from bitarray import bitarray
 
+    from ..counting.sequences import Matching
+
 Items = tuple[Hashable, ...]
 
 
@@ -166,6 +168,7 @@ class Findings(Sequence[Pick]):
     adjusted_for: tuple[str, ...]  # "size", a column, or both
     is_repetitive: bool  # whether a file's own scores gave the plain top k, or two picks with one tidset
     labels: Sequence[Any] | None  # the user's own ids of the transactions
+    matching: "Matching | None"  # how sequential patterns were counted
 
     def __len__(self) -> int:
         return len(self.picks)

@@ -28,7 +28,7 @@ def summarise(account: Account, data: Data, other: Data | None, ranking: Ranking
     picks = tuple(Pick(rank=rank, **row) for rank, row in enumerate(rows(columns), 1))
 
     notes = [*data.provenance.notes, *_case_note(database), *account.notes]
-    if len(picks) < ranking.k:
+    if len(picks) < ranking.k and not ranking.per_item:
         notes.append(f"asked for {ranking.k:,} picks, but found only {plural(len(picks), 'candidate')}")
     if account.allows_for_chance:
         notes += _chance_note(picks, database)
@@ -57,6 +57,7 @@ def summarise(account: Account, data: Data, other: Data | None, ranking: Ranking
         adjusted_for=data.adjusted_for,
         is_repetitive=account.is_repetitive,
         labels=database.labels,
+        matching=account.picked.database.matching if account.picked and database.sequential else None,
     )
 
 
