@@ -10,6 +10,7 @@ from .candidates.choice import CONDITIONAL, choose
 from .candidates.counted import Candidates
 from .candidates.filters import Filters, narrow, without_single_items
 from .candidates.problem import Problem
+from .candidates.saved import as_matched, is_other_data, other_data_note, scored_anew
 from .candidates.scoring import Scoring, scoring_of
 from .candidates.significance import scoring_for
 from .counting import kind_counted
@@ -31,23 +32,31 @@ def from_patterns(read: PatternFile, data: Data, stages: Stages, notes: list[str
         parsing.refuse(["score_column"], f"scores the itemsets, not their rules; use {option('measure')}")
     is_scored = read.patterns.scores is not None and not is_derived
     scoring = scoring_for(kind, ranking.measure, mined=False, scored=is_scored)
-    patterns = read.patterns.without_repeats(by_score=not scoring)
+    patterns, score_name = read.patterns.without_repeats(by_score=not scoring), read.score_name
+    if run.max_gap is None:
+        data = data._replace(database=as_matched(read, data.database))
+    if is_recounted := is_other_data(read, data.database):
+        notes.append(other_data_note(read, data.provenance.unit))
+        patterns, score_name = patterns if scoring else scored_anew(read, patterns, data.database), "surprise"
 
     def find(data: Data) -> Account:
         candidates, said = Candidates(patterns, data.database, read.origin), notes.copy()
         if not scoring and read.scores_are_supports and not filters.min_size and filters.max_size != 1:
             candidates = without_single_items(candidates, said)
-        candidates = narrow(candidates, filters, said, from_other_data=parsing.skip_unseen)
+        candidates = narrow(candidates, filters, said, from_other_data=parsing.skip_unseen or is_recounted)
         choice = choose(candidates, scoring, ranking, run.monitor, said)
         account = account_of(choice, scoring, len(read.patterns), said, run.monitor)
         account.notes += contradiction(choice.picked(), data.provenance) if stages.has_same_data else []
-        return replace(account, measure=account.measure if scoring else read.score_name, patterns_name=read.origin.name)
+        account.patterns_name, account.computed = read.origin.name, account.computed or is_recounted
+        return account if scoring else replace(account, measure=score_name)
 
     return _unless_size_explains_all(find, data, scoring, stages)
 
 
 def from_transactions(data: Data, stages: Stages) -> tuple[Account, Data]:
     database = data.database
+    if stages.ranking.per_item:
+        return _per_item(data, stages), data
     kind = stages.filters.kind_of_picks(kind_counted(database), database.vocabulary, bool(database.outcome))
     scoring = scoring_for(kind, stages.ranking.measure, mined=True, scored=False)
     assert scoring
@@ -57,6 +66,18 @@ def from_transactions(data: Data, stages: Stages) -> tuple[Account, Data]:
     return _unless_size_explains_all(
         lambda data: method(_problem(data, kind, scoring, stages), stages), data, scoring, stages
     )
+
+
+def _per_item(data: Data, stages: Stages) -> Account:
+    from .models.partners import Partners
+
+    why = f"does not go with {option('per_item')}, which lists pairs by surprise"
+    stages.ranking.refuse(["k", "method", "redundancy", *["measure"] * (stages.ranking.measure != "surprise")], why)
+    stages.filters.refuse(["min_size", "max_size", "max_rhs_size", "fdr"], why)
+    stages.question.refuse(["target"], why)
+    if data.database.sequential:
+        raise UsageError(f"{option('per_item')} needs baskets, and these transactions are: {data.provenance.layout}")
+    return Partners(_problem(data, Kind.RULE, scoring_of("surprise"), stages), stages.ranking.per_item or 1).account()
 
 
 def is_conditional(stages: Stages, sequential: bool = False) -> bool:

@@ -24,6 +24,7 @@ class Options(TypedDict, total=False):
     measure: str | None
     redundancy: str
     productive: bool
+    per_item: int | None
 
     rules: bool
     max_rhs_size: int | None
@@ -58,6 +59,7 @@ class Options(TypedDict, total=False):
     value_column: Name | None
     catalog: Any
     across: Name | None
+    label_column: Name | None
 
     patterns_format: str | None
     score_column: Name | None

@@ -17,10 +17,10 @@ from .progress import TerminalMonitor
 
 @click.group(
     cls=GroupedGroup,
-    params=options(without=["max_candidates"]),
+    params=options(without=["max_candidates", "per_item"]),
     invoke_without_command=True,
     subcommand_metavar="[COMMAND]",
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    context_settings={"max_content_width": 100},
 )
 @click.version_option(__version__, message="%(prog)s %(version)s")
 @click.pass_context
@@ -53,21 +53,22 @@ def command(context: click.Context, /, **values: Any) -> None:
 )
 @click.pass_context
 def mine(context: click.Context, /, **values: Any) -> None:
-    """Pick the k most surprising of all itemsets, rules or journeys, straight from the data.
+    """Find the k best themes, groups or journeys, straight from the data and with no threshold to guess.
 
-    No support threshold is needed: mining stops once nothing that is left could change the picks.
+    Each finding is tested against chance, and is news after those above it.
 
     \b
     Examples:
       redtopk mine -t orders.csv --value-column UnitPrice -o findings.html
-      redtopk mine -t groceries.csv --rules --rhs "whole milk"
+      redtopk mine -t orders.csv --per-item 5 -o together.csv
       redtopk mine -t titanic.csv --target survived=1
-      redtopk mine -t clicks.csv --time-column timestamp --session-gap 30min
+      redtopk mine -t clicks.csv --session-gap 30min
     """
     _run(api.mine, _given(values), context)
 
 
 @command.command(short_help="List the measures, explain one, or get advice.")
+@click.help_option("-h", "--help")
 @click.argument("name", required=False, shell_complete=MEASURE["shell_complete"])
 @click.option("--tolerant/--intolerant", default=None, help="Whether a rule may have a few counter-examples.")
 @click.option("--weight", multiple=True, metavar="CRITERION=W", help="How much a criterion matters. Default: 1 each.")

@@ -31,7 +31,7 @@ MEASURE = {"metavar": "NAME", "shell_complete": _complete_measure}
 
 # fmt: off
 GROUPS: dict[str, list[tuple[str, dict[str, Any], str]]] = {
-    "Most runs need only": [
+    "Input and output": [
         ("-i --patterns", _FILE, "What the miner wrote. Default: standard input."),
         ("-t --transactions", _FILE | {"multiple": True},
          "The baskets, order export, table or log. Required. Repeat it for several files of one kind."),
@@ -41,7 +41,9 @@ GROUPS: dict[str, list[tuple[str, dict[str, Any], str]]] = {
     ],
     "Orders and their worth": [
         ("--value-column", _COLUMN, "The amount of each line, or its unit price. Gives each pick its value."),
-        ("--catalog", _FILE, "A table with a row per item, for --item-column and --across."),
+        ("--per-item", _NUMBER, "List so many partners for every item, in place of the k best findings."),
+        ("--catalog", _FILE, "A table with a row per item. Alone, its names label the ids."),
+        ("--label-column", _COLUMN, "Show this name beside each item's id, from the orders or the catalogue."),
         ("--across", _COLUMN, "Keep patterns whose items all differ in this column, such as a department."),
     ],
     "Tables, and an outcome to explain": [
@@ -119,6 +121,12 @@ GROUPS: dict[str, list[tuple[str, dict[str, Any], str]]] = {
 # fmt: on
 
 
+_MOST_RUNS = {
+    *("patterns", "transactions", "k", "rules", "output", "target", "where", "value_column", "per_item"),
+    *("session_gap", "validate", "column", "verbose"),
+}
+
+
 class GroupedOption(click.Option):
     heading = "Other"
 
@@ -143,17 +151,32 @@ def options(without: Collection[str], hidden: Collection[str] = ()) -> list[clic
     return made
 
 
+def _short_help(context: click.Context, parameter: click.Parameter, is_given: bool) -> None:
+    if is_given and not context.resilient_parsing:
+        context.meta["is_short"] = True
+        click.echo(context.get_help())
+        context.exit()
+
+
 class GroupedCommand(click.Command):
+    def __init__(self, *arguments: Any, **settings: Any) -> None:
+        super().__init__(*arguments, **settings)
+        flag: dict[str, Any] = {"is_flag": True, "is_eager": True, "expose_value": False, "callback": _short_help}
+        self.params.append(click.Option(["-h"], help="Show the options that most runs need.", **flag))
+
     def format_options(self, context: click.Context, formatter: click.HelpFormatter) -> None:
         if isinstance(self, click.Group):
             self.format_commands(context, formatter)
-        sections: dict[str, list[tuple[str, str]]] = {}
+        is_short, sections = context.meta.get("is_short"), dict[str, list[tuple[str, str]]]()
         for parameter in self.get_params(context):
-            if record := parameter.get_help_record(context):
-                sections.setdefault(getattr(parameter, "heading", "Other"), []).append(record)
+            if (record := parameter.get_help_record(context)) and (parameter.name in _MOST_RUNS or not is_short):
+                heading = "Most runs need only" if is_short else getattr(parameter, "heading", "Other")
+                sections.setdefault(heading, []).append(record)
         for heading, records in sections.items():
             with formatter.section(heading):
                 formatter.write_dl(records, col_max=26)
+        if is_short:
+            formatter.write(f"\n`{context.command_path} --help` shows all the options.\n")
 
 
 class GroupedGroup(GroupedCommand, click.Group):

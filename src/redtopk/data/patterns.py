@@ -127,6 +127,18 @@ class Patterns:
         return self.take(np.sort(order[np.unique(first[order], return_index=True)[1]]))
 
 
+class Saved(NamedTuple):
+    """The counts with which one of our own picks was written."""
+
+    line: int
+    support_count: int
+    support: float
+    rows: int | None  # of a group
+    is_lower: bool
+    has_mean: bool
+    max_gap: str | None  # of a mined journey
+
+
 class PatternFile(NamedTuple):
     """Patterns as they were read."""
 
@@ -136,6 +148,7 @@ class PatternFile(NamedTuple):
     notes: list[str]
     is_unterminated: bool  # whether its last line has no end
     misfit: str | None  # the likely cause, if they turn out not to fit the transactions
+    saved: Sequence[Saved] = ()
 
     @property
     def scores_are_supports(self) -> bool:

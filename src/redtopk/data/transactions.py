@@ -33,6 +33,7 @@ class Outcome(NamedTuple):
     column: str
     values: np.ndarray  # of each transaction: a number, or its place among the cases, past the last if it is none
     cases: tuple[Condition, ...] = ()  # none for a number
+    event: str | None = None  # if it is one, in a log
 
 
 @dataclass(repr=False, eq=False)
@@ -69,6 +70,13 @@ class Transactions:
         vocabulary, ids = self.vocabulary.renamed(new_names)
         return replace(self, vocabulary=vocabulary, baskets=self.baskets.mapped(ids))
 
+    def labelled(self, labels: Mapping[str, str]) -> "Transactions":
+        """`85123A` becomes `white heart (85123A)`, so no two merge. The id alone still finds it."""
+        names = {item: f"{label} ({item})" for item, label in labels.items() if label != item}
+        transactions = self.renamed(names)
+        transactions.vocabulary.aliases |= {name: item for item, name in enumerate(self.vocabulary.names)}
+        return transactions
+
     def without_unused(self) -> "Transactions":
         unused = {name: "" for name, occurrences in self.occurrences().items() if not occurrences}
         return self.renamed(unused) if unused else self
@@ -102,6 +110,7 @@ class Provenance:
 
     name: str
     layout: str = ""
+    recipe: Mapping[str, Any] = field(default_factory=dict)  # the options that read such a table with no guess
     unit: str = "basket"  # or row, or sequence
     notes: list[str] = field(default_factory=list)
     schema: Schema = ()

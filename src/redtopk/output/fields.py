@@ -48,6 +48,13 @@ def in_braces(names: Any) -> str:
     return "{" + ",".join(map(str, names)) + "}"
 
 
+def gap(findings: Findings) -> dict[str, Any]:
+    """What it takes to count mined journeys again."""
+    if not (findings.matching and findings.matching.allows_reloads):
+        return {}
+    return {"max_gap": "any" if findings.matching.max_gap is None else findings.matching.max_gap}
+
+
 def flat(findings: Findings, explain: bool) -> list[dict[str, Any]]:
     """The picks as rows of plain values, all with the same columns."""
     used, rows = {name for pick in findings for name in numbers(pick)}, []
@@ -57,7 +64,7 @@ def flat(findings: Findings, explain: bool) -> list[dict[str, Any]]:
             row |= {"lhs": in_braces(pick.parts[0]), "rhs": in_braces(pick.parts[1])}
         if findings.kind is Kind.SEQUENCE:
             row |= {"core": pick.core and "<" + ",".join(in_braces([item]) for item in pick.core) + ">"}
-        row |= {
+        row |= gap(findings) | {
             name: in_braces(steps) for name in ("funnel", "step_seconds") if (steps := getattr(pick, name)) is not None
         }
         if pick.direction:
@@ -81,7 +88,7 @@ def shown(findings: Findings) -> list[tuple[Pick, dict[str, str], dict[str, str]
     if own in names[1:] and findings[0].rows is None:  # the significance appears once, under its own name
         names = [own, *(name for name in names[1:] if name != own)]
     names = [name for name in names if any(row.get(name) is not None for _, row, _ in rows)]
-    names = [name for name in names if name != "gain" or findings.method != "conditional"]
+    names = [name for name in names if name != "gain" or findings.method in ("mas", "mms")]
     headings = {name: _HEADINGS.get(name, name.replace("_", " ")) for name in names} | {
         "significance": findings.measure
     }
@@ -206,7 +213,8 @@ def noun(findings: Findings) -> str:
 
 
 def method(findings: Findings) -> str:
-    return " given those above" if findings.method == "conditional" else f" and {findings.method.upper()}"
+    phrases = {"conditional": " given those above", "per-item": " for each item"}
+    return phrases.get(findings.method, f" and {findings.method.upper()}")
 
 
 def comparison(findings: Findings) -> list[tuple[str, str, str]]:

@@ -33,7 +33,7 @@ def _pick(selection: Findings, pick: Pick, style: Style) -> dict[str, Any]:
     record |= {"lhs": pick.lhs, "rhs": pick.rhs, "sequence": pick.events}
     record |= {"theme": pick.theme, "theme_count": pick.theme_count, "theme_shares": pick.theme_shares}
     record |= {"core": pick.core, "funnel": pick.funnel, "step_seconds": pick.step_seconds}
-    record |= {"outcome": pick.outcome, "direction": pick.direction}
+    record |= fields.gap(selection) | {"outcome": pick.outcome, "direction": pick.direction}
     record |= {"conditions": pick.conditions and [test._asdict() for test in pick.conditions]}
     record |= fields.numbers(pick) | {"validation": pick.validation, "held": pick.held}
     if style.explain:

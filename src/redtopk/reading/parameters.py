@@ -58,6 +58,7 @@ class TransactionOptions(_TextSettings):
     value_column: Name | None = None
     catalog: Any = None
     across: Name | None = None
+    label_column: Name | None = None
 
     def __post_init__(self) -> None:
         self._check_choice("transactions_format", TRANSACTION_FORMATS)

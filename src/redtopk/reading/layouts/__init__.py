@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ...data.errors import InputError, UsageError
 from ...data.schema import Role, Schema
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from ..columns import Rows
     from ..table import Table
 
-_FOR_LONG = ["time_column", "session_gap", "value_column", "across", "count_returns"]
+_FOR_LONG = ["time_column", "session_gap", "value_column", "across", "label_column", "count_returns"]
 _FOR_TABLES = ["item_column", "ignore_column", "column"]
 
 
@@ -80,7 +80,8 @@ def roles_asked(sample: Sample, options: TransactionOptions, uses: Uses, table: 
     ids = [sample.column(name, "id_column") for name in options.id_column]
     ignored = {sample.column(name, "ignore_column") for name in options.ignore_column}
     explaining = {place for place in (*uses.adjusting(sample), uses.target(sample)) if place is not None}
-    aside = {*sample.aside, *ignored, *explaining, *filter(None, [declared.get(Role.QUANTITY)])}
+    label = [sample.column(options.label_column, "label_column")] if options.label_column is not None else []
+    aside = {*label, *sample.aside, *ignored, *explaining, *filter(None, [declared.get(Role.QUANTITY)])}
     return Roles(
         ids=tuple(ids or (place for role, place in declared.items() if role is Role.ID)),
         item=one("item_column", Role.ITEM),
@@ -188,7 +189,7 @@ def read_table(
     if layout.format == "table":
         rows = rows.keep(~rows.are_blank() | options.count_empty)
     rows = draft.settle(rows, provenance.notes)
-    provenance.schema = rows.schema
+    provenance.schema, provenance.recipe = rows.schema, _recipe(table.sample, layout)
     provenance.unit = "row" if layout.format == "table" else "basket" if layout.time is None else "sequence"
 
     def assemble(kept: Rows) -> tuple[Transactions, Rows]:
@@ -196,6 +197,16 @@ def read_table(
         return _unless_unsplit(transactions, table.sample, layout, options), kept
 
     return Records(rows, layout, None if layout.format == "table" else assemble)
+
+
+def _recipe(sample: Sample, layout: Layout) -> dict[str, Any]:
+    recipe: dict[str, Any] = {"transactions_format": layout.format}
+    if layout.format in ("long", "lists") and sample.header:
+        recipe["item_column"] = sample.name(layout.columns[0])
+    if layout.format == "long":
+        recipe["id_column"] = tuple(map(sample.name, layout.ids))
+        recipe["time_column"] = None if layout.time is None else sample.name(layout.time)
+    return recipe
 
 
 def _refuse(options: TransactionOptions, uses: Uses, provenance: Provenance, *more: str) -> None:

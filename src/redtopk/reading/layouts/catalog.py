@@ -4,6 +4,7 @@ from collections import Counter
 
 import numpy as np
 
+from ...data.errors import UsageError
 from ...data.monitor import Monitor
 from ...data.transactions import Provenance, Transactions
 from ...data.vocabulary import fold, name_of
@@ -12,13 +13,14 @@ from ..cells import whole
 from ..columns import Rows
 from ..delimited import csv_table
 from ..headers import sample_text
+from ..names import Hint
 from ..opening import opened
 from ..parameters import Name, TransactionOptions
 
 
 class Catalog:
     def __init__(self, options: TransactionOptions, monitor: Monitor) -> None:
-        wanted = [name for name in (options.item_column, options.across) if isinstance(name, str)]
+        wanted = [name for name in (options.item_column, options.across, options.label_column) if isinstance(name, str)]
         with opened(options.catalog, "catalog", options.encoding, monitor) as given:
             table = given.table
             if given.text:
@@ -31,6 +33,12 @@ class Catalog:
             self.sample = table.sample
             self._rows = Rows.read(table, range(len(table.sample.names)))
         self._columns = [self._cells(column) for column in range(len(self.sample.names))]
+        self._label: Name | None = None
+        if options.item_column is None and options.across is None and options.label_column is None:
+            if not (named := self.sample.proposed(Hint.ITEM_NAME)):
+                wanted = [option(name) for name in ("label_column", "item_column", "across")]
+                raise UsageError(f"{option('catalog')} needs {' or '.join(wanted)} to name one of its columns")
+            self._label = self.sample.name(named[0])
 
     def _cells(self, column: int) -> list[str]:
         cells = self._rows.columns[column]
@@ -42,10 +50,9 @@ class Catalog:
     def text(self) -> str:
         return "\n".join("\n".join(cells) for cells in self._columns)
 
-    def apply(
-        self, transactions: Transactions, level: Name | None, across: Name | None, provenance: Provenance
-    ) -> Transactions:
-        """Rename the items by the column `level`, and group them by the column `across`."""
+    def apply(self, transactions: Transactions, provenance: Provenance, *columns: Name | None) -> Transactions:
+        """Rename the items by the column `level`, group them by `across`, and put `label` before their ids."""
+        level, across, label = columns
         vocabulary = transactions.vocabulary
         spell = fold if vocabulary.ignore_case else str
         items = {spell(name): name for name in vocabulary.names if name not in vocabulary.targets}
@@ -73,6 +80,11 @@ class Catalog:
             return found
 
         vocabulary.groups |= {} if across is None else by_item(across, "across")
+        if label := label or self._label:
+            if level is not None:
+                raise UsageError(f"{option('label_column')} labels ids, so the catalogue cannot rename them too")
+            provenance.layout += f", labelled by {quote(label)} in {self.sample.origin.name}"
+            return transactions.labelled(by_item(label, "label_column"))
         if level is None:
             return transactions
         provenance.layout += f", renamed by {quote(level)} in {self.sample.origin.name}"

@@ -58,6 +58,10 @@ def from_long(
         is_item, amounts = baskets.values != BLANK, _amounts(rows, provenance)
         amounts = None if amounts is None else amounts[order][is_item]
         transactions = Transactions(vocabulary, baskets.keep(is_item).compact(), amounts=amounts)
+    if options.label_column is not None:
+        codes, values, _ = categories(rows, rows.sample.column(options.label_column, "label_column"))
+        usual = zip(vocabulary.names, commonest(items, codes, values, len(vocabulary))[0].tolist(), strict=True)
+        transactions = transactions.labelled({item: values[code] for item, code in usual if code >= 0})
     labels = Labels([Column(key.codes[firsts], key.values) for key in keys])
     return replace(transactions, labels=labels), replace(rows, owners=owners)
 

@@ -42,8 +42,8 @@ class Draft:
         roles = dict.fromkeys(asked.tested, Role.ATTRIBUTE)
         roles |= dict.fromkeys(layout.columns, Role.ATTRIBUTE if layout.format == "table" else Role.ITEM)
         roles |= dict.fromkeys(layout.ids, Role.ID) | ({} if layout.time is None else {layout.time: Role.TIME})
-        if options.across is not None:
-            roles.setdefault(sample.column(options.across, "across"), Role.ATTRIBUTE)
+        for name in filter(options.given, ("across", "label_column")):
+            roles.setdefault(sample.column(getattr(options, name), name), Role.ATTRIBUTE)
         if options.value_column is not None:
             roles[sample.column(options.value_column, "value_column")] = Role.AMOUNT
         self.roles = roles | {place: role for place, role in self._fixed.items() if role is not Role.LEFT_OUT}

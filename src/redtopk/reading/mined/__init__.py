@@ -64,11 +64,15 @@ class PatternInput:
         if not any(map(len, batches)):
             raise NoCandidatesError(f"{given.origin.name}: there are no patterns with items in it")
         patterns = Patterns.concatenate([batch for batch in batches if len(batch)])
+        if builder.first_unseen and patterns.items.reduce(np.maximum, np.arange(patterns.stride)).min() == len(
+            vocabulary
+        ):
+            raise builder.first_unseen
         if patterns.kind is Kind.RULE:
             _refuse_overlapping_sides(patterns, given.origin)
         self._monitor.read(f"{given.origin.name}: {description}: {plural(len(patterns), patterns.kind)}")
         is_cut = bool(given.text and not given.text.is_terminated)
-        return PatternFile(patterns, given.origin, score_name, builder.notes, is_cut, builder.misfit)
+        return PatternFile(patterns, given.origin, score_name, builder.notes, is_cut, builder.misfit, builder.saved)
 
 
 @contextmanager

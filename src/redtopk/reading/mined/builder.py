@@ -9,7 +9,7 @@ import numpy as np
 
 from ...data.csr import CSR, ranges
 from ...data.errors import Origin
-from ...data.patterns import Kind, Patterns
+from ...data.patterns import Kind, Patterns, Saved
 from ...data.vocabulary import BLANK, UNSEEN, Vocabulary, name_of
 from ...data.wording import option, quote, setting
 from ..cells import Numbering
@@ -28,6 +28,8 @@ class Builder:
         self.notes: list[str] = []
         self.misfit: str | None = None  # the likely cause, if the patterns turn out not to fit the transactions
         self.splitter = Splitter(self.vocabulary, options.item_separator) if options.item_separator else None
+        self.saved: list[Saved] = []  # for our own results, which may come from other data
+        self.first_unseen: Exception | None = None
         self._skip_unseen = options.skip_unseen
         self._kind: Kind | None = None
 
@@ -90,7 +92,7 @@ class Builder:
             raise self.origin.error(int(lines[error.position]), error.cause) from None
         if not self._skip_unseen and (unseen := ids.values == UNSEEN).any():
             part = ids.owners()[unseen][0]
-            raise self._unseen(splitter.first_unseen(texts[part]), int(lines[part]))
+            self._unseen(splitter.first_unseen(texts[part]), int(lines[part]))
         return ids
 
     def _look_up(self, parts: list[list[Any]], lines: np.ndarray) -> CSR:
@@ -100,12 +102,15 @@ class Builder:
         names = list(map(name_of, cells))
         found = list(map(self.vocabulary.find, names))
         if not self._skip_unseen and UNSEEN in found:
-            raise self._unseen(names[found.index(UNSEEN)], int(lines[(codes == found.index(UNSEEN)).argmax()]))
+            self._unseen(names[found.index(UNSEEN)], int(lines[(codes == found.index(UNSEEN)).argmax()]))
         ids = CSR.from_sizes(np.array(found, np.int32)[codes], sizes)
         return ids.keep(ids.values != BLANK)
 
-    def _unseen(self, name: str, line: int) -> Exception:
+    def _unseen(self, name: str, line: int) -> None:
         other_data = f"For patterns from other data, give {setting(skip_unseen=True)}"
         why = self.misfit or self.vocabulary.why_unseen(name)
         why = why or f"are these the transactions that were mined? {other_data}"
-        return self.origin.error(line, f"no transaction has the item {quote(name)}: {why}")
+        error = self.origin.error(line, f"no transaction has the item {quote(name)}: {why}")
+        if not self.saved:
+            raise error
+        self.first_unseen = self.first_unseen or error

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
-from ...data.patterns import Kind, Patterns
+from ...data.patterns import Kind, Patterns, Saved
 from ...data.wording import option, quote, quote_all, setting
 from ..cells import as_number, convert, has_decimal_comma, is_blank, number
 from ..names import words
@@ -18,6 +18,7 @@ from .grammars import LHS, RHS, WHOLE
 
 _SUPPORT = ("support", "supp", "sup", "freq", "frequency")
 _SCORES = (*_SUPPORT, "count", "score", "confidence", "lift", "leverage", "conviction", "utility", "surprise")
+_SAVED = ("count", "support", "rows", "direction", "mean", "maxgap")
 _COLUMN_NUMBERS = (
     "the items look like mlxtend's column numbers, since they do not match the transactions. Mine with "
     f"use_colnames=True. If the numbers are the items' names, give {setting(patterns_format='mlxtend')}"
@@ -43,8 +44,9 @@ def read(table: Table, builder: Builder, options: PatternOptions, wants_scores: 
     score = _score_column(sample, is_rule, options, builder.notes) if wants_scores else None
     is_ours = bool(sample.find(["gain"]))  # its supports were counted here, perhaps on other transactions
     claim = None if is_ours else next(iter(sample.find(_SUPPORT)), None)
+    counted = {name: found[0] for name in _SAVED if is_ours and (found := sample.find([name]))}
     name = "" if score is None else str(sample.names[score])
-    return list(_batches(table, columns, score, claim, notation, builder)), name
+    return list(_batches(table, columns, score, claim, counted, notation, builder)), name
 
 
 def _pattern_columns(sample: Sample) -> list[int]:
@@ -82,11 +84,12 @@ def _batches(
     columns: list[int],
     score: int | None,
     claim: int | None,
+    counted: dict[str, int],
     notation: notations.Notation,
     builder: Builder,
 ) -> Iterator[Patterns]:
     origin, to_score, to_claim = table.sample.origin, *(_parser(table.sample, column) for column in (score, claim))
-    wanted = list(dict.fromkeys(column for column in (*columns, score, claim) if column is not None))
+    wanted = list(dict.fromkeys(column for column in (*columns, score, claim, *counted.values()) if column is not None))
     for lines, arrays in table.batches(wanted):
         lists = list(map(to_list, arrays))
         kept = [i for i, cell in enumerate(lists[0]) if not is_blank(cell) or not all(is_blank(c[i]) for c in lists)]
@@ -103,7 +106,20 @@ def _batches(
         claims = scores if claim == score else None
         if claim is not None and claim != score:
             claims = [None if as_number(cell) is None else to_claim(cell) for cell in cells[claim]]
+        if {"count", "support"} <= counted.keys():
+            builder.saved += _saved(table.sample, lines, counted, cells)
         yield builder.from_parsed(patterns, lines, scores, claims)
+
+
+def _saved(sample: Sample, lines: Any, counted: dict[str, int], cells: dict[int, list[Any]]) -> Iterator[Saved]:
+    to_share = _parser(sample, counted["support"])
+    for place, line in enumerate(lines.tolist()):
+        row = {name: cell for name, column in counted.items() if not is_blank(cell := cells[column][place])}
+        count, rows, gap = (as_number(row.get(name, "")) for name in ("count", "rows", "maxgap"))
+        if count is not None and as_number(row.get("support", "")) is not None:
+            max_gap = None if "maxgap" not in row else "any" if gap is None else str(int(gap))
+            size, is_lower = None if rows is None else int(rows), row.get("direction") == "lower"
+            yield Saved(line, int(count), to_share(row["support"]), size, is_lower, "mean" in row, max_gap)
 
 
 def _parser(sample: Sample, column: int | None) -> Callable[[Any], float]:
