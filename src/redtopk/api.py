@@ -1,6 +1,7 @@
 """The stages, put together: transactions and patterns → an account of the picks → findings."""
 
 from dataclasses import fields
+from functools import partial
 from itertools import chain
 from typing import Any, Unpack
 
@@ -35,6 +36,7 @@ def select(
     """
     reading, _, parsing, _, ranking, run = stages = Stages.of({"k": k, "method": method, **options})
     run.refuse(["max_candidates"], "applies only to mining")
+    ranking.refuse(["per_item"], "applies only to mining")
     if ranking.method == CONDITIONAL:
         raise UsageError(f"{setting(method=CONDITIONAL)} finds its own patterns, so it applies only to mining")
     check_inputs(patterns := as_frame(patterns), transactions, reading, run)
@@ -52,9 +54,7 @@ def select(
         rows = (
             None if picked.lines is None or picked.kind is not read.patterns.kind else rows_of(patterns, picked.lines)
         )
-        return Selection.of(
-            _findings(account, data, stages), frame_library(patterns) or frame_library(transactions), rows
-        )
+        return _selection(account, data, stages, frame_library(patterns) or frame_library(transactions), rows)
 
 
 def mine(transactions: Any, k: int = 10, method: str | None = None, **options: Unpack[Options]) -> Selection:
@@ -68,7 +68,19 @@ def mine(transactions: Any, k: int = 10, method: str | None = None, **options: U
         raise UsageError("mine does not run on Spark; mine with Spark's FPGrowth, and select from its patterns")
     check_inputs(None, transactions, reading, run)
     with load(transactions, stages, wishes=Wishes(for_outcome=has_outcome_model(stages))) as data:
-        return Selection.of(_findings(*from_transactions(data, stages), stages), frame_library(transactions))
+        return _selection(*from_transactions(data, stages), stages, frame_library(transactions))
+
+
+def _selection(account: Account, data: Data, stages: Stages, library: str | None, rows: Any = None) -> Selection:
+    findings = _findings(account, data, stages)
+    marker = partial(_marker, findings, data, stages.reading, library)
+    return Selection.of(findings, frame_library=library, picked_rows=rows, make_marker=marker)
+
+
+def _marker(*about: Any) -> Any:
+    from .marking import Marker
+
+    return Marker.of(*about)
 
 
 def _findings(account: Account, data: Data, stages: Stages) -> Findings:

@@ -1,5 +1,6 @@
 """A selection as a pandas or Polars data frame."""
 
+from collections.abc import Sequence
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
@@ -14,12 +15,7 @@ _LIBRARIES = ("pandas", "polars")
 
 def to_frame(selection: Findings, library: str | None, given_library: str | None, given_rows: Any) -> Any:
     """`given_rows` are the picks' rows in the user's frame of patterns."""
-    library = library or given_library or next(filter(find_spec, _LIBRARIES), "pandas")
-    if library not in _LIBRARIES:
-        raise UsageError(f"a data frame comes from pandas or polars, not {quote(library)}")
-    if not find_spec(library):
-        raise RedtopkError(f"to_frame needs {library}: run `pip install {library}`")
-    module = import_module(library)
+    library, module = _imported(library or given_library)
     own = given_rows if library == given_library else None
     rows = fields.flat(selection, explain=True)
     if own is None:
@@ -35,6 +31,29 @@ def to_frame(selection: Findings, library: str | None, given_library: str | None
         if name not in own.columns and name not in ("pattern", "lhs", "rhs")
     }
     return own.assign(**added) if library == "pandas" else own.hstack(module.DataFrame(added))
+
+
+def flags_frame(
+    flags: dict[str, Any], library: str | None, given: Any, keys: Sequence[str], labels: Sequence[Any] | None
+) -> Any:
+    """With the index of the `given` frame, or else with the transactions' own ids, whose columns are the `keys`."""
+    library, module = _imported(library)
+    frame = module.DataFrame(flags)
+    if given is not None or not labels:
+        return frame.set_axis(given.index) if given is not None and library == "pandas" else frame
+    rows = [label if isinstance(label, tuple) else (label,) for label in labels]
+    names = [*map(str, keys or ["id"]), *map("key {}".format, range(len(rows[0]) - max(len(keys), 1)))]
+    ids = module.DataFrame(dict(zip(names, map(list, zip(*rows, strict=True)), strict=True)))
+    return frame.set_axis(ids.set_index(names).index) if library == "pandas" else ids.hstack(frame)
+
+
+def _imported(library: str | None) -> tuple[str, Any]:
+    library = library or next(filter(find_spec, _LIBRARIES), "pandas")
+    if library not in _LIBRARIES:
+        raise UsageError(f"a data frame comes from pandas or polars, not {quote(library)}")
+    if not find_spec(library):
+        raise RedtopkError(f"a data frame needs {library}: run `pip install {library}`")
+    return library, import_module(library)
 
 
 def _items(pick: Pick) -> dict[str, list[Any]]:

@@ -1,7 +1,9 @@
 """What `select` and `mine` return: findings that can show and save themselves."""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from ..data.errors import UsageError
@@ -15,10 +17,22 @@ Path = str | os.PathLike[str]
 class Selection(Findings):
     frame_library: str | None
     picked_rows: Any  # of the user's data frame of patterns
+    make_marker: Callable[[], Callable[[Any], Any]]
 
     @classmethod
-    def of(cls, findings: Findings, frame_library: str | None, picked_rows: Any = None) -> "Selection":
-        return cls(**vars(findings), frame_library=frame_library, picked_rows=picked_rows)
+    def of(cls, findings: Findings, **more: Any) -> "Selection":
+        return cls(**vars(findings), **more)
+
+    @cached_property
+    def marker(self) -> Any:
+        return self.make_marker()
+
+    def transform(self, data: Any) -> Any:
+        """A data frame with a row per transaction of `data`, and a True/False column per pick.
+
+        A group marks all that meet its conditions, and a theme those with two or more of its items.
+        """
+        return self.marker(data)
 
     def render(self, format: str = "text", *, tids: bool = False, explain: bool = True, width: int = 80) -> str:
         """As "text", "table", "csv", "json" or "html". `explain=False` leaves out an explanation that there is."""

@@ -1,12 +1,13 @@
 """From an input to the transactions to study: read it, choose the rows, and add the strata, customers and target."""
 
 from copy import copy
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from ..data.errors import UsageError
 from ..data.monitor import Monitor
-from ..data.schema import by_meaning
+from ..data.schema import Role, by_meaning
 from ..data.transactions import Provenance, Transactions
 from ..data.wording import option, quote_all
 from ..reading import layouts
@@ -21,6 +22,9 @@ if TYPE_CHECKING:
 
 
 _NONE = Wishes()
+_UNNAMED: dict[str, Any] = {"id_column": (), "ignore_column": ()}
+_UNNAMED |= dict.fromkeys(["transactions_format", "item_column", "time_column", "label_column", "session_gap"])
+_OF_CATALOG = ("item_column", "across", "label_column")
 
 
 def prepare(
@@ -43,6 +47,8 @@ def prepare(
         provenance.notes += given.notes
         sample = layouts.sample_of_input(given, for_header, uses)
         own = _without(options, catalog, sample)
+        of_catalog = [None if getattr(own, name) else getattr(options, name) for name in _OF_CATALOG]
+        own = own if wishes.recipe is None else _as_before(own, wishes, sample)
         found = layouts.read(given, sample, own, uses, provenance, evidence, wishes.schema)
     for meaning, names in by_meaning(provenance.schema).items():
         monitor.read(f"{provenance.name}: {meaning}: {quote_all(names, 100)}")
@@ -56,8 +62,7 @@ def prepare(
     provenance.across = "" if options.across is None else str(options.across)
     found = found.with_one_case() if options.ignore_case else found
     if catalog:
-        level, across = (None if getattr(own, name) else getattr(options, name) for name in ("item_column", "across"))
-        found = catalog.apply(found, level, across, provenance)
+        found = catalog.apply(found, provenance, *of_catalog)
     if not question.target or (found.events is None and (found.outcome or found.vocabulary.targets or not len(found))):
         return found
     if found.events is None:
@@ -76,19 +81,27 @@ def _catalog(options: TransactionOptions, monitor: Monitor) -> "Catalog | None":
         return None
     from ..reading.layouts.catalog import Catalog
 
-    if options.item_column is None and options.across is None:
-        raise UsageError(
-            f"{option('catalog')} needs {option('item_column')} or {option('across')} to name one of its columns"
-        )
     return Catalog(options, monitor)
 
 
 def _without(options: TransactionOptions, catalog: "Catalog | None", sample: Sample | None) -> TransactionOptions:
     """The options, less those that name a column of the catalogue and not of the transactions."""
     header, own = sample if sample and sample.header else None, copy(options)
-    for name in ("item_column", "across"):
+    for name in _OF_CATALOG:
         column = getattr(options, name)
         if catalog and (not header or (catalog.has(column) and header.lookup(column) is None)):
             setattr(own, name, None)
             own.column = tuple(pair for pair in own.column if pair[0] != column)
     return own
+
+
+def _as_before(options: TransactionOptions, wishes: Wishes, sample: Sample | None) -> TransactionOptions:
+    """A few new rows may not show the layout. Without the old columns, the input is recognised afresh."""
+    here = [column for column in wishes.schema if sample and sample.lookup(column.name) is not None]
+    recipe, is_table = wishes.recipe or {}, bool(wishes.conditions)
+    if not any(column.role is (Role.ATTRIBUTE if is_table else Role.ITEM) for column in here):
+        return options if not wishes.schema else replace(options, **_UNNAMED)
+    unused = [c.name for c in here if c.role in (Role.LEFT_OUT, Role.ATTRIBUTE) and c.name != options.label_column]
+    tested = {condition.column for condition in wishes.conditions}
+    ignored = tuple(name for name in unused if name not in tested)
+    return replace(options, **{"id_column": (), "ignore_column": ignored, **recipe})

@@ -32,19 +32,31 @@ def as_baskets(log: Transactions, target: str, wishes: Wishes) -> Transactions:
         why = "".join(f"; {why}" for why in [log.vocabulary.why_unseen(value, typed=True)] if why)
         raise InputError(f"{option('target')} {quote(target)}: no sequence has this event{why}")
 
-    events = log.baskets.owners()[log.baskets.values == item]
-    owners, before = log.events.searchsorted(events, "right") - 1, lengths.copy()
-    np.minimum.at(before, owners, events - log.events[owners])
+    events, owners, before = _occurrences(log, item)
     is_case = np.bincount(owners, minlength=len(log)) > 0
     if is_case.all() and not wishes.cases:
         raise InputError(f"{option('target')} {quote(target)} is in every sequence, so there is nothing to explain")
-    log = replace(log, outcome=Outcome(name, (~is_case).view(np.int8), (Condition(name, "=", value),)))
+    log = replace(log, outcome=Outcome(name, (~is_case).view(np.int8), (Condition(name, "=", value),), value))
     others = lengths - np.bincount(owners[log.baskets.sizes[events] == 1], minlength=len(log))
     if (before >= others)[is_case].all():
         return _first_events(log, before)
     # A longer sequence has more occasions for the target, so these are compared by their whole length.
     alike = replace(_first_events(log, _cut_alike(before, others, is_case)), sizes=others)
     return replace(_first_events(log, before), cut_alike=alike)
+
+
+def events_before(log: Transactions, event: str | None) -> Transactions:
+    """Each sequence as the basket of its events before that one, or of all."""
+    return _first_events(log, _occurrences(log, log.vocabulary.find(event or ""))[2])
+
+
+def _occurrences(log: Transactions, item: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Its events, their sequences, and how many events each sequence has before the first."""
+    assert log.events is not None
+    events = log.baskets.owners()[log.baskets.values == item]
+    owners, before = log.events.searchsorted(events, "right") - 1, np.diff(log.events)
+    np.minimum.at(before, owners, events - log.events[owners])
+    return events, owners, before
 
 
 def _first_events(log: Transactions, numbers: np.ndarray) -> Transactions:

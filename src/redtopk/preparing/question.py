@@ -1,9 +1,9 @@
 """What is asked of a table: which rows, which outcome, and what to allow for."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..data.errors import UsageError
 from ..data.schema import Schema
@@ -27,6 +27,7 @@ class Wishes(NamedTuple):
     # Of another table, whose picks are to be counted in this one:
     schema: Schema = ()
     conditions: Collection[Condition] = ()
+    recipe: Mapping[str, Any] | None = None  # to read this one so too, if it has those columns
     outcome: str = ""
     cases: tuple[Condition, ...] | None = None
 

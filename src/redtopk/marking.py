@@ -1,0 +1,95 @@
+"""Which of some new transactions each pick applies to."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .counting.index import Index
+from .counting.sequences import Matching
+from .data.csr import CSR
+from .data.errors import InputError, UsageError
+from .data.monitor import Monitor
+from .data.patterns import Kind, Patterns
+from .data.transactions import Provenance, Transactions
+from .data.wording import quote_all
+from .loading import like
+from .output.frame import flags_frame
+from .preparing import prepare
+from .preparing.question import Question, Wishes
+from .reading.opening import as_frame, frame_library, library_of
+from .reading.parameters import TransactionOptions
+from .results.result import Findings, Pick
+from .results.summary import Data
+
+
+class Mark(NamedTuple):
+    parts: list[list[str]]  # the events of a sequential pattern, or else one list of items
+    needed: int = 0  # how many of those items, if not all
+
+    @classmethod
+    def of(cls, pick: Pick) -> "Mark":
+        if pick.theme and not pick.rhs:
+            return cls([list(map(str, pick.theme))], 2)
+        is_group = pick.rows is not None and pick.lhs
+        return cls([list(map(str, part)) for part in pick.events or [pick.lhs or () if is_group else pick.items]])
+
+
+@dataclass(repr=False, eq=False)
+class Marker:
+    """It holds no transaction, so a fitted model that is stored gives none away."""
+
+    marks: dict[str, Mark]
+    reading: TransactionOptions
+    wishes: Wishes
+    unit: str
+    matching: Matching | None  # for sequential patterns
+    end: str | None  # the event of a log before which the conditions count
+    library: str | None
+
+    @classmethod
+    def of(cls, findings: Findings, data: Data, reading: TransactionOptions, library: str | None) -> "Marker":
+        marks = {pick.pattern: Mark.of(pick) for pick in findings}
+        wishes = like(data, (name for mark in marks.values() for part in mark.parts for name in part))
+        wishes = Wishes(schema=wishes.schema, conditions=wishes.conditions, recipe=data.provenance.recipe)
+        catalog = reading.catalog if reading.item_column or reading.label_column or not reading.across else None
+        reading = replace(reading, column=(), value_column=None, across=None, catalog=catalog)
+        end = data.database.outcome.event if data.database.outcome else None
+        return cls(marks, reading, wishes, data.provenance.unit, findings.matching, end, library)
+
+    def __call__(self, data: Any) -> Any:
+        if library_of(data) == "pyspark":
+            raise UsageError("transform runs on this machine; give it a pandas or Polars frame, as mapInPandas does")
+        frame, provenance = as_frame(data) if frame_library(data) else None, Provenance("data")
+        reading = self.reading if frame is None else replace(self.reading, count_empty=True, sheet=None)
+        found = prepare(data if frame is None else frame, reading, Question(), provenance, Monitor(), self.wishes)
+        self._check(found, provenance)
+        if found.events is not None and not self.matching:
+            from .preparing.logs import events_before
+
+            found = events_before(found, self.end)
+        index = Index(found, by_size=False) if len(found) else None
+        flags = {name: self._flags(index, mark) if index else np.zeros(0, bool) for name, mark in self.marks.items()}
+        keys: Sequence[str] = provenance.recipe.get("id_column", ())
+        return flags_frame(flags, frame_library(data) or self.library, None if keys else frame, keys, found.labels)
+
+    def _check(self, found: Transactions, provenance: Provenance) -> None:
+        """Otherwise every flag would be False, and look like an answer."""
+        columns = dict.fromkeys(condition.column for condition in self.wishes.conditions)
+        if lacking := [name for name in columns if name not in [column.name for column in provenance.schema]]:
+            raise InputError(f"{provenance.name} lacks what the picks test: {quote_all(lacking)}")
+        if len(found.vocabulary) and provenance.unit != self.unit:
+            raise InputError(f"the picks are about {self.unit}s, and {provenance.name} is: {provenance.layout}")
+
+    def _flags(self, index: Index, mark: Mark) -> np.ndarray:
+        absent = len(index.vocabulary)
+        parts = [
+            [absent if (item := index.vocabulary.find(name)) < 0 else item for name in part] for part in mark.parts
+        ]
+        if not self.matching:
+            met = np.bincount(index.postings.take(np.array(parts[0])).values, minlength=len(index.baskets))
+            return met >= (mark.needed or len(parts[0]))
+        codes = [place * (absent + 1) + item for place, part in enumerate(parts) for item in part]
+        pattern = Patterns(Kind.SEQUENCE, index.vocabulary, CSR.from_lists([codes]).as_sets())
+        return index.flags(index.matched(self.matching).tidsets(pattern).bitsets(np.array([0])))
