@@ -1,7 +1,7 @@
 """The eight criteria of Lenca, Meyer, Vaillant and Lallich, and where each of their twenty measures stands.
 
 The rows for lift and bayes-factor are the paper's. In the others, the first six criteria follow from the formulas,
-as the tests show, and the last two are model-labelled.
+as the tests show, and the last two are model-labelled: a language model judged them.
 """
 
 from typing import NamedTuple
