@@ -118,3 +118,7 @@ class Provenance:
     across: str = ""  # the column whose groups no pattern may repeat
     blank: int = 0  # lines that were not counted
     returns: int = 0  # rows that were not purchases
+    n_rows: int = 0  # of a table
+    n_left_out: int = 0  # of those, for any reason
+    keys: tuple[str, ...] = ()  # the columns that gather rows into a transaction, as messages quote them
+    session_gap: str = ""  # the pause that ends a sequence

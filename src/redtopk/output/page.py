@@ -1,43 +1,51 @@
-"""One self-contained HTML page. Its charts are HTML too, so names in them stay text and reflow on a phone."""
+"""One self-contained HTML page, from the template for the kind of findings. Names in its pictures stay text."""
 
+import math
 import os
-from importlib.resources import files
+import re
+from collections.abc import Callable
+from typing import Any
 
 import jinja2
 from markupsafe import Markup
 
 from .. import __version__
+from ..data.patterns import Kind
 from ..data.schema import by_meaning
 from ..data.wording import plural, printable
 from ..measures.formulas import MEASURES
 from ..measures.surprise import CHANCE
 from ..results.explain import SIMILAR
 from ..results.result import Findings, Pick
-from . import Style, fields, sentences
+from . import Style, fields, sentences, step_map
 
-_CHARTED = 20  # picks
+_QUOTED = re.compile(r"""(?<!\w)('.*?'|".*?")(?!\w)""")
 
 
 def render(findings: Findings, style: Style) -> str:
     environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
-    charted = findings[:_CHARTED]
-    return environment.from_string(files(__package__).joinpath("page.html").read_text(encoding="utf-8")).render(
+    environment.globals.update(
         findings=findings,
-        title=style.title or f"{plural(len(findings), 'finding')} in {os.path.basename(findings.provenance.name)}",
+        firm=[pick for pick in findings if not _is_doubtful(pick)],
+        doubtful=[pick for pick in findings if _is_doubtful(pick)],
+        title=style.title,
+        file_name=os.path.basename(findings.provenance.name),
         command=style.command,
-        unit=findings.provenance.unit,
-        sentence=lambda pick: _sentence(findings, pick),
-        charted=charted,
-        longest=max(max(pick.count, pick.expected or 0) for pick in charted),
-        item_map=_item_map(list(charted)),
+        unit=sentences.unit(findings),
         meaning=MEASURES[findings.measure].meaning if findings.computed else None,
         columns=by_meaning(findings.schema),
+        say=lambda sentence, *pick: _with_names(sentence, findings, *pick),
+        with_quotes=lambda text: _isolated(_QUOTED.split(printable(text)), "<bdi>{}</bdi>"),
+        axis=Axis,
+        partners=_partners,
+        step_map=step_map,
         fields=fields,
         sentences=sentences,
         plural=plural,
@@ -45,22 +53,50 @@ def render(findings: Findings, style: Style) -> str:
         similar=SIMILAR,
         version=__version__,
     )
+    return environment.get_template(f"{_template(findings)}.html").render()
 
 
-def _sentence(findings: Findings, pick: Pick) -> Markup:
-    """With the names in bold. NUL marks them, which `printable` leaves in no user's text."""
-    pieces = sentences.finding(findings, pick, lambda name: f"\0{printable(name)}\0").split("\0")
-    return Markup().join(Markup("<b>{}</b>").format(piece) if i % 2 else piece for i, piece in enumerate(pieces))
+def _template(findings: Findings) -> str:
+    if findings.method == "per-item":
+        return "partners"
+    if findings[0].direction:
+        return "outcomes"
+    if findings.method != "conditional":
+        return "patterns"
+    return {Kind.ITEMSET: "themes", Kind.RULE: "rules", Kind.SEQUENCE: "journeys"}[findings.kind]
 
 
-def _item_map(picks: list[Pick]) -> dict[str, dict[int, str]]:
-    """For each item, its role in each pick by rank: given, then, or a companion."""
-    roles: dict[str, dict[int, str]] = {}
-    for pick in picks:
-        for place, part in enumerate(pick.parts):
-            for name in part:
-                roles.setdefault(name, {})[pick.rank] = "then" if 0 < place == len(pick.parts) - 1 else "given"
-    for pick in picks:
-        for item, _ in fields.further_items(pick):
-            roles.get(str(item), {})[pick.rank] = "with"
-    return roles
+def _is_doubtful(pick: Pick) -> bool:
+    """Holding on other data settles it."""
+    return pick.could_be_chance and not pick.held
+
+
+def _with_names(sentence: Callable[..., str], *arguments: Any) -> Markup:
+    """NUL marks the names, and `printable` leaves it in no user's text."""
+    pieces = sentence(*arguments, lambda name: f"\0{printable(name)}\0").split("\0")
+    return _isolated(pieces, '<bdi class="name">{}</bdi>')
+
+
+def _isolated(pieces: list[str], element: str) -> Markup:
+    """Every second piece is a name. On its own, one that runs right to left cannot reorder the words around it."""
+    return Markup().join(Markup(element).format(piece) if i % 2 else piece for i, piece in enumerate(pieces))
+
+
+def _partners(findings: Findings) -> dict[str, list[Pick]]:
+    by_item: dict[str, list[Pick]] = {}
+    for pick in findings:
+        by_item.setdefault(pick.parts[0][0], []).append(pick)
+    return by_item
+
+
+class Axis:
+    """One scale for all the groups. It includes zero, and ends on round numbers."""
+
+    def __init__(self, findings: Findings) -> None:
+        values = [0.0, *(value for pick in findings for value in sentences.estimate(pick) if math.isfinite(value))]
+        step = 10 ** math.floor(math.log10(max(values) - min(values) or 1))
+        self.low, self.high = math.floor(min(values) / step) * step, math.ceil(max(values) / step) * step or step
+
+    def place(self, value: float) -> float:
+        """In percent of the width."""
+        return round(100 * (value - self.low) / (self.high - self.low), 1) if math.isfinite(value) else 0

@@ -34,6 +34,7 @@ def from_records(records: Records, question: Question, provenance: Provenance, w
         transactions = from_attributes(rows, records.layout, places, wishes, provenance)
     if not len(transactions):
         return transactions
+    provenance.n_rows, provenance.n_left_out = len(records.rows), len(records.rows) - len(rows)
     for place in question.strata(rows.sample):
         groups = per_transaction(_groups(rows, place, provenance), rows, place, "adjust", provenance.unit)
         groups = np.unique(groups, return_inverse=True)[1]

@@ -33,6 +33,7 @@ def from_long(
         _set_groups(vocabulary, items, rows, rows.sample.column(options.across, "across"), provenance)
     assert rows.owners is not None
     (owners, firsts), keys = _in_order_of_appearance(rows.owners), [rows.columns[place] for place in layout.ids]
+    provenance.keys = tuple(map(rows.title, layout.ids))
 
     if layout.time is not None:
         from ..times import duration, moments
@@ -43,7 +44,7 @@ def from_long(
             if not per_second and times.min() > 1e4:  # seconds that are no Unix time start near 0
                 doubt = f"{option('session_gap')} needs to know the unit of the times in {rows.title(layout.time)}"
                 raise rows.error(times > 0, f"{doubt}. Write ISO dates, or Unix seconds or milliseconds")
-            per_second = per_second or 1
+            per_second, provenance.session_gap = per_second or 1, str(options.session_gap)
             gap, keys = duration(options.session_gap, "session_gap") * per_second, [*keys, rows.columns[layout.time]]
         transactions, firsts, owners = as_sequences(vocabulary, items, owners, times, gap, per_second=per_second)
         if 20 * (len(rows) - len(transactions.baskets)) >= len(rows):
