@@ -47,7 +47,7 @@ def test_a_theme_is_named_in_full_with_its_customers_and_sales():
     text = text_of(redtopk.mine(frame, 1, value_column="amount").render("html"))
     assert "gin + tonic + lime (80%)" in text
     assert "Together in 50 baskets (25 customers): 4.0 times as often as chance." in text
-    assert "sales in those baskets came to 300, of which 225 is beyond chance" in text
+    assert "sales together: 300, of which 225 is beyond chance" in text
 
 
 def test_a_lower_group_does_not_read_as_a_rule_for_the_outcome():

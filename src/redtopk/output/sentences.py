@@ -148,9 +148,9 @@ def chance(findings: Findings, name: Name = printable) -> str:
     return f"Chance is what unrelated items would give, in {unit(findings)}s {among}."
 
 
-def sales(findings: Findings, pick: Pick) -> str:
+def sales(pick: Pick) -> str:
     assert pick.value is not None
-    text = f"Their sales in those {unit(findings)}s came to {_amount(pick.value)}"
+    text = f"Their sales together: {_amount(pick.value)}"
     if pick.excess_value is None or pick.excess_value <= 0:
         return f"{text}."
     return f"{text}, of which {_amount(pick.excess_value)} is beyond chance."

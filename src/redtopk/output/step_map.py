@@ -30,7 +30,9 @@ def draw(picks: Sequence[Pick]) -> StepMap:
         for step in pairwise(", ".join(part) for part in pick.parts):
             ranks.setdefault(step, pick.rank)
     events = _in_order(list(ranks))
-    return StepMap(events, [_arrow(events.index(a), events.index(b), rank) for (a, b), rank in ranks.items()])
+    places = [(events.index(a), events.index(b), rank) for (a, b), rank in ranks.items()]
+    longest = max([4, *(abs(end - start) for start, end, _ in places)])
+    return StepMap(events, [_arrow(*place, longest) for place in places])
 
 
 def _in_order(steps: list[tuple[str, str]]) -> list[str]:
@@ -54,7 +56,7 @@ def _postorder(event: str, steps: list[tuple[str, str]], finished: list[str]) ->
     return finished
 
 
-def _arrow(start: int, end: int, rank: int) -> Arrow:
+def _arrow(start: int, end: int, rank: int, longest: int) -> Arrow:
     middle = WIDTH / 2
     if end == start + 1:
         top, tip = start * PITCH + BOX_HEIGHT, end * PITCH
@@ -64,6 +66,6 @@ def _arrow(start: int, end: int, rank: int) -> Arrow:
     side = 1 if end > start else -1
     # An arrow leaves a box nearer to where it goes than others arrive, so that the two do not meet.
     first, last = start * PITCH + BOX_HEIGHT / 2 + 6 * side, end * PITCH + BOX_HEIGHT / 2 - 6 * side
-    edge, reach = middle + side * BOX_WIDTH / 2, side * (100 - 90 / max(abs(end - start), 1.5))
+    edge, reach = middle + side * BOX_WIDTH / 2, side * (12 + 92 * abs(end - start) / longest)
     line = f"M{edge} {first}C{edge + reach} {first} {edge + reach} {last} {edge + 7 * side} {last}"
     return Arrow(line, f"M{edge} {last}l{8 * side} -5v10z", edge + 0.76 * reach, (first + last) / 2, rank, side < 0)
