@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from .counting import items_of
 from .counting.index import Index
 from .counting.sequences import Matching
 from .data.csr import CSR
@@ -13,7 +14,7 @@ from .data.errors import InputError, UsageError
 from .data.monitor import Monitor
 from .data.patterns import Kind, Patterns
 from .data.transactions import Provenance, Transactions
-from .data.wording import quote_all
+from .data.wording import quote
 from .loading import like
 from .output.frame import flags_frame
 from .preparing import prepare
@@ -53,8 +54,14 @@ class Marker:
         marks = {pick.pattern: Mark.of(pick) for pick in findings}
         wishes = like(data, (name for mark in marks.values() for part in mark.parts for name in part))
         wishes = Wishes(schema=wishes.schema, conditions=wishes.conditions, recipe=data.provenance.recipe)
-        catalog = reading.catalog if reading.item_column or reading.label_column or not reading.across else None
-        reading = replace(reading, column=(), value_column=None, across=None, catalog=catalog)
+        # New rows are matched by id, as their labels may have changed. So a catalogue is needed only to rename.
+        vocabulary = items_of(data.database)
+        names = vocabulary.names
+        ids = {names[item]: alias for alias, item in vocabulary.aliases.items() if names[item].endswith(f" ({alias})")}
+        for pattern, mark in marks.items():
+            marks[pattern] = mark._replace(parts=[[ids.get(name, name) for name in part] for part in mark.parts])
+        catalog = None if reading.item_column is None else reading.catalog
+        reading = replace(reading, column=(), value_column=None, across=None, label_column=None, catalog=catalog)
         end = data.database.outcome.event if data.database.outcome else None
         return cls(marks, reading, wishes, data.provenance.unit, findings.matching, end, library)
 
@@ -62,8 +69,12 @@ class Marker:
         if library_of(data) == "pyspark":
             raise UsageError("transform runs on this machine; give it a pandas or Polars frame, as mapInPandas does")
         frame, provenance = as_frame(data) if frame_library(data) else None, Provenance("data")
+        library = frame_library(data) or self.library
+        if frame is not None and not len(frame):
+            return flags_frame(dict.fromkeys(self.marks, np.zeros(0, bool)), library, frame, (), None)
         reading = self.reading if frame is None else replace(self.reading, count_empty=True, sheet=None)
-        found = prepare(data if frame is None else frame, reading, Question(), provenance, Monitor(), self.wishes)
+        given = data if frame is None else self._tested(frame)
+        found = prepare(given, reading, Question(), provenance, Monitor(), self.wishes)
         self._check(found, provenance)
         if found.events is not None and not self.matching:
             from .preparing.logs import events_before
@@ -72,13 +83,24 @@ class Marker:
         index = Index(found, by_size=False) if len(found) else None
         flags = {name: self._flags(index, mark) if index else np.zeros(0, bool) for name, mark in self.marks.items()}
         keys: Sequence[str] = provenance.recipe.get("id_column", ())
-        return flags_frame(flags, frame_library(data) or self.library, None if keys else frame, keys, found.labels)
+        if reading.session_gap is not None and provenance.recipe.get("time_column"):
+            keys = [*keys, provenance.recipe["time_column"]]
+        return flags_frame(flags, library, None if keys else frame, keys, found.labels)
+
+    def _tested(self, frame: Any) -> Any:
+        """Without the other columns and the index, which could be taken for something or be unreadable."""
+        names = {condition.column for condition in self.wishes.conditions}
+        columns = [column for column in frame.columns if str(column) in names]
+        if not names or len(columns) != len(names) or self.reading.id_column:
+            return frame
+        return frame[columns].reset_index(drop=True) if frame_library(frame) == "pandas" else frame[columns]
 
     def _check(self, found: Transactions, provenance: Provenance) -> None:
         """Otherwise every flag would be False, and look like an answer."""
-        columns = dict.fromkeys(condition.column for condition in self.wishes.conditions)
-        if lacking := [name for name in columns if name not in [column.name for column in provenance.schema]]:
-            raise InputError(f"{provenance.name} lacks what the picks test: {quote_all(lacking)}")
+        before, now = ((recipe or {}).get("item_column") for recipe in (self.wishes.recipe, provenance.recipe))
+        names = (name for mark in self.marks.values() for part in mark.parts for name in part)
+        if before and now and before != now and all(found.vocabulary.find(name) < 0 for name in names):
+            raise InputError(f"{provenance.name} lacks the column of the picks' items: {quote(before)}")
         if len(found.vocabulary) and provenance.unit != self.unit:
             raise InputError(f"the picks are about {self.unit}s, and {provenance.name} is: {provenance.layout}")
 

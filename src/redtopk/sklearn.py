@@ -36,11 +36,18 @@ class PickTransformer(base.TransformerMixin, base.BaseEstimator):  # type: ignor
             rows, options["target"] = _with_column(rows, name, values), name
         selection = mine(rows, self.k, **options)
         self.marker_, self.findings_ = selection.marker, repr(selection)
+        self.__dict__.pop("feature_names_in_", None)
+        self.n_features_in_ = len(rows.columns) - (y is not None)
+        if frame_library(X) and all(isinstance(name, str) for name in rows.columns):
+            self.feature_names_in_ = np.array(list(rows.columns)[: self.n_features_in_], object)
         return self
 
     def transform(self, X: Any) -> np.ndarray:
         validation.check_is_fitted(self)
-        flags = self.marker_(rows := _as_table(X)).to_numpy()
+        rows = _as_table(X)
+        if not frame_library(X) and len(rows.columns) != self.n_features_in_:
+            raise ValueError(f"X has {len(rows.columns)} features, but the fit had {self.n_features_in_}")
+        flags = self.marker_(rows).to_numpy()
         if flags.shape != (len(rows), len(self.marker_.marks)):
             raise ValueError("X must have a row per transaction; for a row per order and item, use Selection.transform")
         return flags

@@ -38,11 +38,13 @@ def flags_frame(
 ) -> Any:
     """With the index of the `given` frame, or else with the transactions' own ids, whose columns are the `keys`."""
     library, module = _imported(library)
+    if given is not None and library == "pandas":
+        return module.DataFrame(flags, index=given.index)
     frame = module.DataFrame(flags)
     if given is not None or not labels:
-        return frame.set_axis(given.index) if given is not None and library == "pandas" else frame
+        return frame
     rows = [label if isinstance(label, tuple) else (label,) for label in labels]
-    names = [*map(str, keys or ["id"]), *map("key {}".format, range(len(rows[0]) - max(len(keys), 1)))]
+    names = list(map(str, keys)) or ["id", *(f"id {place + 1}" for place in range(1, len(rows[0])))]
     ids = module.DataFrame(dict(zip(names, map(list, zip(*rows, strict=True)), strict=True)))
     return frame.set_axis(ids.set_index(names).index) if library == "pandas" else ids.hstack(frame)
 

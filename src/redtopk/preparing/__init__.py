@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from ..data.errors import UsageError
+from ..data.errors import InputError, UsageError
 from ..data.monitor import Monitor
 from ..data.schema import Role, by_meaning
 from ..data.transactions import Provenance, Transactions
@@ -46,6 +46,8 @@ def prepare(
         provenance.name = given.origin.name
         provenance.notes += given.notes
         sample = layouts.sample_of_input(given, for_header, uses)
+        if wishes.recipe is not None:
+            _check_tested(wishes, sample, provenance.name)
         own = _without(options, catalog, sample)
         of_catalog = [None if getattr(own, name) else getattr(options, name) for name in _OF_CATALOG]
         own = own if wishes.recipe is None else _as_before(own, wishes, sample)
@@ -61,7 +63,7 @@ def prepare(
         provenance.unit = "sequence"
     provenance.across = "" if options.across is None else str(options.across)
     found = found.with_one_case() if options.ignore_case else found
-    if catalog:
+    if catalog and (wishes.recipe is None or catalog.knows_any(found)):  # a few new rows may have only new items
         found = catalog.apply(found, provenance, *of_catalog)
     if not question.target or (found.events is None and (found.outcome or found.vocabulary.targets or not len(found))):
         return found
@@ -95,13 +97,19 @@ def _without(options: TransactionOptions, catalog: "Catalog | None", sample: Sam
     return own
 
 
+def _check_tested(wishes: Wishes, sample: Sample | None, name: str) -> None:
+    tested = dict.fromkeys(condition.column for condition in wishes.conditions)
+    if lacking := [column for column in tested if not sample or column not in sample.titles]:
+        raise InputError(f"{name} lacks what the picks test: {quote_all(lacking)}")
+
+
 def _as_before(options: TransactionOptions, wishes: Wishes, sample: Sample | None) -> TransactionOptions:
     """A few new rows may not show the layout. Without the old columns, the input is recognised afresh."""
     here = [column for column in wishes.schema if sample and sample.lookup(column.name) is not None]
     recipe, is_table = wishes.recipe or {}, bool(wishes.conditions)
     if not any(column.role is (Role.ATTRIBUTE if is_table else Role.ITEM) for column in here):
         return options if not wishes.schema else replace(options, **_UNNAMED)
-    unused = [c.name for c in here if c.role in (Role.LEFT_OUT, Role.ATTRIBUTE) and c.name != options.label_column]
+    unused = [c.name for c in here if c.role in (Role.LEFT_OUT, Role.ATTRIBUTE)]
     tested = {condition.column for condition in wishes.conditions}
     ignored = tuple(name for name in unused if name not in tested)
     return replace(options, **{"id_column": (), "ignore_column": ignored, **recipe})

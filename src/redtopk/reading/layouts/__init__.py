@@ -17,7 +17,7 @@ from ..sample import Sample
 from ..separators import describe
 from ..source import Source
 from . import baskets, spmf
-from .recognition import WORDS, Layout, packing, recognise
+from .recognition import WORDS, Layout, Strength, packing, recognise
 from .roles import Evidence, Roles, has_usual_names
 
 if TYPE_CHECKING:
@@ -117,7 +117,11 @@ def read(
         raise given.origin.error(None, "there are no transactions in it")
 
     asked = roles_asked(sample, options, uses, given.table)
-    layout = _log_with_target(sample, options, uses, asked, evidence) or recognise(sample, options, asked, evidence)
+    layout = (
+        _known_table(sample, options, asked, known)
+        or _log_with_target(sample, options, uses, asked, evidence)
+        or recognise(sample, options, asked, evidence)
+    )
     if layout.format == "onehot" and any(meaning is Role.ATTRIBUTE for _, meaning in options.column):
         layout = recognise(sample, replace(options, transactions_format="table"), asked, evidence)
     provenance.layout = describe_layout(given, sample, layout)
@@ -144,6 +148,14 @@ def read(
         sample.skip = sample.top
         layout = layout._replace(columns=tuple(c for c in range(len(sample.names)) if c not in layout.ids))
     return read_table(table, layout, options, asked, provenance, known)
+
+
+def _known_table(sample: Sample, options: TransactionOptions, asked: Roles, known: Schema) -> Layout | None:
+    """In a few rows, an attribute may look like the rows' ids."""
+    names = {column.name for column in known if column.role is Role.ATTRIBUTE}
+    columns = tuple(place for place, title in enumerate(sample.titles) if title in names and place not in asked.aside)
+    is_known = options.transactions_format == "table" and columns and sample.is_even
+    return Layout("table", Strength.EVIDENT, asked.ids, columns) if is_known else None
 
 
 def _log_with_target(

@@ -17,6 +17,8 @@ from ..names import Hint
 from ..opening import opened
 from ..parameters import Name, TransactionOptions
 
+_NAMES = ("name", "title", "label")  # among orders, these could be anyone's
+
 
 class Catalog:
     def __init__(self, options: TransactionOptions, monitor: Monitor) -> None:
@@ -35,7 +37,8 @@ class Catalog:
         self._columns = [self._cells(column) for column in range(len(self.sample.names))]
         self._label: Name | None = None
         if options.item_column is None and options.across is None and options.label_column is None:
-            if not (named := self.sample.proposed(Hint.ITEM_NAME)):
+            plain = [column for column, key in enumerate(self.sample.keys) if key in _NAMES]
+            if not (named := self.sample.proposed(Hint.ITEM_NAME) or plain):
                 wanted = [option(name) for name in ("label_column", "item_column", "across")]
                 raise UsageError(f"{option('catalog')} needs {' or '.join(wanted)} to name one of its columns")
             self._label = self.sample.name(named[0])
@@ -49,6 +52,9 @@ class Catalog:
 
     def text(self) -> str:
         return "\n".join("\n".join(cells) for cells in self._columns)
+
+    def knows_any(self, transactions: Transactions) -> bool:
+        return any(transactions.vocabulary.find(cell) >= 0 for cells in self._columns for cell in cells)
 
     def apply(self, transactions: Transactions, provenance: Provenance, *columns: Name | None) -> Transactions:
         """Rename the items by the column `level`, group them by `across`, and put `label` before their ids."""

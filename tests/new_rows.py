@@ -1,0 +1,53 @@
+"""Data with planted findings, and the flags that plain pandas and sets give."""
+
+import numpy as np
+import pandas as pd
+
+
+def customers(n=800, seed=0):
+    rng = np.random.default_rng(seed)
+    table = pd.DataFrame(
+        {
+            "plan": pd.Categorical(rng.choice(["basic", "plus", "pro"], n)),
+            "age": np.where(rng.random(n) < 0.15, np.nan, rng.integers(18, 80, n)),
+            "joined": pd.Timestamp("2020-01-01") + pd.to_timedelta(rng.integers(0, 900, n), "D"),
+            "paper": rng.random(n) < 0.4,
+            "branch": rng.choice(["007", "7", "A1", "B2"], n),
+            "uses": rng.choice(["tv;web", "web", "tv", "phone;web", "phone;tv", "phone", "phone;tv;web"], n),
+        }
+    )
+    risks = [table.plan == "pro", table.age.isna(), table.age > 60, table.joined > "2021-06-01", table.paper]
+    risks += [table.branch == "007", table.uses.str.contains("tv")]
+    return table.assign(churn=np.where(sum(risks) + rng.normal(0, 0.2, n) > 2.5, "yes", "no"))
+
+
+def meets(table, pick):
+    flags = np.ones(len(table), bool)
+    for column, operator, value in pick.conditions:
+        cells = table[column]
+        if operator == "is missing":
+            met = cells.isna()
+        elif operator in ("=", "has"):
+            met = [str(value).lower() in str(cell).lower().split(";") for cell in cells]
+        else:
+            met = cells > value if operator == ">" else cells <= value
+        flags &= np.asarray(met, bool)
+    return flags.tolist()
+
+
+def baskets(n=400, seed=0):
+    rng = np.random.default_rng(seed)
+    themes = [["tea", "milk", "sugar", "cup"], ["nails", "hammer", "saw"], ["pen", "ink"]]
+    return [
+        [item for theme in themes if rng.random() < 0.25 for item in theme if rng.random() < 0.85]
+        + [f"other{i}" for i in rng.choice(30, 2, replace=False)]
+        for _ in range(n)
+    ]
+
+
+def has(basket, pick):
+    return len({*basket} & {*pick.theme}) >= 2 if pick.theme and not pick.rhs else {*pick.items} <= {*basket}
+
+
+def orders(rows):
+    return pd.DataFrame([(f"o{i}", item) for i, row in enumerate(rows) for item in row], columns=["order_id", "item"])
