@@ -99,6 +99,12 @@ class Speed:
         header = ["Baskets", "`mine`", "`mine --rules`", "`mine --measure support`"]
         table([*header, *(f"`{path} mine`" for path in releases)], rows())
 
+    def partners(self) -> None:
+        mine = [*MINE, self._files["online-retail.csv"]]
+        plain, lists = race(self._repeat, mine, [*mine, "--per-item", 5, "-o", self._files.scratch / "together.csv"])
+        rows = [["online-retail.csv", plain, lists.against(plain)]]
+        table(["Baskets", "`mine`", "`mine --per-item 5 -o together.csv`"], rows)
+
     def miners(self) -> None:
         mined = self._files.scratch / "mined.txt"
 
