@@ -77,14 +77,14 @@ class Truth:
         rows = self.rows(sum(parts, ()))
         return deviance(len(rows), self.expected(parts)) / self.design_effect(rows)
 
-    def p_chance(self, parts):
+    def p_chance(self, parts, possible=None):
         rows, size, m = self.rows(sum(parts, ())), sum(map(len, parts)), len(self.items)
         exponents = []
         for expected, trials in self.splits(parts):
             o, e = len(rows) / trials, expected / trials
             rest = (1 - o) * math.log((1 - o) / (1 - e)) if e < o < 1 else 0
             exponents.append(trials * (o * math.log(o / e) + rest) if o > e else 0)
-        possible = math.comb(m, size) * (1 if len(parts) == 1 else size)
+        possible = possible or math.comb(m, size) * (1 if len(parts) == 1 else size)
         return min(possible * 2 ** (size - 1) * math.exp(-min(exponents) / self.design_effect(rows)), 1)
 
     def value(self, parts):

@@ -36,7 +36,7 @@ def test_notes_go_to_stderr(run, example):
 
 def test_help_and_version(run):
     assert "Examples:" in run("--help").out
-    assert "Filters:" in run("mine", "-h").out
+    assert "Filters:" in run("mine", "--help").out
     assert run("--version").out == f"redtopk {redtopk.__version__}\n"
 
 
