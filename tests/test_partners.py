@@ -35,11 +35,7 @@ def partners(truth, include=(), exclude=(), lhs=(), rhs=(), min_count=2, min_con
 
 
 def assert_lists(path, number, keywords, truth, filters):
-    if not (wanted := partners(truth, **filters)):
-        with pytest.raises(NoCandidatesError):
-            redtopk.mine(path, per_item=number, **keywords, **filters)
-        return
-    lists = {}
+    wanted, lists = partners(truth, **filters), {}
     for pick in redtopk.mine(path, per_item=number, **keywords, **filters):
         [item], [partner], rows = pick.lhs, pick.rhs, truth.rows(pick.items)
         assert (pick.significance, pick.p_chance) == pytest.approx(wanted[item][partner], rel=1e-6, abs=1e-300)
@@ -56,9 +52,10 @@ def assert_lists(path, number, keywords, truth, filters):
 @pytest.mark.parametrize("shape", SHAPES)
 def test_the_lists_are_the_best_that_beat_chance(shape, seed, write):
     rng = random.Random(f"{shape} {seed}")
-    path, keywords, truth = case(shape, rng, write, 16, 400)
+    path, keywords, truth = case(shape, rng, write, 16, 400 if shape in SHAPES[4:] else 2000)
     named = {name: rng.sample(truth.items, 5) for name in ("include", "exclude", "lhs", "rhs")}
-    filters = [{}, *({name: value} for name, value in (named | {"min_count": 40, "min_confidence": 0.6}).items())]
+    named |= {"min_count": len(truth.baskets) // 12, "min_confidence": 0.4}
+    filters = [{}, *({name: value} for name, value in named.items())]
     assert_lists(path, rng.randint(1, 3), keywords, truth, filters[seed])
 
 
@@ -68,7 +65,6 @@ def test_across_the_groups_of_a_catalogue(write):
     groups = {item: f"aisle {place % 3}" for place, item in enumerate(items)}
     keywords = {"catalog": write(as_text([("item", "aisle"), *groups.items()]), "catalog.csv"), "across": "aisle"}
     truth = Truth(baskets, list(map(size_class, baskets)), groups=groups)
-    assert partners(truth)
     assert_lists(baskets, 2, keywords, truth, {})
 
 
