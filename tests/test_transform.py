@@ -8,7 +8,6 @@ from conftest import refused
 from redtopk import mine, select
 
 NEW, NEW_BASKETS = customers(40, 1).drop(columns="churn"), [*baskets(30, 1), ["unseen", "tea"]]
-LOOSE = pytest.mark.xfail(reason="a value that no new row has is matched as loosely as a typed one")
 
 
 @pytest.fixture(scope="module")
@@ -54,11 +53,10 @@ def test_groups_mark_the_rows_that_meet_their_conditions(groups, name):
 
 
 def test_a_row_alone_gets_the_same_flags(groups):
-    for row in NEW.index[NEW.branch != "7"][:12]:
+    for row in range(12):
         check(groups, NEW.loc[[row]])
 
 
-@LOOSE
 def test_a_code_is_not_the_number_that_it_looks_like(groups):
     check(groups, NEW.assign(branch="7"))
 
@@ -88,7 +86,7 @@ def test_where_is_not_applied():
     check(mine(customers(), 3, target="churn=yes", where="age>30"), NEW)
 
 
-@pytest.mark.parametrize("cells", [["none"], pytest.param([None, "mild"], marks=LOOSE), ["none", None, "mild"]])
+@pytest.mark.parametrize("cells", [["none"], [None], ["none", None], [None, "mild"], ["none", None, "mild"]])
 def test_none_as_an_answer_is_no_missing_value(cells):
     pain = ["none", "mild", "bad", None] * 50
     found = mine(pd.DataFrame({"pain": pain, "ok": [cell == "none" for cell in pain]}), 1, target="ok=True")

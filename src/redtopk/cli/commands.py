@@ -67,8 +67,10 @@ def mine(context: click.Context, /, **values: Any) -> None:
     _run(api.mine, _given(values), context)
 
 
-@command.command(short_help="List the measures, explain one, or get advice.")
-@click.help_option("-h", "--help")
+@command.command(
+    short_help="List the measures, explain one, or get advice.",
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.argument("name", required=False, shell_complete=MEASURE["shell_complete"])
 @click.option("--tolerant/--intolerant", default=None, help="Whether a rule may have a few counter-examples.")
 @click.option("--weight", multiple=True, metavar="CRITERION=W", help="How much a criterion matters. Default: 1 each.")

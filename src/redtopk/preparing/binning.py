@@ -14,7 +14,7 @@ from ..data.wording import quote
 from ..reading.cells import FEW_VALUES
 from ..reading.columns import Rows
 from ..reading.values import answers, categories, numbers
-from .conditions import holds
+from .conditions import holds, holds_as_spelled
 from .question import Wishes
 
 _COARSE, _FINE, _QUARTILES = (
@@ -69,7 +69,8 @@ def bins_of(rows: Rows, place: int, wishes: Wishes, notes: list[str]) -> Iterato
     known = {condition for binned in own for condition, _, _ in binned.conditions}
     for condition in named(rows, place, wishes):
         if condition not in known:
-            yield Binned.where(condition, holds(condition, rows, place), rows.schema[place].type is not Type.LABELS)
+            flags = holds_as_spelled(condition, rows, place)
+            yield Binned.where(condition, flags, rows.schema[place].type is not Type.LABELS)
     spellings = {*map(str, known), *(alias for binned in own for alias in binned.aliases)}
     for condition in _heads(rows.schema[place].name, wishes):
         if str(condition) not in spellings and (flags := holds(condition, rows, place)).any():

@@ -61,6 +61,15 @@ def holds(condition: Condition, rows: Rows, place: int) -> np.ndarray:
         return ~rows.columns[place].is_blank() & (sign == "!=")
 
 
+def holds_as_spelled(condition: Condition, rows: Rows, place: int) -> np.ndarray:
+    """For a label that a table gave and no one typed: `007` is not `7`, nor is `none` an empty cell."""
+    is_flag = _as_flag_or_number(condition.value) in (0, 1)
+    if condition.operator != "=" or rows.schema[place].type is not Type.LABEL or is_flag or not condition.value:
+        return holds(condition, rows, place)
+    codes, names, _ = categories(rows, place)
+    return np.isin(codes, [code for code, name in enumerate(names) if meaning(name) == meaning(condition.value)])
+
+
 def _number(test: Test, rows: Rows) -> float:
     """`5,000` is read as its column is written."""
     comma = decimal_comma(rows, test.column) if is_ambiguous(test.value) else None

@@ -31,7 +31,7 @@ _CODE = r"0\d+$"  # 007 is no number
 _MARKS = ",;|"  # between the answers of a multiple choice
 
 
-def without_missing(column: Column, are_items: bool) -> tuple[Column, list[str]]:
+def without_missing(column: Column, are_items: bool, are_labels: bool = False) -> tuple[Column, list[str]]:
     """With null for each spelling of a missing value. Also returns the spellings that are values here after all."""
     codes, values = column
     if not is_text(values.type):
@@ -42,6 +42,7 @@ def without_missing(column: Column, are_items: bool) -> tuple[Column, list[str]]
     spellings = dict(zip(found.tolist(), to_list(values.take(from_numpy(found))), strict=True))
     others = [text for text in to_list(values[:100]) if text and text.lower() not in MISSING]
     kept = [text for text in spellings.values() if _is_value(text, others, are_items)]
+    kept += [text for text in spellings.values() if are_labels and not others and text.lower() == "none"]
     if not (missing := [place for place, text in spellings.items() if text not in kept]):
         return column, kept
     new = np.arange(len(values), dtype=np.min_scalar_type(-len(values) - 2))

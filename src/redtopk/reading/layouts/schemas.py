@@ -68,7 +68,7 @@ class Draft:
         """The rows with their schema, with nulls for missing values, and with each order's values on all its rows."""
         for place, column in rows.columns.items():
             role = self.roles[place]
-            rows.columns[place], kept = without_missing(column, role is Role.ITEM)
+            rows.columns[place], kept = without_missing(column, role is Role.ITEM, self._types.get(place) is Type.LABEL)
             if "NA" in kept and role is Role.ATTRIBUTE:
                 notes.append(f"took 'NA' in {rows.title(place)} for a value, since the others are codes like it")
         if self._layout.format == "long":
