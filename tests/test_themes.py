@@ -91,7 +91,7 @@ def in_small_steps(monkeypatch, rng):
         start_over(self)
 
     monkeypatch.setattr(cores.Cores, "_start_over", with_little_room)
-    monkeypatch.setattr("redtopk.models.pairs._SLICE", 50)
+    monkeypatch.setattr("redtopk.models.pair_chance._SLICE", 50)
     monkeypatch.setattr(growth, "_FEW", 1)
     monkeypatch.setattr(Index, "batch", 1)
     monkeypatch.setattr(Index, "themes_at_once", rng.choice([1, 3]))

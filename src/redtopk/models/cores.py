@@ -13,7 +13,7 @@ from ..counting.sums import Ranker, highest
 from ..data.patterns import Kind
 from ..data.wording import setting
 from ..selection.greedy import TIE
-from .pairs import PairChance, PairTest
+from .pair_chance import PairChance, PairTest
 
 _WORK = 300  # pairs that may be read for each item of a basket, and for each candidate of the limit
 

@@ -19,7 +19,7 @@ from ..measures.surprise import CHANCE, log_tail
 from ..mining.shortfalls import filtered_out, single_items
 from ..results.accounts import Account
 from ..results.statistics import statistics, validation
-from .pairs import PairChance, may_pair
+from .pair_chance import PairChance, may_pair
 
 
 class Partners:

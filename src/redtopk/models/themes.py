@@ -20,7 +20,7 @@ from ..results.statistics import Columns, statistics, validation
 from .best_rules import best_rules
 from .cores import Cores
 from .growth import Grower, Theme
-from .pairs import PairTest, may_pair
+from .pair_chance import PairTest, may_pair
 
 MOST_CORES = 2  # of one item, so that a fee or a bag cannot fill the list
 _COMMONEST = 2000  # items among which a message looks for the commonest pair
