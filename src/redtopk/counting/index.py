@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..data.csr import run_starts
 from ..data.patterns import Patterns
 from ..data.transactions import Transactions
 from .bitsets import BUDGET, Intersections
@@ -43,6 +42,12 @@ def as_bits(flags: np.ndarray) -> "bitarray":
     return bits
 
 
+def tidsets_in(index: Postings, matching: Matching, patterns: Patterns) -> Intersections:
+    if index.transactions.events is None:
+        return ItemsetTidsets(index, patterns.items)
+    return sequence_tidsets(index.universe, matcher_of(index, matching), patterns)
+
+
 class Index(Postings):
     batch = 32
     themes_at_once = 1
@@ -66,9 +71,7 @@ class Index(Postings):
         self.gaps = Gaps(self) if transactions.gaps else None
 
     def tidsets(self, patterns: Patterns) -> Intersections:
-        if not self.sequential:
-            return ItemsetTidsets(self, patterns.items)
-        return sequence_tidsets(self.universe, matcher_of(self, self.matching), patterns)
+        return tidsets_in(self, self.matching, patterns)
 
     def matched(self, matching: Matching) -> "Index":
         other = copy(self)
@@ -85,14 +88,6 @@ class Index(Postings):
     @cached_property
     def item_totals(self) -> np.ndarray:
         return (self.postings.sizes if self.weights is None else self.count_tid_lists(self.postings).sum(axis=1))[:-1]
-
-    @cached_property
-    def item_counts(self) -> np.ndarray:
-        lists = self.postings
-        if self.sequential:
-            lists = lists.with_values(self.owners.take(lists.values))
-            lists = lists.keep(run_starts(lists.values) | run_starts(lists.owners()))
-        return self.count_tid_lists(lists).astype(np.int32 if self.total < 2**31 else np.int64)
 
     def with_empty(self, number: int) -> "Index":
         return Index(self.transactions.with_empty(number), self.by_size, self.matching.max_gap)

@@ -70,6 +70,14 @@ class Postings:
         assert self.transactions.events is not None
         return np.repeat(np.arange(len(self.transactions), dtype=np.int32), np.diff(self.transactions.events))
 
+    @cached_property
+    def item_counts(self) -> np.ndarray:
+        lists = self.postings
+        if self.transactions.events is not None:
+            lists = lists.with_values(self.owners.take(lists.values))
+            lists = lists.keep(run_starts(lists.values) | run_starts(lists.owners()))
+        return self.count_tid_lists(lists).astype(np.int32 if self.strata.sum() < 2**31 else np.int64)
+
     def flags(self, bitset: np.ndarray) -> np.ndarray:
         """Whether each transaction is in it."""
         return np.unpackbits(bitset.view(np.uint8), bitorder="little").view(bool).take(self.positions)

@@ -107,7 +107,7 @@ class Vocabulary:
         new.targets = list(dict.fromkeys(new_names.get(name, name) for name in self.targets))
         return new, ids
 
-    def commonest_spellings(self, occurrences: Mapping[str, int]) -> dict[str, str]:
+    def commonest_spellings(self, occurrences: Mapping[str, float]) -> dict[str, str]:
         """For each name that has case variants, the one written most often."""
         return {name: max(group, key=occurrences.__getitem__) for group in self.case_variants() for name in group}
 

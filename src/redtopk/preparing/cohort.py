@@ -7,17 +7,18 @@ from ..data.schema import Role, Type
 from ..data.transactions import Provenance, Transactions
 from ..data.vocabulary import BLANK
 from ..data.wording import option, plural, quote, setting
-from ..reading.columns import Rows, one_each
+from ..reading.columns import Rows
 from ..reading.layouts import Records
+from ..reading.sample import Sample
 from ..reading.values import categories, numbers
 from .attributes import from_attributes
 from .binning import percentiles
 from .conditions import evaluate
+from .customers import customers_in, numbered
 from .question import Question, Test, Wishes
 from .targets import MAX_VALUES, is_known, per_transaction, with_target, without_giveaways
 
 _MOST_BANDS = 100  # of a number that is adjusted for
-_PLACEHOLDER = 10  # a customer with so many times the transactions of the next stands for strangers
 
 
 def from_records(records: Records, question: Question, provenance: Provenance, wishes: Wishes) -> Transactions:
@@ -51,15 +52,18 @@ def _chosen(rows: Rows, question: Question, target: Test | None, provenance: Pro
     for test in tests:
         if not (kept := kept & evaluate(test, rows)[0]).any():
             raise rows.sample.origin.error(None, f"{test.cite(rows.sample)} leaves no row")
-    if tests:
-        conditions = " and ".join(quote(test.spell(rows.sample)) for test in tests)
-        provenance.kept = f"{int(kept.sum()):,} of {plural(len(rows), 'row')}, those with {conditions}"
+    provenance.kept = spell_kept(tests, rows.sample, int(kept.sum()), len(rows))
     if target and (unknown := kept & ~is_known(target, rows)).any():
         provenance.notes.append(
             f"left out {plural(int(unknown.sum()), 'row')} with no value in {rows.title(target.column)}"
         )
         kept &= ~unknown
     return rows.keep(kept)
+
+
+def spell_kept(tests: list[Test], sample: Sample, kept: int, rows: int) -> str:
+    conditions = " and ".join(quote(test.spell(sample)) for test in tests)
+    return f"{kept:,} of {plural(rows, 'row')}, those with {conditions}" if tests else ""
 
 
 def _groups(rows: Rows, place: int, provenance: Provenance) -> np.ndarray:
@@ -85,22 +89,7 @@ def _groups(rows: Rows, place: int, provenance: Provenance) -> np.ndarray:
 
 
 def _customers(rows: Rows, place: int, length: int, provenance: Provenance) -> np.ndarray | None:
-    """A transaction with no customer, or with a placeholder, is a customer of its own. None if no one comes twice."""
-    column = rows.columns[place]
-    codes = column.known_codes() if rows.owners is None else one_each(rows.owners, column.known_codes(), length)[0]
-    counts, placeholder = np.bincount(codes[codes >= 0], minlength=2), ""
-    second, most = np.partition(counts, -2)[-2:]
-    if most >= _PLACEHOLDER * max(second, 1):
-        top = int(counts.argmax())
-        placeholder = f", but not {quote(column.cell(top))}, which looks like a placeholder"
-        counts[top], codes = 0, np.where(codes == top, BLANK, codes)
-    if counts.max() < 2:
-        provenance.notes += [f"took {rows.title(place)} for the customer{placeholder}"] * bool(placeholder)
-        return None
-    provenance.notes.append(
-        f"took {rows.title(place)} for the customer{placeholder}: {np.count_nonzero(counts):,} of them, "
-        f"whose repeat {provenance.unit}s count for less; {option('ignore_column')} turns that off"
+    codes, regulars = customers_in(rows, place, length)
+    return (
+        numbered(codes, regulars.placeholder is not None) if regulars.come_back(rows.title(place), provenance) else None
     )
-    numbered = (np.cumsum(counts > 0) - 1)[codes]
-    numbered[codes < 0] = np.count_nonzero(counts) + np.arange(np.count_nonzero(codes < 0))
-    return numbered

@@ -21,6 +21,10 @@ from .question import Test
 _OPERATORS = {"<": "lt", "<=": "le", ">": "gt", ">=": "ge", "=": "eq", "!=": "ne"}
 
 
+class NoSuchValueError(InputError):
+    """No row has the value that a test names."""
+
+
 def compare(cells: np.ndarray, sign: str, wanted: Any) -> np.ndarray:
     return getattr(operator, _OPERATORS[sign])(cells, wanted)
 
@@ -107,9 +111,8 @@ def _equal(test: Test, rows: Rows) -> np.ndarray:
             return np.isin(codes, equal)
     if value.lower() in MISSING:
         return codes == BLANK
-    raise rows.sample.origin.error(
-        None, f"{test.cite(rows.sample)}: no row has this value. {suggest(test.value, names, 'values')}"
-    )
+    cause = f"{test.cite(rows.sample)}: no row has this value. {suggest(test.value, names, 'values')}"
+    raise NoSuchValueError(f"{rows.sample.origin.name}: {cause}")
 
 
 def _as_flag_or_number(name: str) -> Any:

@@ -155,11 +155,14 @@ def one_each(keys: np.ndarray, values: np.ndarray, length: int) -> tuple[np.ndar
     return firsts, has_others
 
 
-def commonest(keys: np.ndarray, values: np.ndarray, names: Sequence[str], length: int) -> tuple[np.ndarray, np.ndarray]:
+def commonest(
+    keys: np.ndarray, values: np.ndarray, names: Sequence[str], length: int, weights: np.ndarray | None = None
+) -> tuple[np.ndarray, np.ndarray]:
     """The commonest value of each key, the first by name among equals, and how many values it has."""
     found, has_others = one_each(keys, values, length)
     mixed = np.append(has_others, False).take(keys) & (values >= 0)
-    pairs, counts = np.unique(keys[mixed] * np.int64(len(names)) + values[mixed], return_counts=True)
+    pairs, places = np.unique(keys[mixed] * np.int64(len(names)) + values[mixed], return_inverse=True)
+    counts = np.bincount(places, None if weights is None else weights[mixed])
     keys, values = np.divmod(pairs, max(len(names), 1))
     worst_first = np.lexsort(([names[value] for value in values.tolist()], -counts))[::-1]
     found[keys[worst_first]] = values[worst_first]

@@ -1,14 +1,16 @@
-"""pandas and Polars data frames. Neither library is imported: a frame brings its own."""
+"""pandas, Polars and Spark data frames. No such library is imported: a frame brings its own."""
 
-from collections.abc import Iterator, Sequence
+import pickle
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from ..data.errors import Origin
 from ..data.schema import Type
 from .sample import rows_to_sample
-from .table import Batch, Table, from_objects, one_array, sample_of
+from .table import Batch, Table, arrow_table, from_objects, one_array, sample_of
 
 
 def frame_table(frame: Any, library: str, name: str) -> Table:
@@ -44,3 +46,18 @@ def frame_table(frame: Any, library: str, name: str) -> Table:
     sparse = {i: c for i, c in enumerate(columns) if hasattr(c, "sp_index") and not c.fill_value > 0}
     codes = [i for i, c in enumerate(columns) if not getattr(c, "ordered", True) and c.categories.dtype.kind in "iuf"]
     return Table("data frame", sample, batches, sparse, declared=dict.fromkeys(codes, Type.LABEL))
+
+
+def spark_table(frame: Any, name: str) -> Table:
+    """All of it, on the driver."""
+    tables = [pa.Table.from_batches(batches)] if (batches := from_partitions(frame, iter)) else []
+    return arrow_table(Origin(name, "row"), "Spark data frame", [(np.arange(len(whole)), whole) for whole in tables])
+
+
+def from_partitions(frame: Any, work: Callable[[Iterator[Any]], Iterable[Any]]) -> list[Any]:
+    """What `work` makes of the Arrow batches in each partition of a Spark frame. Spark 3.5 has no `toArrow`."""
+
+    def pickled(batches: Iterator[Any]) -> Iterator[Any]:
+        return (pa.record_batch([pa.array([pickle.dumps(made)])], ["made"]) for made in work(batches))
+
+    return [pickle.loads(row[0]) for row in frame.mapInArrow(pickled, "made binary").collect()]

@@ -131,10 +131,9 @@ def _table(value: Any, parts: list[Any], name: str) -> "Table | None":
     if library is None or not any(base.__name__ == "DataFrame" for base in type(value).__mro__):
         return None
     if library == "pyspark":
-        from .table import arrow_table
+        from .frames import spark_table
 
-        whole = value.toArrow()
-        return arrow_table(Origin(name, "row"), "Spark data frame", [(np.arange(len(whole)), whole)])
+        return spark_table(value, name)
     from .frames import frame_table
 
     return frame_table(value, library, name)

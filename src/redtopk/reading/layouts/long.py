@@ -28,7 +28,7 @@ def from_long(
     names = rows.distinct(layout.columns[0])
     items = np.array(vocabulary.add_items(names.cells()), np.int32)[names.codes]
     if (product := rows.having(Role.ITEM_ID)) is not None:
-        vocabulary, items = _one_name_each(vocabulary, items, rows.columns[product], provenance)
+        vocabulary, items = one_name_each(vocabulary, items, rows.columns[product], provenance)
     if options.across is not None:
         _set_groups(vocabulary, items, rows, rows.sample.column(options.across, "across"), provenance)
     assert rows.owners is not None
@@ -115,12 +115,12 @@ def _amounts(rows: Rows, provenance: Provenance) -> np.ndarray | None:
     return np.nan_to_num(amounts)
 
 
-def _one_name_each(
-    vocabulary: Vocabulary, items: np.ndarray, column: Column, provenance: Provenance
+def one_name_each(
+    vocabulary: Vocabulary, items: np.ndarray, column: Column, provenance: Provenance, weights: np.ndarray | None = None
 ) -> tuple[Vocabulary, np.ndarray]:
     """A product that was renamed keeps its commonest name. Where most ids have several, the names are variants."""
     products, names = column.known_codes(), vocabulary.names
-    usual, number = commonest(products, items, names, len(column.values))
+    usual, number = commonest(products, items, names, len(column.values), weights)
     is_renamed = (number > 1) & (number <= _MOST_NAMES)
     if len(shared := np.flatnonzero(one_each(items, products, len(names))[1])):
         provenance.notes.append(

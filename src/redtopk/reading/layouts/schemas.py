@@ -11,6 +11,7 @@ from ..cells import FEW_VALUES, truth
 from ..columns import Column, Rows, one_each
 from ..names import Hint, words
 from ..parameters import TransactionOptions
+from ..sample import Sample
 from ..table import Table
 from ..values import numbers, type_of, type_of_column, without_missing
 from .recognition import Layout
@@ -100,7 +101,7 @@ class Draft:
     def _role(self, rows: Rows, place: int, kind: Type, roles: list[Role]) -> Role:
         role, is_table = roles[place], self._layout.format == "table"
         if role is Role.CUSTOMER:
-            if self._are_customers(rows, place):
+            if are_customers(self._sample, place, customer_clues(rows, place), self._has_sessions):
                 return role
             role = Role.ID if place in self._layout.ids else Role.ATTRIBUTE
             if not is_table and place not in (*self._layout.ids, *self._asked.tested):
@@ -127,19 +128,6 @@ class Draft:
             if role is Role.ATTRIBUTE and (place in self._asked.aside or _is_once_each(columns[place], owners)):
                 columns[place] = _filled_in(columns[place], owners)
         return replace(rows, owners=owners)
-
-    def _are_customers(self, rows: Rows, place: int) -> bool:
-        """Names of many, or ids, that stay within a transaction and come back in others."""
-        codes, values = rows.columns[place].known_codes(), rows.columns[place].values
-        texts = self._sample.columns[place].texts
-        is_id = any(mark in text for text in texts for mark in "23456789@") or "id" in words(rows.title(place)).split()
-        if all(truth(text) is not None for text in texts) or (len(values) <= FEW_VALUES and not is_id):
-            return False
-        if rows.owners is not None:
-            codes, changes = one_each(rows.owners, codes, int(rows.owners.max(initial=0)) + 1)
-            if 10 * changes.sum() > len(changes):
-                return False
-        return self._has_sessions or np.bincount(codes[codes >= 0]).max(initial=0) > 1
 
     def _is_of_each_line(self, rows: Rows, place: int, roles: list[Role]) -> bool:
         is_free = not {Role.AMOUNT, Role.UNIT_PRICE, Role.TIME} & {*roles}
@@ -168,6 +156,24 @@ class Draft:
         if 3 * max(stays, grows) > len(slopes) and max(stays, grows) > 4 * min(stays, grows):
             return bool(stays > grows)
         return place in self._sample.proposed(Hint.UNIT_PRICE)
+
+
+def customer_clues(rows: Rows, place: int) -> np.ndarray:
+    """Its values, those that come back, the transactions in which it changes, and all. They add up over customers."""
+    codes, changes = rows.columns[place].known_codes(), np.zeros(0, bool)
+    if rows.owners is not None:
+        codes, changes = one_each(rows.owners, codes, int(rows.owners.max(initial=0)) + 1)
+    values, counts = np.count_nonzero(~rows.columns[place].blank_values()), np.bincount(codes[codes >= 0])
+    return np.array([values, np.count_nonzero(counts > 1), np.count_nonzero(changes), len(changes)])
+
+
+def are_customers(sample: Sample, place: int, clues: np.ndarray, has_sessions: bool) -> bool:
+    """Names of many, or ids, that stay within a transaction and come back in others."""
+    (values, returning, changes, transactions), texts = clues, sample.columns[place].texts
+    is_id = any(mark in text for text in texts for mark in "23456789@") or "id" in words(sample.titles[place]).split()
+    if all(truth(text) is not None for text in texts) or (values <= FEW_VALUES and not is_id):
+        return False
+    return bool(10 * changes <= transactions and (has_sessions or returning))
 
 
 def _less_mean(values: np.ndarray, groups: np.ndarray) -> np.ndarray:

@@ -1,0 +1,62 @@
+"""Whose each transaction is. One with no customer, or with a placeholder, is a customer of its own."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..data.transactions import Provenance
+from ..data.vocabulary import BLANK
+from ..data.wording import option, quote
+from ..reading.columns import Rows, one_each
+
+_PLACEHOLDER = 10  # a customer with so many times the transactions of the next stands for strangers
+
+
+class Regulars(NamedTuple):
+    number: int  # of customers
+    leading: list[tuple[int, Any]]  # the two with the most transactions, each after that count
+
+    @classmethod
+    def merge(cls, parts: Sequence["Regulars"]) -> "Regulars":
+        """Of parts that share no customer."""
+        leading = sorted((entry for part in parts for entry in part.leading), key=lambda entry: -entry[0])
+        return cls(sum(part.number for part in parts), leading[:2])
+
+    @property
+    def placeholder(self) -> Any:
+        most, second, *_ = *(count for count, _ in self.leading), 0, 0
+        return self.leading[0][1] if most >= _PLACEHOLDER * max(second, 1) else None
+
+    def come_back(self, title: str, provenance: Provenance) -> bool:
+        """Whether anyone does. A note says what was taken for the customer."""
+        skipped, note = self.placeholder is not None, f"took {title} for the customer"
+        note += f", but not {quote(self.placeholder)}, which looks like a placeholder" * skipped
+        if not any(count > 1 for count, _ in self.leading[skipped:]):
+            provenance.notes += [note] * skipped
+            return False
+        provenance.notes.append(
+            f"{note}: {self.number - skipped:,} of them, "
+            f"whose repeat {provenance.unit}s count for less; {option('ignore_column')} turns that off"
+        )
+        return True
+
+
+def customers_in(rows: Rows, place: int, length: int) -> tuple[np.ndarray, Regulars]:
+    """The code of each transaction's customer, or BLANK."""
+    column = rows.columns[place]
+    codes = column.known_codes() if rows.owners is None else one_each(rows.owners, column.known_codes(), length)[0]
+    counts = np.bincount(codes[codes >= 0], minlength=2)
+    leading = [(int(counts[code]), column.cell(code)) for code in np.argpartition(-counts, 1)[:2] if counts[code]]
+    return codes, Regulars(int(np.count_nonzero(counts)), leading)
+
+
+def numbered(codes: np.ndarray, has_placeholder: bool) -> np.ndarray:
+    """From 0, with a number of its own for each stranger."""
+    counts = np.bincount(codes[codes >= 0], minlength=1)
+    if has_placeholder:
+        counts[top := counts.argmax()] = 0
+        codes = np.where(codes == top, BLANK, codes)
+    numbers = (np.cumsum(counts > 0) - 1)[codes]
+    numbers[codes < 0] = np.count_nonzero(counts) + np.arange(np.count_nonzero(codes < 0))
+    return numbers
