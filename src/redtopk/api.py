@@ -9,8 +9,8 @@ from .candidates.audit import reconcile
 from .candidates.choice import CONDITIONAL
 from .data.errors import UsageError
 from .data.wording import setting
-from .finding import from_patterns, from_transactions, has_outcome_model
-from .loading import check_inputs, like, load, on_spark
+from .finding import from_patterns, from_transactions, has_outcome_model, is_conditional
+from .loading import check_inputs, check_mining_on_spark, like, load, on_spark
 from .options import Options, Stages
 from .output.selection import Selection
 from .preparing.question import Wishes
@@ -65,7 +65,7 @@ def mine(transactions: Any, k: int = 10, method: str | None = None, **options: U
     reading, _, parsing, _, _, run = stages = Stages.of({"k": k, "method": method, **options})
     parsing.refuse([field.name for field in fields(parsing)], "applies only to patterns that are read, not mined")
     if on_spark(transactions, run):
-        raise UsageError("mine does not run on Spark; mine with Spark's FPGrowth, and select from its patterns")
+        check_mining_on_spark(stages, is_conditional(stages))
     check_inputs(None, transactions, reading, run)
     with load(transactions, stages, wishes=Wishes(for_outcome=has_outcome_model(stages))) as data:
         return _selection(*from_transactions(data, stages), stages, frame_library(transactions))

@@ -8,7 +8,7 @@ from .counting import Database, items_of
 from .counting.index import Index
 from .data.errors import InputError, RedtopkError, UsageError
 from .data.transactions import Provenance
-from .data.wording import Message, option, plural
+from .data.wording import Message, option, plural, setting
 from .options import Run, Stages
 from .preparing import prepare
 from .preparing.question import Wishes
@@ -32,6 +32,24 @@ def on_spark(transactions: Any, run: Run) -> bool:
     return bool(run.spark) or library_of(transactions) == "pyspark"
 
 
+def check_mining_on_spark(stages: Stages, is_conditional: bool) -> None:
+    """Before Spark starts."""
+    from .spark.parts import Request
+
+    for unfit in Request(stages.reading, stages.question, str).unfit():
+        raise UsageError(unfit)
+    if stages.ranking.per_item:
+        return
+    if not is_conditional:
+        raise UsageError(
+            f"on Spark, mine has only {setting(method='conditional')} by surprise. For MAS, MMS, another measure or "
+            "their filters, mine with Spark's FPGrowth and select from its patterns"
+        )
+    if stages.filters.rhs and stages.filters.rules:
+        instead = f"{option('per_item')} with {option('rhs')} lists the single items that lead there"
+        raise UsageError(f"rules for one item are an outcome, which does not work on Spark; {instead}")
+
+
 @contextmanager
 def load(value: Any, stages: Stages, name: str = "transactions", wishes: Wishes | None = None) -> Iterator[Data]:
     """`name` is what errors call `value` if it is no file."""
@@ -41,10 +59,10 @@ def load(value: Any, stages: Stages, name: str = "transactions", wishes: Wishes 
         database: Database | None = None
         if on_spark(value, run):
             from .spark import open_cluster
+            from .spark.parts import Request
 
-            database = open_cluster(
-                value, options, question, run.spark, run.gap(None), wishes.evidence, stack, provenance
-            )  # type: ignore[assignment]
+            request = Request(options, question, wishes.evidence)
+            database = open_cluster(value, request, run.spark, run.gap(None), stack, provenance)
         if database is None:
             transactions = prepare(value, options, question, provenance, run.monitor, wishes)
             if len(transactions):

@@ -48,7 +48,7 @@ def command(context: click.Context, /, **values: Any) -> None:
 
 @command.command(
     cls=GroupedCommand,
-    params=options(without=["patterns", *PatternOptions.__annotations__], hidden=["spark"]),
+    params=options(without=["patterns", *PatternOptions.__annotations__]),
     short_help="Find the patterns too: in baskets, orders, a table or a log.",
 )
 @click.pass_context

@@ -137,8 +137,7 @@ def _only_one(context: click.Context, parameter: click.Parameter, values: tuple[
     return values[0] if values else None
 
 
-def options(without: Collection[str], hidden: Collection[str] = ()) -> list[click.Parameter]:
-    """A hidden option is one that the library refuses with a better reason than "no such option"."""
+def options(without: Collection[str]) -> list[click.Parameter]:
     made: list[click.Parameter] = []
     for heading, entries in GROUPS.items():
         for flags, settings, text in entries:
@@ -146,7 +145,7 @@ def options(without: Collection[str], hidden: Collection[str] = ()) -> list[clic
                 {} if settings.keys() & {"multiple", "is_flag"} else {"multiple": True, "callback": _only_one}
             )
             option = GroupedOption(flags.split(), help=text, **settings, **once)
-            option.heading, option.hidden = heading, option.name in hidden
+            option.heading = heading
             made += [option] if option.name not in without else []
     return made
 

@@ -1,96 +1,98 @@
 """The driver's side: each question is one job, whose answer is the sum over the shards."""
 
 import pickle
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, suppress
 from copy import copy
+from functools import partial, reduce
 from itertools import product
+from operator import methodcaller
 from typing import TYPE_CHECKING, Any
+from uuid import uuid4
 
 import numpy as np
 
 from ..counting.bitsets import EVERYTHING, Intersections
-from ..counting.index import SIZE_CLASSES, occupied
-from ..data.csr import CSR, distinct
+from ..counting.index import occupied, size_classes, tidsets_in
+from ..counting.postings import Postings
+from ..counting.sequences import Matching
+from ..counting.sums import Keyed, Leaders, Ranker
+from ..data.csr import CSR
 from ..data.errors import UsageError
 from ..data.patterns import Patterns
-from ..data.transactions import Provenance
-from ..data.vocabulary import Vocabulary
-from ..data.wording import plural, setting
-from .shards import CENSUS, SHARED, Census, answer, key_of
+from ..reading.frames import from_partitions
+from .census import Census
+from .leaders import leaders_on_cluster
+from .parts import tasks_for
+from .shards import Nameless, Plan
 
 if TYPE_CHECKING:
     from bitarray import bitarray
 
 _AHEAD = 12  # likely picks
-_MOST_KEYS = 5000  # in a filter; with more, all the rows are read
+_MOST_TASKS = 512  # of a job, each of which sends the driver one answer
 
 
 class SparkDatabase:
-    """The `Database` for shards on a cluster. `cleanup` gets the release of what is cached there."""
+    """The `Database` for shards on a cluster. `cleanup` gets the removal of their files."""
 
     batch = 256  # a job costs more than hundreds of overlaps
+    themes_at_once = 32
     labels: Sequence[Any] | None = None
-    sales = gaps = outcome = conditions = None
-    has_customers = False
+    sales = gaps = None
+    outcome: Any = None
+    conditions: Any = None
 
-    def __init__(
-        self,
-        rows: Any,
-        ignore_case: bool,
-        by_size: bool,
-        max_gap: int | None,
-        provenance: Provenance,
-        cleanup: ExitStack,
-    ) -> None:
-        self._rows, self._max_gap = rows.persist(), max_gap
-        cleanup.callback(rows.unpersist, blocking=True)
-        # SQL text, and not pyspark.sql.functions: those follow a global switch between classic and Connect.
-        summed = (
-            rows.selectExpr("item", "total", "occurrences", f"if(key = {CENSUS}, data, null) as census")
-            .groupBy("item")
-            .agg({"total": "sum", "occurrences": "sum", "census": "collect_list"})
-        )
-        items = {row["item"]: row for row in summed.toArrow().to_pylist()}
-        censuses: list[Census] = list(map(pickle.loads, items.pop(None, {}).get("collect_list(census)", [])))
-        for census in sorted(censuses, key=lambda census: (len(census.provenance.name), census.provenance.name)):
-            if census.error:
-                raise census.error
-            provenance.blank += census.provenance.blank
-            provenance.returns += census.provenance.returns
-        if provenance.returns:
-            provenance.notes.append(
-                f"left out {plural(provenance.returns, 'row')} as returns; {setting(count_returns=True)} keeps them"
-            )
-        self.sequential = any(census.sequential for census in censuses)
-        provenance.unit = "sequence" if self.sequential else "basket"
-        provenance.layout += f", in {plural(len(censuses), 'Spark partition')}"
-        self.by_size = by_size
-        self._stratify(sum((census.totals for census in censuses), np.zeros(SIZE_CLASSES)))
+    def __init__(self, rows: Any, census: Census, by_size: bool, max_gap: int | None, cleanup: ExitStack) -> None:
+        reports = [report for report in census.reports if report.size]
+        self._tasks = min(len(reports), tasks_for(census.occurrences), _MOST_TASKS)
+        self._rows = rows.select("file", "piece").filter("file is not null").coalesce(self._tasks)
+        self.vocabulary, self.has_customers = census.vocabulary, census.has_customers
+        self.sequential = any(report.sequential for report in reports)
+        self.matching, self.has_times = Matching(max_gap), all(report.has_times for report in reports)
+        self.by_size = by_size and not self.sequential
 
-        spelled = Vocabulary(sorted(items))
-        occurrences = {name: row["sum(occurrences)"] for name, row in items.items()}
-        self.vocabulary, ids = spelled.renamed(spelled.commonest_spellings(occurrences) if ignore_case else {})
-        self.vocabulary.ignore_case = ignore_case
-        self.item_totals = np.bincount(ids, [items[name]["sum(total)"] for name in spelled.names]).astype(np.int64)
-        self._names, self._spellings = spelled.names, CSR.from_pairs(ids, np.arange(len(ids)), len(self.vocabulary) + 1)
+        # Each size class is a stratum, until it is known which of them occur.
+        classes = int(size_classes(np.array([report.largest for report in reports])).max()) * self.by_size + 1
+        about = len(self.vocabulary), census.has_customers, census.placeholder
+        self._plan = Plan(f"redtopk-{uuid4().hex}", pickle.dumps(census.ids), *about, np.arange(classes))
+        cleanup.callback(self._clear)
+        self._totals, self._by_class = self.add_up(_count_items)
+        self._stratify()
 
-    def _stratify(self, totals: np.ndarray) -> None:
-        self._totals = totals
-        self.stratum_of_class = occupied(totals) * self.by_size
-        self.strata = np.bincount(self.stratum_of_class, totals).astype(np.int64)
-        self.total = int(self.strata.sum())
+    def _clear(self) -> None:
+        with suppress(Exception):  # Spark may be why the run ends, and it removes the files when the executors do
+            from_partitions(self._rows.select("file"), self._plan._replace(ids=b"").clear)
+
+    def _stratify(self) -> None:
+        stratum_of_class = occupied(self._totals) * self.by_size
+        membership = np.eye(stratum_of_class[-1] + 1, dtype=np.int64)[stratum_of_class]
+        self._plan = self._plan._replace(stratum_of_class=stratum_of_class)
+        self.strata, self.item_counts = self._totals @ membership, self._by_class @ membership
+        self.total, self.item_totals = int(self.strata.sum()), self.item_counts.sum(axis=1)[:-1]
 
     def with_empty(self, number: int) -> "SparkDatabase":
         larger = copy(self)
-        larger._stratify(self._totals + number * (np.arange(SIZE_CLASSES) == 0))
+        larger._totals = self._totals + number * (np.arange(len(self._totals)) == 0)
+        larger._stratify()
         return larger
 
     def without_size(self) -> "SparkDatabase":
         other = copy(self)
         other.by_size = False
-        other._stratify(self._totals)
+        other._stratify()
         return other
+
+    def matched(self, matching: Matching) -> "SparkDatabase":
+        other = copy(self)
+        other.matching = matching
+        return other
+
+    def add_up(self, question: Callable[[Postings], list[np.ndarray]]) -> list[np.ndarray]:
+        return reduce(_added, from_partitions(self._rows, partial(_answer, self._plan, question)))
+
+    def leaders(self, question: Callable[[Postings], Iterable[Keyed]], ranker: Ranker) -> Leaders:
+        return leaders_on_cluster(self._rows, self._plan, question, ranker, self._tasks)
 
     def tidsets(self, patterns: Patterns) -> "_SparkTidsets":
         return _SparkTidsets(self, patterns)
@@ -99,26 +101,28 @@ class SparkDatabase:
         raise UsageError("tids are not available on Spark: the transactions stay on the cluster")
 
     def ask(self, patterns: Patterns, question: Callable[[Intersections], np.ndarray]) -> np.ndarray:
-        """The executors get these patterns over their own items alone, and the names of those."""
-        used, max_gap = distinct(patterns.items.values).astype(np.int64), self._max_gap
-        spellings = self._spellings.take(used)
-        ids = {
-            self._names[name]: item
-            for name, item in zip(spellings.values.tolist(), spellings.owners().tolist(), strict=True)
-        }
-        codes = patterns.places * (len(used) + 1) + used.searchsorted(patterns.items.values)
-        sent = Patterns(
-            patterns.kind, Vocabulary(map(str, range(len(used)))), patterns.codes.with_values(codes).compact()
-        )
+        codes = CSR(patterns.codes.values, patterns.codes.offsets).compact()
+        sent = Patterns(patterns.kind, Nameless(len(self.vocabulary)), codes)
+        return self.add_up(partial(_of_tidsets, self.matching, sent, question))[0]
 
-        def of_partition(batches: Iterator[Any]) -> Iterator[Any]:
-            import pyarrow as pa
 
-            yield pa.record_batch([pa.array([pickle.dumps(answer(batches, sent, ids, max_gap, question))])], ["answer"])
+def _count_items(index: Postings) -> list[np.ndarray]:
+    return [index.strata, index.item_counts.astype(np.int64)]
 
-        keys = ", ".join(map(str, [SHARED, *map(key_of, ids)]))
-        rows = self._rows.filter(f"key in ({keys})") if len(ids) <= _MOST_KEYS else self._rows
-        return np.asarray(sum(pickle.loads(row[0]) for row in rows.mapInArrow(of_partition, "answer binary").collect()))
+
+def _of_tidsets(
+    matching: Matching, patterns: Patterns, question: Callable[[Intersections], np.ndarray], index: Postings
+) -> list[np.ndarray]:
+    return [question(tidsets_in(index, matching, patterns))]
+
+
+def _answer(plan: Plan, question: Callable[[Postings], list[np.ndarray]], batches: Iterator[Any]) -> list[Any]:
+    answers = map(question, plan.shards(batches))
+    return [] if (first := next(answers, None)) is None else [reduce(_added, answers, first)]
+
+
+def _added(these: list[np.ndarray], those: list[np.ndarray]) -> list[np.ndarray]:
+    return [this + that for this, that in zip(these, those, strict=True)]
 
 
 class _SparkTidsets:
@@ -144,13 +148,18 @@ class _SparkTidsets:
         is_pattern, rows = those != EVERYTHING, len(these)
         sent = self._patterns.take(np.concatenate([these, those[is_pattern]]))
         columns = np.where(is_pattern, rows + np.cumsum(is_pattern) - 1, EVERYTHING)
-        return self._database.ask(sent, lambda tidsets: tidsets.overlaps(np.arange(rows), columns))
+        return self._database.ask(sent, methodcaller("overlaps", np.arange(rows), columns))
+
+    def _each(self, question: str, these: np.ndarray) -> np.ndarray:
+        return self._database.ask(self._patterns.take(these), methodcaller(question, np.arange(len(these))))
 
     def by_stratum(self, these: np.ndarray) -> np.ndarray:
-        rows, database = np.arange(len(these)), self._database
-        membership = np.eye(len(database.strata), dtype=np.int64)[database.stratum_of_class]
-        return database.ask(self._patterns.take(these), lambda tidsets: tidsets.by_stratum(rows) @ membership)
+        if (patterns := self._patterns.take(these)).codes.sizes.max(initial=0) == 1 == patterns.codes.sizes.min():
+            return self._database.item_counts[patterns.items.values]
+        return self._each("by_stratum", these)
+
+    def by_customer(self, these: np.ndarray) -> np.ndarray:
+        return self._each("by_customer", these)
 
     def covered(self, these: np.ndarray) -> np.ndarray:
-        rows = len(these)
-        return self._database.ask(self._patterns.take(these), lambda tidsets: tidsets.covered(np.arange(rows)))
+        return self._each("covered", these)

@@ -1,118 +1,128 @@
-"""Recognise the layout on the driver, from a sample, and say how to read a partition with the one-machine readers."""
+"""Files that Spark reads. Their layout is recognised on the driver, from a sample, as on one machine."""
 
 import io
 import os
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, suppress
-from copy import copy
+from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from ..data.errors import InputError, Origin, UsageError
 from ..data.monitor import Monitor
-from ..data.transactions import Provenance, Transactions
+from ..data.schema import Role
+from ..data.transactions import Provenance
 from ..data.wording import option
-from ..reading.layouts import Uses, baskets, describe_layout, guesses, read_table, roles_asked, sample_of_text, spmf
-from ..reading.layouts.recognition import Layout, recognise
-from ..reading.layouts.roles import Evidence
-from ..reading.opening import Opened, is_parquet, opened, signature
-from ..reading.parameters import TransactionOptions
+from ..reading.layouts import baskets, describe_layout, guesses, sample_of_input
+from ..reading.layouts.recognition import Layout
+from ..reading.opening import is_parquet, opened, signature
 from ..reading.sample import Sample
-from ..reading.source import SAMPLE_ROWS, VERSIONED, Source, parts_of
-from ..reading.table import Batch, Table, one_array, sample_of
+from ..reading.source import VERSIONED, Source, file_name, parts_of
+from .parts import NotSplittableError, Part, Partitions, Request
+from .tables import layout_of, of_frame, of_table, read_part, roles_of
 
 _HEAD = 5000  # lines that the layout of a remote file is recognised from
 
 
-class NotSplittableError(Exception):
-    """Why Spark cannot read this input in parts."""
+def of_remote(reader: Callable[[], Any], path: str, request: Request) -> Partitions:
+    from pyspark.errors import AnalysisException
+
+    with suppress(AnalysisException):  # there is no such folder
+        reader().text(path.rstrip("/") + "/_delta_log").inputFiles()
+        raise InputError(f"{path} holds a Delta table, and {VERSIONED}")
+    files = reader().text(path).inputFiles()
+    if any(file.endswith(".parquet") for file in files):
+        return of_frame(reader().parquet(path), request, path)
+    head = b"".join(row[0] for row in _lines(reader(), [path]).limit(_HEAD).collect())
+    return _of_text(io.BytesIO(head), path, reader, [path], len(files), request)
 
 
-class Partitions(NamedTuple):
-    frame: Any
-    read: Callable[[Iterator[Any], Provenance], Transactions]  # from a partition's Arrow batches
-    provenance: Provenance
+def of_local(reader: Callable[[], Any], value: Any, request: Request, cleanup: ExitStack) -> Partitions:
+    """`reader` starts Spark, so it is called only once the files are known to suit it."""
+    name, parts = file_name(value), list(map(os.fspath, parts_of(value)))
+    if not all(map(os.path.isfile, parts)):
+        raise UsageError(f"{option('spark')} cannot read a pipe or a device, such as {name}")
+    if not is_parquet(start := signature(value)):
+        is_packed = re.match(rb"\x1f\x8b|BZh|PK\x03\x04|\xfd7zXZ|\x28\xb5\x2f\xfd", start)
+        if is_packed and not parts[0].endswith((".gz", ".bz2")):
+            raise NotSplittableError("Spark unpacks only .gz and .bz2 files")
+        return _of_text(value, name, reader, [_location(part, cleanup) for part in parts], len(parts), request)
+    with opened(value, name, request.options.encoding, Monitor()) as given:
+        assert given.table
+        sample = given.table.sample
+    if sample.index:
+        raise NotSplittableError("Spark does not read pandas' index")
+    layout_of(sample, request)
+    paths = value if isinstance(value, list | tuple) else [value]  # a folder's names may hold columns
+    frame = reader().option("mergeSchema", True).parquet(*(_location(path, cleanup) for path in paths))
+    return of_frame(frame, request, name, range(len(frame.columns) - len(sample.aside), len(frame.columns)))
 
 
-def of_frame(
-    frame: Any, options: TransactionOptions, name: str, evidence: Evidence, aside: Sequence[int] = ()
+def _of_text(
+    value: Any, name: str, reader: Callable[[], Any], locations: list[str], files: int, request: Request
 ) -> Partitions:
-    header = frame.columns
-    frame = frame.toDF(*(f"c{place}" for place in range(len(header))))  # Spark reads a dot in a name as a path
-    sample = sample_of(Origin(name, "row"), header, frame.limit(SAMPLE_ROWS).toArrow().columns)
-    sample.index = tuple(place for place, column in enumerate(header) if column.startswith("__index_level_"))
-    sample.aside = aside
-    if not sample.rows:
-        raise InputError(f"{name}: there are no transactions in it")
-    layout = recognise(sample, options, roles_asked(sample, options, Uses()), evidence)
-    if layout.format == "table":
-        raise NotSplittableError("a table of attributes does not work on Spark")
-    if layout.format == "long":  # the rows of an order must meet in one partition
-        ids = ", ".join(f"trim(cast(c{column} as string))" for column in layout.ids)
-        frame = frame.selectExpr("*", f"hash({ids}) as shard").repartition("shard")
+    options = request.options
+    with opened(value, name, options.encoding, Monitor()) as given:
+        if not (sample := sample_of_input(given, options, request.question.uses())):
+            raise NotSplittableError("Spark does not read SPMF's files")
+        sample.origin = Origin(name, sample.origin.unit)
+        description = describe_layout(given, sample, layout := layout_of(sample, request))
+    if given.text and sample.header and sample.skip == 1 and sample.separators[:1].strip(" "):
+        return of_table(_csv(reader(), locations, sample, files), sample, layout, request, description)
 
-    def read(batches: Iterator[Any], provenance: Provenance) -> Transactions:
-        def project(columns: Sequence[int]) -> Iterator[Batch]:
-            done = 0
-            for batch in batches:
-                yield np.arange(done, done := done + len(batch)) + 1, [one_array(batch[column]) for column in columns]
-
-        return _transactions(Table("", _renamed(sample, provenance.name), project), layout, options, provenance)
-
-    description = describe_layout(Opened(sample.origin, container="Spark data frame"), sample, layout)
-    return Partitions(frame, read, Provenance(name, description, notes=guesses(sample, layout, options)))
-
-
-def _transactions(table: Table, layout: Layout, options: TransactionOptions, provenance: Provenance) -> Transactions:
-    records = read_table(table, layout, options, roles_asked(table.sample, options, Uses()), provenance)
-    assert records.assemble
-    return records.assemble(records.rows)[0]
-
-
-def _renamed(sample: Sample, name: str) -> Sample:
-    sample = copy(sample)
-    sample.origin = Origin(name, sample.origin.unit)
-    return sample
-
-
-def of_path(
-    start_spark: Callable[[], Any], path: str, options: TransactionOptions, evidence: Evidence, cleanup: ExitStack
-) -> Partitions:
-    """Spark is started only once the file is known to suit it."""
-    if "://" in path:
-        from pyspark.errors import AnalysisException
-
-        reader = start_spark().read
-        with suppress(AnalysisException):  # there is no such folder
-            reader.text(path.rstrip("/") + "/_delta_log").inputFiles()
-            raise InputError(f"{path} holds a Delta table, and {VERSIONED}")
-        if any(file.endswith(".parquet") for file in reader.text(path).inputFiles()):
-            return of_frame(reader.parquet(path), options, path, evidence)
-        head = b"".join(_texts(_lines(reader, path).limit(_HEAD).toArrow().to_batches()))
-        read, provenance = _line_reader(io.BytesIO(head), path, options, evidence)
-        return Partitions(_lines(reader, path), read, provenance)
-
-    parts = parts_of(path)
-    if not os.path.isfile(parts[0]):
-        raise UsageError(f"{option('spark')} cannot read a pipe or a device, such as {path}")
-    if is_parquet(signature(path)):
-        with opened(path, path, options.encoding, Monitor()) as given:
-            assert given.table
-            sample = given.table.sample
-        if sample.index or recognise(sample, options, roles_asked(sample, options, Uses()), evidence).format == "table":
-            raise NotSplittableError("Spark reads neither a table of attributes nor pandas' index")
-        frame = start_spark().read.option("mergeSchema", True).parquet(_location(path, cleanup))
-        return of_frame(
-            frame, options, path, evidence, range(len(frame.columns) - len(sample.aside), len(frame.columns))
+    is_json = description.startswith("JSON lines") and layout.format == "lists"
+    is_plain = given.text and layout.format == "baskets" and not (layout.columns or sample.top or given.container)
+    if not (is_plain or is_json):
+        raise NotSplittableError(
+            f"Spark reads text with a basket a line, or with a header in its first line, and this is: {description}"
         )
-    is_packed = re.match(rb"\x1f\x8b|BZh|PK\x03\x04|\xfd7zXZ|\x28\xb5\x2f\xfd", signature(path))
-    if is_packed and not parts[0].endswith((".gz", ".bz2")):
-        raise NotSplittableError("Spark unpacks only .gz and .bz2 files")
-    read, provenance = _line_reader(path, path, options, evidence)
-    return Partitions(_lines(start_spark().read, _location(path, cleanup)), read, provenance)
+    if is_json and (request.question.where or Role.CUSTOMER in roles_of(sample, layout, request).values()):
+        raise NotSplittableError("Spark takes only the baskets from JSON lines, and no customers or filters")
+    unfit = f"does not apply to transactions read as: {description}"
+    options.refuse(["time_column", "item_column"][: 2 - is_json], unfit)
+    request.question.refuse(["where"], unfit)
+    read = partial(_read_json if is_json else _read_baskets, sample, layout, request._replace(evidence=str))
+    provenance = Provenance(name, description, notes=guesses(sample, layout, options))
+    return Partitions(_lines(reader(), locations), read, provenance, sample)
+
+
+def _csv(reader: Any, locations: list[str], sample: Sample, files: int) -> Any:
+    """All cells are text. A row of another width is an error, and so is a file with another header."""
+    has_breaks = any("\n" in cell for row in sample.rows for cell in row)
+    settings = {"header": True, "escape": '"', "mode": "FAILFAST", "enforceSchema": files == 1}
+    frame = reader.csv(locations, sep=sample.separators[0], multiLine=has_breaks, **settings)
+    if len(frame.columns) != len(sample.names):
+        raise NotSplittableError("Spark finds other columns in its header")
+    frame = frame.toDF(*(names := [f"c{place}" for place in range(len(sample.names))]))
+    titles = (
+        f"{name} <=> string(X'{str(title).encode().hex()}')"
+        for name, title in zip(names, sample.names, strict=True)
+        if title
+    )
+    return frame.filter(f"not ({' and '.join(titles)})")  # after `cat`
+
+
+def _read_baskets(
+    sample: Sample, layout: Layout, request: Request, batches: Iterator[Any], provenance: Provenance
+) -> Part:
+    return Part(baskets.from_text(_source(batches, provenance), sample, layout, request.options, provenance))
+
+
+def _read_json(
+    sample: Sample, layout: Layout, request: Request, batches: Iterator[Any], provenance: Provenance
+) -> Part:
+    from ..reading.records import json_table
+
+    table = json_table(_source(batches, provenance))
+    column = table.sample.column(sample.names[layout.columns[0]], "item_column")
+    return read_part(table, layout._replace(ids=(), columns=(column,)), request, provenance)
+
+
+def _source(batches: Iterator[Any], provenance: Provenance) -> Source:
+    return Source([io.BytesIO(b"".join(_texts(batches)))], Origin(provenance.name), "utf-8", Monitor(), "encoding")
 
 
 def _location(path: str, cleanup: ExitStack) -> str:
@@ -130,8 +140,8 @@ def _location(path: str, cleanup: ExitStack) -> str:
     return unquote(location.as_uri())  # Hadoop escapes it again
 
 
-def _lines(reader: Any, location: str) -> Any:
-    return reader.text(location).selectExpr("cast(concat(value, chr(10)) as binary)")
+def _lines(reader: Any, locations: list[str]) -> Any:
+    return reader.text(locations).selectExpr("cast(concat(value, chr(10)) as binary)")
 
 
 def _texts(batches: Any) -> Iterator[bytes]:
@@ -143,40 +153,3 @@ def _texts(batches: Any) -> Iterator[bytes]:
             [lines.offset, lines.offset + len(lines)]
         ]
         yield data[start:stop].to_pybytes()
-
-
-def _line_reader(
-    value: Any, name: str, options: TransactionOptions, evidence: Evidence
-) -> tuple[Callable[[Iterator[Any], Provenance], Transactions], Provenance]:
-    """For text in which every line stands alone: plain baskets, and JSON lines with a basket each."""
-    with opened(value, name, options.encoding, Monitor()) as given:
-        if given.text and spmf.is_spmf(given.text, options.transactions_format):
-            raise NotSplittableError("Spark does not read SPMF's files")
-        sample = sample_of_text(given.text, options, Uses()) if given.text else given.table.sample  # type: ignore[union-attr]
-        layout = recognise(sample, options, roles_asked(sample, options, Uses()), evidence)
-        description = describe_layout(given, sample, layout)
-    is_json = description.startswith("JSON lines") and layout.format == "lists"
-    if not is_json and (
-        not given.text or layout.format != "baskets" or layout.columns or sample.top or given.container
-    ):
-        raise NotSplittableError(
-            f"Spark reads text only with a basket a line and no header, and this is: {description}"
-        )
-    options.refuse(
-        ["time_column", "item_column"][: 2 - is_json], f"does not apply to transactions read as: {description}"
-    )
-    item = sample.names[layout.columns[0]] if is_json else ""
-
-    def read(batches: Iterator[Any], provenance: Provenance) -> Transactions:
-        text = io.BytesIO(b"".join(_texts(batches)))
-        source = Source([text], Origin(provenance.name), "utf-8", Monitor(), "encoding")
-        if not is_json:
-            return baskets.from_text(source, sample, layout, options, provenance)
-        from ..reading.records import json_table
-
-        table = json_table(source)
-        return _transactions(
-            table, layout._replace(ids=(), columns=(table.sample.column(item, "item_column"),)), options, provenance
-        )
-
-    return read, Provenance(name, description, notes=guesses(sample, layout, options))

@@ -1,0 +1,157 @@
+"""A table on Spark: bring the rows of each order and customer together, and read a partition by the usual readers.
+
+What depends on all the rows, such as a product's name or a placeholder, is left to the census.
+"""
+
+from collections.abc import Iterator, Sequence
+from copy import copy
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from ..data.errors import InputError, Origin
+from ..data.schema import Role
+from ..data.transactions import Provenance
+from ..data.vocabulary import name_of
+from ..data.wording import option, quote, setting
+from ..preparing.conditions import NoSuchValueError, evaluate
+from ..preparing.customers import customers_in
+from ..reading.cells import MISSING
+from ..reading.columns import Column, Rows
+from ..reading.layouts import describe_layout, guesses, read_table, roles_asked
+from ..reading.layouts.recognition import Layout, recognise
+from ..reading.layouts.schemas import Draft, customer_clues
+from ..reading.names import Hint
+from ..reading.opening import Opened
+from ..reading.sample import Sample, rows_to_sample
+from ..reading.table import Batch, Table, from_objects, one_array, sample_of
+from .parts import PRODUCT_MARK, NotSplittableError, Part, Partitions, Request, tasks_for
+
+
+def of_frame(frame: Any, request: Request, name: str, aside: Sequence[int] = ()) -> Partitions:
+    header = frame.columns
+    if not (rows := frame.limit(rows_to_sample(len(header))).collect()):
+        raise InputError(f"{name}: there are no transactions in it")
+    sample = sample_of(Origin(name, "row"), header, (from_objects(list(cells)) for cells in zip(*rows, strict=True)))
+    sample.index = tuple(place for place, column in enumerate(header) if column.startswith("__index_level_"))
+    sample.aside = aside
+    layout = layout_of(sample, request)
+    description = describe_layout(Opened(sample.origin, container="Spark data frame"), sample, layout)
+    return of_table(frame, sample, layout, request, description)
+
+
+def layout_of(sample: Sample, request: Request) -> Layout:
+    options = request.options
+    layout = recognise(sample, options, roles_asked(sample, options, request.question.uses()), request.evidence)
+    if layout.format == "table":
+        raise NotSplittableError("a table of attributes does not work on Spark")
+    if layout.time is None:
+        options.refuse(["session_gap"], f"needs {option('time_column')}")
+    is_said = options.weighted or any(meaning is Role.QUANTITY for _, meaning in options.column)
+    if layout.format == "lists" and not (layout.ids or is_said):
+        for place in (place for place, role in roles_of(sample, layout, request).items() if role is Role.QUANTITY):
+            advice = f"give {setting(weighted=True)} or {setting(ignore_column=sample.name(place))}"
+            raise NotSplittableError(
+                f"a partition cannot tell whether {quote(sample.name(place))} is a weight; {advice}"
+            )
+    return layout
+
+
+def roles_of(sample: Sample, layout: Layout, request: Request) -> dict[int, Role]:
+    """Those that the names and the options propose."""
+    asked = roles_asked(sample, request.options, request.question.uses())
+    return Draft(Table("", sample, lambda columns: iter(())), layout, request.options, asked).roles
+
+
+def of_table(frame: Any, sample: Sample, layout: Layout, request: Request, description: str) -> Partitions:
+    roles = roles_of(sample, layout, request)
+    customer = next((place for place, role in roles.items() if role is Role.CUSTOMER), None)
+    is_guessed = customer is not None and Role.CUSTOMER not in dict(request.options.column).values()
+    request = request._replace(options=copy(request.options), evidence=str)
+    if customer is not None:  # no partition may decide otherwise
+        request.options.column = (*request.options.column, (sample.titles[customer], Role.CUSTOMER))
+
+    # SQL text, and not pyspark.sql.functions: those follow a global switch between classic and Connect.
+    names = [f"c{place}" for place in range(len(sample.names))]  # Spark reads a dot in a name as a path
+    # Spark counts the cells of a CSV row only if all are wanted.
+    wanted = [name if place in roles or sample.separators else f"false as {name}" for place, name in enumerate(names)]
+    frame = _gathered(frame.toDF(*names).selectExpr(*wanted), sample, layout, customer).select(*names)
+    provenance = Provenance(sample.origin.name, description, notes=guesses(sample, layout, request.options))
+    read = partial(_read, sample=sample, layout=layout, request=request)
+    return Partitions(frame, read, provenance, sample, customer, is_guessed)
+
+
+def _gathered(frame: Any, sample: Sample, layout: Layout, customer: int | None) -> Any:
+    """Each customer's rows in one partition, and those of a transaction that has none."""
+    if layout.format != "long":
+        if customer is None:
+            return frame
+        anywhere = ", ".join(f"c{place}" for place in (*layout.ids, *layout.columns[:50]))
+        return _by(frame, f"coalesce({_known(customer)}, string(hash({anywhere})))")
+    is_session = len(layout.ids) == 2 and layout.time is not None and layout.ids[1] in sample.proposed(Hint.SESSION)
+    order = ", ".join(map(_known, layout.ids[is_session:]))
+    if customer is None or customer in layout.ids[is_session:]:
+        return _by(frame, f"hash({order if customer is None else _known(customer)})")
+    own, over = _known(customer), f"over (partition by {order})"
+    if customer in layout.ids:  # a session takes its user, if it has only one
+        owner = f"coalesce({own}, if(min({own}) {over} = max({own}) {over}, min({own}) {over}, null))"
+    else:  # an order takes its first
+        owner = f"min_by({own}, if({own} is null, null, line)) {over}"
+    frame = frame.selectExpr("*", "monotonically_increasing_id() as line")
+    return _by(frame, f"coalesce({owner}, string(hash({order})))").sortWithinPartitions("line")
+
+
+def _known(column: int) -> str:
+    text = f"btrim(cast(c{column} as string), ' \t\r\n\xa0')"
+    return f"if(lower({text}) in ({', '.join(map(repr, sorted(MISSING)))}), null, {text})"
+
+
+def _by(frame: Any, key: str) -> Any:
+    """Spark does not fit the number of partitions to the data once they are cached, so the rows are counted."""
+    return frame.selectExpr("*", f"{key} as shard").repartition(tasks_for(frame.count()), "shard")
+
+
+def _read(batches: Iterator[Any], provenance: Provenance, sample: Sample, layout: Layout, request: Request) -> Part:
+    def project(columns: Sequence[int]) -> Iterator[Batch]:
+        done = 0
+        for batch in batches:
+            yield np.arange(done, done := done + len(batch)) + 1, [one_array(batch[column]) for column in columns]
+
+    sample = copy(sample)
+    sample.origin = Origin(provenance.name, "row")
+    return read_part(Table("", sample, project), layout, request, provenance)
+
+
+def read_part(table: Table, layout: Layout, request: Request, provenance: Provenance) -> Part:
+    options, question = request.options, request.question
+    records = read_table(table, layout, options, roles_asked(table.sample, options, question.uses()), provenance)
+    assert records.assemble
+    rows, kept, unmet = records.rows, np.ones(len(records.rows), bool), {}
+    for place, test in enumerate(question.filters(rows.sample)):
+        try:
+            kept &= evaluate(test, rows)[0]
+        except NoSuchValueError as error:  # another partition may have it
+            kept &= ~rows.columns[test.column].is_blank() & (test.operator == "!=")
+            unmet[place] = error
+    transactions, counted = records.assemble(_with_products(rows.keep(kept), layout.columns[0]))
+    provenance.n_rows, provenance.n_left_out = len(rows), len(rows) - len(counted)
+    part = Part(transactions, int(kept.sum()), unmet)
+    if (customer := rows.having(Role.CUSTOMER)) is None:
+        return part
+    transactions.customers, regulars = customers_in(counted, customer, len(transactions))
+    return part._replace(regulars=regulars, clues=customer_clues(rows, customer))
+
+
+def _with_products(rows: Rows, item: int) -> Rows:
+    """Each name with its product id behind it."""
+    if (product := rows.having(Role.ITEM_ID)) is None:
+        return rows
+    names, ids = (list(map(name_of, rows.columns[place].cells())) for place in (item, product))
+    keys = rows.columns[item].codes * np.int64(len(ids)) + rows.columns[product].codes
+    keys, codes = np.unique(keys, return_inverse=True)
+    texts = [name + PRODUCT_MARK + ids[key % len(ids)] if (name := names[key // len(ids)]) else "" for key in keys]
+    schema = tuple(c._replace(role=Role.LEFT_OUT) if place == product else c for place, c in enumerate(rows.schema))
+    return replace(rows, columns=rows.columns | {item: Column(codes, pa.array(texts, pa.string()))}, schema=schema)
