@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test check bench spark clean
+.PHONY: demo test check bench spark oldest-spark clean
 
 demo: $(VENV)/.core
 	$(BIN)/redtopk mine -t data/shop.csv -k 5 --measure support --format table
@@ -23,7 +23,12 @@ bench: $(VENV)/.bench
 	$(BIN)/python benchmarks/run.py $(ARGS)
 
 # Installs PySpark, after which `make test` and `make bench` include Spark.
-spark: $(VENV)/.spark
+spark: $(VENV)/.spark-connect
+
+oldest-spark:
+	$(PYTHON) -m venv $(VENV)/oldest
+	$(VENV)/oldest/bin/pip install --quiet --editable '.[spark]' 'pyspark==3.5.0' pytest
+	$(VENV)/oldest/bin/pytest tests/test_spark*.py
 
 clean:
 	rm -rf $(VENV) build dist .mypy_cache .pytest_cache .ruff_cache
@@ -33,6 +38,6 @@ $(VENV)/.core: pyproject.toml
 	$(BIN)/pip install --quiet --editable .
 	touch $@
 
-$(VENV)/.dev $(VENV)/.bench $(VENV)/.spark: $(VENV)/.%: $(VENV)/.core
+$(VENV)/.dev $(VENV)/.bench $(VENV)/.spark-connect: $(VENV)/.%: $(VENV)/.core
 	$(BIN)/pip install --quiet --editable '.[$*]'
 	touch $@

@@ -3,6 +3,7 @@
 import math
 import sys
 import time
+from functools import partial
 
 
 def _baskets(path: str) -> list[list[str]]:
@@ -101,8 +102,8 @@ def mlxtend(path: str, percent: str) -> None:
     fpgrowth(table, float(percent) / 100, use_colnames=True)
 
 
-def on_spark(patterns: str, transactions: str) -> None:
-    """Prints the seconds after start-up, the jobs, and the peak megabytes of the driver's Python and JVM."""
+def on_spark(output: str, transactions: str, patterns: str = "") -> None:
+    """Mines, unless there are patterns. Prints the seconds after start-up, the jobs, and the driver's peak megabytes."""
     import os
 
     from pyspark.sql import SparkSession
@@ -116,7 +117,8 @@ def on_spark(patterns: str, transactions: str) -> None:
         spark.range(8, numPartitions=8).mapInArrow(lambda batches: batches, "id long").count()  # starts the executors
         context.setJobGroup("bench", "")
         start = time.perf_counter()
-        redtopk.select(patterns, transactions, spark=master)
+        call = partial(redtopk.select, patterns) if patterns else redtopk.mine
+        call(transactions, spark=master).save(output)
         seconds, jobs = time.perf_counter() - start, len(context.statusTracker().getJobIdsForGroup("bench"))
         peaks = []
         for process in ("self", context._jvm.ProcessHandle.current().pid()):

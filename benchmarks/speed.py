@@ -1,6 +1,7 @@
 """Time and memory. Each public method is a section."""
 
 import argparse
+import csv
 import sys
 from collections.abc import Iterator
 from importlib.util import find_spec
@@ -18,6 +19,11 @@ Rows = Iterator[list[object]]
 
 def _basket(size: int) -> str:
     return ",".join(f"part {item}" for item in range(size)) + "\n"
+
+
+def _picks(path: Path) -> list[list[str | None]]:
+    with path.open(encoding="utf-8") as file:
+        return [[row.get(name) for name in ("pattern", "count", "theme")] for row in csv.DictReader(file)]
 
 
 class Speed:
@@ -210,13 +216,19 @@ class Speed:
             print("Spark: skipped, since PySpark is not installed.\n")
             return
 
-        def rows() -> Rows:
-            for n in (1, 100):
-                inputs: list[Path] = [self._files["retail-0.1.txt"], self._files.repeated("retail.dat", n)]
-                [here] = race(self._repeat, [REDTOPK, "-i", inputs[0], "-t", inputs[1]])
-                run = run_once([*RIVAL, "on_spark", *inputs])
-                seconds, jobs, python, jvm = map(float, run.output.split()[-4:])
-                there = f"{seconds:.1f} s ({seconds / here.seconds:.1f}x)"
-                yield [f"x{n}", here, there, f"{run.seconds:.0f} s", int(jobs), f"{python:.0f} MB + {jvm:.0f} MB"]
+        files = self._files
+        outputs = [files.scratch / f"{where}.csv" for where in ("here", "spark")]
 
-        table(["Retail", "One machine", "Spark, once started", "With start and stop", "Jobs", "Driver"], rows())
+        def row(times: int, *patterns: Path) -> list[object]:
+            baskets = files.repeated("retail.dat", times)
+            command = [REDTOPK, "-i", *patterns] if patterns else [REDTOPK, "mine"]
+            [here] = race(self._repeat, [*command, "-t", baskets, "-o", outputs[0]])
+            run = run_once([*RIVAL, "on_spark", outputs[1], baskets, *patterns])
+            seconds, jobs, python, jvm = map(float, run.output.split()[-4:])
+            there, driver = f"{seconds:.1f} s ({seconds / here.seconds:.1f}x)", f"{python:.0f} MB + {jvm:.0f} MB"
+            picks = "same" if _picks(outputs[0]) == _picks(outputs[1]) else "other"
+            name = f"{'Select' if patterns else '`mine`'}, x{times}"
+            return [name, here, there, f"{run.seconds:.0f} s", int(jobs), driver, picks]
+
+        header = ["Retail", "One machine", "Spark, once started", "With start and stop", "Jobs", "Driver", "Picks"]
+        table(header, (row(*job) for job in ([10], [100], [100, files["retail-0.1.txt"]])))
