@@ -77,6 +77,15 @@ def test_options_that_do_not_fit(flags, run):
     assert "does not go with --per-item" in err
 
 
+def test_the_note_counts_among_the_items_that_were_asked_for():
+    baskets = [["gin", "tonic"]] * 40 + [[f"a{i % 20}", f"b{i // 20}"] for i in range(400)]
+    assert redtopk.mine(baskets, per_item=1).notes == ("2 of 42 items have a partner that beats chance",)
+    assert redtopk.mine(baskets, per_item=1, lhs=["gin", "a0"]).notes == (
+        "1 of 2 items has a partner that beats chance",
+    )
+    assert not redtopk.mine(baskets, per_item=1, lhs=["gin", "tonic"]).notes
+
+
 def test_other_refusals():
     with refused("--per-item must be"):
         redtopk.mine(SHOP, per_item=0)

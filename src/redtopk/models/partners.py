@@ -79,7 +79,9 @@ class Partners:
             error = NoCandidatesError("no item has a partner that beats chance")
             raise single_items(problem.database) or filtered_out(problem.filters, problem.scoring) or error
         picked, items = self._rules(pairs[best], counts[best]), len(problem.database.vocabulary)
-        notes = [f"{len(np.unique(pairs[best, 0])):,} of {plural(items, 'item')} have a partner that beats chance"]
+        listed, asked = len(np.unique(pairs[best, 0])), int(self._marks["lhs"].sum()) or items
+        verb = "has" if listed == 1 else "have"
+        notes = [f"{listed:,} of {plural(asked, 'item')} {verb} a partner that beats chance"] * (listed < asked)
         notes += [
             f"the lists are exact down to a surprise of {bar:.4g}. The weaker pairs are more than "
             f"{setting(max_candidates=problem.max_candidates)} allows"
