@@ -64,6 +64,20 @@ def test_a_mean_has_its_interval():
     assert words in text_of(redtopk.mine(frame, 1, target="y").render("html"))
 
 
+@pytest.mark.parametrize(
+    ("gap", "words"),
+    [
+        (None, "50% went straight from the first to the second."),
+        (1, "75% went from the first to the second, with at most 1 event between."),
+        ("any", "100% went from the first to the second."),
+    ],
+)
+def test_a_journey_says_how_far_apart_its_steps_may_be(gap, words):
+    visits = [["a", *(f"x{i}.{j}" for j in range(between)), "b"] for i, between in enumerate([0, 0, 1, 2] * 50)]
+    sequences = [[[page] for page in [*(f"y{i}.{j}" for j in range(5)), *visit]] for i, visit in enumerate(visits)]
+    assert words in text_of(redtopk.mine(sequences, 1, max_gap=gap).render("html"))
+
+
 def test_a_funnel_labels_its_percentages():
     selection = redtopk.mine(ROOT / "data/clicks.csv", 1, session_gap="30min")
     text, (first, second, *_) = text_of(selection.render("html")), selection[0].funnel

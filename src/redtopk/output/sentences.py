@@ -88,8 +88,11 @@ def _journey(findings: Findings, pick: Pick, name: Name) -> str:
     assert pick.split
     (first, then), both = (_steps(side, name) for side in pick.split[:2]), pick.split.count
     taken, expected = (percent((count or 0) / max(both, 1)) for count in (pick.core_count, pick.expected))
-    text = f"Of the {plural(both, unit(findings))} with both {first} and {then}, {taken} went from the first "
-    text += f"to the second. With their events shuffled, {expected} would."
+    gap = findings.matching.max_gap if findings.matching else None
+    way = "straight from the first to the second" if gap == 0 else "from the first to the second"
+    way += f", with at most {plural(gap, 'event')} between" if gap else ""
+    text = f"Of the {plural(both, unit(findings))} with both {first} and {then}, {taken} went "
+    text += f"{way}. With their events shuffled, {expected} would."
     if len(pick.items) > 2 or pick.core_count != pick.count:
         text = f"{plural(pick.count, unit(findings))}{_customers(pick)} took the whole journey. {text}"
     if pick.rate is not None and pick.overall_rate is not None:
