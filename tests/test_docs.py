@@ -60,7 +60,9 @@ def test_every_option_is_documented(name):
 def test_the_measures_page_is_the_table_of_measures():
     lines = [f"| `{m.name}` | {m.formula} | {m.meaning} |" for m in MEASURES.values()]
     lines += [f"| `{name}` | {c.question} | {', '.join(c.sides)} |" for name, c in CRITERIA.items()]
-    assert [line for line in [*lines, NOTATION] if line not in PAGES[ROOT / "docs/measures.md"].splitlines()] == []
+    page = PAGES[ROOT / "docs/measures.md"]
+    assert [line for line in lines if line not in page.splitlines()] == []
+    assert NOTATION in page.replace("\n", " ")
 
 
 def test_every_public_name_exists_and_is_documented():
