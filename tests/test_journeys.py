@@ -141,3 +141,10 @@ def test_a_session_gap_needs_times_of_a_known_unit(read, write, times):
     assert len(read(path, time_column="t")) == 1
     with refused("line 2: --session-gap needs to know the unit of the times in 't'"):
         read(path, time_column="t", session_gap="1h")
+
+
+def test_a_log_with_a_session_gap_stays_a_log_when_its_customer_is_ignored():
+    log, keywords = ROOT / "data/clicks.csv", {"session_gap": "30min", "ignore_column": "user_id"}
+    found, told = redtopk.mine(log, 3, **keywords), redtopk.mine(log, 3, time_column="timestamp", **keywords)
+    assert found.render("csv") == told.render("csv")
+    assert found[0].customers is None

@@ -89,7 +89,7 @@ def roles_asked(sample: Sample, options: TransactionOptions, uses: Uses, table: 
         tested=frozenset(explaining | uses.filtering(sample)),
         time=one("time_column", Role.TIME),
         customer=next((place for place in said if said[place] is Role.CUSTOMER), None),
-        wants_table="target" in uses.options or bool(ignored or said),
+        wants_table="target" in uses.options or (bool(ignored or said) and not options.given("session_gap")),
     )
 
 
