@@ -103,7 +103,7 @@ def mlxtend(path: str, percent: str) -> None:
 
 
 def on_spark(output: str, transactions: str, patterns: str = "") -> None:
-    """Mines, unless there are patterns. Prints the seconds after start-up, the jobs, and the driver's peak megabytes."""
+    """Mines, unless there are patterns. Prints the seconds once started, the jobs, and the peak megabytes."""
     import os
 
     from pyspark.sql import SparkSession
