@@ -61,8 +61,9 @@ class SparkDatabase:
         self._stratify()
 
     def _clear(self) -> None:
+        """A shard's tasks wander among the executors, so all are asked: Spark splits a range among all its cores."""
         with suppress(Exception):  # Spark may be why the run ends, and it removes the files when the executors do
-            from_partitions(self._rows.select("file"), self._plan._replace(ids=b"").clear)
+            from_partitions(self._rows.sparkSession.range(1 << 14), self._plan._replace(ids=b"").clear)
 
     def _stratify(self) -> None:
         stratum_of_class = occupied(self._totals) * self.by_size

@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from ..data.errors import RedtopkError, require
+from ..data.errors import InputError, RedtopkError, require
+from ..data.wording import quote
 
 
 @contextmanager
@@ -57,5 +58,19 @@ def spark_errors() -> Iterator[None]:
             raise RedtopkError(
                 "Spark's executors need redtopk too: install it in their Python (PYSPARK_PYTHON)"
             ) from error
+        if fault := _csv_fault(text):
+            raise InputError(fault) from error
         cause = re.search(r"^(?:\w*Error|: \S+Exception): (.+)", text, re.MULTILINE)
         raise RedtopkError(f"Spark failed: {cause[1] if cause else text.strip().partition(chr(10))[0]}") from error
+
+
+def _csv_fault(text: str) -> str | None:
+    """Spark has it deep in a Java trace. It knows no line, and only Spark 4 names a row's file."""
+    file = re.search(r"(?:while reading file|CSV file:) (\S+?)\.?(?:\s|$)", text)
+    where = f"{file[1]}: " if file else ""
+    if row := re.search(r"Malformed CSV record: (.*?)(?: SQLSTATE: \w+)?$", text, re.MULTILINE):
+        advice = "fill in the missing cells, and quote a cell that has the separator or a line break"
+        return f"{where}the row {quote(row[1])} has more or fewer cells than the header; {advice}"
+    if re.search(r"CSV header (does not conform|is not equal)", text):
+        return f"{where}the header differs from that of another file; give every file the same columns, in one order"
+    return None
