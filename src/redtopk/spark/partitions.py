@@ -92,8 +92,12 @@ def _of_text(
 def _csv(reader: Any, locations: list[str], sample: Sample, files: int) -> Any:
     """All cells are text. A row of another width is an error, and so is a file with another header."""
     has_breaks = any("\n" in cell for row in sample.rows for cell in row)
+    if not has_breaks:
+        _check_quotes(reader.text(locations), sample.separators[0])
     settings = {"header": True, "escape": '"', "mode": "FAILFAST", "enforceSchema": files == 1}
-    frame = reader.csv(locations, sep=sample.separators[0], multiLine=has_breaks, **settings)
+    frame = reader.csv(
+        locations, sep=sample.separators[0], multiLine=has_breaks, ignoreLeadingWhiteSpace=True, **settings
+    )
     if len(frame.columns) != len(sample.names):
         raise NotSplittableError("Spark finds other columns in its header")
     frame = frame.toDF(*(names := [f"c{place}" for place in range(len(sample.names))]))
@@ -103,6 +107,17 @@ def _csv(reader: Any, locations: list[str], sample: Sample, files: int) -> Any:
         if title
     )
     return frame.filter(f"not ({' and '.join(titles)})")  # after `cat`
+
+
+def _check_quotes(lines: Any, separator: str) -> None:
+    """Spark would end an open quote with its line, and might take the rest of the cell for a row."""
+    mark, quoted = f"\\x{{{ord(separator):x}}}", ' *+"(?:[^"]++|"")*+'
+    pattern = f'^(?:(?:{quoted}"|(?! *"))[^{mark}]*+{mark})*+{quoted}$'
+    if lines.filter(lines["value"].contains('"') & lines["value"].rlike(pattern)).count():
+        raise NotSplittableError(
+            "a quote stays open at the end of a line, far down; close it, or if cells have line breaks, "
+            "read the file into a data frame with Spark's multiLine"
+        )
 
 
 def _read_baskets(
