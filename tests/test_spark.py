@@ -3,27 +3,39 @@
 import json
 import os
 import random
+import re
 import shutil
 import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime, timedelta
+from importlib.metadata import version
 from importlib.util import find_spec
 
+import pandas as pd
 import pytest
 
 import oracle
 import redtopk
-from conftest import need, refused
+from conftest import ROOT, as_text, need, refused
 from oracle import BASKETS, PATTERNS
 
 pytestmark = pytest.mark.spark
 MASTER = "local-cluster[2,1,1024]"
 LOOPBACK = {"PYSPARK_PYTHON": sys.executable, "SPARK_LOCAL_IP": "127.0.0.1", "SPARK_LOCAL_HOSTNAME": "localhost"}
+# PySpark 3.5 brings no Connect server, and its client needs NumPy 1.
+HAS_CONNECT = bool(find_spec("pyspark")) and not version("pyspark").startswith("3.")
 
 
 @pytest.fixture(scope="module")
-def classic():
+def scratch(tmp_path_factory):
+    """Where Spark and its executors keep their files."""
+    return tmp_path_factory.mktemp("spark")
+
+
+@pytest.fixture(scope="module")
+def classic(scratch):
     """It also serves Spark Connect."""
     need(find_spec("pyspark") and shutil.which("java"), "PySpark and Java")
     from pyspark.sql import SparkSession
@@ -35,12 +47,12 @@ def classic():
         "spark.ui.enabled": "false",
         "spark.sql.shuffle.partitions": 3,
         "spark.sql.unionOutputPartitioning": "false",
-        "spark.plugins": "org.apache.spark.sql.connect.SparkConnectPlugin",
+        "spark.plugins": "org.apache.spark.sql.connect.SparkConnectPlugin" if HAS_CONNECT else "",
         "spark.connect.grpc.binding.address": "127.0.0.1",
         "spark.connect.grpc.binding.port": port,
     }
     with pytest.MonkeyPatch.context() as patch:
-        for name, value in LOOPBACK.items():
+        for name, value in (LOOPBACK | {"SPARK_LOCAL_DIRS": str(scratch)}).items():
             patch.setenv(name, value)
         with SparkSession.builder.master(MASTER).config(map=settings).getOrCreate() as session:
             yield session
@@ -50,7 +62,7 @@ def address(classic):
     return f"sc://127.0.0.1:{classic.conf.get('spark.connect.grpc.binding.port')}"
 
 
-@pytest.fixture(params=["classic", "connect"])
+@pytest.fixture(params=["classic", "connect"] if HAS_CONNECT else ["classic"])
 def spark(request, classic):
     if request.param == "classic":
         yield classic
@@ -70,8 +82,41 @@ def frame_of(spark, *partitions, schema="items array<string>"):
     return frames[0]
 
 
-def cached(classic):
-    return classic.sparkContext._jsc.getPersistentRDDs().size()
+@pytest.fixture(autouse=True)
+def nothing_is_left(classic, scratch):
+    """Neither a cache nor an executor's index, after an answer or an error."""
+    yield
+    assert not classic.sparkContext._jsc.getPersistentRDDs().size()
+    assert not list(scratch.rglob("redtopk-*"))
+
+
+@pytest.fixture
+def in_parts(monkeypatch):
+    """Small data gets several partitions."""
+    monkeypatch.setattr("redtopk.spark.parts._FEWEST_ROWS", 2500)
+
+
+def assert_same(on_spark, here):
+    """All that the JSON has. Python's lists have no columns to describe."""
+    assert int(re.search(r"in (\d+) Spark partition", on_spark.provenance.layout)[1]) > 1
+    assert len(here) > 1
+    found, expected = (json.loads(selection.render("json")) for selection in (on_spark, here))
+    assert_equal(found if here.schema else found | {"schema": []}, {"schema": []} | expected)
+
+
+def assert_equal(found, expected, place=""):
+    """But for rounding, and for the order of the notes."""
+    if isinstance(expected, dict):
+        assert found.keys() == expected.keys(), place
+        for name in sorted(expected, key=lambda name: name == "notes"):
+            order = sorted if name == "notes" else lambda value: value
+            assert_equal(order(found[name]), order(expected[name]), f"{place}/{name}")
+    elif isinstance(expected, list):
+        assert len(found) == len(expected), (place, found, expected)
+        for number, pair in enumerate(zip(found, expected, strict=True)):
+            assert_equal(*pair, f"{place}/{number}")
+    else:
+        assert found == (pytest.approx(expected, rel=1e-6) if isinstance(expected, float) else expected), place
 
 
 @pytest.mark.parametrize(
@@ -84,7 +129,6 @@ def test_public_data_in_few_jobs(classic, shared, patterns, transactions):
     on_spark, here = redtopk.select(*inputs, spark=MASTER), redtopk.select(*inputs)
     assert (on_spark.picks, on_spark.objective) == (here.picks, here.objective)
     assert 1 <= len(classic.sparkContext.statusTracker().getJobIdsForGroup(patterns)) <= 60
-    assert not cached(classic)
 
 
 def test_surprise_over_empty_and_uneven_partitions(spark):
@@ -93,7 +137,7 @@ def test_surprise_over_empty_and_uneven_partitions(spark):
     options = {"k": 3, "rules": True, "explain": True, "ignore_case": True, "min_count": 2, "validate": BASKETS}
     on_spark, here = (redtopk.select(oracle.all_itemsets(baskets), given, **options) for given in (frame, baskets))
     assert "in 4 Spark partitions" in on_spark.provenance.layout
-    assert on_spark.render("json") == here.render("json")
+    assert_same(on_spark, here)
     with refused("tids are not available on Spark"):
         on_spark.render(tids=True)
 
@@ -134,7 +178,7 @@ JSON = "".join(json.dumps({"id": i, "items": basket}) + "\n" for i, basket in en
 def test_a_file_gives_the_one_machine_answer(classic, write, name, text):
     selection = redtopk.select(PATTERNS, write(text, name), 2, spark=MASTER)
     assert selection.picks == redtopk.select(PATTERNS, BASKETS, 2).picks
-    assert ("Spark partition" in selection.provenance.layout) == (text is not LONG)
+    assert "Spark partition" in selection.provenance.layout
 
 
 def test_parquet_from_another_thread_leaves_the_session_running(classic, tmp_path):
@@ -162,24 +206,141 @@ def test_a_task_that_fails_once(classic, tmp_path):
     assert os.path.exists(marker)
 
 
-def test_errors_name_the_cause_and_release_the_cache(classic, write, tmp_path):
+def test_errors_name_the_cause(classic, write, tmp_path):
     with refused("no transaction has the item 'zz'"):
         redtopk.select([["zz"]], frame_of(classic, BASKETS))
     with refused(r"partition 0, line 40001: a quote is not closed"):
         redtopk.select(PATTERNS, write("a,b\n" * 40_000 + '"c\n'), spark=MASTER)
-    with refused("--where does not work on Spark"):
-        redtopk.select(PATTERNS, frame_of(classic, BASKETS), where="items=a")
     with refused("must be a Spark data frame, not RDD"):
         redtopk.select(PATTERNS, classic.sparkContext.parallelize(BASKETS))
     with refused("Spark failed: .*missing"):
         redtopk.select(PATTERNS, (tmp_path / "missing.dat").as_uri(), spark=MASTER)
-    assert not cached(classic)
 
 
-def test_the_command_starts_its_own_spark_or_connects(classic, run, example):
-    command = [sys.executable, "-m", "redtopk", *example, "-k3", "--spark"]
-    for master in ("local[2]", address(classic)):
+def shop(seed, number):
+    """Baskets of numbers, of many sizes, with twelve themes."""
+    rng, themes = random.Random(seed), [range(5 * theme, 5 * theme + 2 + theme % 3) for theme in range(12)]
+    baskets = [set(rng.sample(range(70), rng.choice([1, 1, 2, 4, 9]))) for _ in range(number)]
+    for basket in baskets:
+        basket |= {item for item in rng.choice(themes) if rng.random() < 0.8} if rng.random() < 0.6 else set()
+    return list(map(sorted, baskets))
+
+
+def test_themes_of_integer_items_in_few_jobs(classic, in_parts):
+    baskets = [*shop(0, 1500), [], [100, 7]]
+    frame = frame_of(classic, baskets[:1], [], baskets[1:900], baskets[900:], schema="items array<int>")
+    classic.sparkContext.setJobGroup("themes", "")
+    on_spark, here = redtopk.mine(frame), redtopk.mine(baskets)
+    assert 1 <= len(classic.sparkContext.statusTracker().getJobIdsForGroup("themes")) <= 20
+    assert len(on_spark) == 10
+    assert [(pick.items, pick.theme) for pick in on_spark] == [(pick.items, pick.theme) for pick in here]
+    assert {type(item) for pick in on_spark for item in pick.items} == {int}
+    assert_same(on_spark, here)
+
+
+def test_rules_and_partners_of_lists_with_customers(spark, in_parts):
+    rng = random.Random(1)
+    customers = [None, *(f"c{number}" for number in range(150))]
+    rows = [(rng.choice(customers), [f"p{item}" for item in basket]) for basket in shop(1, 2600)]
+    rows += [("c7", ["p68", "p69"])] * 40  # one customer's habit
+    frame = spark.createDataFrame(rows, "customer_id string, items array<string>")
+    table = pd.DataFrame(rows, columns=frame.columns)
+    for options in {"rules": True, "k": 4, "explain": True}, {"per_item": 2}:
+        on_spark = redtopk.mine(frame, **options)
+        assert_same(on_spark, redtopk.mine(table, **options))
+        assert all(0 < pick.customers <= pick.count for pick in on_spark)
+
+
+HEADER = ["InvoiceNo", "StockCode", "Description", "Quantity", "CustomerID", "Country"]
+
+
+def export(folder, seed, number):
+    """Three files, which part some orders. Only one order went to Malta."""
+    rng, rows = random.Random(seed), []
+    for order, basket in enumerate(shop(seed, number)):
+        customer = rng.choices([rng.randrange(12000, 12400), 99999, ""], [7, 2, 1])[0]
+        country = "Malta" if order == 50 else rng.choice(["France", "Korea, South", "Spain"])
+        for item in basket:
+            name = "old mug" if item == 5 and order % 3 == 0 else f'mug, {item}" wide'
+            quantity = -1 if rng.random() < 0.03 else rng.randint(1, 6)
+            rows.append([500000 + order, f"S{item}", name, quantity, customer, country])
+    folder.mkdir()
+    for part in range(3):
+        (folder / f"part-{part}.csv").write_text(as_text([HEADER, *rows[part::3]]))
+    return folder
+
+
+def test_an_order_export_in_a_folder(classic, in_parts, tmp_path):
+    orders, later = export(tmp_path / "orders", 2, 1500), export(tmp_path / "later", 3, 600)
+    options = {"k": 12, "where": "Country!=Malta", "validate": later}
+    on_spark = redtopk.mine(orders, spark=MASTER, **options)
+    assert_same(on_spark, redtopk.mine(orders, **options))
+    for said in ("as returns", "looks like a placeholder", "'old mug'"):
+        assert said in " ".join(on_spark.notes)
+    assert any(pick.held for pick in on_spark)
+    assert any('mug, 5" wide' in pick.theme for pick in on_spark)
+
+
+def test_a_bad_export_is_an_error(classic, in_parts, tmp_path):
+    orders = export(tmp_path / "orders", 2, 1500)
+    with refused("Country.*Atlantis|Atlantis.*Country"):
+        redtopk.mine(orders, spark=MASTER, where="Country=Atlantis")
+    text = (last := orders / "part-2.csv").read_text()
+    for row in "600000,S1,mug, large,1,12001,Spain", "600000,S1,mug":
+        last.write_text(f"{text}{row}\n")
+        with refused("600000,S1,mug.* more or fewer cells than the header"):
+            redtopk.mine(orders, spark=MASTER)
+    last.write_text(text.replace("StockCode,Description", "Description,StockCode", 1))
+    for given in orders, orders.as_uri():
+        with refused(r"part-\d.csv: the header differs"):
+            redtopk.mine(given, spark=MASTER)
+    last.write_text(text)
+    (orders / "_delta_log").mkdir()
+    (orders / "_delta_log" / "00000000000000000000.json").write_text("{}\n")
+    with refused("holds a Delta table"):
+        redtopk.mine(orders.as_uri(), spark=MASTER)
+
+
+def test_quotes_after_a_space_and_a_line_break_past_the_sample(classic, in_parts, write):
+    rows = (f'{order}\t\t "mug ""{item}"""\n' for order, basket in enumerate(shop(5, 6000)) for item in basket)
+    text = "order\tnote\titem\n" + "".join(rows) + '1\t"a\t"\t12" plate\n'
+    path = write(text, "spaces.tsv")
+    assert_same(redtopk.mine(path, k=2, spark=MASTER), redtopk.mine(path, k=2))
+    path = write(text + '2\t\t"red\nmug\tvery\tlarge"\n', "break.tsv")  # each line has three cells
+    with refused("a quote stays open.*multiLine"):
+        redtopk.mine(path.as_uri(), spark=MASTER)
+
+
+def clicks(number):
+    """Shuffled rows of sessions. Some have no user, and some get theirs on the way."""
+    rng, rows = random.Random(4), []
+    pages = ["home", "search", "product", "cart", "pay", "help", "blog", "login", "terms"]
+    for session in range(number):
+        user, known_from = f"u{rng.randrange(200)}", rng.choice([0, 0, 0, 2, 99])
+        steps, time = rng.choices(pages, k=rng.randint(1, 4)), datetime(2024, 3, 1) + timedelta(hours=session)
+        steps += rng.choice([[], pages[1:4], pages[3:5], ["help", "terms"]])
+        for place, page in enumerate(steps):
+            time += timedelta(seconds=rng.randint(1, 300))
+            rows.append((user if place >= known_from else None, f"s{session}", time, page))
+    rng.shuffle(rows)
+    return rows
+
+
+def test_journeys_with_sessions_users_and_step_times(spark, in_parts):
+    rows = clicks(900)
+    frame = spark.createDataFrame(rows, "user_id string, session_id string, timestamp timestamp, page string")
+    on_spark = redtopk.mine(frame, k=3, time_column="timestamp")
+    assert_same(on_spark, redtopk.mine(pd.DataFrame(rows, columns=frame.columns), k=3, time_column="timestamp"))
+    assert on_spark.n_transactions == 900
+    assert all(pick.step_seconds and pick.customers < pick.count for pick in on_spark)
+
+
+def test_the_command_starts_its_own_spark_or_connects(classic, run):
+    arguments = ["mine", "-t", str(ROOT / "data/clicks.csv"), "--session-gap", "30min", "-k2"]
+    command, here = [sys.executable, "-m", "redtopk", *arguments, "--spark"], run(*arguments).out
+    assert here
+    for master in ["local[2]", address(classic)] if HAS_CONNECT else ["local[2]"]:
         done = subprocess.run([*command, master], capture_output=True, text=True)
-        assert (done.returncode, done.stdout) == (0, run(*example, "-k3").out), done.stderr
+        assert (done.returncode, done.stdout) == (0, here), done.stderr
     no_java = subprocess.run([*command, "local"], capture_output=True, env=os.environ | {"JAVA_HOME": os.devnull})
     assert (no_java.returncode, b"Spark needs Java" in no_java.stderr) == (1, True)
