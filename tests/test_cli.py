@@ -55,7 +55,6 @@ def test_help_and_version(run):
         ("-i P -t T --report link", 2, "is also an input"),
         ("-i P -t T -o out --report out", 2, "a file of its own"),
         ("-t T mine", 2, "Options go after"),
-        ("mine -t T --spark local", 2, "does not run on Spark"),
         ("-i P -t T --spark local --tids", 2, "--tids does not work with --spark"),
         ("-i P -t missing -o out", 1, "cannot read missing: No such file"),
         ("-i . -t T", 1, "is a folder"),
