@@ -21,9 +21,10 @@ class Inputs:
         if (self._data / name).exists():
             return self._data / name
         if not (self.scratch / name).exists():
-            with open(self._unfinished, "wb") as unpacked:
+            # Another file may be half made, from this one.
+            with open(unfinished := self.scratch / "unpacking", "wb") as unpacked:
                 subprocess.run(["xz", "-dc", self._data / f"{name}.xz"], stdout=unpacked, check=True)
-            self._unfinished.rename(self.scratch / name)
+            unfinished.rename(self.scratch / name)
         return self.scratch / name
 
     def repeated(self, name: str, times: int) -> Path:
