@@ -78,7 +78,7 @@ def test_a_catalogue_renames_and_merges():
     [
         (None, {"measure": "value"}, "--measure value needs --value-column"),
         (None, {"value_column": "aisle"}, "in 'aisle', '[w-z]' is not a number"),
-        ("code,name\na,A\n", {}, "--catalog needs --label-column or --item-column or --across"),
+        ("code,shelf\na,A\n", {}, "--catalog needs --label-column or --item-column or --across"),
         ("code,name\nq,A\nr,B\n", {"item_column": "name"}, "no column holds the items"),
         ("code,name\na,A\nb,B\na,C\n", {"item_column": "name"}, "line 4: 'a' is here with 'C', and above with 'A'"),
     ],
