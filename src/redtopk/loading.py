@@ -14,15 +14,14 @@ from .preparing import prepare
 from .preparing.question import Wishes
 from .reading.opening import library_of
 from .reading.parameters import TransactionOptions
-from .reading.source import are_paths, file_name, is_path, parts_of
+from .reading.source import each_given, file_name, is_path, parts_of
 from .results.summary import Data
 
 
 def check_inputs(patterns: Any, transactions: Any, options: TransactionOptions, run: Run) -> None:
     """Fail on a missing file now, not after reading a large one."""
     inputs = [patterns, options.catalog, transactions, run.validate]
-    files = [file for value in inputs for file in (value if are_paths(value) else [value])]
-    if sum(is_path(file) and file_name(file) == "standard input" for file in files) > 1:
+    if sum(is_path(file) and file_name(file) == "standard input" for file in each_given(inputs)) > 1:
         raise UsageError("only one input can come from standard input; give the others as files")
     for value in inputs[:2] if run.spark else inputs:
         parts_of(value)

@@ -156,6 +156,11 @@ class Candidates:
         return self.database.tidsets(self.patterns).by_customer(np.arange(len(self)))
 
     @property
+    def is_shared(self) -> np.ndarray:
+        """Whether each is more than one customer's."""
+        return self.by_customer[:, 2] > 1 if self.database.has_customers else np.ones(len(self), bool)
+
+    @property
     def design_effect(self) -> np.ndarray:
         return surprise.design_effect(self.by_customer) if self.database.has_customers else np.ones(len(self))
 

@@ -21,12 +21,13 @@ def is_other_data(read: PatternFile, database: Database) -> bool:
     picks, saved = Candidates(read.patterns, database, read.origin), {pick.line: pick for pick in read.saved}
     rows = picks.count_sides()[:, 0] if read.patterns.kind is Kind.RULE else picks.counts
     for line, count, size in zip(np.asarray(read.patterns.lines).tolist(), picks.counts, rows, strict=True):
-        then = saved.get(line)
+        if not (then := saved.get(line)):
+            continue
         # A lower group ends in the outcome's opposite, and a group with a mean counts all its rows.
-        now = size if then and then.has_mean else size - count if then and then.is_lower else count
-        if then and (then.rows not in (None, size) or then.support_count != now):
+        now = size if then.has_mean else size - count if then.is_lower else count
+        if then.rows not in (None, size) or then.support_count != now:
             return True
-        if then and abs(then.support * database.total - now) > 1e-6 * now:
+        if abs(then.support * database.total - now) > 1e-6 * now:
             return True
     return False
 

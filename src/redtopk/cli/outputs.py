@@ -9,7 +9,7 @@ from ..data.wording import Message
 from ..output import Style, fields, format_of, render
 from ..output.files import check_writable
 from ..output.selection import Selection
-from ..reading.source import are_paths
+from ..reading.source import each_given
 from .streams import emit, tell
 
 
@@ -34,7 +34,7 @@ class Outputs:
         elif self._style.title is not None and self._format != "xlsx":
             raise UsageError("--title is for a page or a workbook: give -o picks.html, -o picks.xlsx or --report")
         inputs = [given[name] for name in ("patterns", "transactions", "validate", "catalog") if name in given]
-        self._check_paths([os.fspath(file) for value in inputs for file in (value if are_paths(value) else [value])])
+        self._check_paths(list(map(os.fspath, each_given(inputs))))
 
     def _check_paths(self, inputs: list[str]) -> None:
         paths = {flag: path for flag, path in (("-o", self._path), ("--report", self._report)) if path is not None}

@@ -30,9 +30,7 @@ def best_rules(problem: Problem, themes: list[list[int]]) -> Candidates:
     rules = narrow(itemsets.keep(itemsets.counts > 1), problem.filters, [])
     owners, rules.patterns.lines = np.asarray(rules.patterns.lines), None
 
-    scores = scoring.evaluate(rules)
-    if database.has_customers:
-        scores[rules.by_customer[:, 2] < 2] = -np.inf
+    scores = np.where(rules.is_shared, scoring.evaluate(rules), -np.inf)
     merit = scores + (rules.p_chance <= CHANCE) * 2 * np.abs(scores[scores > -np.inf]).max()
     # A rule with one condition is productive, so only those that would beat the best such rule are tested.
     to_beat, is_pair = np.full(len(themes), -np.inf), rules.patterns.codes.sizes == 2

@@ -125,8 +125,7 @@ class Cores:
             # There are twice as many rules as pairs, so a pair can beat chance where its rules do not.
             some = self.candidates(self.pairs[places], self.counts[places], self._problem.kind)
             self._surprise[places] = some.surprise
-            is_shared = some.by_customer[:, 2] > 1 if self._database.has_customers else True
-            self.scores[places] = np.where(is_shared, self._problem.scoring.evaluate(some), -np.inf)
+            self.scores[places] = np.where(some.is_shared, self._problem.scoring.evaluate(some), -np.inf)
 
     def candidates(self, pairs: np.ndarray, counts: np.ndarray, kind: Kind = Kind.ITEMSET) -> Candidates:
         return self._chance.candidates(self._problem, pairs, counts, kind)

@@ -199,7 +199,7 @@ class Journeys:
         self._settle(np.flatnonzero(self._bounds >= least))
         owner_of = {step: pick for pick, journey in enumerate(journeys) for step in journey.used}
         cores = [journey.used[0] for journey in journeys]
-        others = [step for step in np.flatnonzero(self._scores >= least).tolist() if step not in set(cores)]
+        others = np.setdiff1d(np.flatnonzero(self._scores >= least), cores).tolist()
         rivals = self._candidates([*journeys, *map(self._seed, others)])
         owners = np.array([owner_of.get(step, -1) for step in (*cores, *others)])
         return explain_owned(rivals, self._scores[cores + others], np.arange(len(cores)), owners, self._problem.monitor)

@@ -21,7 +21,7 @@ from ..data.patterns import Kind, Patterns
 from ..data.vocabulary import HIGHER, LOWER, Vocabulary
 from ..measures.counts import RuleCounts
 from ..measures.formulas import MEASURES
-from ..measures.surprise import LEAST_P, design_effect
+from ..measures.surprise import design_effect, p_chance
 from ..mining.shortfalls import filtered_out
 from ..results.accounts import Account
 from ..results.explain import SIMILAR, compare, neighbourhoods
@@ -182,8 +182,9 @@ class Outcomes:
                 row.pop("is_higher"),
                 row.pop("inside"),
             )
-            possible = math.comb(len(vocabulary), len(group)) * len(study.targets) << len(group)
-            row["p_chance"] = max(math.exp(min(math.log(possible) - row.pop("evidence"), 0)), LEAST_P)
+            possible = math.comb(len(vocabulary), len(group)) * len(study.targets)
+            # As a rule, it has its outcome for one more item.
+            row["p_chance"] = float(p_chance(np.array(-row.pop("evidence")), math.log(possible), len(group) + 1))
             if isinstance(fit, Rate):
                 inside = inside & fit.y
                 reached[place] = reached.get(place, False) | (inside & is_higher)

@@ -51,7 +51,7 @@ class Partners:
         """The places of the rules to list, in order. `scores` are bounds, and become exact for the leaders."""
         database, ranks = self._problem.database, self._problem.database.vocabulary.ranks
         is_exact, batch = np.zeros(len(pairs), bool), self._number * (1 + database.has_customers)
-        left, listed = np.lexsort((ranks[pairs[:, 1]], ranks[pairs[:, 0]])), [np.zeros(0, np.intp)]
+        left, listed = np.arange(len(pairs)), [np.zeros(0, np.intp)]
         while len(left):
             # Falling scores have rising bits, so one key sorts by item and score. It ties what agrees to seven digits.
             keys = (ranks[pairs[left, 0]] << 32) - scores[left].astype(np.float32).view(np.int32)
@@ -62,8 +62,7 @@ class Partners:
             listed.append(left[~is_open & (place < self._number)])
             if len(due := left[is_open & (place < batch) & ~is_exact[left]]):
                 some, is_exact[due] = self._rules(pairs[due], counts[due]), True
-                is_shared = some.by_customer[:, 2] > 1 if database.has_customers else True
-                scores[due] = np.where(is_shared & (some.p_chance <= CHANCE), some.surprise, -np.inf)
+                scores[due] = np.where(some.is_shared & (some.p_chance <= CHANCE), some.surprise, -np.inf)
             left, batch = left[is_open & (scores[left] > 0)], batch * 2 * database.themes_at_once
         best = np.concatenate(listed)
         return best[np.argsort(ranks[pairs[best, 0]], kind="stable")]

@@ -33,8 +33,8 @@ def render(findings: Findings, style: Style) -> str:
     )
     environment.globals.update(
         findings=findings,
-        firm=[pick for pick in findings if not _is_doubtful(pick)],
-        doubtful=[pick for pick in findings if _is_doubtful(pick)],
+        firm=[pick for pick in findings if not pick.is_doubtful],
+        doubtful=[pick for pick in findings if pick.is_doubtful],
         title=style.title,
         file_name=os.path.basename(findings.provenance.name),
         command=style.command,
@@ -64,11 +64,6 @@ def _template(findings: Findings) -> str:
     if findings.method != "conditional":
         return "patterns"
     return {Kind.ITEMSET: "themes", Kind.RULE: "rules", Kind.SEQUENCE: "journeys"}[findings.kind]
-
-
-def _is_doubtful(pick: Pick) -> bool:
-    """Holding on other data settles it."""
-    return pick.could_be_chance and not pick.held
 
 
 def _with_names(sentence: Callable[..., str], *arguments: Any) -> Markup:

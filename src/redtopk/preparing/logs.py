@@ -10,7 +10,7 @@ from ..data.errors import InputError, UsageError
 from ..data.transactions import Outcome, Transactions
 from ..data.vocabulary import Condition
 from ..data.wording import option, quote
-from .question import Wishes
+from .question import OPERATOR, Wishes, unquoted
 
 _UNITS = {"days": 86400, "hours": 3600, "minutes": 60, "seconds": 1}
 
@@ -19,9 +19,9 @@ def as_baskets(log: Transactions, target: str, wishes: Wishes) -> Transactions:
     """The target is a column of the case, if the log has an outcome already; or else its duration, or an event."""
     assert log.events is not None
     lengths = np.diff(log.events)
-    parts = re.fullmatch(r"\s*(.*?)\s*(?:(<=|>=|!=|==?|<|>)\s*(.*?)\s*)?", target, re.DOTALL)
+    parts = re.fullmatch(rf"\s*(.*?)\s*(?:({OPERATOR})\s*(.*?)\s*)?", target, re.DOTALL)
     assert parts
-    name, sign, value = parts[1], parts[2] or "", re.sub(r"""^(['"])(.*)\1$""", r"\2", parts[3] or "")
+    name, sign, value = parts[1], parts[2] or "", unquoted(parts[3] or "")
     if log.outcome:
         return _first_events(log, lengths)
     if name.lower() == "duration" and sign not in ("=", "==", "!="):

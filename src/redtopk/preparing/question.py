@@ -15,7 +15,11 @@ from ..reading.layouts.roles import Evidence
 from ..reading.parameters import Name
 from ..reading.sample import Sample
 
-_OPERATOR = r"!=|<=|>=|==|[=<>]"
+OPERATOR = r"!=|<=|>=|==|[=<>]"
+
+
+def unquoted(value: str) -> str:
+    return re.sub(r"""^(['"])(.*)\1$""", r"\2", value)
 
 
 class Wishes(NamedTuple):
@@ -44,15 +48,14 @@ class Test(NamedTuple):
     def parse(cls, text: str, sample: Sample, named_by: str) -> "Test":
         """A column's name may itself hold an operator, so the first split that names a column counts."""
         text = str(text).strip()
-        splits = [(text[: m.start()].strip(), m[0], text[m.end() :].strip()) for m in re.finditer(_OPERATOR, text)]
+        splits = [(text[: m.start()].strip(), m[0], text[m.end() :].strip()) for m in re.finditer(OPERATOR, text)]
         if named_by == "target" and (text in sample.titles or not splits):
             return cls(sample.column(text, named_by), "", "", named_by)
         if not splits:
             examples = "Country=France or age>=18"
             raise UsageError(f"{option(named_by)} takes a condition such as {examples}, not {quote(text)}")
         name, sign, value = next((split for split in splits if sample.lookup(split[0]) is not None), splits[0])
-        value = re.sub(r"""^(['"])(.*)\1$""", r"\2", value)
-        return cls(sample.column(name, named_by), sign.replace("==", "="), value, named_by)
+        return cls(sample.column(name, named_by), sign.replace("==", "="), unquoted(value), named_by)
 
     def spell(self, sample: Sample) -> str:
         return f"{sample.titles[self.column]}{self.operator}{self.value}"

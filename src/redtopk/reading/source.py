@@ -62,6 +62,11 @@ def is_path(value: object) -> bool:
     return isinstance(value, str | os.PathLike)
 
 
+def each_given(inputs: list[Any]) -> list[Any]:
+    """The inputs, with each of several files on its own."""
+    return [file for value in inputs for file in (value if are_paths(value) else [value])]
+
+
 def are_paths(value: object) -> bool:
     """Whether it lists files, and not baskets."""
     if not isinstance(value, list | tuple) or not value or not all(map(is_path, value)):

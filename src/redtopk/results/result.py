@@ -114,6 +114,11 @@ class Pick:
         return self.p_chance is not None and self.p_chance > CHANCE
 
     @property
+    def is_doubtful(self) -> bool:
+        """It could be chance, unless holding on other data has settled that."""
+        return self.could_be_chance and not self.held
+
+    @property
     def is_rarer(self) -> bool:
         """Than expected."""
         return (

@@ -70,7 +70,7 @@ def _case_note(database: Database) -> list[str]:
 
 
 def _chance_note(picks: tuple[Pick, ...], database: Database) -> list[str]:
-    doubtful = sum(pick.could_be_chance and not pick.held for pick in picks)
+    doubtful = sum(pick.is_doubtful for pick in picks)
     if doubtful == len(picks):
         return [f"nothing here beats chance: every pick has a p_chance above {CHANCE}. {other_views(database)}"]
     return [f"{doubtful:,} of the {len(picks):,} picks could be chance, with a p_chance above {CHANCE}"] * bool(

@@ -23,8 +23,7 @@ from ..reading.cells import MISSING
 from ..reading.columns import Column, Rows
 from ..reading.layouts import describe_layout, guesses, read_table, roles_asked
 from ..reading.layouts.recognition import Layout, recognise
-from ..reading.layouts.schemas import Draft, customer_clues
-from ..reading.names import Hint
+from ..reading.layouts.schemas import Draft, customer_clues, is_by_session
 from ..reading.opening import Opened
 from ..reading.sample import Sample, rows_to_sample
 from ..reading.table import Batch, Table, from_objects, one_array, sample_of
@@ -91,7 +90,7 @@ def _gathered(frame: Any, sample: Sample, layout: Layout, customer: int | None) 
             return frame
         anywhere = ", ".join(f"c{place}" for place in (*layout.ids, *layout.columns[:50]))
         return _by(frame, f"coalesce({_known(customer)}, string(hash({anywhere})))")
-    is_session = len(layout.ids) == 2 and layout.time is not None and layout.ids[1] in sample.proposed(Hint.SESSION)
+    is_session = is_by_session(sample, layout)
     order = ", ".join(map(_known, layout.ids[is_session:]))
     if customer is None or customer in layout.ids[is_session:]:
         return _by(frame, f"hash({order if customer is None else _known(customer)})")

@@ -119,7 +119,7 @@ class Draft:
 
     def _with_owners(self, rows: Rows) -> Rows:
         ids, columns = self._layout.ids, rows.columns
-        if len(ids) == 2 and self._layout.time is not None and ids[1] in self._sample.proposed(Hint.SESSION):
+        if is_by_session(self._sample, self._layout):
             columns[ids[0]] = _filled_in(columns[ids[0]], columns[ids[1]].known_codes())  # the user, until sign-in
         owners = columns[ids[0]].codes
         for place in ids[1:]:
@@ -156,6 +156,11 @@ class Draft:
         if 3 * max(stays, grows) > len(slopes) and max(stays, grows) > 4 * min(stays, grows):
             return bool(stays > grows)
         return place in self._sample.proposed(Hint.UNIT_PRICE)
+
+
+def is_by_session(sample: Sample, layout: Layout) -> bool:
+    """Whether a log's ids are a user and a session."""
+    return len(layout.ids) == 2 and layout.time is not None and layout.ids[1] in sample.proposed(Hint.SESSION)
 
 
 def customer_clues(rows: Rows, place: int) -> np.ndarray:
