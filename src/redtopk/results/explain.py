@@ -21,7 +21,6 @@ from .result import Comparison, Neighbour, Profile
 
 SIMILAR = 0.5
 SHOWN = 3  # neighbours
-MAP_SIZE = 200  # patterns on a side of an overlap map
 
 
 def explain(choice: Choice, picked: Candidates, monitor: Monitor) -> dict[str, list[Any]]:
@@ -120,5 +119,4 @@ def _profile(choice: Choice, picks: np.ndarray, objective: float) -> Profile:
         largest_overlap=largest,
         patterns=list(map(choice.candidates.patterns.spell, picks.tolist())),
         covered=covered,
-        overlaps=choice.similarity(picks[:MAP_SIZE], picks[:MAP_SIZE]),
     )

@@ -5,8 +5,6 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, overload
 
-import numpy as np
-
 from ..data.patterns import Kind
 from ..data.schema import Schema
 from ..data.transactions import Provenance
@@ -136,7 +134,6 @@ class Profile(NamedTuple):
     largest_overlap: float
     patterns: list[str]
     covered: list[float]  # after each pattern
-    overlaps: np.ndarray  # the similarities among the first few hundred
 
 
 class Comparison(NamedTuple):
