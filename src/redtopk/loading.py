@@ -7,6 +7,7 @@ from typing import Any
 from .counting import Database, items_of
 from .counting.index import Index
 from .data.errors import InputError, RedtopkError, UsageError
+from .data.notes import worded
 from .data.transactions import Provenance
 from .data.wording import Message, option, plural, setting
 from .options import Run, Stages
@@ -101,7 +102,8 @@ def _notes_first(provenance: Provenance) -> Iterator[None]:
     try:
         yield
     except RedtopkError as error:
-        error.notes = (*map(Message, provenance.notes), *error.notes)
-        for note in provenance.notes:
-            error.add_note(f"Note: {Message(note)}")
+        notes = [Message(note) for note in worded(provenance.notes)]
+        error.notes = (*notes, *error.notes)
+        for note in notes:
+            error.add_note(f"Note: {note}")
         raise

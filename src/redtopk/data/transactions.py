@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .csr import CSR, ranges
+from .notes import Note
 from .schema import Schema
 from .vocabulary import Condition, Vocabulary
 
@@ -112,7 +113,7 @@ class Provenance:
     layout: str = ""
     recipe: Mapping[str, Any] = field(default_factory=dict)  # the options that read such a table with no guess
     unit: str = "basket"  # or row, or sequence
-    notes: list[str] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
     schema: Schema = ()
     kept: str = ""  # which rows, if not all
     across: str = ""  # the column whose groups no pattern may repeat

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..data.csr import distinct, run_starts
+from ..data.notes import Note
 from ..data.schema import Type
 from ..data.vocabulary import BLANK, HIGHER, LOWER, MISSING, Condition, name_of
 from ..data.wording import quote
@@ -60,7 +61,7 @@ def fine_cuts(numbers: np.ndarray) -> np.ndarray:
     return found[found < values[-1]]
 
 
-def bins_of(rows: Rows, place: int, wishes: Wishes, notes: list[str]) -> Iterator[Binned]:
+def bins_of(rows: Rows, place: int, wishes: Wishes, notes: list[Note]) -> Iterator[Binned]:
     """Its own conditions, and then any others that patterns name."""
     own = list(_own_bins(rows, place, wishes, notes))
     if wishes.for_outcome and (is_blank := rows.columns[place].is_blank()).any():
@@ -105,7 +106,7 @@ def named(rows: Rows, place: int, wishes: Wishes) -> list[Condition]:
     return list(dict.fromkeys(found))
 
 
-def _own_bins(rows: Rows, place: int, wishes: Wishes, notes: list[str]) -> Iterator[Binned]:
+def _own_bins(rows: Rows, place: int, wishes: Wishes, notes: list[Note]) -> Iterator[Binned]:
     (name, kind, _), column = rows.schema[place], rows.columns[place]
     if kind is Type.LABELS:
         choices = answers(rows, place)

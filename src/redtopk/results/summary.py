@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from ..candidates.choice import Ranking, other_views
 from ..counting import Database, items_of
+from ..data.notes import worded
 from ..data.transactions import Provenance
 from ..data.wording import Message, plural, quote_all, setting
 from ..measures.surprise import CHANCE
@@ -27,7 +28,7 @@ def summarise(account: Account, data: Data, other: Data | None, ranking: Ranking
     columns = account.columns | explanation | (account.validate(other.database) if other else {})
     picks = tuple(Pick(rank=rank, **row) for rank, row in enumerate(rows(columns), 1))
 
-    notes = [*data.provenance.notes, *_case_note(database), *account.notes]
+    notes = [*worded(data.provenance.notes), *_case_note(database), *account.notes]
     if len(picks) < ranking.k and not ranking.per_item:
         notes.append(f"asked for {ranking.k:,} picks, but found only {plural(len(picks), 'candidate')}")
     if account.allows_for_chance:

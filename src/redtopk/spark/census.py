@@ -3,7 +3,6 @@
 import pickle
 import re
 import zlib
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
@@ -14,6 +13,7 @@ import pyarrow as pa
 
 from ..data.csr import CSR
 from ..data.errors import EmptyInputError, InputError, RedtopkError
+from ..data.notes import added_up
 from ..data.schema import Role
 from ..data.transactions import Provenance, Transactions
 from ..data.vocabulary import Vocabulary
@@ -132,11 +132,7 @@ def _add_up(reports: list[Report], provenance: Provenance) -> None:
         setattr(provenance, name, sum(getattr(part, name) for part in parts))
     provenance.unit = "sequence" if any(report.sequential for report in reports) else "basket"
     provenance.layout += f", in {plural(len(reports), 'Spark partition')}"
-    left_out, pattern = Counter[str](), r"(?s)left out ([\d,]+) rows? (.*)"
-    for found in filter(None, (re.fullmatch(pattern, note) for part in parts for note in part.notes)):
-        left_out[found[2]] += int(found[1].replace(",", ""))
-    provenance.notes += [f"left out {plural(number, 'row')} {why}" for why, number in left_out.items()]
-    provenance.notes += [note for note in parts[0].notes if not re.fullmatch(pattern, note)]
+    provenance.notes += added_up([part.notes for part in parts])
 
 
 def _check_filters(reports: list[Report], partitions: Partitions, request: Request, provenance: Provenance) -> None:

@@ -85,7 +85,7 @@ def _of_text(
     options.refuse(["time_column", "item_column"][: 2 - is_json], unfit)
     request.question.refuse(["where"], unfit)
     read = partial(_read_json if is_json else _read_baskets, sample, layout, request._replace(evidence=str))
-    provenance = Provenance(name, description, notes=guesses(sample, layout, options))
+    provenance = Provenance(name, description, notes=[*guesses(sample, layout, options)])
     return Partitions(_lines(reader(), locations), read, provenance, sample)
 
 

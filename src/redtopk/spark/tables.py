@@ -78,7 +78,7 @@ def of_table(frame: Any, sample: Sample, layout: Layout, request: Request, descr
     # Spark counts the cells of a CSV row only if all are wanted.
     wanted = [name if place in roles or sample.separators else f"false as {name}" for place, name in enumerate(names)]
     frame = _gathered(frame.toDF(*names).selectExpr(*wanted), sample, layout, customer).select(*names)
-    provenance = Provenance(sample.origin.name, description, notes=guesses(sample, layout, request.options))
+    provenance = Provenance(sample.origin.name, description, notes=[*guesses(sample, layout, request.options)])
     read = partial(_read, sample=sample, layout=layout, request=request)
     return Partitions(frame, read, provenance, sample, customer, is_guessed)
 

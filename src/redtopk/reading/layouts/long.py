@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...data.csr import CSR, run_starts, stable_order
+from ...data.notes import RowsLeftOut
 from ...data.schema import Role
 from ...data.transactions import Provenance, Transactions
 from ...data.vocabulary import BLANK, Vocabulary
@@ -80,15 +81,13 @@ def _purchases(rows: Rows, layout: Layout, options: TransactionOptions, provenan
     has_id = ~np.logical_or.reduce(list(blanks.values()))
     kept = has_id & (has_item | (options.count_empty and layout.time is None))
     if itemless := int((has_id & ~kept).sum()):
-        provenance.notes.append(f"left out {plural(itemless, 'row')} with no {rows.title(layout.columns[0])}")
+        provenance.notes.append(RowsLeftOut(itemless, f"with no {rows.title(layout.columns[0])}"))
     if (quantity := rows.having(Role.QUANTITY)) is not None and not options.count_returns:
         is_return = kept & (numbers_of_values(rows, quantity) <= 0)[rows.columns[quantity].codes]
         kept, provenance.returns = kept & ~is_return, int(is_return.sum())
         if provenance.returns:
-            provenance.notes.append(
-                f"left out {plural(provenance.returns, 'row')} whose {rows.title(quantity)} is zero or "
-                f"negative, as returns; {setting(count_returns=True)} keeps them"
-            )
+            why = f"whose {rows.title(quantity)} is zero or negative, as returns"
+            provenance.notes.append(RowsLeftOut(provenance.returns, f"{why}; {setting(count_returns=True)} keeps them"))
     return kept
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...data.notes import Note
 from ...data.schema import Field, Role, Schema, Type
 from ...data.wording import quote_all
 from ..cells import FEW_VALUES, truth
@@ -65,7 +66,7 @@ class Draft:
                 self.roles[place] = role
                 return
 
-    def settle(self, rows: Rows, notes: list[str]) -> Rows:
+    def settle(self, rows: Rows, notes: list[Note]) -> Rows:
         """The rows with their schema, with nulls for missing values, and with each order's values on all its rows."""
         for place, column in rows.columns.items():
             role = self.roles[place]
