@@ -34,9 +34,9 @@ def on_spark(transactions: Any, run: Run) -> bool:
 
 def check_mining_on_spark(stages: Stages, is_conditional: bool) -> None:
     """Before Spark starts."""
-    from .spark.parts import Request
+    from .spark.parts import ReadOptions
 
-    for unfit in Request(stages.reading, stages.question, str).unfit():
+    for unfit in ReadOptions(stages.reading, stages.question, str).unfit():
         raise UsageError(unfit)
     if stages.ranking.per_item:
         return
@@ -59,9 +59,9 @@ def load(value: Any, stages: Stages, name: str = "transactions", wishes: Wishes 
         database: Database | None = None
         if on_spark(value, run):
             from .spark import open_cluster
-            from .spark.parts import Request
+            from .spark.parts import ReadOptions
 
-            request = Request(options, question, wishes.evidence)
+            request = ReadOptions(options, question, wishes.evidence)
             database = open_cluster(value, request, run.spark, run.gap(None), stack, provenance)
         if database is None:
             transactions = prepare(value, options, question, provenance, run.monitor, wishes)

@@ -10,7 +10,7 @@ from ..data.schema import Schema
 from ..data.settings import Settings
 from ..data.vocabulary import Condition
 from ..data.wording import option, quote
-from ..reading.layouts import Uses
+from ..reading.layouts import NeededColumns
 from ..reading.layouts.roles import Evidence
 from ..reading.parameters import Name
 from ..reading.sample import Sample
@@ -97,9 +97,9 @@ class Question(Settings):
     def strata(self, sample: Sample) -> list[int]:
         return [sample.column(name, "adjust") for name in self.adjust_columns]
 
-    def uses(self) -> Uses:
+    def uses(self) -> NeededColumns:
         given = {"where": self.where, "target": self.target, "adjust": self.adjust_columns}
-        return Uses(
+        return NeededColumns(
             [name for name, value in given.items() if value],
             lambda sample: {test.column for test in self.filters(sample)},
             lambda sample: set(self.strata(sample)),

@@ -15,13 +15,18 @@ from ..reading.source import are_paths, file_name, is_path
 from .census import shard_rows, take_census
 from .database import SparkDatabase
 from .partitions import of_local, of_remote
-from .parts import NotSplittableError, Partitions, Request
+from .parts import NotSplittableError, Partitions, ReadOptions
 from .session import session, spark_errors
 from .tables import of_frame
 
 
 def open_cluster(
-    value: Any, request: Request, master: str | None, max_gap: int | None, cleanup: ExitStack, provenance: Provenance
+    value: Any,
+    request: ReadOptions,
+    master: str | None,
+    max_gap: int | None,
+    cleanup: ExitStack,
+    provenance: Provenance,
 ) -> SparkDatabase | None:
     """None, with a note, for a file on this machine that Spark cannot read in parts."""
     is_frame, name = library_of(value) == "pyspark", provenance.name
@@ -46,7 +51,7 @@ def open_cluster(
     return SparkDatabase(rows, census, request.question.adjusts_for_size("basket"), max_gap, cleanup)
 
 
-def _partitions(value: Any, request: Request, master: str | None, cleanup: ExitStack, name: str) -> Partitions:
+def _partitions(value: Any, request: ReadOptions, master: str | None, cleanup: ExitStack, name: str) -> Partitions:
     if library_of(value) == "pyspark":
         cleanup.enter_context(spark_errors())
         return of_frame(value, request, name)

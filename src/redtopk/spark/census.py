@@ -24,7 +24,7 @@ from ..reading.columns import Column
 from ..reading.frames import from_partitions
 from ..reading.layouts.long import one_name_each
 from ..reading.layouts.schemas import are_customers
-from .parts import PRODUCT_MARK, Part, Partitions, Request
+from .parts import PRODUCT_MARK, Part, Partitions, ReadOptions
 
 # A row has an item and its occurrences, or a partition's report, or a piece of its shard.
 _COLUMNS = {"item": "string", "occurrences": "long", "report": "binary", "file": "string", "piece": "binary"}
@@ -101,7 +101,7 @@ def _rows(shard: int, part: Part, provenance: Provenance) -> Iterator[Any]:
     yield _batch(report=[pickle.dumps(report)])
 
 
-def take_census(rows: Any, partitions: Partitions, request: Request, provenance: Provenance) -> Census:
+def take_census(rows: Any, partitions: Partitions, request: ReadOptions, provenance: Provenance) -> Census:
     summed = rows.groupBy("item").agg({"occurrences": "sum", "report": "collect_list"})
     batches = from_partitions(summed.select("item", "`sum(occurrences)`", "`collect_list(report)`"), iter)
     items = {row[0]: row[1:] for batch in batches for row in zip(*(c.to_pylist() for c in batch.columns), strict=True)}
@@ -135,7 +135,7 @@ def _add_up(reports: list[Report], provenance: Provenance) -> None:
     provenance.notes += added_up([part.notes for part in parts])
 
 
-def _check_filters(reports: list[Report], partitions: Partitions, request: Request, provenance: Provenance) -> None:
+def _check_filters(reports: list[Report], partitions: Partitions, request: ReadOptions, provenance: Provenance) -> None:
     sample, kept = partitions.sample, sum(report.part.kept for report in reports)
     for place, test in enumerate(tests := request.question.filters(sample)):
         if all(place in report.part.unmet for report in reports):
@@ -146,7 +146,9 @@ def _check_filters(reports: list[Report], partitions: Partitions, request: Reque
     provenance.kept = spell_kept(tests, sample, kept, provenance.n_rows)
 
 
-def _items(occurrences: dict[str, int], request: Request, provenance: Provenance) -> tuple[Vocabulary, dict[str, int]]:
+def _items(
+    occurrences: dict[str, int], request: ReadOptions, provenance: Provenance
+) -> tuple[Vocabulary, dict[str, int]]:
     vocabulary, weights = Vocabulary(), np.array(list(occurrences.values()))
     split = [name.partition(PRODUCT_MARK) for name in occurrences]
     items = np.array(vocabulary.add(name for name, _, _ in split), np.int32)
@@ -161,12 +163,14 @@ def _items(occurrences: dict[str, int], request: Request, provenance: Provenance
 
 
 def _has_customers(
-    regulars: Regulars, reports: list[Report], partitions: Partitions, request: Request, provenance: Provenance
+    regulars: Regulars, reports: list[Report], partitions: Partitions, request: ReadOptions, provenance: Provenance
 ) -> bool:
     if (place := partitions.customer) is None or not reports:
         return False
-    sample, clues = partitions.sample, np.sum([report.part.clues for report in reports], axis=0)
-    if not partitions.is_guessed or are_customers(sample, place, clues, request.options.session_gap is not None):
+    sample, customer_counts = partitions.sample, np.sum([report.part.customer_counts for report in reports], axis=0)
+    if not partitions.is_guessed or are_customers(
+        sample, place, customer_counts, request.options.session_gap is not None
+    ):
         return regulars.come_back(quote(sample.titles[place]), provenance)
     role = Role.ID if quote(sample.titles[place]) in provenance.keys else Role.LEFT_OUT
     provenance.schema = tuple(c._replace(role=role) if c.role is Role.CUSTOMER else c for c in provenance.schema)

@@ -24,7 +24,7 @@ from ..reading.frames import from_partitions
 from .census import Census
 from .leaders import leaders_on_cluster
 from .parts import tasks_for
-from .shards import Nameless, Plan
+from .shards import Nameless, ShardStore
 
 if TYPE_CHECKING:
     from bitarray import bitarray
@@ -55,7 +55,7 @@ class SparkDatabase:
         # Each size class is a stratum, until it is known which of them occur.
         classes = int(size_classes(np.array([report.largest for report in reports])).max()) * self.by_size + 1
         about = len(self.vocabulary), census.has_customers, census.placeholder
-        self._plan = Plan(f"redtopk-{uuid4().hex}", pickle.dumps(census.ids), *about, np.arange(classes))
+        self._store = ShardStore(f"redtopk-{uuid4().hex}", pickle.dumps(census.ids), *about, np.arange(classes))
         cleanup.callback(self._clear)
         self._totals, self._by_class = self.add_up(_count_items)
         self._stratify()
@@ -63,12 +63,12 @@ class SparkDatabase:
     def _clear(self) -> None:
         """A shard's tasks wander among the executors, so all are asked: Spark splits a range among all its cores."""
         with suppress(Exception):  # Spark may be why the run ends, and it removes the files when the executors do
-            from_partitions(self._rows.sparkSession.range(1 << 14), self._plan._replace(ids=b"").clear)
+            from_partitions(self._rows.sparkSession.range(1 << 14), self._store._replace(ids=b"").clear)
 
     def _stratify(self) -> None:
         stratum_of_class = occupied(self._totals) * self.by_size
         membership = np.eye(stratum_of_class[-1] + 1, dtype=np.int64)[stratum_of_class]
-        self._plan = self._plan._replace(stratum_of_class=stratum_of_class)
+        self._store = self._store._replace(stratum_of_class=stratum_of_class)
         self.strata, self.item_counts = self._totals @ membership, self._by_class @ membership
         self.total, self.item_totals = int(self.strata.sum()), self.item_counts.sum(axis=1)[:-1]
 
@@ -90,10 +90,10 @@ class SparkDatabase:
         return other
 
     def add_up(self, question: Callable[[Postings], list[np.ndarray]]) -> list[np.ndarray]:
-        return reduce(_added, from_partitions(self._rows, partial(_answer, self._plan, question)))
+        return reduce(_added, from_partitions(self._rows, partial(_answer, self._store, question)))
 
     def leaders(self, question: Callable[[Postings], Iterable[Keyed]], ranker: Ranker) -> Leaders:
-        return leaders_on_cluster(self._rows, self._plan, question, ranker, self._tasks)
+        return leaders_on_cluster(self._rows, self._store, question, ranker, self._tasks)
 
     def tidsets(self, patterns: Patterns) -> "_SparkTidsets":
         return _SparkTidsets(self, patterns)
@@ -117,8 +117,8 @@ def _of_tidsets(
     return [question(tidsets_in(index, matching, patterns))]
 
 
-def _answer(plan: Plan, question: Callable[[Postings], list[np.ndarray]], batches: Iterator[Any]) -> list[Any]:
-    answers = map(question, plan.shards(batches))
+def _answer(store: ShardStore, question: Callable[[Postings], list[np.ndarray]], batches: Iterator[Any]) -> list[Any]:
+    answers = map(question, store.shards(batches))
     return [] if (first := next(answers, None)) is None else [reduce(_added, answers, first)]
 
 

@@ -12,16 +12,16 @@ from ..counting.postings import Postings
 from ..counting.sums import Keyed, Leaders, Ranker
 from ..data.csr import run_starts, stable_order
 from ..reading.frames import from_partitions
-from .shards import Plan
+from .shards import ShardStore
 
 _HELD = 1 << 21  # keys, before they are summed or sent
 _RANKED = 1 << 17  # keys at once
 
 
 def leaders_on_cluster(
-    rows: Any, plan: Plan, question: Callable[[Postings], Iterable[Keyed]], ranker: Ranker, buckets: int
+    rows: Any, store: ShardStore, question: Callable[[Postings], Iterable[Keyed]], ranker: Ranker, buckets: int
 ) -> Leaders:
-    sent = rows.mapInArrow(partial(_scatter, plan, question, buckets), "bucket long, sums binary")
+    sent = rows.mapInArrow(partial(_scatter, store, question, buckets), "bucket long, sums binary")
     # A bucket has about its share of the leaders, so all of them together send the driver little more than it keeps.
     share = ranker._replace(most=min(2 * ranker.most // buckets + 1024, ranker.most))
     parts = from_partitions(sent.repartition(buckets, "bucket"), partial(_gather, share))
@@ -29,10 +29,10 @@ def leaders_on_cluster(
 
 
 def _scatter(
-    plan: Plan, question: Callable[[Postings], Iterable[Keyed]], buckets: int, batches: Iterator[Any]
+    store: ShardStore, question: Callable[[Postings], Iterable[Keyed]], buckets: int, batches: Iterator[Any]
 ) -> Iterator[Any]:
     held: list[Keyed] = []
-    for found in (found for index in plan.shards(batches) for found in question(index)):
+    for found in (found for index in store.shards(batches) for found in question(index)):
         if len(held := [*held, found]) > 1000 or sum(len(part.keys) for part in held) > _HELD:
             yield _in_buckets(_summed(held), buckets)
             held = []

@@ -21,13 +21,13 @@ from ..reading.layouts.recognition import Layout
 from ..reading.opening import is_parquet, opened, signature
 from ..reading.sample import Sample
 from ..reading.source import VERSIONED, Source, file_name, parts_of
-from .parts import NotSplittableError, Part, Partitions, Request
+from .parts import NotSplittableError, Part, Partitions, ReadOptions
 from .tables import layout_of, of_frame, of_table, read_part, roles_of
 
 _HEAD = 5000  # lines that the layout of a remote file is recognised from
 
 
-def of_remote(reader: Callable[[], Any], path: str, request: Request) -> Partitions:
+def of_remote(reader: Callable[[], Any], path: str, request: ReadOptions) -> Partitions:
     from pyspark.errors import AnalysisException
 
     with suppress(AnalysisException):  # there is no such folder
@@ -40,7 +40,7 @@ def of_remote(reader: Callable[[], Any], path: str, request: Request) -> Partiti
     return _of_text(io.BytesIO(head), path, reader, [path], len(files), request)
 
 
-def of_local(reader: Callable[[], Any], value: Any, request: Request, cleanup: ExitStack) -> Partitions:
+def of_local(reader: Callable[[], Any], value: Any, request: ReadOptions, cleanup: ExitStack) -> Partitions:
     """`reader` starts Spark, so it is called only once the files are known to suit it."""
     name, parts = file_name(value), list(map(os.fspath, parts_of(value)))
     if not all(map(os.path.isfile, parts)):
@@ -62,7 +62,7 @@ def of_local(reader: Callable[[], Any], value: Any, request: Request, cleanup: E
 
 
 def _of_text(
-    value: Any, name: str, reader: Callable[[], Any], locations: list[str], files: int, request: Request
+    value: Any, name: str, reader: Callable[[], Any], locations: list[str], files: int, request: ReadOptions
 ) -> Partitions:
     options = request.options
     with opened(value, name, options.encoding, Monitor()) as given:
@@ -121,13 +121,13 @@ def _check_quotes(lines: Any, separator: str) -> None:
 
 
 def _read_baskets(
-    sample: Sample, layout: Layout, request: Request, batches: Iterator[Any], provenance: Provenance
+    sample: Sample, layout: Layout, request: ReadOptions, batches: Iterator[Any], provenance: Provenance
 ) -> Part:
     return Part(baskets.from_text(_source(batches, provenance), sample, layout, request.options, provenance))
 
 
 def _read_json(
-    sample: Sample, layout: Layout, request: Request, batches: Iterator[Any], provenance: Provenance
+    sample: Sample, layout: Layout, request: ReadOptions, batches: Iterator[Any], provenance: Provenance
 ) -> Part:
     from ..reading.records import json_table
 

@@ -37,7 +37,7 @@ class NotSplittableError(Exception):
     """Why Spark cannot read this input in parts."""
 
 
-class Request(NamedTuple):
+class ReadOptions(NamedTuple):
     options: TransactionOptions
     question: Question
     evidence: Evidence
@@ -57,7 +57,7 @@ class Part(NamedTuple):
     kept: int = 0  # the rows that meet the filters
     unmet: Mapping[int, RedtopkError] = {}  # the filters whose value no row has here
     regulars: Regulars = Regulars(0, [])
-    clues: np.ndarray = np.zeros(1)  # to whether those are customers
+    customer_counts: np.ndarray = np.zeros(1)  # to whether those are customers
 
 
 class Partitions(NamedTuple):

@@ -34,7 +34,7 @@ class Nameless(Vocabulary):
         return self._size
 
 
-class Plan(NamedTuple):
+class ShardStore(NamedTuple):
     run: str  # names its folder
     ids: bytes  # a pickled dict, which only the first question on a machine needs
     items: int
@@ -49,7 +49,7 @@ class Plan(NamedTuple):
         rows = (row for batch in batches for row in zip(*batch.columns, strict=True))
         for file, own in groupby(rows, key=lambda row: row[0].as_py()):
             if not (path := self._folder() / file).exists():
-                _store(self._indexed(pickle.loads(b"".join(piece.as_buffer() for _, piece in own))), path)
+                _save(self._indexed(pickle.loads(b"".join(piece.as_buffer() for _, piece in own))), path)
             index, classes = _load(path)
             strata = self.stratum_of_class.astype(np.uint8)
             index.stratify(strata.take(classes, mode="clip"), int(strata[-1]) + 1)
@@ -72,7 +72,7 @@ class Plan(NamedTuple):
         return []
 
 
-def _store(value: Any, path: Path) -> None:
+def _save(value: Any, path: Path) -> None:
     """The arrays stand apart from the pickle, aligned, so that they can be mapped."""
     path.parent.mkdir(0o700, exist_ok=True)
     buffers: list[pickle.PickleBuffer] = []

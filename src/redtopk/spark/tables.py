@@ -23,14 +23,14 @@ from ..reading.cells import MISSING
 from ..reading.columns import Column, Rows
 from ..reading.layouts import describe_layout, guesses, read_table, roles_asked
 from ..reading.layouts.recognition import Layout, recognise
-from ..reading.layouts.schemas import Draft, customer_clues, is_by_session
+from ..reading.layouts.schemas import SchemaBuilder, customer_counts, is_by_session
 from ..reading.opening import Opened
 from ..reading.sample import Sample, rows_to_sample
 from ..reading.table import Batch, Table, from_objects, one_array, sample_of
-from .parts import PRODUCT_MARK, NotSplittableError, Part, Partitions, Request, tasks_for
+from .parts import PRODUCT_MARK, NotSplittableError, Part, Partitions, ReadOptions, tasks_for
 
 
-def of_frame(frame: Any, request: Request, name: str, aside: Sequence[int] = ()) -> Partitions:
+def of_frame(frame: Any, request: ReadOptions, name: str, aside: Sequence[int] = ()) -> Partitions:
     header = frame.columns
     if not (rows := frame.limit(rows_to_sample(len(header))).collect()):
         raise InputError(f"{name}: there are no transactions in it")
@@ -42,7 +42,7 @@ def of_frame(frame: Any, request: Request, name: str, aside: Sequence[int] = ())
     return of_table(frame, sample, layout, request, description)
 
 
-def layout_of(sample: Sample, request: Request) -> Layout:
+def layout_of(sample: Sample, request: ReadOptions) -> Layout:
     options = request.options
     layout = recognise(sample, options, roles_asked(sample, options, request.question.uses()), request.evidence)
     if layout.format == "table":
@@ -59,13 +59,13 @@ def layout_of(sample: Sample, request: Request) -> Layout:
     return layout
 
 
-def roles_of(sample: Sample, layout: Layout, request: Request) -> dict[int, Role]:
+def roles_of(sample: Sample, layout: Layout, request: ReadOptions) -> dict[int, Role]:
     """Those that the names and the options propose."""
     asked = roles_asked(sample, request.options, request.question.uses())
-    return Draft(Table("", sample, lambda columns: iter(())), layout, request.options, asked).roles
+    return SchemaBuilder(Table("", sample, lambda columns: iter(())), layout, request.options, asked).roles
 
 
-def of_table(frame: Any, sample: Sample, layout: Layout, request: Request, description: str) -> Partitions:
+def of_table(frame: Any, sample: Sample, layout: Layout, request: ReadOptions, description: str) -> Partitions:
     roles = roles_of(sample, layout, request)
     customer = next((place for place, role in roles.items() if role is Role.CUSTOMER), None)
     is_guessed = customer is not None and Role.CUSTOMER not in dict(request.options.column).values()
@@ -113,7 +113,7 @@ def _by(frame: Any, key: str) -> Any:
     return frame.selectExpr("*", f"{key} as shard").repartition(tasks_for(frame.count()), "shard")
 
 
-def _read(batches: Iterator[Any], provenance: Provenance, sample: Sample, layout: Layout, request: Request) -> Part:
+def _read(batches: Iterator[Any], provenance: Provenance, sample: Sample, layout: Layout, request: ReadOptions) -> Part:
     def project(columns: Sequence[int]) -> Iterator[Batch]:
         done = 0
         for batch in batches:
@@ -124,7 +124,7 @@ def _read(batches: Iterator[Any], provenance: Provenance, sample: Sample, layout
     return read_part(Table("", sample, project), layout, request, provenance)
 
 
-def read_part(table: Table, layout: Layout, request: Request, provenance: Provenance) -> Part:
+def read_part(table: Table, layout: Layout, request: ReadOptions, provenance: Provenance) -> Part:
     options, question = request.options, request.question
     records = read_table(table, layout, options, roles_asked(table.sample, options, question.uses()), provenance)
     assert records.assemble
@@ -141,7 +141,7 @@ def read_part(table: Table, layout: Layout, request: Request, provenance: Proven
     if (customer := rows.having(Role.CUSTOMER)) is None:
         return part
     transactions.customers, regulars = customers_in(counted, customer, len(transactions))
-    return part._replace(regulars=regulars, clues=customer_clues(rows, customer))
+    return part._replace(regulars=regulars, customer_counts=customer_counts(rows, customer))
 
 
 def _with_products(rows: Rows, item: int) -> Rows:

@@ -28,7 +28,7 @@ _FOR_LONG = ["time_column", "session_gap", "value_column", "across", "label_colu
 _FOR_TABLES = ["item_column", "ignore_column", "column"]
 
 
-class Uses(NamedTuple):
+class NeededColumns(NamedTuple):
     """What the next stage will ask of a table. Each function finds some columns."""
 
     options: Collection[str] = ()  # those that were given
@@ -44,7 +44,7 @@ class Records(NamedTuple):
     assemble: Callable[["Rows"], tuple[Transactions, "Rows"]] | None
 
 
-def header_clues(options: TransactionOptions, uses: Uses) -> tuple[Callable[[Sample], bool], bool]:
+def header_clues(options: TransactionOptions, uses: NeededColumns) -> tuple[Callable[[Sample], bool], bool]:
     """A test for the header's names, and whether a doubtful header will do."""
     columns: list[Name | None] = [*options.id_column, *options.ignore_column, *(name for name, _ in options.column)]
     columns += [options.item_column, options.time_column, options.value_column]
@@ -58,18 +58,20 @@ def header_clues(options: TransactionOptions, uses: Uses) -> tuple[Callable[[Sam
     return has_named_columns if named else has_usual_names, wants
 
 
-def sample_of_input(given: Opened, options: TransactionOptions, uses: Uses) -> Sample | None:
+def sample_of_input(given: Opened, options: TransactionOptions, uses: NeededColumns) -> Sample | None:
     """None for SPMF's files and Python's lists, which have no columns."""
     if given.text and not spmf.is_spmf(given.text, options.transactions_format):
         return sample_of_text(given.text, options, uses)
     return given.table.sample if given.table else None
 
 
-def sample_of_text(source: Source, options: TransactionOptions, uses: Uses) -> Sample:
+def sample_of_text(source: Source, options: TransactionOptions, uses: NeededColumns) -> Sample:
     return sample_text(source, options.transactions_separator, *header_clues(options, uses))
 
 
-def roles_asked(sample: Sample, options: TransactionOptions, uses: Uses, table: "Table | None" = None) -> Roles:
+def roles_asked(
+    sample: Sample, options: TransactionOptions, uses: NeededColumns, table: "Table | None" = None
+) -> Roles:
     """By the options, or else by the container."""
     declared = {role: place for place, role in (table.declared if table else {}).items()}
     said = {sample.column(name, "column"): meaning for name, meaning in options.column}
@@ -97,7 +99,7 @@ def read(
     given: Opened,
     sample: Sample | None,
     options: TransactionOptions,
-    uses: Uses,
+    uses: NeededColumns,
     provenance: Provenance,
     evidence: Evidence = str,
     known: Schema = (),
@@ -159,7 +161,7 @@ def _known_table(sample: Sample, options: TransactionOptions, asked: Roles, know
 
 
 def _log_with_target(
-    sample: Sample, options: TransactionOptions, uses: Uses, asked: Roles, evidence: Evidence
+    sample: Sample, options: TransactionOptions, uses: NeededColumns, asked: Roles, evidence: Evidence
 ) -> Layout | None:
     """A target's column holds no items, unless the target is an event."""
     if "target" not in uses.options:
@@ -182,7 +184,7 @@ def read_table(
 ) -> Records:
     from ..columns import Rows
     from .long import from_long
-    from .schemas import Draft
+    from .schemas import SchemaBuilder
     from .wide import Wide
 
     unfit = [*_FOR_LONG * (layout.format != "long"), *["weighted"] * (layout.format != "lists")]
@@ -190,17 +192,17 @@ def read_table(
     options.refuse(
         unfit, f"does not apply to transactions read as: {provenance.layout}{as_long * (layout.format != 'long')}"
     )
-    draft = Draft(table, layout, options, asked, known)
+    builder = SchemaBuilder(table, layout, options, asked, known)
     if layout.format in ("long", "table"):
         unmerged = {layout.time} - {*layout.ids, *layout.columns, *asked.tested}
-        rows = Rows.read(table, draft.roles, unmerged)
+        rows = Rows.read(table, builder.roles, unmerged)
         build = partial(from_long, layout=layout, options=options, provenance=provenance)
     else:
-        wide = Wide(table, layout, [place for place, role in draft.roles.items() if role is not Role.ITEM])
+        wide = Wide(table, layout, [place for place, role in builder.roles.items() if role is not Role.ITEM])
         rows, build = wide.rows, partial(wide.assemble, options=options, provenance=provenance)
     if layout.format == "table":
         rows = rows.keep(~rows.are_blank() | options.count_empty)
-    rows = draft.settle(rows, provenance.notes)
+    rows = builder.settle(rows, provenance.notes)
     provenance.schema, provenance.recipe = rows.schema, _recipe(table.sample, layout)
     provenance.unit = "row" if layout.format == "table" else "basket" if layout.time is None else "sequence"
 
@@ -221,7 +223,7 @@ def _recipe(sample: Sample, layout: Layout) -> dict[str, Any]:
     return recipe
 
 
-def _refuse(options: TransactionOptions, uses: Uses, provenance: Provenance, *more: str) -> None:
+def _refuse(options: TransactionOptions, uses: NeededColumns, provenance: Provenance, *more: str) -> None:
     hint = f". {option('catalog')} can give the items' groups" * options.given("across")
     for name in (*filter(options.given, [*_FOR_LONG, *_FOR_TABLES, *more]), *({*uses.options} - {"target"})):
         raise UsageError(f"{option(name)} needs a table, and these transactions are: {provenance.layout}{hint}")

@@ -51,7 +51,7 @@ class Layout(NamedTuple):
     time: int | None = None  # the column that orders a log
 
 
-class Clues(NamedTuple):
+class SampledTable(NamedTuple):
     sample: Sample
     roles: Roles
     evidence: Evidence
@@ -76,9 +76,9 @@ WORDS = {
 
 
 def recognise(sample: Sample, options: TransactionOptions, roles: Roles, evidence: Evidence) -> Layout:
-    clues = Clues(sample, roles, evidence)
+    table = SampledTable(sample, roles, evidence)
     wanted = "baskets" if options.weighted and not sample.header else options.transactions_format
-    found = [layout for rule in _RULES if (layout := rule(clues)) and wanted in (None, layout.format)]
+    found = [layout for rule in _RULES if (layout := rule(table)) and wanted in (None, layout.format)]
     if not wanted and (roles.item is not None or roles.time is not None):
         found = [layout for layout in found if layout.format in ("lists", "long")]
     elif not wanted and roles.wants_table:
@@ -114,13 +114,13 @@ def _offer(sample: Sample, layout: Layout) -> str:
     return setting(transactions_format=layout.format)
 
 
-def _cspade(clues: Clues) -> Layout | None:
+def _cspade(table: SampledTable) -> Layout | None:
     """`sequence event size items...` on every line, with some sequence of several events."""
-    if not clues.sample.separators:
+    if not table.sample.separators:
         return None
-    rows = clues.sample.filled_rows
-    numbered = all(len(row) > 2 and row[1].isdigit() for row in rows) and not clues.roles.ids
-    if numbered and not clues.sample.header and len({r[0] for r in rows}) < len(rows) == len({(*r[:2],) for r in rows}):
+    rows = table.sample.filled_rows
+    numbered = all(len(row) > 2 and row[1].isdigit() for row in rows) and not table.roles.ids
+    if numbered and not table.sample.header and len({r[0] for r in rows}) < len(rows) == len({(*r[:2],) for r in rows}):
         if all(row[2] == str(len(row) - 3) != "0" for row in rows):
             return Layout("cspade", Strength.EVIDENT)
         if len(rows) > 2 and all(row[0].isdigit() and not row[2].isdigit() for row in rows):
@@ -128,18 +128,18 @@ def _cspade(clues: Clues) -> Layout | None:
     return Layout("cspade", Strength.ASKED)
 
 
-def _lists(clues: Clues) -> Layout | None:
+def _lists(table: SampledTable) -> Layout | None:
     """A column of lists, as Parquet has them or Python prints them."""
-    sample, roles = clues.sample, clues.roles
-    free = clues.others(roles.ids) if roles.item is None else (roles.item,)
+    sample, roles = table.sample, table.roles
+    free = table.others(roles.ids) if roles.item is None else (roles.item,)
     named = [column for column in sample.proposed(Hint.LIST, *ITEM_HINTS) if column in free]
     listed = [column for column in (*named, *free) if holds_lists(sample.columns[column])]
     if roles.time is not None or not free or not sample.is_even:
         return None
     if not listed:
-        return _packed(clues, free)
+        return _packed(table, free)
     layout = Layout("lists", Strength.EVIDENT, label_columns(sample, roles), (listed[0],))
-    if listed[0] in named or not (long := _long(clues)) or long.columns == layout.columns:
+    if listed[0] in named or not (long := _long(table)) or long.columns == layout.columns:
         return layout
     if sample.combinations(*long.ids) < len(sample.rows):  # the lists describe an order's lines, as tags do
         return layout._replace(strength=Strength.ASKED)
@@ -147,9 +147,9 @@ def _lists(clues: Clues) -> Layout | None:
     return layout._replace(strength=Strength.SUSPECT, doubt=doubt)
 
 
-def _packed(clues: Clues, free: tuple[int, ...]) -> Layout:
+def _packed(table: SampledTable, free: tuple[int, ...]) -> Layout:
     """A column of text with a mark between the items: by its name, or the only text beside an id or a count."""
-    sample, roles = clues.sample, clues.roles
+    sample, roles = table.sample, table.roles
     named = [column for column in sample.proposed(Hint.LIST) if column in free]
     column = named[0] if named else item_column(sample, roles, (), str)
     needs_id = column is None and len(sample.names) == 3  # or else the other two are attributes
@@ -185,12 +185,12 @@ def packing(cells: set[str], named_so: bool = False) -> tuple[str, bool]:
     return mark, recur and 4 * sum(len(basket) > 1 for basket in baskets) > len(cells)
 
 
-def _long(clues: Clues) -> Layout | None:
-    sample, time = clues.sample, log_time(clues.sample, clues.roles)
-    roles = clues.roles._replace(time=time)
+def _long(table: SampledTable) -> Layout | None:
+    sample, time = table.sample, log_time(table.sample, table.roles)
+    roles = table.roles._replace(time=time)
     ids = order_ids(sample, roles)
-    item = item_column(sample, roles, ids, clues.evidence)
-    rest = [column for column in clues.others(ids) if column not in (item, time)]
+    item = item_column(sample, roles, ids, table.evidence)
+    rest = [column for column in table.others(ids) if column not in (item, time)]
     if len(rest) == 1:  # the one column that is left takes the one role that is open
         if not ids and roles.item is not None:
             ids = (rest[0],)
@@ -203,12 +203,12 @@ def _long(clues: Clues) -> Layout | None:
     return Layout("long", Strength.POSSIBLE if is_survey else Strength.EVIDENT, ids, (item,), time=time)
 
 
-def _onehot(clues: Clues) -> Layout | None:
-    sample = clues.sample
-    labels = label_columns(sample, clues.roles)
+def _onehot(table: SampledTable) -> Layout | None:
+    sample = table.sample
+    labels = label_columns(sample, table.roles)
     # A one-hot table may have a column to filter or stratify by. Among few flags, that column makes it a table.
-    attributes = [c for c in clues.roles.tested if not sample.columns[c].are_flags]
-    others = tuple(column for column in clues.others(labels) if column not in attributes)
+    attributes = [c for c in table.roles.tested if not sample.columns[c].are_flags]
+    others = tuple(column for column in table.others(labels) if column not in attributes)
     if not sample.header or not others:
         return None
     if len(sample.names) < 2 or len(others) < 4 * len(attributes):
@@ -261,11 +261,11 @@ def _are_flags_with_typos(cells: Cells) -> bool:
     return not cells.numbers and len(cells.all) > 4 and flags >= 0.8 * len(cells.filled)
 
 
-def _padded(clues: Clues) -> Layout | None:
+def _padded(table: SampledTable) -> Layout | None:
     """Baskets under a header that only numbers the columns."""
-    sample = clues.sample
-    labels = label_columns(sample, clues.roles)
-    others = clues.others(labels)
+    sample = table.sample
+    labels = label_columns(sample, table.roles)
+    others = table.others(labels)
     names = [sample.names[column] for column in others]
     if not sample.header or not (is_numbered(names) or (names[:1] == ["Item(s)"] and is_numbered(names[1:]))):
         return Layout("baskets", Strength.POSSIBLE, labels, others) if sample.header and not sample.separators else None
@@ -293,12 +293,12 @@ def _padding(rows: list[list[str]]) -> frozenset[str]:
     return frozenset(filter(pads, fillers))
 
 
-def _unnamed_long(clues: Clues) -> Layout | None:
+def _unnamed_long(table: SampledTable) -> Layout | None:
     """Ids that repeat, in a column that no known name marks as the order's."""
-    sample, roles = clues.sample, clues.roles
+    sample, roles = table.sample, table.roles
     if len(sample.names) < 2 or not sample.is_even or sample.is_attributes:
         return None
-    item, columns = item_column(sample, roles, roles.ids, clues.evidence), sample.columns
+    item, columns = item_column(sample, roles, roles.ids, table.evidence), sample.columns
     others = [column for column in range(len(columns)) if column != item]
     people, keys = sample.proposed(Hint.CUSTOMER), sample.proposed(Hint.KEY)
     named = sorted({*people, *keys, *sample.proposed(Hint.NUMBER)} - {item, roles.customer})
@@ -353,8 +353,8 @@ def _are_order_ids(sample: Sample, column: int) -> bool:
     return is_apart and (in_runs or not sample.header or len(cells.texts) > FEW_VALUES)
 
 
-def _weighted(clues: Clues) -> Layout | None:
-    if clues.sample.header or len(rows := clues.sample.filled_rows) < 2:
+def _weighted(table: SampledTable) -> Layout | None:
+    if table.sample.header or len(rows := table.sample.filled_rows) < 2:
         return None
     bracketed = all(re.fullmatch(r"\(\d+\)|\[\d+\]|\{\d+\}", row[-1]) for row in rows)
     if bracketed or (
@@ -364,10 +364,10 @@ def _weighted(clues: Clues) -> Layout | None:
     return None
 
 
-def _table(clues: Clues) -> Layout | None:
-    sample = clues.sample
-    labels = label_columns(sample, clues.roles, by_numbers=False)  # distinct numbers may be measurements
-    others = clues.others(labels)
+def _table(table: SampledTable) -> Layout | None:
+    sample = table.sample
+    labels = label_columns(sample, table.roles, by_numbers=False)  # distinct numbers may be measurements
+    others = table.others(labels)
     if not sample.is_even or not others or sample.separators == NONE:
         return None
     if not sample.header:
@@ -376,7 +376,7 @@ def _table(clues: Clues) -> Layout | None:
         strength = Strength.SUSPECT if len(others) > 2 and (repeats or is_all_flags) else Strength.ASKED
         doubt = "every row is equally wide, and values repeat within rows, as in a table that needs a header"
         return Layout("table", strength, labels, others, doubt=doubt)
-    columns = [sample.columns[column] for column in (*others, *clues.roles.tested)]
+    columns = [sample.columns[column] for column in (*others, *table.roles.tested)]
     may_be_ids_and_items = all(cells.are_whole for cells in sample.columns)
     has_flags_and_measurement = sum(cells.are_flags for cells in columns) > 1 and any(map(_is_measurement, columns))
     is_mixed = len(sample.names) > 1 and (has_flags_and_measurement or not may_be_ids_and_items)
@@ -384,13 +384,13 @@ def _table(clues: Clues) -> Layout | None:
     return Layout("table", Strength.EVIDENT if is_evident else Strength.POSSIBLE, labels, others)
 
 
-def _baskets(clues: Clues) -> Layout | None:
-    sample = clues.sample
+def _baskets(table: SampledTable) -> Layout | None:
+    sample = table.sample
     if not sample.separators or (sample.header and is_numbered(sample.names[len(sample.names) > 2 :])):
         return None
     if sample.header:
         return Layout("baskets", Strength.ASKED if sample.is_header_sure else Strength.POSSIBLE)
-    labels = clues.roles.ids
+    labels = table.roles.ids
     if not labels and len(sample.rows) >= 8 and (first := sample.columns[0]).are_serial:
         numbers = [int(re.findall(r"\d+", cell)[-1][:18]) for cell in first.all]
         rest = {shape(cell) for row in sample.rows for cell in row[1:]}

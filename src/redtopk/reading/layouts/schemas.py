@@ -21,7 +21,7 @@ from .roles import Roles
 _TYPED_BY_SAMPLE = (Role.ID, Role.ITEM, Role.ITEM_ID, Role.CUSTOMER, Role.TIME, Role.LEFT_OUT)  # nothing rests on it
 
 
-class Draft:
+class SchemaBuilder:
     """The roles that are proposed, and so the columns to read. `known` is the schema of a table to follow."""
 
     def __init__(
@@ -102,7 +102,7 @@ class Draft:
     def _role(self, rows: Rows, place: int, kind: Type, roles: list[Role]) -> Role:
         role, is_table = roles[place], self._layout.format == "table"
         if role is Role.CUSTOMER:
-            if are_customers(self._sample, place, customer_clues(rows, place), self._has_sessions):
+            if are_customers(self._sample, place, customer_counts(rows, place), self._has_sessions):
                 return role
             role = Role.ID if place in self._layout.ids else Role.ATTRIBUTE
             if not is_table and place not in (*self._layout.ids, *self._asked.tested):
@@ -164,7 +164,7 @@ def is_by_session(sample: Sample, layout: Layout) -> bool:
     return len(layout.ids) == 2 and layout.time is not None and layout.ids[1] in sample.proposed(Hint.SESSION)
 
 
-def customer_clues(rows: Rows, place: int) -> np.ndarray:
+def customer_counts(rows: Rows, place: int) -> np.ndarray:
     """Its values, those that come back, the transactions in which it changes, and all. They add up over customers."""
     codes, changes = rows.columns[place].known_codes(), np.zeros(0, bool)
     if rows.owners is not None:
@@ -173,9 +173,9 @@ def customer_clues(rows: Rows, place: int) -> np.ndarray:
     return np.array([values, np.count_nonzero(counts > 1), np.count_nonzero(changes), len(changes)])
 
 
-def are_customers(sample: Sample, place: int, clues: np.ndarray, has_sessions: bool) -> bool:
+def are_customers(sample: Sample, place: int, counts: np.ndarray, has_sessions: bool) -> bool:
     """Names of many, or ids, that stay within a transaction and come back in others."""
-    (values, returning, changes, transactions), texts = clues, sample.columns[place].texts
+    (values, returning, changes, transactions), texts = counts, sample.columns[place].texts
     is_id = any(mark in text for text in texts for mark in "23456789@") or "id" in words(sample.titles[place]).split()
     if all(truth(text) is not None for text in texts) or (values <= FEW_VALUES and not is_id):
         return False
