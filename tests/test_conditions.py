@@ -14,7 +14,7 @@ from redtopk import Monitor, mine, select
 from redtopk.data.transactions import Provenance
 from redtopk.options import Stages
 from redtopk.preparing import prepare
-from redtopk.preparing.question import Wishes
+from redtopk.preparing.question import Needs
 
 N = 600
 FILES = ("txt", "csv", "json", "xlsx")
@@ -25,7 +25,7 @@ def conditions_on(values, write):
     table = pd.DataFrame({"x": values, "z": np.resize(["a", "b", "c"], len(values)), "y": np.arange(len(values)) % 2})
     stages, provenance = Stages.of({"target": "y=1", "column": ["x=attribute"]}), Provenance("table")
     path = write(table.to_csv(index=False), "table.csv")
-    found = prepare(path, stages.reading, stages.question, provenance, Monitor(), Wishes(for_outcome=True))
+    found = prepare(path, stages.reading, stages.question, provenance, Monitor(), Needs(for_outcome=True))
     items = found.conditions.items_in(found.baskets)
     names = enumerate(found.conditions.vocabulary.names)
     rows = {name: [item in items[row] for row in range(len(table))] for item, name in names if name[0] == "x"}

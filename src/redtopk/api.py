@@ -13,7 +13,7 @@ from .finding import from_patterns, from_transactions, has_outcome_model, is_con
 from .loading import check_inputs, check_mining_on_spark, like, load, on_spark
 from .options import Options, Stages
 from .output.selection import Selection
-from .preparing.question import Wishes
+from .preparing.question import Needs
 from .reading.mined import open_patterns
 from .reading.opening import as_frame, frame_library, rows_of
 from .results.accounts import Account
@@ -42,7 +42,7 @@ def select(
     check_inputs(patterns := as_frame(patterns), transactions, reading, run)
     with (
         open_patterns(patterns, parsing, reading.encoding, run.monitor) as source,
-        load(transactions, stages, wishes=Wishes(source.evidence)) as data,
+        load(transactions, stages, needs=Needs(source.evidence)) as data,
     ):
         read = source.read(data.database.vocabulary, data.database.sequential, wants_scores=ranking.measure is None)
         notes = list(read.notes)
@@ -67,7 +67,7 @@ def mine(transactions: Any, k: int = 10, method: str | None = None, **options: U
     if on_spark(transactions, run):
         check_mining_on_spark(stages, is_conditional(stages))
     check_inputs(None, transactions, reading, run)
-    with load(transactions, stages, wishes=Wishes(for_outcome=has_outcome_model(stages))) as data:
+    with load(transactions, stages, needs=Needs(for_outcome=has_outcome_model(stages))) as data:
         return _selection(*from_transactions(data, stages), stages, frame_library(transactions))
 
 
@@ -87,6 +87,6 @@ def _findings(account: Account, data: Data, stages: Stages) -> Findings:
     run = stages.run
     if run.validate is None:
         return summarise(account, data, None, stages.ranking, run.explain)
-    with load(run.validate, stages, "validate", wishes=like(data, chain(*account.columns["items"]))) as other:
+    with load(run.validate, stages, "validate", needs=like(data, chain(*account.columns["items"]))) as other:
         other = other.without_size() if other.database.by_size and not data.database.by_size else other
         return summarise(account, data, other, stages.ranking, run.explain)

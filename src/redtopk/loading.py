@@ -12,7 +12,7 @@ from .data.transactions import Provenance
 from .data.wording import Message, option, plural, setting
 from .options import Run, Stages
 from .preparing import prepare
-from .preparing.question import Wishes
+from .preparing.question import Needs
 from .reading.opening import library_of
 from .reading.parameters import TransactionOptions
 from .reading.source import each_given, file_name, is_path, parts_of
@@ -51,20 +51,20 @@ def check_mining_on_spark(stages: Stages, is_conditional: bool) -> None:
 
 
 @contextmanager
-def load(value: Any, stages: Stages, name: str = "transactions", wishes: Wishes | None = None) -> Iterator[Data]:
+def load(value: Any, stages: Stages, name: str = "transactions", needs: Needs | None = None) -> Iterator[Data]:
     """`name` is what errors call `value` if it is no file."""
     options, question, run = stages.reading, stages.question, stages.run
-    provenance, wishes = Provenance(name), wishes or Wishes()
+    provenance, needs = Provenance(name), needs or Needs()
     with ExitStack() as stack, _notes_first(provenance):
         database: Database | None = None
         if on_spark(value, run):
             from .spark import open_cluster
             from .spark.parts import ReadOptions
 
-            request = ReadOptions(options, question, wishes.evidence)
+            request = ReadOptions(options, question, needs.evidence)
             database = open_cluster(value, request, run.spark, run.gap(None), stack, provenance)
         if database is None:
-            transactions = prepare(value, options, question, provenance, run.monitor, wishes)
+            transactions = prepare(value, options, question, provenance, run.monitor, needs)
             if len(transactions):
                 database = Index(
                     transactions,
@@ -88,12 +88,12 @@ def load(value: Any, stages: Stages, name: str = "transactions", wishes: Wishes 
         yield Data(database, provenance, () if database.sequential else adjusted_for)
 
 
-def like(data: Data, picks: Iterable[Hashable]) -> Wishes:
+def like(data: Data, picks: Iterable[Hashable]) -> Needs:
     """For a table in which to count the picks of this one, which have these items."""
     conditions, outcome = items_of(data.database).conditions, data.database.outcome
     used = [conditions[name] for name in map(str, dict.fromkeys(picks)) if name in conditions]
-    wishes = Wishes(schema=data.provenance.schema, conditions=used)
-    return wishes._replace(for_outcome=True, outcome=outcome.column, cases=outcome.cases) if outcome else wishes
+    needs = Needs(schema=data.provenance.schema, conditions=used)
+    return needs._replace(for_outcome=True, outcome=outcome.column, cases=outcome.cases) if outcome else needs
 
 
 @contextmanager

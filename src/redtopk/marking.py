@@ -18,7 +18,7 @@ from .data.wording import quote
 from .loading import like
 from .output.frame import flags_frame
 from .preparing import prepare
-from .preparing.question import Question, Wishes
+from .preparing.question import Needs, Question
 from .reading.opening import as_frame, frame_library, library_of
 from .reading.parameters import TransactionOptions
 from .results.result import Findings, Pick
@@ -43,7 +43,7 @@ class Marker:
 
     marks: dict[str, Mark]
     reading: TransactionOptions
-    wishes: Wishes
+    needs: Needs
     unit: str
     matching: Matching | None  # for sequential patterns
     end: str | None  # the event of a log before which the conditions count
@@ -52,8 +52,8 @@ class Marker:
     @classmethod
     def of(cls, findings: Findings, data: Data, reading: TransactionOptions, library: str | None) -> "Marker":
         marks = {pick.pattern: Mark.of(pick) for pick in findings}
-        wishes = like(data, (name for mark in marks.values() for part in mark.parts for name in part))
-        wishes = Wishes(schema=wishes.schema, conditions=wishes.conditions, recipe=data.provenance.recipe)
+        needs = like(data, (name for mark in marks.values() for part in mark.parts for name in part))
+        needs = Needs(schema=needs.schema, conditions=needs.conditions, recipe=data.provenance.recipe)
         # New rows are matched by id, as their labels may have changed. So a catalogue is needed only to rename.
         vocabulary = items_of(data.database)
         names = vocabulary.names
@@ -63,7 +63,7 @@ class Marker:
         catalog = None if reading.item_column is None else reading.catalog
         reading = replace(reading, column=(), value_column=None, across=None, label_column=None, catalog=catalog)
         end = data.database.outcome.event if data.database.outcome else None
-        return cls(marks, reading, wishes, data.provenance.unit, findings.matching, end, library)
+        return cls(marks, reading, needs, data.provenance.unit, findings.matching, end, library)
 
     def __call__(self, data: Any) -> Any:
         if library_of(data) == "pyspark":
@@ -74,7 +74,7 @@ class Marker:
             return flags_frame(dict.fromkeys(self.marks, np.zeros(0, bool)), library, frame, (), None)
         reading = self.reading if frame is None else replace(self.reading, count_empty=True, sheet=None)
         given = data if frame is None else self._tested(frame)
-        found = prepare(given, reading, Question(), provenance, Monitor(), self.wishes)
+        found = prepare(given, reading, Question(), provenance, Monitor(), self.needs)
         self._check(found, provenance)
         if found.events is not None and not self.matching:
             from .preparing.logs import events_before
@@ -89,7 +89,7 @@ class Marker:
 
     def _tested(self, frame: Any) -> Any:
         """Without the other columns and the index, which could be taken for something or be unreadable."""
-        names = {condition.column for condition in self.wishes.conditions}
+        names = {condition.column for condition in self.needs.conditions}
         columns = [column for column in frame.columns if str(column) in names]
         if not names or len(columns) != len(names) or self.reading.id_column:
             return frame
@@ -97,7 +97,7 @@ class Marker:
 
     def _check(self, found: Transactions, provenance: Provenance) -> None:
         """Otherwise every flag would be False, and look like an answer."""
-        before, now = ((recipe or {}).get("item_column") for recipe in (self.wishes.recipe, provenance.recipe))
+        before, now = ((recipe or {}).get("item_column") for recipe in (self.needs.recipe, provenance.recipe))
         names = (name for mark in self.marks.values() for part in mark.parts for name in part)
         if before and now and before != now and all(found.vocabulary.find(name) < 0 for name in names):
             raise InputError(f"{provenance.name} lacks the column of the picks' items: {quote(before)}")

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..data.csr import CSR
 from ..data.patterns import Kind, Patterns
-from ..data.transactions import Conditions, Outcome
+from ..data.transactions import BinRanges, Outcome
 from ..data.vocabulary import Vocabulary
 from .bitsets import EVERYTHING
 from .gaps import Gaps
@@ -53,7 +53,7 @@ class Database(Protocol):
     has_customers: bool  # whether someone has several transactions
 
     outcome: Outcome | None
-    conditions: Conditions | None
+    conditions: BinRanges | None
 
     @property
     def gaps(self) -> Gaps | None: ...

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from ..data.csr import CSR, ranges, spans
-from ..data.transactions import Conditions
+from ..data.transactions import BinRanges
 from .bitsets import BitsetCache, Intersections
 from .postings import Postings
 
@@ -23,10 +23,10 @@ _CELLS = 1 << 18  # sums, or items read, at once
 
 
 class Groups:
-    def __init__(self, index: Postings, conditions: Conditions | None) -> None:
+    def __init__(self, index: Postings, conditions: BinRanges | None) -> None:
         items = np.arange(len(index.vocabulary))
         self._index, self._bins = index, len(items)
-        self.vocabulary, self._starts, self._stops = conditions or Conditions(index.vocabulary, items, items + 1)
+        self.vocabulary, self._starts, self._stops = conditions or BinRanges(index.vocabulary, items, items + 1)
         self._cache = BitsetCache(index.universe, len(self._starts), self._build)
         sizes = index.baskets.sizes
         is_quicker = self._bins**2 * len(sizes) <= _PRODUCTS_PER_ITEM * int(sizes @ sizes)

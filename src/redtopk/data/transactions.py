@@ -6,13 +6,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from .conditions import Condition
 from .csr import CSR, ranges
 from .notes import Note
 from .schema import Schema
-from .vocabulary import Condition, Vocabulary
+from .vocabulary import Vocabulary
 
 
-class Conditions(NamedTuple):
+class BinRanges(NamedTuple):
     """Condition i holds where a transaction has one of the items from `starts[i]` to before `stops[i]`, its bins."""
 
     vocabulary: Vocabulary
@@ -56,7 +57,7 @@ class Transactions:
     sizes: np.ndarray | None = None  # for the strata, if it is not the number of items or events
     outcome: Outcome | None = None
     cut_alike: "Transactions | None" = None  # a log's baskets once more, with all cut short as those of the cases are
-    conditions: Conditions | None = None  # on the outcome, if they are not the items themselves
+    conditions: BinRanges | None = None  # on the outcome, if they are not the items themselves
     amounts: np.ndarray | None = None  # what was paid, in line with `baskets.values`
 
     def __len__(self) -> int:

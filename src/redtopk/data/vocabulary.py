@@ -1,43 +1,21 @@
 """The items of a set of transactions: their names and their ids."""
 
 import re
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Collection, Hashable, Iterable, Mapping
 from functools import cached_property
 from numbers import Integral, Real
-from typing import Any, NamedTuple
+from typing import Any
 from unicodedata import normalize
 
 import numpy as np
 
+from .conditions import Condition, Operator
 from .wording import near, option, printable, quote, setting
 
 BLANK = -1  # the id of an empty cell
 UNSEEN = -2  # the id of a name that no transaction has
 
 _SEPARATORS = r"[\s,;|'\"\[\]{}]+"
-
-
-MISSING = " is missing"  # an operator, as are these two, which compare a number with its mean
-HIGHER, LOWER = " higher", " lower"
-_OPPOSITES = {"=": "!=", "!=": "=", "<=": ">", ">": "<=", "<": ">=", ">=": "<", HIGHER: LOWER, LOWER: HIGHER}
-
-
-class Condition(NamedTuple):
-    """A test of a table's column, which is an item: `sex=F`, `age>14` or `age is missing`."""
-
-    column: str
-    operator: str
-    value: str = ""
-
-    def __str__(self) -> str:
-        return "".join(self)
-
-    @property
-    def above(self) -> bool:
-        return self.operator == ">"
-
-    def opposite(self) -> "Condition":
-        return self._replace(operator=_OPPOSITES[self.operator])
 
 
 def fold(name: str) -> str:
@@ -67,6 +45,13 @@ def plain(value: Any) -> Any:
 def name_of(value: Any) -> str:
     item = plain(value)
     return "" if item is None else str(item)
+
+
+def _ranges(ends: Collection[Condition]) -> list[tuple[Condition, Condition]]:
+    """Each lower end with each upper end of its column."""
+    lows = [end for end in ends if end.operator is Operator.ABOVE]
+    highs = [end for end in ends if end.operator is Operator.AT_MOST]
+    return [(low, high) for low in lows for high in highs if low.column == high.column]
 
 
 class Vocabulary:
@@ -118,11 +103,13 @@ class Vocabulary:
     @cached_property
     def thresholds(self) -> dict[str, Condition]:
         """The conditions that can be the ends of a range."""
-        return {name: end for name, end in self.conditions.items() if end.operator in ("<=", ">")}
+        return {
+            name: end for name, end in self.conditions.items() if end.operator in (Operator.AT_MOST, Operator.ABOVE)
+        }
 
     @cached_property
     def columns(self) -> dict[str, str]:
-        return {name: condition.column for name, condition in self.conditions.items()}
+        return {name: str(condition.column) for name, condition in self.conditions.items()}
 
     @cached_property
     def ranks(self) -> np.ndarray:
@@ -136,21 +123,16 @@ class Vocabulary:
     def spell(self, ids: Iterable[int]) -> list[str]:
         """The names, sorted, with the two ends of a range as one: `14<age<=38`."""
         names = sorted({self.names[i] for i in ids})
-        ends = [self.thresholds[name] for name in names if name in self.thresholds]
-        for low in (end for end in ends if end.above):
-            if high := next(
-                (end for end in ends if end.column == low.column and str(end) in names and not end.above), None
-            ):
-                names[names.index(str(high))] = f"{low.value}<{high}"
+        for low, high in _ranges([self.thresholds[name] for name in names if name in self.thresholds]):
+            if str(low) in names and str(high) in names:
+                names[names.index(str(high))] = f"{low.text}<{high}"
                 names.remove(str(low))
         return names
 
     @cached_property
     def ranges(self) -> dict[str, tuple[str, str]]:
-        """What `spell` can make of two thresholds, and those two."""
-        ends = self.thresholds.values()
-        pairs = ((low, high) for low in ends if low.above for high in ends if high.column == low.column)
-        return {f"{low.value}<{high}": (str(low), str(high)) for low, high in pairs if not high.above}
+        """Each range that `spell` can make of two thresholds, and the names of those two."""
+        return {f"{low.text}<{high}": (str(low), str(high)) for low, high in _ranges(self.thresholds.values())}
 
     def may_meet(self, these: np.ndarray, those: np.ndarray, on_one_side: np.ndarray | bool) -> np.ndarray:
         """Whether each two items are of different groups, or the ends of a range."""
@@ -164,7 +146,8 @@ class Vocabulary:
         """By id: the first item of its group, and whether it is the lower (1) or upper (−1) end of a range."""
         numbers: dict[Hashable, int] = {}
         groups = (numbers.setdefault(self.groups[n], i) if n in self.groups else i for i, n in enumerate(self.names))
-        directions = (2 * self.thresholds[name].above - 1 if name in self.thresholds else 0 for name in self.names)
+        signs = {name: 1 if end.operator is Operator.ABOVE else -1 for name, end in self.thresholds.items()}
+        directions = (signs.get(name, 0) for name in self.names)
         return np.array([*groups, len(self)]), np.array([*directions, 0], np.int8)
 
     def find(self, name: str) -> int:
@@ -173,6 +156,16 @@ class Vocabulary:
         if found is not None:
             return found
         return self.spellings.get(self.spelling(name), UNSEEN) if name else BLANK
+
+    def id_of(self, name: str) -> int:
+        """The item's id, or if it is unknown the id after the last, which counts as in no transaction."""
+        item = self.find(name)
+        return item if item >= 0 else len(self)
+
+    def condition(self, item: int) -> Condition:
+        """What an item tests: a column of a table, or else that a basket has it."""
+        name = self.names[item]
+        return self.conditions.get(name) or Condition(None, Operator.HAS, self.objects.get(name, name))
 
     def spelling(self, name: str) -> str:
         """`name` without what may differ between two files that mean the same item."""

@@ -15,17 +15,17 @@ from ..counting import Database
 from ..counting.groups import Group, Groups
 from ..counting.index import Index, as_bits
 from ..counting.similarity import TidsetSimilarity
+from ..data.conditions import Condition, Operator
 from ..data.csr import CSR
 from ..data.errors import NoCandidatesError
 from ..data.patterns import Kind, Patterns
-from ..data.vocabulary import HIGHER, LOWER, Vocabulary
 from ..measures.counts import RuleCounts
 from ..measures.formulas import MEASURES
 from ..measures.surprise import design_effect, p_chance
 from ..mining.shortfalls import filtered_out
 from ..results.accounts import Account
 from ..results.explain import SIMILAR, compare, neighbourhoods
-from ..results.result import Comparison, Split, Test
+from ..results.result import Comparison, Split
 from ..results.statistics import Columns
 from .regression import Fit, Mean, Rate, Terms
 from .subgroups import Found, Rules, Shortlist, Subgroups
@@ -61,7 +61,8 @@ class _Study:
             self.targets = [self._of_item(name, weights) for name in heads]
         elif not outcome.cases:
             name = outcome.column
-            self.targets = [Target(name, name + HIGHER, name + LOWER, Mean(outcome.values, weights))]
+            higher, lower = Condition(name, Operator.HIGHER), Condition(name, Operator.LOWER)
+            self.targets = [Target(name, str(higher), str(lower), Mean(outcome.values, weights))]
         else:
             fits = (Rate(outcome.values == place, weights) for place in range(len(outcome.cases)))
             self.targets = [
@@ -71,7 +72,7 @@ class _Study:
 
     def _of_item(self, name: str, weights: np.ndarray) -> Target:
         vocabulary, y = self.index.vocabulary, np.zeros(len(weights), bool)
-        y[self.index.postings[item if (item := vocabulary.find(name)) >= 0 else len(vocabulary)]] = True
+        y[self.index.postings[vocabulary.id_of(name)]] = True
         weights = weights.copy()
         weights[self.index.transactions.gaps.get(vocabulary.columns.get(name, ""), [])] = 0  # an empty cell is no "no"
         return Target(vocabulary.objects.get(name, name), vocabulary.objects.get(name, name), "", Rate(y, weights))
@@ -206,7 +207,7 @@ class Outcomes:
                 "lhs": lhs,
                 "rhs": (head,),
                 "outcome": str(name),
-                "conditions": tuple(_test(vocabulary, condition) for condition in group),
+                "conditions": tuple(map(vocabulary.condition, group)),
                 "direction": "higher" if is_higher else "lower",
                 "gain": row["significance"],
                 "support": row["count"] / study.index.total,
@@ -264,14 +265,3 @@ class Outcomes:
     def nothing_found(self) -> NoCandidatesError:
         cause = "no group of two to half of the transactions differs from what is expected"
         return filtered_out(self._problem.filters, self._problem.scoring) or NoCandidatesError(cause)
-
-
-def _test(vocabulary: Vocabulary, item: int) -> Test:
-    if not (condition := vocabulary.conditions.get(name := vocabulary.names[item])):
-        return Test(None, "has", vocabulary.objects.get(name, name))
-    column, operator, text = condition
-    if operator == "=" and name not in vocabulary.groups:
-        return Test(column, "has", text)
-    if operator in ("<=", ">") and "-" not in text[1:].partition("e")[0]:
-        return Test(column, operator, float(text) if {*text} & {*".e"} else int(text))
-    return Test(column, operator.strip(), text or None)

@@ -15,13 +15,13 @@ from ..reading.headers import sample_rows
 from ..reading.opening import opened
 from ..reading.parameters import TransactionOptions
 from ..reading.sample import Sample
-from .question import Question, Wishes
+from .question import Needs, Question
 
 if TYPE_CHECKING:
     from ..reading.layouts.catalog import Catalog
 
 
-_NONE = Wishes()
+_NONE = Needs()
 _UNNAMED: dict[str, Any] = {"id_column": (), "ignore_column": ()}
 _UNNAMED |= dict.fromkeys(["transactions_format", "item_column", "time_column", "label_column", "session_gap"])
 _OF_CATALOG = ("item_column", "across", "label_column")
@@ -33,11 +33,11 @@ def prepare(
     question: Question,
     provenance: Provenance,
     monitor: Monitor,
-    wishes: Wishes = _NONE,
+    needs: Needs = _NONE,
 ) -> Transactions:
     """They may be none. `provenance` comes with a name for `value`, in case it is no file."""
     catalog, uses = _catalog(options, monitor), question.uses()
-    evidence, for_header = catalog.text if catalog else wishes.evidence, _without(options, catalog, None)
+    evidence, for_header = catalog.text if catalog else needs.evidence, _without(options, catalog, None)
     knows, wants = layouts.header_clues(for_header, uses)
     find_header = partial(sample_rows, knows=knows, wants=wants)
     with opened(
@@ -46,36 +46,36 @@ def prepare(
         provenance.name = given.origin.name
         provenance.notes += given.notes
         sample = layouts.sample_of_input(given, for_header, uses)
-        if wishes.recipe is not None:
-            _check_tested(wishes, sample, provenance.name)
+        if needs.recipe is not None:
+            _check_tested(needs, sample, provenance.name)
         own = _without(options, catalog, sample)
         of_catalog = [None if getattr(own, name) else getattr(options, name) for name in _OF_CATALOG]
-        own = own if wishes.recipe is None else _as_before(own, wishes, sample)
-        found = layouts.read(given, sample, own, uses, provenance, evidence, wishes.schema)
+        own = own if needs.recipe is None else _as_before(own, needs, sample)
+        found = layouts.read(given, sample, own, uses, provenance, evidence, needs.schema)
     for meaning, names in by_meaning(provenance.schema).items():
         monitor.read(f"{provenance.name}: {meaning}: {quote_all(names, 100)}")
     if not isinstance(found, Transactions):
         from .cohort import from_records
 
-        found = from_records(found, question, provenance, wishes._replace(has_target=bool(question.target)))
+        found = from_records(found, question, provenance, needs._replace(has_target=bool(question.target)))
 
     if found.events is not None:
         provenance.unit = "sequence"
     provenance.across = "" if options.across is None else str(options.across)
     found = found.with_one_case() if options.ignore_case else found
-    if catalog and (wishes.recipe is None or catalog.knows_any(found)):  # a few new rows may have only new items
+    if catalog and (needs.recipe is None or catalog.knows_any(found)):  # a few new rows may have only new items
         found = catalog.apply(found, provenance, *of_catalog)
     if not question.target or (found.events is None and (found.outcome or found.vocabulary.targets or not len(found))):
         return found
     if found.events is None:
         raise UsageError(f"{option('target')} needs a table, and these transactions are: {provenance.layout}")
-    if not wishes.for_outcome:
+    if not needs.for_outcome:
         raise UsageError(
             f"on sequences, {option('target')} needs the conditional method; {option('rhs')} names their last event"
         )
     from .logs import as_baskets
 
-    return as_baskets(found, question.target, wishes)
+    return as_baskets(found, question.target, needs)
 
 
 def _catalog(options: TransactionOptions, monitor: Monitor) -> "Catalog | None":
@@ -97,19 +97,19 @@ def _without(options: TransactionOptions, catalog: "Catalog | None", sample: Sam
     return own
 
 
-def _check_tested(wishes: Wishes, sample: Sample | None, name: str) -> None:
-    tested = dict.fromkeys(condition.column for condition in wishes.conditions)
+def _check_tested(needs: Needs, sample: Sample | None, name: str) -> None:
+    tested = dict.fromkeys(condition.column for condition in needs.conditions)
     if lacking := [column for column in tested if not sample or column not in sample.titles]:
         raise InputError(f"{name} lacks what the picks test: {quote_all(lacking)}")
 
 
-def _as_before(options: TransactionOptions, wishes: Wishes, sample: Sample | None) -> TransactionOptions:
+def _as_before(options: TransactionOptions, needs: Needs, sample: Sample | None) -> TransactionOptions:
     """A few new rows may not show the layout. Without the old columns, the input is recognised afresh."""
-    here = [column for column in wishes.schema if sample and sample.lookup(column.name) is not None]
-    recipe, is_table = wishes.recipe or {}, bool(wishes.conditions)
+    here = [column for column in needs.schema if sample and sample.lookup(column.name) is not None]
+    recipe, is_table = needs.recipe or {}, bool(needs.conditions)
     if not any(column.role is (Role.ATTRIBUTE if is_table else Role.ITEM) for column in here):
-        return options if not wishes.schema else replace(options, **_UNNAMED)
+        return options if not needs.schema else replace(options, **_UNNAMED)
     unused = [c.name for c in here if c.role in (Role.LEFT_OUT, Role.ATTRIBUTE)]
-    tested = {condition.column for condition in wishes.conditions}
+    tested = {condition.column for condition in needs.conditions}
     ignored = tuple(name for name in unused if name not in tested)
     return replace(options, **{"id_column": (), "ignore_column": ignored, **recipe})

@@ -2,35 +2,38 @@
 
 import numpy as np
 
+from ..data.conditions import Operator
 from ..data.csr import CSR
 from ..data.schema import Role, Type
-from ..data.transactions import Conditions, Provenance, Transactions
-from ..data.vocabulary import BLANK, MISSING, Vocabulary
+from ..data.transactions import BinRanges, Provenance, Transactions
+from ..data.vocabulary import BLANK, Vocabulary
 from ..data.wording import option
 from ..reading.columns import Labels, Rows
 from ..reading.layouts.recognition import Layout
 from ..reading.layouts.wide import weights
 from ..reading.values import numbers
 from .binning import Binned, bins_of
-from .question import Wishes
+from .question import Needs
 
 
 def from_attributes(
-    rows: Rows, layout: Layout, places: list[int], wishes: Wishes, provenance: Provenance
+    rows: Rows, layout: Layout, places: list[int], needs: Needs, provenance: Provenance
 ) -> Transactions:
     """For the outcome model, the baskets hold only bins: a row meets many conditions, and is in few bins."""
-    if not (columns := [binned for place in places for binned in bins_of(rows, place, wishes, provenance.notes)]):
+    if not (columns := [binned for place in places for binned in bins_of(rows, place, needs, provenance.notes)]):
         cause = f"no column is left for the items; {option('transactions_format')} reads it otherwise"
         raise rows.sample.origin.error(None, cause)
     baskets, conditions = in_bins(columns)
-    if wishes.for_outcome:
+    if needs.for_outcome:
         transactions = Transactions(Vocabulary(map(str, range(conditions.stops.max(initial=1)))), baskets)
         transactions.conditions = conditions
     else:
         transactions = Transactions(conditions.vocabulary, conditions.items_in(baskets))
-    if not wishes.has_target:
+    if not needs.has_target:
         asked = {
-            condition.column for condition in conditions.vocabulary.conditions.values() if condition.operator == MISSING
+            condition.column
+            for condition in conditions.vocabulary.conditions.values()
+            if condition.operator is Operator.MISSING
         }
         blanks = {rows.schema[place].name: rows.columns[place].is_blank() for place in places}
         transactions.gaps = {
@@ -44,7 +47,7 @@ def from_attributes(
     return transactions
 
 
-def in_bins(columns: list[Binned]) -> tuple[CSR, Conditions]:
+def in_bins(columns: list[Binned]) -> tuple[CSR, BinRanges]:
     """The bins of each row, numbered through all the columns, and the conditions on them."""
     vocabulary, spans, firsts = (
         Vocabulary(),
@@ -66,7 +69,7 @@ def in_bins(columns: list[Binned]) -> tuple[CSR, Conditions]:
         alias: ids[name] for column in columns for alias, name in column.aliases.items() if name in ids
     }
     baskets = CSR.from_matrix(matrix)
-    return baskets.keep(baskets.values != BLANK).compact(), Conditions(
+    return baskets.keep(baskets.values != BLANK).compact(), BinRanges(
         vocabulary, *np.array(spans, np.intp).reshape(-1, 2).T
     )
 

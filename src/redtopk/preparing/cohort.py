@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..data.conditions import Condition
 from ..data.csr import distinct
 from ..data.schema import Role, Type
 from ..data.transactions import Provenance, Transactions
@@ -9,30 +10,29 @@ from ..data.vocabulary import BLANK
 from ..data.wording import option, plural, quote, setting
 from ..reading.columns import Rows
 from ..reading.layouts import Records
-from ..reading.sample import Sample
 from ..reading.values import categories, numbers
 from .attributes import from_attributes
 from .binning import percentiles
 from .conditions import evaluate
 from .customers import customers_in, numbered
-from .question import Question, Test, Wishes
+from .question import Needs, Question, TargetColumn, cite
 from .targets import MAX_VALUES, is_known, per_transaction, with_target, without_giveaways
 
 _MOST_BANDS = 100  # of a number that is adjusted for
 
 
-def from_records(records: Records, question: Question, provenance: Provenance, wishes: Wishes) -> Transactions:
+def from_records(records: Records, question: Question, provenance: Provenance, needs: Needs) -> Transactions:
     sample, is_log = records.rows.sample, records.layout.time is not None
     target = None if is_log and question.is_of_log(sample) else question.outcome(sample)
-    if is_log and target and target.column in records.layout.columns:
+    if is_log and target and target.place in records.layout.columns:
         target = None  # an event, like the duration, is found in the sequences
     rows = _chosen(records.rows, question, target, provenance)
     if records.assemble:
         transactions, rows = records.assemble(rows)
     else:
         places = [place for place in records.layout.columns if rows.schema[place].role is Role.ATTRIBUTE]
-        places = without_giveaways(rows, places, target, wishes, provenance) if target else places
-        transactions = from_attributes(rows, records.layout, places, wishes, provenance)
+        places = without_giveaways(rows, places, target, needs, provenance) if target else places
+        transactions = from_attributes(rows, records.layout, places, needs, provenance)
     if not len(transactions):
         return transactions
     provenance.n_rows, provenance.n_left_out = len(records.rows), len(records.rows) - len(rows)
@@ -43,27 +43,28 @@ def from_records(records: Records, question: Question, provenance: Provenance, w
         transactions.groups = np.unique(crossed, return_inverse=True)[1]
     if (customer := rows.having(Role.CUSTOMER)) is not None:
         transactions.customers = _customers(rows, customer, len(transactions), provenance)
-    return with_target(transactions, rows, target, wishes, provenance) if target else transactions
+    return with_target(transactions, rows, target, needs, provenance) if target else transactions
 
 
-def _chosen(rows: Rows, question: Question, target: Test | None, provenance: Provenance) -> Rows:
+def _chosen(rows: Rows, question: Question, target: TargetColumn | None, provenance: Provenance) -> Rows:
     """The rows that meet every filter, and whose target is known."""
-    kept, tests = np.ones(len(rows), bool), question.filters(rows.sample)
-    for test in tests:
-        if not (kept := kept & evaluate(test, rows)[0]).any():
-            raise rows.sample.origin.error(None, f"{test.cite(rows.sample)} leaves no row")
-    provenance.kept = spell_kept(tests, rows.sample, int(kept.sum()), len(rows))
+    kept, filters = np.ones(len(rows), bool), question.filters(rows.sample)
+    for condition in filters:
+        kept &= evaluate(condition, rows, "where").holds
+        if not kept.any():
+            raise rows.sample.origin.error(None, f"{cite('where', condition)} leaves no row")
+    provenance.kept = spell_kept(filters, int(kept.sum()), len(rows))
     if target and (unknown := kept & ~is_known(target, rows)).any():
         provenance.notes.append(
-            f"left out {plural(int(unknown.sum()), 'row')} with no value in {rows.title(target.column)}"
+            f"left out {plural(int(unknown.sum()), 'row')} with no value in {rows.title(target.place)}"
         )
         kept &= ~unknown
     return rows.keep(kept)
 
 
-def spell_kept(tests: list[Test], sample: Sample, kept: int, rows: int) -> str:
-    conditions = " and ".join(quote(test.spell(sample)) for test in tests)
-    return f"{kept:,} of {plural(rows, 'row')}, those with {conditions}" if tests else ""
+def spell_kept(filters: list[Condition], kept: int, rows: int) -> str:
+    conditions = " and ".join(map(quote, filters))
+    return f"{kept:,} of {plural(rows, 'row')}, those with {conditions}" if filters else ""
 
 
 def _groups(rows: Rows, place: int, provenance: Provenance) -> np.ndarray:

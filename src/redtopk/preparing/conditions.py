@@ -1,117 +1,121 @@
-"""Where a test holds among the rows of a table."""
+"""Where a condition holds among the rows of a table."""
 
-import operator
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..data import vocabulary
+from ..data.conditions import Condition, Operator
 from ..data.errors import InputError, UsageError
 from ..data.schema import Type
-from ..data.vocabulary import BLANK, Condition, fold
+from ..data.vocabulary import BLANK, fold
 from ..data.wording import option, quote, suggest
 from ..reading import times
 from ..reading.cells import DATE, MISSING, as_number, is_ambiguous, is_date, number, truth, why_ambiguous
 from ..reading.columns import Rows
 from ..reading.delimited import from_texts
 from ..reading.values import answers, categories, decimal_comma, meaning, numbers
-from .question import Test
-
-_OPERATORS = {"<": "lt", "<=": "le", ">": "gt", ">=": "ge", "=": "eq", "!=": "ne"}
+from .question import cite, place_of
 
 
 class NoSuchValueError(InputError):
-    """No row has the value that a test names."""
+    """No row has the value that a condition names."""
 
 
-def compare(cells: np.ndarray, sign: str, wanted: Any) -> np.ndarray:
-    return getattr(operator, _OPERATORS[sign])(cells, wanted)
+class Verdicts(NamedTuple):
+    """For each row, whether a condition holds, and whether its cell says either way."""
+
+    holds: np.ndarray
+    is_known: np.ndarray
 
 
-def evaluate(test: Test, rows: Rows) -> tuple[np.ndarray, np.ndarray]:
-    """Where it holds, and where the cell says either way. `COLUMN=` holds where the cell is empty."""
-    kind, is_order = rows.schema[test.column].type, test.operator not in ("=", "!=")
-    known = ~rows.columns[test.column].is_blank()
-    if is_date(test.value) and (is_order or kind is Type.DATE):
-        cells, wanted = _times(test, rows)
-    elif not is_order:
-        equal = _equal(test, rows)
-        known |= equal.any() and not known[equal].any()  # it asks for the empty cells
-        return (equal == (test.operator == "=")) & (known | (not test.value)), known | (not test.value)
-    elif as_number(test.value) is not None:
-        cells, wanted = numbers(rows, test.column), _number(test, rows)
+def evaluate(condition: Condition, rows: Rows, named_by: str) -> Verdicts:
+    """Test the rows for a condition that was typed in the option `named_by`. `COLUMN=` asks for the empty cells."""
+    place, text = place_of(condition, rows.sample), condition.text
+    is_known = ~rows.columns[place].is_blank()
+    if is_date(text) and (condition.operator.is_order or rows.schema[place].type is Type.DATE):
+        cells, limit = _times(text, rows, place, named_by)
+    elif not condition.operator.is_order:
+        is_equal = _equal(condition, rows, place, named_by)
+        asks_for_blanks = not text or (is_equal.any() and not is_known[is_equal].any())
+        is_known |= asks_for_blanks
+        return Verdicts((~is_equal if condition.operator is Operator.UNEQUAL else is_equal) & is_known, is_known)
+    elif as_number(text) is not None:
+        cells, limit = numbers(rows, place), _number(condition, rows, place, named_by)
     else:
-        cause = f"{test.operator} compares numbers or ISO dates, not {quote(test.value)}"
-        raise UsageError(f"{option(test.named_by)}: {cause}")
-    return compare(cells, test.operator, wanted) & known, known
+        raise UsageError(f"{option(named_by)}: {condition.operator} compares numbers or ISO dates, not {quote(text)}")
+    return Verdicts(condition.compare(cells, limit) & is_known, is_known)
 
 
-def holds(condition: Condition, rows: Rows, place: int) -> np.ndarray:
-    """A value that this table lacks is no error: the condition comes from another."""
-    _, sign, value = condition
-    if sign == vocabulary.MISSING:
+def holds(condition: Condition, rows: Rows) -> np.ndarray:
+    """Test the rows for a condition that comes from other data, so that a value which they lack is no error."""
+    place, operator = place_of(condition, rows.sample), condition.operator
+    if operator is Operator.MISSING:
         return rows.columns[place].is_blank()
-    if sign in (vocabulary.HIGHER, vocabulary.LOWER):
-        found = numbers(rows, place, strict=False)
-        return found > np.nanmean(found) if sign == vocabulary.HIGHER else found <= np.nanmean(found)
-    if sign not in ("=", "!=") and not is_date(value):
-        return compare(numbers(rows, place, strict=False), sign, number(value, False))
+    if operator in (Operator.HIGHER, Operator.LOWER):
+        cells = numbers(rows, place, strict=False)
+        return cells > np.nanmean(cells) if operator is Operator.HIGHER else cells <= np.nanmean(cells)
+    if operator.is_order and not is_date(condition.text):
+        return condition.compare(numbers(rows, place, strict=False), number(condition.text, False))
+    if operator is Operator.HAS:
+        condition = condition._replace(operator=Operator.EQUAL)
     try:
-        return evaluate(Test(place, sign, value, "patterns"), rows)[0]
+        return evaluate(condition, rows, "patterns").holds
     except InputError:
-        if sign not in ("=", "!="):
+        if operator.is_order:
             raise
-        return ~rows.columns[place].is_blank() & (sign == "!=")
+        return ~rows.columns[place].is_blank() & (operator is Operator.UNEQUAL)
 
 
-def holds_as_spelled(condition: Condition, rows: Rows, place: int) -> np.ndarray:
-    """For a label that a table gave and no one typed: `007` is not `7`, nor is `none` an empty cell."""
-    is_flag = _as_flag_or_number(condition.value) in (0, 1)
-    if condition.operator != "=" or rows.schema[place].type is not Type.LABEL or is_flag or not condition.value:
-        return holds(condition, rows, place)
+def holds_as_spelled(condition: Condition, rows: Rows) -> np.ndarray:
+    """As `holds`, for a label that a table gave and no one typed: `007` is not `7`, nor is `none` an empty cell."""
+    place, text = place_of(condition, rows.sample), condition.text
+    names_a_label = condition.operator in (Operator.EQUAL, Operator.HAS) and rows.schema[place].type is Type.LABEL
+    if not names_a_label or not text or _as_flag_or_number(text) in (0, 1):
+        return holds(condition, rows)
     codes, names, _ = categories(rows, place)
-    return np.isin(codes, [code for code, name in enumerate(names) if meaning(name) == meaning(condition.value)])
+    return np.isin(codes, [code for code, name in enumerate(names) if meaning(name) == meaning(text)])
 
 
-def _number(test: Test, rows: Rows) -> float:
-    """`5,000` is read as its column is written."""
-    comma = decimal_comma(rows, test.column) if is_ambiguous(test.value) else None
+def _number(condition: Condition, rows: Rows, place: int, named_by: str) -> float:
+    """The condition's value as a number. `5,000` is read as its column is written."""
+    comma = decimal_comma(rows, place) if is_ambiguous(condition.text) else None
     try:
-        return number(test.value, comma)
+        return number(condition.text, comma)
     except ValueError:
-        raise UsageError(f"{test.cite(rows.sample)}: {why_ambiguous(test.value)}") from None
+        raise UsageError(f"{cite(named_by, condition)}: {why_ambiguous(condition.text)}") from None
 
 
-def _times(test: Test, rows: Rows) -> tuple[np.ndarray, Any]:
-    """By the clock as written, unless the test names a zone. A day stands for all its times."""
+def _times(text: str, rows: Rows, place: int, named_by: str) -> tuple[np.ndarray, Any]:
+    """The cells and `text` as times: by the clock as written, unless it names a zone. A day is all its times."""
 
     def fault(_: np.ndarray, cause: str) -> Exception:
-        return UsageError(f"{option(test.named_by)}: {quote(test.value)} {cause}")
+        return UsageError(f"{option(named_by)}: {quote(text)} {cause}")
 
-    parts = re.match(DATE, test.value)
+    parts = re.match(DATE, text)
     assert parts
     as_written = not (parts["zone"] or parts["utc"])
-    [wanted] = times.parse(from_texts([test.value]), as_written, fault).view("M8[us]")
+    [wanted] = times.parse(from_texts([text]), as_written, fault).view("M8[us]")
     unit = "M8[us]" if parts["h"] else "M8[D]"
-    return times.instants(rows, test.column, as_written).astype(unit), wanted.astype(unit)
+    return times.instants(rows, place, as_written).astype(unit), wanted.astype(unit)
 
 
-def _equal(test: Test, rows: Rows) -> np.ndarray:
-    codes, names, _ = categories(rows, test.column)
-    kind, value = rows.schema[test.column].type, test.value
+def _equal(condition: Condition, rows: Rows, place: int, named_by: str) -> np.ndarray:
+    """Which cells have the condition's value, by the strictest spelling that finds any."""
+    codes, names, _ = categories(rows, place)
+    kind, value = rows.schema[place].type, condition.text
     if kind is Type.LABELS:
-        for answer, values in answers(rows, test.column).items():
+        for answer, values in answers(rows, place).items():
             if meaning(answer) == meaning(value):
-                return np.isin(rows.columns[test.column].codes, values)
+                return np.isin(rows.columns[place].codes, values)
     if kind is Type.NUMBER and as_number(value) is not None:
-        value = str(_number(test, rows))
+        value = str(_number(condition, rows, place, named_by))
     for spelling in (meaning, fold, _as_flag_or_number):
         if equal := [code for code, name in enumerate(names) if spelling(name) == spelling(value)]:
             return np.isin(codes, equal)
     if value.lower() in MISSING:
         return codes == BLANK
-    cause = f"{test.cite(rows.sample)}: no row has this value. {suggest(test.value, names, 'values')}"
+    cause = f"{cite(named_by, condition)}: no row has this value. {suggest(condition.text, names, 'values')}"
     raise NoSuchValueError(f"{rows.sample.origin.name}: {cause}")
 
 

@@ -1,42 +1,42 @@
 """A target in a log. The outcome model then takes each sequence as the basket of its events."""
 
-import re
 from dataclasses import replace
 
 import numpy as np
 
+from ..data.conditions import Condition, Operator
 from ..data.csr import CSR, ranges
 from ..data.errors import InputError, UsageError
 from ..data.transactions import Outcome, Transactions
-from ..data.vocabulary import Condition
 from ..data.wording import option, quote
-from .question import OPERATOR, Wishes, unquoted
+from .question import Needs
 
 _UNITS = {"days": 86400, "hours": 3600, "minutes": 60, "seconds": 1}
 
 
-def as_baskets(log: Transactions, target: str, wishes: Wishes) -> Transactions:
+def as_baskets(log: Transactions, target: str, needs: Needs) -> Transactions:
     """The target is a column of the case, if the log has an outcome already; or else its duration, or an event."""
     assert log.events is not None
     lengths = np.diff(log.events)
-    parts = re.fullmatch(rf"\s*(.*?)\s*(?:({OPERATOR})\s*(.*?)\s*)?", target, re.DOTALL)
-    assert parts
-    name, sign, value = parts[1], parts[2] or "", unquoted(parts[3] or "")
     if log.outcome:
         return _first_events(log, lengths)
-    if name.lower() == "duration" and sign not in ("=", "==", "!="):
-        return _first_events(replace(log, outcome=_duration(log, sign, value, wishes)), lengths)
-    if sign not in ("=", "=="):
+    condition = Condition.parse(target, is_column=lambda name: True)
+    name = str(condition.column) if condition else target.strip()
+    if name.lower() == "duration" and (condition is None or condition.operator.is_order):
+        return _first_events(replace(log, outcome=_duration(log, condition, needs)), lengths)
+    if condition is None or condition.operator is not Operator.EQUAL:
         raise UsageError(f"{option('target')} names an event as {quote(f'{name}=EVENT')}, not as {quote(target)}")
-    if (item := log.vocabulary.find(value)) < 0 and not wishes.cases:
-        why = "".join(f"; {why}" for why in [log.vocabulary.why_unseen(value, typed=True)] if why)
-        raise InputError(f"{option('target')} {quote(target)}: no sequence has this event{why}")
+    item = log.vocabulary.find(condition.text)
+    if item < 0 and not needs.cases:
+        cause = f"{option('target')} {quote(target)}: no sequence has this event"
+        why = log.vocabulary.why_unseen(condition.text, typed=True)
+        raise InputError(f"{cause}; {why}" if why else cause)
 
     events, owners, before = _occurrences(log, item)
     is_case = np.bincount(owners, minlength=len(log)) > 0
-    if is_case.all() and not wishes.cases:
+    if is_case.all() and not needs.cases:
         raise InputError(f"{option('target')} {quote(target)} is in every sequence, so there is nothing to explain")
-    log = replace(log, outcome=Outcome(name, (~is_case).view(np.int8), (Condition(name, "=", value),), value))
+    log = replace(log, outcome=Outcome(name, (~is_case).view(np.int8), (condition,), condition.text))
     others = lengths - np.bincount(owners[log.baskets.sizes[events] == 1], minlength=len(log))
     if (before >= others)[is_case].all():
         return _first_events(log, before)
@@ -80,20 +80,20 @@ def _cut_alike(before: np.ndarray, lengths: np.ndarray, is_case: np.ndarray) -> 
     return np.where(is_case | (before[like] >= lengths[like]), before, np.minimum(before, before[like]))
 
 
-def _duration(log: Transactions, sign: str, value: str, wishes: Wishes) -> Outcome:
+def _duration(log: Transactions, condition: Condition | None, needs: Needs) -> Outcome:
     from ..reading.times import duration
-    from .conditions import compare
 
     if log.times is None or log.events is None:
         raise InputError(f"{option('target')} 'duration' needs times of a known unit: dates, or Unix times")
     seconds = log.times[log.events[1:] - 1] - log.times[log.events[:-1]]
-    if sign:
-        is_case = compare(seconds, sign, duration(value, "target"))
-        outcome = Outcome("duration", (~is_case).view(np.int8), (Condition("duration", sign, value),))
+    if condition:
+        condition = condition._replace(column="duration")
+        is_case = condition.compare(seconds, duration(condition.text, "target"))
+        outcome = Outcome("duration", (~is_case).view(np.int8), (condition,))
     else:
         unit = next((unit for unit, size in _UNITS.items() if seconds.mean() >= 2 * size), "seconds")
-        unit = wishes.outcome.split()[-1] if wishes.outcome else unit
+        unit = needs.outcome.split()[-1] if needs.outcome else unit
         outcome = Outcome(f"duration in {unit}", seconds / _UNITS[unit])
-    if np.ptp(outcome.values) == 0 and not wishes.outcome:
-        raise InputError(f"{option('target')} {quote(f'duration{sign}{value}')} is the same in every sequence")
+    if np.ptp(outcome.values) == 0 and not needs.outcome:
+        raise InputError(f"{option('target')} {quote(condition or 'duration')} is the same in every sequence")
     return outcome

@@ -5,24 +5,18 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from ..data.conditions import Condition, conditions_in
 from ..data.errors import UsageError
-from ..data.schema import Schema
+from ..data.schema import Field, Schema
 from ..data.settings import Settings
-from ..data.vocabulary import Condition
 from ..data.wording import option, quote
 from ..reading.layouts import NeededColumns
 from ..reading.layouts.roles import Evidence
 from ..reading.parameters import Name
 from ..reading.sample import Sample
 
-OPERATOR = r"!=|<=|>=|==|[=<>]"
 
-
-def unquoted(value: str) -> str:
-    return re.sub(r"""^(['"])(.*)\1$""", r"\2", value)
-
-
-class Wishes(NamedTuple):
+class Needs(NamedTuple):
     """What later stages need of a table's items."""
 
     evidence: Evidence = str  # the start of the patterns that are to be counted
@@ -35,33 +29,39 @@ class Wishes(NamedTuple):
     outcome: str = ""
     cases: tuple[Condition, ...] | None = None
 
+    def conditions_on(self, column: Field) -> list[Condition]:
+        """The conditions on a column that picks or patterns name, whether or not its own values and cuts give them."""
+        of_picks = [condition for condition in self.conditions if condition.column == column.name]
+        return list(dict.fromkeys(of_picks + conditions_in(self.evidence(), column.name, column.type)))
 
-class Test(NamedTuple):
-    """`COLUMN=VALUE` or its kin, as typed."""
 
-    column: int
-    operator: str  # empty for a bare column name
-    value: str
-    named_by: str
+class TargetColumn(NamedTuple):
+    """The column that `--target` names, and the condition on it if one is given."""
 
-    @classmethod
-    def parse(cls, text: str, sample: Sample, named_by: str) -> "Test":
-        """A column's name may itself hold an operator, so the first split that names a column counts."""
-        text = str(text).strip()
-        splits = [(text[: m.start()].strip(), m[0], text[m.end() :].strip()) for m in re.finditer(OPERATOR, text)]
-        if named_by == "target" and (text in sample.titles or not splits):
-            return cls(sample.column(text, named_by), "", "", named_by)
-        if not splits:
-            examples = "Country=France or age>=18"
-            raise UsageError(f"{option(named_by)} takes a condition such as {examples}, not {quote(text)}")
-        name, sign, value = next((split for split in splits if sample.lookup(split[0]) is not None), splits[0])
-        return cls(sample.column(name, named_by), sign.replace("==", "="), unquoted(value), named_by)
+    place: int
+    name: str
+    condition: Condition | None = None
 
-    def spell(self, sample: Sample) -> str:
-        return f"{sample.titles[self.column]}{self.operator}{self.value}"
+    def cite(self) -> str:
+        return cite("target", self.condition or self.name)
 
-    def cite(self, sample: Sample) -> str:
-        return f"{option(self.named_by)} {quote(self.spell(sample))}"
+
+def cite(named_by: str, given: Condition | str) -> str:
+    """An option and its value, for a message."""
+    return f"{option(named_by)} {quote(given)}"
+
+
+def place_of(condition: Condition, sample: Sample) -> int:
+    return sample.titles.index(str(condition.column))
+
+
+def parse_condition(text: str, sample: Sample, named_by: str) -> Condition:
+    """An option's condition, with its column under the title that the table gives it."""
+    condition = Condition.parse(text, lambda name: sample.lookup(name) is not None)
+    if condition is None:
+        examples = "Country=France or age>=18"
+        raise UsageError(f"{option(named_by)} takes a condition such as {examples}, not {quote(text.strip())}")
+    return condition._replace(column=sample.titles[sample.column(str(condition.column), named_by)])
 
 
 @dataclass(repr=False, eq=False)
@@ -83,11 +83,19 @@ class Question(Settings):
     def adjust_columns(self) -> list[Name]:
         return [name for name in dict.fromkeys(self.adjust) if name not in ("size", "none")]
 
-    def filters(self, sample: Sample) -> list[Test]:
-        return [Test.parse(text, sample, "where") for text in self.where]
+    def filters(self, sample: Sample) -> list[Condition]:
+        return [parse_condition(str(text), sample, "where") for text in self.where]
 
-    def outcome(self, sample: Sample) -> Test | None:
-        return Test.parse(self.target, sample, "target") if self.target else None
+    def outcome(self, sample: Sample) -> TargetColumn | None:
+        """The target, if it is a column of the table."""
+        if not self.target:
+            return None
+        text = str(self.target).strip()
+        if text in sample.titles or Condition.parse(text) is None:
+            place = sample.column(text, "target")
+            return TargetColumn(place, sample.titles[place])
+        condition = parse_condition(text, sample, "target")
+        return TargetColumn(place_of(condition, sample), str(condition.column), condition)
 
     def is_of_log(self, sample: Sample) -> bool:
         """Whether the target is `event=...` or `duration`, and no column is called so."""
@@ -101,7 +109,11 @@ class Question(Settings):
         given = {"where": self.where, "target": self.target, "adjust": self.adjust_columns}
         return NeededColumns(
             [name for name, value in given.items() if value],
-            lambda sample: {test.column for test in self.filters(sample)},
+            lambda sample: {place_of(condition, sample) for condition in self.filters(sample)},
             lambda sample: set(self.strata(sample)),
-            lambda sample: None if self.is_of_log(sample) or not (test := self.outcome(sample)) else test.column,
+            self._target_place,
         )
+
+    def _target_place(self, sample: Sample) -> int | None:
+        target = None if self.is_of_log(sample) else self.outcome(sample)
+        return target.place if target else None

@@ -4,17 +4,17 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..data.conditions import Condition, Operator
 from ..data.csr import CSR, distinct, run_starts
 from ..data.schema import Role, Type
 from ..data.transactions import Outcome, Provenance, Transactions
-from ..data.vocabulary import BLANK, HIGHER, LOWER, Condition
+from ..data.vocabulary import BLANK
 from ..data.wording import option, quote, setting
 from ..reading.cells import FEW_VALUES
 from ..reading.columns import Rows
 from ..reading.values import categories, numbers
-from .binning import named
 from .conditions import evaluate, holds
-from .question import Test, Wishes
+from .question import Needs, TargetColumn
 
 _TOTAL = "basket value"
 MAX_VALUES = 1000  # of a column that is a target or is adjusted for
@@ -41,71 +41,71 @@ def _firsts(values: np.ndarray, owners: np.ndarray) -> np.ndarray:
     return firsts
 
 
-def is_known(target: Test, rows: Rows) -> np.ndarray:
+def is_known(target: TargetColumn, rows: Rows) -> np.ndarray:
     if _is_total(target, rows):
         return np.ones(len(rows), bool)
-    return evaluate(target, rows)[1] if target.operator else ~rows.columns[target.column].is_blank()
+    return (
+        evaluate(target.condition, rows, "target").is_known
+        if target.condition
+        else ~rows.columns[target.place].is_blank()
+    )
 
 
-def _is_total(target: Test, rows: Rows) -> bool:
-    return not target.operator and rows.schema[target.column].role in (Role.AMOUNT, Role.UNIT_PRICE)
+def _is_total(target: TargetColumn, rows: Rows) -> bool:
+    return not target.condition and rows.schema[target.place].role in (Role.AMOUNT, Role.UNIT_PRICE)
 
 
-def of_rows(target: Test, rows: Rows, wishes: Wishes) -> Outcome:
+def of_rows(target: TargetColumn, rows: Rows, needs: Needs) -> Outcome:
     """A bare column of numbers is a number. Of two values, the outcome model takes the rarer."""
-    (name, kind, _), place = rows.schema[target.column], target.column
-    if wishes.cases:
-        return Outcome(
-            name,
-            np.select([holds(case, rows, place) for case in wishes.cases], range(len(wishes.cases)), len(wishes.cases)),
-            wishes.cases,
-        )
-    if target.operator:
-        return Outcome(
-            name, 1 - evaluate(target, rows)[0].view(np.int8), (Condition(name, target.operator, target.value),)
-        )
+    (name, kind, _), place = rows.schema[target.place], target.place
+    if needs.cases:
+        flags = [holds(case._replace(column=name), rows) for case in needs.cases]
+        return Outcome(name, np.select(flags, range(len(flags)), len(flags)), needs.cases)
+    if target.condition:
+        is_case = evaluate(target.condition, rows, "target").holds
+        return Outcome(name, (~is_case).view(np.int8), (target.condition,))
     is_many = kind is Type.NUMBER and np.count_nonzero(rows.columns[place].used()) > 100
     codes, values = (None, []) if is_many else categories(rows, place)[:2]
     if (
         codes is None
-        or wishes.cases == ()
-        or (kind is Type.NUMBER and len(values) > (2 if wishes.for_outcome else FEW_VALUES))
+        or needs.cases == ()
+        or (kind is Type.NUMBER and len(values) > (2 if needs.for_outcome else FEW_VALUES))
     ):
         if np.isinf(found := numbers(rows, place)).any():
             raise rows.error(np.isinf(found), f"the value in {rows.title(place)} is infinite")
         return Outcome(name, found)
     if len(values) > MAX_VALUES:
         example = quote(f"{name}={values[0]}")
-        cause = f"{target.cite(rows.sample)} has {len(values):,} values; give a condition, such as {example}"
+        cause = f"{target.cite()} has {len(values):,} values; give a condition, such as {example}"
         raise rows.sample.origin.error(None, cause)
-    return Outcome(name, codes, tuple(Condition(name, "=", value) for value in values))
+    return Outcome(name, codes, tuple(Condition(name, Operator.EQUAL, value) for value in values))
 
 
 def with_target(
-    transactions: Transactions, rows: Rows, target: Test, wishes: Wishes, provenance: Provenance
+    transactions: Transactions, rows: Rows, target: TargetColumn, needs: Needs, provenance: Provenance
 ) -> Transactions:
-    outcome = _of_transactions(transactions, rows, target, wishes, provenance)
-    if (outcome.values == outcome.values[0]).all() and not wishes.schema:
-        verdict = "one value" if not target.operator else "never true" if outcome.values[0] else "always true"
-        cause = f"{target.cite(rows.sample)} is {verdict} in these rows, so there is nothing to explain"
+    outcome = _of_transactions(transactions, rows, target, needs, provenance)
+    if (outcome.values == outcome.values[0]).all() and not needs.schema:
+        verdict = "one value" if not target.condition else "never true" if outcome.values[0] else "always true"
+        cause = f"{target.cite()} is {verdict} in these rows, so there is nothing to explain"
         raise rows.sample.origin.error(None, cause)
-    if not wishes.for_outcome:
-        _add_heads(transactions, outcome, rows, target, wishes, provenance.unit)
+    if not needs.for_outcome:
+        _add_heads(transactions, outcome, rows, target, needs, provenance.unit)
         return transactions
-    if len(outcome.cases) == 2 and not wishes.cases:
+    if len(outcome.cases) == 2 and not needs.cases:
         rarer = int(2 * np.average(outcome.values, weights=transactions.weights) <= 1)
         outcome = Outcome(outcome.column, (outcome.values != rarer).view(np.int8), (outcome.cases[rarer],))
     return replace(transactions, outcome=outcome)
 
 
 def _of_transactions(
-    transactions: Transactions, rows: Rows, target: Test, wishes: Wishes, provenance: Provenance
+    transactions: Transactions, rows: Rows, target: TargetColumn, needs: Needs, provenance: Provenance
 ) -> Outcome:
-    if _is_total(target, rows) and transactions.amounts is not None and not _is_repeated_total(rows, target.column):
-        provenance.notes.append(f"the target is each basket's total value, from {rows.title(target.column)}")
+    if _is_total(target, rows) and transactions.amounts is not None and not _is_repeated_total(rows, target.place):
+        provenance.notes.append(f"the target is each basket's total value, from {rows.title(target.place)}")
         return Outcome(_TOTAL, transactions.baskets.fold(np.add, transactions.amounts))
-    outcome = of_rows(target, rows, wishes)
-    return outcome._replace(values=per_transaction(outcome.values, rows, target.column, "target", provenance.unit))
+    outcome = of_rows(target, rows, needs)
+    return outcome._replace(values=per_transaction(outcome.values, rows, target.place, "target", provenance.unit))
 
 
 def _is_repeated_total(rows: Rows, place: int) -> bool:
@@ -117,14 +117,14 @@ def _is_repeated_total(rows: Rows, place: int) -> bool:
 
 
 def _add_heads(
-    transactions: Transactions, outcome: Outcome, rows: Rows, target: Test, wishes: Wishes, unit: str
+    transactions: Transactions, outcome: Outcome, rows: Rows, target: TargetColumn, needs: Needs, unit: str
 ) -> None:
     """The items that rules can end in: the target's cases, and other tests of its column that patterns name."""
-    others = _other_heads(outcome, rows, target, wishes, unit)
+    others = _other_heads(outcome, rows, target, needs, unit)
     if not outcome.cases and not others:
         example = quote(f"{outcome.column}>={np.median(outcome.values):g}")
         advice = f"; for rules give a condition, such as {example}" * (outcome.column != _TOTAL)
-        cause = f"{target.cite(rows.sample)} is a number, which only {setting(method='conditional')} explains"
+        cause = f"{target.cite()} is a number, which only {setting(method='conditional')} explains"
         raise rows.sample.origin.error(None, cause + advice)
     vocabulary = transactions.vocabulary
     vocabulary.targets = list(map(str, [*outcome.cases, *others]))
@@ -137,17 +137,22 @@ def _add_heads(
         _add_items(transactions, np.where(flags, vocabulary.add([str(condition)]), BLANK))
 
 
-def _other_heads(outcome: Outcome, rows: Rows, target: Test, wishes: Wishes, unit: str) -> dict[Condition, np.ndarray]:
+def _other_heads(
+    outcome: Outcome, rows: Rows, target: TargetColumn, needs: Needs, unit: str
+) -> dict[Condition, np.ndarray]:
     """Each with the transactions that meet it."""
     if not outcome.cases:
         is_higher = outcome.values > outcome.values.mean()
-        heads = {Condition(outcome.column, HIGHER): is_higher, Condition(outcome.column, LOWER): ~is_higher}
+        heads = {
+            Condition(outcome.column, Operator.HIGHER): is_higher,
+            Condition(outcome.column, Operator.LOWER): ~is_higher,
+        }
     else:
         heads = {case.opposite(): outcome.values != place for place, case in enumerate(outcome.cases)}
-    heads = {head: flags for head, flags in heads.items() if str(head) in wishes.evidence()}
-    for head in named(rows, target.column, wishes):
+    heads = {head: flags for head, flags in heads.items() if str(head) in needs.evidence()}
+    for head in needs.conditions_on(rows.schema[target.place]):
         if head not in heads and head not in outcome.cases:
-            heads[head] = per_transaction(holds(head, rows, target.column), rows, target.column, "target", unit)
+            heads[head] = per_transaction(holds(head, rows), rows, target.place, "target", unit)
     return heads
 
 
@@ -160,13 +165,15 @@ def _add_items(transactions: Transactions, items: np.ndarray) -> None:
     transactions.baskets = transactions.baskets.beside(added).compact()
 
 
-def without_giveaways(rows: Rows, places: list[int], target: Test, wishes: Wishes, provenance: Provenance) -> list[int]:
+def without_giveaways(
+    rows: Rows, places: list[int], target: TargetColumn, needs: Needs, provenance: Provenance
+) -> list[int]:
     """The paper's methods keep them, since a miner's rules may name them."""
-    outcome = of_rows(target, rows, wishes)
+    outcome = of_rows(target, rows, needs)
     step = len(rows) // 20_000 + 1  # a share of errors shows in a sample
     some, outcome = rows.keep(np.arange(len(rows)) % step == 0), outcome._replace(values=outcome.values[::step])
     found = [place for place in places if place not in rows.fixed and _gives_away(some, place, outcome)]
-    is_left_out = wishes.for_outcome and len(found) < len(places)
+    is_left_out = needs.for_outcome and len(found) < len(places)
     for place in found:
         name = rows.schema[place].name
         provenance.notes.append(

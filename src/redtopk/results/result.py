@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, overload
 
+from ..data.conditions import Condition
 from ..data.patterns import Kind
 from ..data.schema import Schema
 from ..data.transactions import Provenance
@@ -24,14 +25,6 @@ class Neighbour(NamedTuple):
     pattern: str
     significance: float
     similarity: float
-
-
-class Test(NamedTuple):
-    """A condition of a group. For an item of a basket, `column` is None and `operator` is "has"."""
-
-    column: str | None
-    operator: str  # =, <=, >, "is missing" or "has"
-    value: Any
 
 
 class Split(NamedTuple):
@@ -66,7 +59,7 @@ class Pick:
     expected: float | None = field(default=None, repr=False)
     p_chance: float | None = field(default=None, repr=False)
     outcome: str | None = field(default=None, repr=False)  # what a group explains: `Churn=Yes`, or a column of numbers
-    conditions: tuple[Test, ...] | None = field(default=None, repr=False)
+    conditions: tuple[Condition, ...] | None = field(default=None, repr=False)
     direction: str | None = field(default=None, repr=False)  # "higher" or "lower" than expected
     rows: int | None = field(default=None, repr=False)  # the size of a group
     rate: float | None = field(default=None, repr=False)  # of the target or the journey's end, given the rest

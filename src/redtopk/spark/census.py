@@ -20,6 +20,7 @@ from ..data.vocabulary import Vocabulary
 from ..data.wording import plural, quote
 from ..preparing.cohort import spell_kept
 from ..preparing.customers import Regulars
+from ..preparing.question import cite
 from ..reading.columns import Column
 from ..reading.frames import from_partitions
 from ..reading.layouts.long import one_name_each
@@ -142,8 +143,8 @@ def _check_filters(reports: list[Report], partitions: Partitions, request: ReadO
             cause = reports[0].part.unmet[place].args[0].removeprefix(reports[0].provenance.name)
             raise InputError(provenance.name + cause)
         if not kept and place == len(tests) - 1:
-            raise sample.origin.error(None, f"{test.cite(sample)} leaves no row")
-    provenance.kept = spell_kept(tests, sample, kept, provenance.n_rows)
+            raise sample.origin.error(None, f"{cite('where', test)} leaves no row")
+    provenance.kept = spell_kept(tests, kept, provenance.n_rows)
 
 
 def _items(

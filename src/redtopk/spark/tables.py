@@ -17,7 +17,7 @@ from ..data.schema import Role
 from ..data.transactions import Provenance
 from ..data.vocabulary import name_of
 from ..data.wording import option, quote, setting
-from ..preparing.conditions import NoSuchValueError, evaluate
+from ..preparing.conditions import NoSuchValueError, evaluate, holds
 from ..preparing.customers import customers_in
 from ..reading.cells import MISSING
 from ..reading.columns import Column, Rows
@@ -129,11 +129,11 @@ def read_part(table: Table, layout: Layout, request: ReadOptions, provenance: Pr
     records = read_table(table, layout, options, roles_asked(table.sample, options, question.uses()), provenance)
     assert records.assemble
     rows, kept, unmet = records.rows, np.ones(len(records.rows), bool), {}
-    for place, test in enumerate(question.filters(rows.sample)):
+    for place, condition in enumerate(question.filters(rows.sample)):
         try:
-            kept &= evaluate(test, rows)[0]
+            kept &= evaluate(condition, rows, "where").holds
         except NoSuchValueError as error:  # another partition may have it
-            kept &= ~rows.columns[test.column].is_blank() & (test.operator == "!=")
+            kept &= holds(condition, rows)
             unmet[place] = error
     transactions, counted = records.assemble(_with_products(rows.keep(kept), layout.columns[0]))
     provenance.n_rows, provenance.n_left_out = len(rows), len(rows) - len(counted)
