@@ -99,7 +99,8 @@ def _given(values: dict[str, Any]) -> dict[str, Any]:
 def _run(call: Callable[..., Selection], given: dict[str, Any], context: click.Context) -> None:
     if "transactions" not in given:
         raise click.UsageError("Missing option '-t' / '--transactions'.")
-    if isinstance(files := given["transactions"], tuple):
+    files = given["transactions"]
+    if isinstance(files, tuple):
         given["transactions"] = files[0] if len(files) == 1 else list(map(Path, files))
     outputs = Outputs(given)
     with TerminalMonitor(given.pop("verbose", False)) as monitor:

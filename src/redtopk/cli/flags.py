@@ -141,12 +141,12 @@ def options(without: Collection[str]) -> list[click.Parameter]:
     made: list[click.Parameter] = []
     for heading, entries in GROUPS.items():
         for flags, settings, text in entries:
-            once: dict[str, Any] = (
-                {} if settings.keys() & {"multiple", "is_flag"} else {"multiple": True, "callback": _only_one}
-            )
-            option = GroupedOption(flags.split(), help=text, **settings, **once)
+            if not settings.keys() & {"multiple", "is_flag"}:  # click would silently take the last of several values
+                settings = settings | {"multiple": True, "callback": _only_one}
+            option = GroupedOption(flags.split(), help=text, **settings)
             option.heading = heading
-            made += [option] if option.name not in without else []
+            if option.name not in without:
+                made.append(option)
     return made
 
 
@@ -168,7 +168,8 @@ class GroupedCommand(click.Command):
             self.format_commands(context, formatter)
         is_short, sections = context.meta.get("is_short"), dict[str, list[tuple[str, str]]]()
         for parameter in self.get_params(context):
-            if (record := parameter.get_help_record(context)) and (parameter.name in _MOST_RUNS or not is_short):
+            record = parameter.get_help_record(context)
+            if record and (parameter.name in _MOST_RUNS or not is_short):
                 heading = "Most runs need only" if is_short else getattr(parameter, "heading", "Other")
                 sections.setdefault(heading, []).append(record)
         for heading, records in sections.items():

@@ -45,15 +45,16 @@ def _paragraph(text: str, indent: int = 0) -> list[str]:
     return textwrap.wrap(text, 80, initial_indent=" " * indent, subsequent_indent=" " * indent, break_on_hyphens=False)
 
 
+def _meaning(measure: Measure, indent: int = 0) -> list[str]:
+    return _paragraph(f"{measure.meaning} {REMARKS.get(measure.name, '')}", indent)
+
+
 def _listing() -> list[str]:
     lines = []
     for measure in MEASURES.values():
         sides = profile(measure.name) or {}
         traits = "; ".join(CRITERIA[criterion].sides[side] for criterion, side in sides.items())
-        lines += [
-            f"{measure.name} = {measure.formula}",
-            *_paragraph(f"{measure.meaning} {REMARKS.get(measure.name, '')}", 4),
-        ]
+        lines += [f"{measure.name} = {measure.formula}", *_meaning(measure, 4)]
         lines += [*_paragraph(f"It {traits}." if traits else "", 4), ""]
     lines += [*_paragraph(NOTATION), "", "The eight criteria, and their sides for --weight and --prefer:"]
     for name, criterion in CRITERIA.items():
@@ -62,12 +63,7 @@ def _listing() -> list[str]:
 
 
 def _explanation(measure: Measure) -> list[str]:
-    lines = [
-        f"{measure.name} = {measure.formula}",
-        "",
-        *_paragraph(f"{measure.meaning} {REMARKS.get(measure.name, '')}"),
-        "",
-    ]
+    lines = [f"{measure.name} = {measure.formula}", "", *_meaning(measure), ""]
     if sides := profile(measure.name):
         lines += [f"  {name:<13} {side:<12} {CRITERIA[name].sides[side]}" for name, side in sides.items()]
         lines += ["", *_paragraph(NOTATION), "", *_paragraph(_CREDIT)]

@@ -14,15 +14,15 @@ from .streams import emit, tell
 
 
 class Outputs:
-    """Takes its own options out of `given`, and leaves the library's."""
+    """Where a run's results go, and in which format. It takes those options out of `given`, leaving the library's."""
 
     def __init__(self, given: dict[str, Any]) -> None:
-        self._path = None if (path := given.pop("output", None)) == "-" else path
+        path = given.pop("output", None)
+        self._path = None if path == "-" else path
         self._report = given.pop("report", None)
         self._on_terminal = self._path is None and sys.stdout is not None and sys.stdout.isatty()
-        self._format = format_of(
-            self._path or "", given.pop("format", None) or ("table" if self._on_terminal else None)
-        )
+        default_format = "table" if self._on_terminal else None
+        self._format = format_of(self._path or "", given.pop("format", None) or default_format)
         self._style = Style(given.pop("tids", False), given.get("explain", False), title=given.pop("title", None))
         if self._style.tids and given.get("spark"):
             raise UsageError("--tids does not work with --spark: the transactions stay on the cluster")

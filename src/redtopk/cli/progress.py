@@ -55,6 +55,8 @@ class TerminalMonitor(Monitor):
                     if task is not None:
                         display.remove_task(task)
                     shown, task = (stage, total), display.add_task("", total=total)
-                amount = f" {done:,} of {total:,}" if total else f" {done:,}" if done else ""
+                amount = f" {done:,}" if done else ""
+                if total:
+                    amount = f" {done:,} of {total:,}"
                 display.update(task, completed=done, description=printable(stage) + amount)
                 self._finished.wait(0.1)

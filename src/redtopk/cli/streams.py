@@ -8,7 +8,7 @@ from ..data.errors import RedtopkError
 
 
 def emit(text: str) -> None:
-    """As UTF-8 whatever the locale, so that the output reads back."""
+    """Write to standard output, as UTF-8 whatever the locale, so that the output reads back."""
     if sys.stdout is None:
         raise RedtopkError("cannot write the output: standard output is closed")
     data = memoryview(text.encode(errors="backslashreplace"))
@@ -23,7 +23,7 @@ def emit(text: str) -> None:
 
 
 def tell(message: str) -> None:
-    """A message that cannot be written is dropped: it must not cost the user the picks."""
+    """Write a message to standard error. If that fails it is dropped: it must not cost the user the picks."""
     if sys.stderr is not None:
         safe = (character if character.isprintable() else ascii(character)[1:-1] for character in message)
         try:

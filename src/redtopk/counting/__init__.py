@@ -49,7 +49,7 @@ class Database(Protocol):
     has_times: bool  # of a known unit
     labels: Sequence[Any] | None
     batch: int  # how many overlaps cost about as much as asking for any
-    themes_at_once: int  # likewise
+    themes_at_once: int  # how many themes cost about as much to grow together as one
     has_customers: bool  # whether someone has several transactions
 
     outcome: Outcome | None
@@ -60,7 +60,7 @@ class Database(Protocol):
 
     @property
     def item_counts(self) -> np.ndarray:
-        """By id and stratum."""
+        """The support count of each item (rows) in each stratum (columns)."""
 
     @property
     def sales(self) -> Sales | None: ...
@@ -70,19 +70,19 @@ class Database(Protocol):
         """By id, an upper bound on each item's support count."""
 
     def with_empty(self, number: int) -> "Database":
-        """The same, and so many transactions with nothing in them."""
+        """These transactions, and so many transactions with nothing in them."""
 
     def matched(self, matching: Matching) -> "Database":
         """The same sequences, in which patterns are matched another way."""
 
     def without_size(self) -> "Database":
-        """The same, with strata that do not go by size."""
+        """The same transactions, with strata that do not go by size."""
 
     def add_up(self, question: Callable[[Postings], list[np.ndarray]]) -> list[np.ndarray]:
         """The sums of the answers for all parts of the transactions. No customer is in two parts."""
 
     def leaders(self, question: Callable[[Postings], Iterable[Keyed]], ranker: Ranker) -> Leaders:
-        """The same for answers by key, of which only the best are wanted. A part gives each key once."""
+        """The best of the parts' answers by key, once they are added up. A part gives each key once."""
 
     def tidsets(self, patterns: Patterns) -> Tidsets: ...
 
@@ -91,7 +91,7 @@ class Database(Protocol):
 
 
 def items_of(database: Database) -> Vocabulary:
-    """What its findings are made of."""
+    """The items, or the conditions on a table, of which findings are made."""
     return database.conditions.vocabulary if database.conditions else database.vocabulary
 
 

@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from ..data.csr import CSR, distinct, ranges, run_starts, stable_order
+from ..data.csr import CSR, batches, distinct, ranges, stable_order
+from .sums import tally
 
 EVERYTHING = -1  # in place of a pattern: all transactions
 WORD = np.dtype("<u8")
@@ -13,6 +14,23 @@ BUDGET = 64 << 20  # bytes of bitsets in one cache
 _STEP = 1 << 17  # words per step: more would leave the cache, and fewer keep threads waiting for the GIL
 _THREADS_FROM = 1 << 22  # words in one request
 _SHORT = 1000  # words; NumPy sums shorter rows slowly, and BLAS does not. float32 is exact far beyond
+_MOST_THREADS = 4
+_FEW_STRATA = 32  # up to so many, one matrix product sums the counts of all strata
+_SPARSE = 1 / 8  # positions per word, below which setting single bits is quicker than packing flags
+_FEW_MISSING = 1 / 4  # terms to build per pattern asked for, up to which filling the cache for threads pays
+
+
+def threads_for(parts: int) -> int:
+    """How many threads to use for work that is worth splitting into at most so many parts."""
+    return min(os.cpu_count() or 1, _MOST_THREADS, parts)
+
+
+def in_threads(work: Callable[[np.ndarray], np.ndarray], values: np.ndarray, threads: int) -> list[np.ndarray]:
+    """The results of `work` on each thread's slice of the values. NumPy releases the GIL, so they run at once."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(threads) as pool:
+        return list(pool.map(work, np.array_split(values, threads)))
 
 
 class Universe:
@@ -27,7 +45,7 @@ class Universe:
         self.sizes = sizes
         self._starts = np.cumsum(words) - words
         self._planes: list[np.ndarray] | None = None
-        is_short = self.words <= _SHORT and len(sizes) <= 32
+        is_short = self.words <= _SHORT and len(sizes) <= _FEW_STRATA
         self._membership = np.eye(len(sizes), dtype=np.float32).repeat(words, axis=0) if is_short else None
 
     def place(self, strata: np.ndarray, weights: np.ndarray | None, customers: np.ndarray | None = None) -> np.ndarray:
@@ -44,7 +62,7 @@ class Universe:
         return positions
 
     def bitset(self, positions: np.ndarray) -> np.ndarray:
-        if 8 * len(positions) < self.words:
+        if len(positions) < _SPARSE * self.words:
             packed = np.zeros(8 * self.words, np.uint8)
             np.bitwise_or.at(packed, positions >> 3, np.left_shift(1, positions & 7).astype(np.uint8))
             return packed.view(WORD)
@@ -53,7 +71,7 @@ class Universe:
         return np.packbits(flags, bitorder="little").view(WORD)
 
     def members(self, bitsets: np.ndarray) -> CSR:
-        """The positions that are set in each."""
+        """The positions that are set in each bitset."""
         words = np.flatnonzero(bitsets != 0)
         bits = np.flatnonzero(np.unpackbits(bitsets.take(words).view(np.uint8), bitorder="little").view(bool))
         positions = (words % self.words << 6).take(bits >> 6) | bits & 63
@@ -66,15 +84,12 @@ class Universe:
         return self._weighted(self._popcounts_by_stratum, bitsets)
 
     def count_by_customer(self, bitsets: np.ndarray) -> np.ndarray:
-        """For each: Σ o, Σ o² and the number of customers, where o is a customer's count."""
+        """For each bitset: Σ o, Σ o² and the number of customers, where o is a customer's count."""
         members, width = self.members(bitsets), len(self._customers)
         keys = members.owners() * width + self._customers.take(members.values)
-        if self._planes is None:
-            starts = np.flatnonzero(run_starts(keys := np.sort(keys)))
-            owners, counts = keys[starts] // width, np.diff(starts, append=len(keys)).astype(float)
-        else:
-            keys, places = np.unique(keys, return_inverse=True)
-            owners, counts = keys // width, np.bincount(places, self._weights.take(members.values), len(keys))
+        weights = None if self._planes is None else self._weights.take(members.values)
+        keys, counts = tally(keys, len(bitsets) * width, weights)
+        owners, counts = keys // width, counts.astype(float)
         return np.column_stack([np.bincount(owners, sums, len(bitsets)) for sums in (counts, counts**2, counts > 0)])
 
     def _weighted(self, popcounts: Callable[[np.ndarray], np.ndarray], bitsets: np.ndarray) -> np.ndarray:
@@ -119,13 +134,12 @@ class BitsetCache:
             slots = self._slots.take(terms)
         return self._bitsets.take(slots, axis=0)
 
-    def fill(self, most: int) -> bool:
+    def fill(self, most: float) -> bool:
         """Build all the terms, if they fit and at most so many are missing. Threads may then share the cache."""
         if len(self._slots) > len(self._bitsets) or len(self._slots) - self._used > most:
             return False
-        missing = np.flatnonzero(self._slots < 0)
-        for start in range(0, len(missing), self._step):
-            self.take(missing[start : start + self._step])
+        for terms in batches(np.flatnonzero(self._slots < 0), self._step):
+            self.take(terms)
         return True
 
 
@@ -150,14 +164,11 @@ class Intersections:
         return result
 
     def _in_threads(self, work: Callable[[np.ndarray], np.ndarray], these: np.ndarray) -> np.ndarray:
-        """NumPy releases the GIL, so a large request is shared out among the cores."""
-        threads = min(os.cpu_count() or 1, 4, len(these), len(these) * self.universe.words // _THREADS_FROM + 1)
-        if threads < 2 or not self.cache.fill(len(these) // 4):
+        """Do `work` on these patterns, shared out among the cores if the request is large."""
+        threads = threads_for(min(len(these), len(these) * self.universe.words // _THREADS_FROM + 1))
+        if threads < 2 or not self.cache.fill(_FEW_MISSING * len(these)):
             return work(these)
-        from concurrent.futures import ThreadPoolExecutor
-
-        with ThreadPoolExecutor(threads) as pool:
-            return np.concatenate(list(pool.map(work, np.array_split(these, threads))))
+        return np.concatenate(in_threads(work, these, threads))
 
     def _by_stratum(self, these: np.ndarray) -> np.ndarray:
         result = np.empty((len(these), len(self.universe.sizes)), np.int64)
@@ -189,14 +200,13 @@ class Intersections:
         """The overlaps of all pairs of bitsets. The loop is over the shorter side, so that each step is a large one."""
         if len(these) < len(those):
             return self._cross(those, these).T
-        step, count = self.universe.step, self.universe.count
-        blocks = (these[start : start + step] for start in range(0, len(these), step))
+        blocks, count = batches(these, self.universe.step), self.universe.count
         return np.hstack([[count(block & bitset) for bitset in those] for block in blocks]).T
 
     def covered(self, these: np.ndarray) -> np.ndarray:
         union, sizes = np.zeros(self.universe.words, WORD), []
-        for start in range(0, len(these), self.universe.step):
-            unions = np.bitwise_or.accumulate(self.bitsets(these[start : start + self.universe.step])) | union
+        for some in batches(these, self.universe.step):
+            unions = np.bitwise_or.accumulate(self.bitsets(some)) | union
             union = unions[-1]
             sizes.append(self.universe.count(unions))
         return np.concatenate(sizes)

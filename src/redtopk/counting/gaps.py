@@ -9,7 +9,7 @@ from ..data.csr import CSR
 from .bitsets import BitsetCache, Intersections
 from .postings import Postings
 
-_TRIED = 4  # columns
+_TRIED = 4  # of the columns with most gaps, in every combination
 
 
 class Gaps:
@@ -24,18 +24,16 @@ class Gaps:
         self._cache = BitsetCache(index.universe, len(self.column_of) + len(self._filled), self._build)
 
     def _build(self, terms: np.ndarray) -> np.ndarray:
-        """The items, and after them the filled rows of each column."""
-        bitsets, is_item = (
-            self._filled.take(terms - len(self.column_of), axis=0, mode="clip"),
-            terms < len(self.column_of),
-        )
+        """The bitsets of terms, which are numbered as the items and then the filled rows of each column."""
+        bitsets = self._filled.take(terms - len(self.column_of), axis=0, mode="clip")
+        is_item = terms < len(self.column_of)
         if is_item.any():
             bitsets[is_item] = self._index.item_bitsets.take(terms[is_item])
         return bitsets
 
     def _count(self, terms: CSR) -> np.ndarray:
-        first = (terms := terms.as_sets()).first_equal()
-        distinct, places = np.unique(first, return_inverse=True)
+        terms = terms.as_sets()
+        distinct, places = np.unique(terms.first_equal(), return_inverse=True)
         return Intersections(self._index.universe, terms, self._cache).by_stratum(distinct).take(places, axis=0)
 
     def count(self, items: CSR, filled: CSR) -> np.ndarray:
@@ -43,7 +41,8 @@ class Gaps:
         return self._count(items.beside(filled.with_values(len(self.column_of) + self.column_of.take(filled.values))))
 
     def count_sides(self, items: CSR, is_left: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        left, right, total = (self.count(items.keep(side), items) for side in (is_left, ~is_left, is_left & False))
+        neither = np.zeros_like(is_left)
+        left, right, total = (self.count(items.keep(side), items) for side in (is_left, ~is_left, neither))
         return left, right, total.clip(min=1)
 
     @cached_property

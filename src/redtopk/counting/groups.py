@@ -1,24 +1,23 @@
 """Sums of per-transaction vectors over groups. A group is a few conditions, and a condition a run of bins."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
 
 from ..data.csr import CSR, ranges, spans
 from ..data.transactions import BinRanges
-from .bitsets import BitsetCache, Intersections
+from .bitsets import BitsetCache, Intersections, in_threads, threads_for
 from .postings import Postings
 
 Group = tuple[int, ...]
-Sums = Iterator[
-    tuple[slice, np.ndarray]
-]  # some of the groups asked about, and their sums by vector, group and condition
+Sums = Iterator[tuple[slice, np.ndarray]]  # some of the groups, and their sums by vector, group and condition
 
 _MOST_DENSE = 4096  # conditions
 _PRODUCTS_PER_ITEM = 1000  # reading one item of a basket takes about as long as so many products in a matrix
 _WORDS = 32  # of transactions multiplied at once: float32 is exact for their counts, and close for the rest
+_BLOCKS_PER_THREAD = 4  # of `_WORDS` words; fewer do not pay for a thread
 _CELLS = 1 << 18  # sums, or items read, at once
 
 
@@ -33,26 +32,23 @@ class Groups:
         self.is_dense = is_quicker and len(self._starts) <= _MOST_DENSE
 
     def _tids(self, conditions: np.ndarray) -> CSR:
-        """The bins of a condition are neighbours, and share no transaction."""
+        """The transactions that meet each condition. Its bins are neighbours, and share no transaction."""
         offsets = self._index.postings.offsets
-        starts, sizes = (
-            offsets[self._starts[conditions]],
-            offsets[self._stops[conditions]] - offsets[self._starts[conditions]],
-        )
+        starts = offsets[self._starts[conditions]]
+        sizes = offsets[self._stops[conditions]] - starts
         return CSR.from_sizes(self._index.postings.values.take(ranges(starts, sizes)), sizes)
 
     def _build(self, conditions: np.ndarray) -> np.ndarray:
         index = self._index
         if self.is_dense:
             return np.array([np.bitwise_or.reduce(self._bits[self._starts[c] : self._stops[c]]) for c in conditions])
-        return np.array(
-            [index.universe.bitset(index.positions.take(self._tids(c).values)) for c in conditions[:, None]]
-        )
+        lists = (self._tids(condition).values for condition in conditions[:, None])
+        return np.array([index.universe.bitset(index.positions.take(tids)) for tids in lists])
 
     @cached_property
     def _bits(self) -> np.ndarray:
-        index = self._index
-        return np.array([index.universe.bitset(index.positions.take(index.postings[bin])) for bin in range(self._bins)])
+        """The bitset of each bin."""
+        return self._index.build_bitsets(np.arange(self._bins))
 
     def tidsets(self, groups: Sequence[Group]) -> Intersections:
         return Intersections(self._index.universe, CSR.from_lists(groups), self._cache)
@@ -64,7 +60,7 @@ class Groups:
         return self._index.flags(self.bitsets([group]))
 
     def _of_conditions(self, by_bin: np.ndarray, starts: np.ndarray, stops: np.ndarray) -> np.ndarray:
-        """Along the last axis."""
+        """Turn sums by bin into sums by condition, along the last axis."""
         if (stops - starts == 1).all():
             return by_bin.take(starts, axis=-1)
         running = np.zeros((*by_bin.shape[:-1], by_bin.shape[-1] + 1))
@@ -72,12 +68,12 @@ class Groups:
         return running.take(stops, axis=-1) - running.take(starts, axis=-1)
 
     def singles(self, vectors: np.ndarray) -> np.ndarray:
-        """By vector and condition."""
+        """The sum of each vector over each condition."""
         by_bin = np.array([self._index.postings.reduce(np.add, vector) for vector in vectors])
         return self._of_conditions(by_bin, self._starts, self._stops)
 
     def all_pairs(self, vectors: np.ndarray) -> np.ndarray:
-        """By vector and two conditions. Only for dense data."""
+        """The sum of each vector over each pair of conditions. Only for dense data."""
         by_bins = self._of_conditions(self._products(self._bits, vectors), self._starts, self._stops)
         return self._of_conditions(by_bins.transpose(0, 2, 1), self._starts, self._stops)
 
@@ -85,10 +81,8 @@ class Groups:
         """The sums over each group with each of these conditions."""
         starts, stops = self._starts[among], self._stops[among]
         if self.is_dense:
-            yield (
-                slice(0, len(groups)),
-                self._of_conditions(self._products(self.bitsets(groups), vectors), starts, stops),
-            )
+            products = self._products(self.bitsets(groups), vectors)
+            yield slice(0, len(groups)), self._of_conditions(products, starts, stops)
             return
         is_used = np.zeros(self._bins + 1, bool)
         is_used[ranges(starts, stops - starts)] = True
@@ -97,18 +91,15 @@ class Groups:
         lists = self._tids(np.array(groups)[:, 0]) if len(groups[0]) == 1 else self._index.tids_of(self.bitsets(groups))
         for span in spans(lists.reduce(np.add, baskets.sizes) + width, _CELLS):
             some = lists.take(np.arange(span.start, span.stop))
-            inside = baskets.take(tids := some.values.astype(np.intp))
+            tids = some.values.astype(np.intp)
+            inside = baskets.take(tids)
             cells = (some.owners() * width).repeat(inside.sizes) + inside.values
-            by_bin = [
-                np.bincount(cells, vector.take(tids).repeat(inside.sizes), len(some) * width) for vector in vectors
-            ]
-            yield (
-                span,
-                self._of_conditions(np.reshape(by_bin, (len(vectors), -1, width)), before[starts], before[stops]),
-            )
+            sums = [np.bincount(cells, vector.take(tids).repeat(inside.sizes), len(some) * width) for vector in vectors]
+            by_bin = np.reshape(sums, (len(vectors), -1, width))
+            yield span, self._of_conditions(by_bin, before[starts], before[stops])
 
     def _products(self, bitsets: np.ndarray, vectors: np.ndarray) -> np.ndarray:
-        """By vector, bitset and bin."""
+        """The sum of each vector over what each bitset shares with each bin."""
         words = self._index.universe.words
         laid_out = np.zeros((len(vectors), 64 * words), np.float32)
         laid_out[:, self._index.positions] = vectors
@@ -121,19 +112,13 @@ class Groups:
                     total += (rows @ (bins * vector).T) if len(bins) < len(rows) else (rows * vector) @ bins.T
             return sums
 
-        return _summed_in_threads(over, np.arange(0, words, _WORDS))
+        firsts = np.arange(0, words, _WORDS)
+        threads = threads_for(len(firsts) // _BLOCKS_PER_THREAD)
+        # The command runs BLAS on one thread, since starting its own takes longer than most runs' sums.
+        if threads < 2 or os.environ.get("OPENBLAS_NUM_THREADS") != "1":
+            return over(firsts)
+        return np.sum(in_threads(over, firsts, threads), axis=0)
 
 
 def _unpacked(bitsets: np.ndarray) -> np.ndarray:
     return np.unpackbits(np.ascontiguousarray(bitsets).view(np.uint8), axis=1, bitorder="little").astype(np.float32)
-
-
-def _summed_in_threads(work: Callable[[np.ndarray], np.ndarray], parts: np.ndarray) -> np.ndarray:
-    """The command runs BLAS on one thread, since starting its own takes longer than most runs' sums."""
-    threads = min(os.cpu_count() or 1, 4, len(parts) // 4) if os.environ.get("OPENBLAS_NUM_THREADS") == "1" else 1
-    if threads < 2:
-        return work(parts)
-    from concurrent.futures import ThreadPoolExecutor
-
-    with ThreadPoolExecutor(threads) as pool:
-        return np.sum(list(pool.map(work, np.array_split(parts, threads))), axis=0)

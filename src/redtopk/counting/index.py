@@ -24,7 +24,7 @@ SIZE_CLASSES = 64
 
 
 def size_classes(sizes: np.ndarray) -> np.ndarray:
-    """Half octaves: `(size² − 1).bit_length()`."""
+    """The class of each size, in half octaves: `(size² − 1).bit_length()`."""
     squares = np.arange(sizes.max(initial=0) + 1, dtype=float) ** 2
     return np.frexp(np.maximum(squares - 1, 0))[1].astype(np.uint8)[sizes]
 

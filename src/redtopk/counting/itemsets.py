@@ -9,6 +9,9 @@ from .postings import Postings
 _GROUP = 20  # items per group: a phrase is then a 20-bit mask, and a table of all masks is small
 _MANY = 1 << 14  # patterns that must be asked for before phrases can pay
 _PROJECTION = 200_000  # words that can be counted in the time that it takes to set one up
+_ASKED = 1 / 8  # the share of all the patterns that must be asked for too
+_LEAST_SAVING = 1.5  # items of an itemset for each of its phrases
+_MOST_PHRASES = 1 / 4  # per itemset; with more, too few are shared
 
 
 class ItemsetTidsets(Intersections):
@@ -18,7 +21,7 @@ class ItemsetTidsets(Intersections):
         super().__init__(index.universe, items, index.item_bitsets)
         self._index = index
         self._items = items
-        self._until_phrases = max(len(items) // 8, _MANY)
+        self._until_phrases = max(int(_ASKED * len(items)), _MANY)
 
     def overlaps(self, these: np.ndarray, those: np.ndarray) -> np.ndarray:
         self._consider_phrases(len(these))
@@ -96,7 +99,7 @@ def phrases(itemsets: CSR, most: int) -> tuple[CSR, CSR] | None:
     uses = itemsets.histogram(items)
     used = np.argsort(-uses)[: np.count_nonzero(uses)]
     groups = max(-(-len(used) // _GROUP), 2)
-    if len(used) < 2 or 1.5 * groups * len(itemsets) > len(itemsets.values):
+    if len(used) < 2 or _LEAST_SAVING * groups * len(itemsets) > len(itemsets.values):
         return None
     columns, members, known = [], [], 0
     for group in (used[start::groups] for start in range(groups)):
@@ -108,7 +111,7 @@ def phrases(itemsets: CSR, most: int) -> tuple[CSR, CSR] | None:
         phrase, bit = np.nonzero(np.flatnonzero(occurs)[:, None] & bits[group])
         members.append(CSR.from_pairs(phrase, group[bit], int(np.count_nonzero(occurs))))
         known += len(members[-1])
-        if known > min(most, len(itemsets) // 4):
+        if known > min(most, _MOST_PHRASES * len(itemsets)):
             return None
     terms, spelled = np.stack(columns, axis=1), CSR.concatenate(members)
     # An empty phrase has no bitset. Another phrase of the same itemset stands in: AND does not mind repeats.

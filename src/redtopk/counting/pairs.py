@@ -4,12 +4,13 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ..data.csr import CSR, ranges, spans
+from ..data.csr import CSR, batches, ranges, spans
 from .bitsets import WORD, Intersections
 from .postings import Postings
 from .sums import Keyed, tally
 
 _ENTRIES = 1 << 17  # pairs read at once
+_DENSE_AT_ONCE = 32  # items whose pairs are counted by bitsets in one step
 _READING = 8  # reading one pair in a basket takes about as long as counting this many words of bits
 
 
@@ -25,8 +26,10 @@ class OrderedBaskets:
         free = self.rows.offsets[:-1].copy()
         for place in range(len(items)):
             tids = lists[place].astype(np.intp)
-            self.ends[place][:] = positions = free.take(tids)
-            self.rows.values[positions], free[tids] = place, positions + 1
+            positions = free.take(tids)
+            self.ends[place][:] = positions
+            self.rows.values[positions] = place
+            free[tids] = positions + 1
         self.mean_size = self.rows.size_seen_by_values()
 
 
@@ -37,7 +40,7 @@ def count_pairs(index: Postings, items: np.ndarray, start: int) -> Iterator[Keye
     is_dense = places * index.universe.words < by_reading
     singles = Intersections(index.universe, CSR.from_matrix(items[:, None]), index.item_bitsets)
     dense, sparse = places[start:][is_dense[start:]], places[start:][~is_dense[start:]]
-    for some in (dense[first : first + 32] for first in range(0, len(dense), 32)):
+    for some in batches(dense, _DENSE_AT_ONCE):
         counts = singles.overlaps(some, places[: some[-1]]) * (places[: some[-1]] < some[:, None])
         rows, earlier = np.nonzero(counts)
         yield Keyed(some[rows] * len(items) + earlier, counts[rows, earlier, None])
@@ -78,11 +81,11 @@ def count_with_theme(index: Postings, theme: Sequence[int], items: np.ndarray, f
     totals = universe.count_by_stratum(np.vstack([baskets & index.filled, baskets]))
 
     def within(some: np.ndarray) -> Iterator[np.ndarray]:
-        steps = (some[first : first + universe.step] for first in range(0, len(some), universe.step))
-        return (index.item_bitsets.take(step) & baskets for step in steps)
+        return (index.item_bitsets.take(step) & baskets for step in batches(some, universe.step))
 
     if np.bitwise_count(baskets).sum() * index.words_per_basket < len(items) * universe.words:
-        inside = index.baskets.take(tids := index.tids_of(baskets).values.astype(np.intp))
+        tids = index.tids_of(baskets).values.astype(np.intp)
+        inside = index.baskets.take(tids)
         weights = None if index.weights is None else index.weights.take(tids).repeat(inside.sizes)
         counts = np.bincount(inside.values, weights, len(index.postings)).take(items)
     else:

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ..data.csr import CSR, run_starts
+from ..data.csr import CSR, batches
 from ..data.transactions import Transactions
 from .bitsets import BUDGET, WORD, BitsetCache, Intersections, Universe
 
@@ -17,8 +17,7 @@ _WORDS_PER_ITEM = 12  # reading one item of a basket takes about as long as coun
 def _both_ways(baskets: CSR, items: int) -> tuple[CSR, CSR]:
     """The baskets as sets, and each item's tid-list. An item twice in a basket shows as a repeat in its list."""
     postings = baskets.transposed(items)
-    is_new = run_starts(postings.values)
-    is_new[postings.offsets[:-1][postings.sizes > 0]] = True
+    is_new = postings.run_starts()
     return (baskets, postings) if is_new.all() else (baskets.as_sets(), postings.keep(is_new))
 
 
@@ -35,7 +34,7 @@ class Postings:
         self.words_per_basket = _WORDS_PER_ITEM * (1 + self.baskets.size_seen_by_values())
 
     def remember(self, make: Callable[["Postings", Any], Made], key: Hashable) -> Made:
-        """What later questions need again. Only the latest of each kind is kept."""
+        """`make(self, key)`, kept for later questions. Only the latest result of each `make` is kept."""
         if self._made.get(make, (None,))[0] != key:
             self._made[make] = key, make(self, key)
         return self._made[make][1]
@@ -56,12 +55,13 @@ class Postings:
         self.strata = np.bincount(stratum, self.weights, strata).astype(np.int64)
         self.universe = Universe(np.bincount(stratum, minlength=strata), budget)
         self.positions = self.universe.place(stratum, self.weights, self.transactions.customers)
-        self.item_bitsets = BitsetCache(self.universe, len(self.postings), self._build_bitsets)
+        self.item_bitsets = BitsetCache(self.universe, len(self.postings), self.build_bitsets)
         filled = (np.delete(self.positions, empty) for empty in self.transactions.gaps.values())
         # For each column that has gaps, the rows in which it has a value.
         self.filled = np.array(list(map(self.universe.bitset, filled)), WORD).reshape(-1, self.universe.words)
 
-    def _build_bitsets(self, items: np.ndarray) -> np.ndarray:
+    def build_bitsets(self, items: np.ndarray) -> np.ndarray:
+        """The bitset of each item, made anew. `item_bitsets` keeps those that were asked for lately."""
         return np.array([self.universe.bitset(self.positions.take(self.postings[item])) for item in items.tolist()])
 
     @cached_property
@@ -75,11 +75,11 @@ class Postings:
         lists = self.postings
         if self.transactions.events is not None:
             lists = lists.with_values(self.owners.take(lists.values))
-            lists = lists.keep(run_starts(lists.values) | run_starts(lists.owners()))
+            lists = lists.keep(lists.run_starts())
         return self.count_tid_lists(lists).astype(np.int32 if self.strata.sum() < 2**31 else np.int64)
 
     def flags(self, bitset: np.ndarray) -> np.ndarray:
-        """Whether each transaction is in it."""
+        """Whether each transaction is in the bitset."""
         return np.unpackbits(bitset.view(np.uint8), bitorder="little").view(bool).take(self.positions)
 
     def tids_of(self, bitsets: np.ndarray) -> CSR:
@@ -93,7 +93,7 @@ class Postings:
         return tids
 
     def are_rare(self, itemsets: CSR) -> np.ndarray:
-        """Whether reading the baskets of each one's rarest item is quicker than intersecting bitsets."""
+        """Whether reading the baskets of each itemset's rarest item is quicker than intersecting bitsets."""
         return itemsets.reduce(np.minimum, self.postings.sizes) * self.words_per_basket < self.universe.words
 
     def scan(self, itemsets: np.ndarray) -> CSR:
@@ -111,22 +111,20 @@ class Postings:
         return CSR.concatenate(found)
 
     def tid_lists(self, itemsets: np.ndarray) -> CSR:
-        """Of a matrix of itemsets."""
+        """The tid-lists of a matrix of itemsets, each by the quicker way: scanning baskets, or intersecting bitsets."""
         rows = CSR.from_matrix(itemsets)
         is_rare = self.are_rare(rows) | (itemsets.shape[1] == 1)
         if is_rare.all():
             return self.scan(itemsets)
-        common, step = np.flatnonzero(~is_rare), self.universe.step
         tidsets = Intersections(self.universe, rows, self.item_bitsets)
-        lists = [self.tids_of(tidsets.bitsets(common[start : start + step])) for start in range(0, len(common), step)]
+        lists = [self.tids_of(tidsets.bitsets(some)) for some in batches(np.flatnonzero(~is_rare), self.universe.step)]
         if not is_rare.any():
             return CSR.concatenate(lists)
-        return CSR.concatenate([*lists, self.scan(itemsets[is_rare])]).take(
-            np.argsort(np.argsort(is_rare, kind="stable"))
-        )
+        common_then_rare = CSR.concatenate([*lists, self.scan(itemsets[is_rare])])
+        return common_then_rare.take(np.argsort(np.argsort(is_rare, kind="stable")))
 
     def count_tid_lists(self, lists: CSR) -> np.ndarray:
-        """By stratum."""
+        """The support count of each tid-list (rows) in each stratum (columns)."""
         width, counts = len(self.strata), np.empty((len(lists), len(self.strata)), np.int64)
         for span, block in lists.blocks():
             weights = None if self.weights is None else self.weights.take(block.values)

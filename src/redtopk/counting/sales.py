@@ -4,8 +4,10 @@ from functools import cached_property
 
 import numpy as np
 
-from ..data.csr import CSR, ranges, run_starts, stable_order
+from ..data.csr import CSR, batches, ranges, run_starts, stable_order
 from .postings import Postings
+
+_AT_ONCE = 256  # itemsets whose tid-lists are held together
 
 
 class Sales:
@@ -19,10 +21,10 @@ class Sales:
 
     def value(self, itemsets: CSR) -> np.ndarray:
         postings, values = self._index.postings, np.zeros(len(itemsets))
-        for start in range(0, len(itemsets), 256):
-            for places, matrix in itemsets.by_size(np.arange(start, min(start + 256, len(itemsets)))):
+        for some in batches(np.arange(len(itemsets)), _AT_ONCE):
+            for places, matrix in itemsets.by_size(some):
                 lists = self._index.tid_lists(matrix)
-                for row, place in enumerate((start + places).tolist()):
+                for row, place in enumerate(some[places].tolist()):
                     items = sorted(matrix[row].tolist())
                     values[place] = sum(self._amounts[i][postings[i].searchsorted(lists[row])].sum() for i in items)
         return values

@@ -22,8 +22,7 @@ class _Runs:
         assert ends is not None
         events: np.ndarray = index.postings.values.astype(np.int32 if len(index.baskets) < 2**31 - 1 else np.int64)
         owners = index.owners.take(events)
-        is_first = run_starts(owners)
-        is_first[index.postings.offsets[:-1][index.postings.sizes > 0]] = True
+        is_first = index.postings.with_values(owners).run_starts()
         self.starts = np.append(np.flatnonzero(is_first), len(events))  # among the postings
         self.offsets = self.starts.searchsorted(index.postings.offsets)  # by item
         self.sequences = owners.take(self.starts[:-1])
@@ -32,9 +31,9 @@ class _Runs:
         # Each event's window ends with its run's next event, so that no event is in two.
         is_last, is_alone = np.roll(is_first, -1), (index.baskets.sizes == 1).take(events)
         room = np.where(is_last, (ends[1:] - 1).astype(events.dtype).take(owners), np.roll(events, -1)) - events
-        self.windows = (
-            room if matching.max_gap is None else room.clip(max=min(matching.max_gap + 1, len(index.baskets)))
-        )
+        self.windows = room
+        if matching.max_gap is not None:
+            self.windows = room.clip(max=min(matching.max_gap + 1, len(index.baskets)))
         ends_alone = ~is_last & np.roll(is_alone, -1) & (self.windows == room)
         self.reach = self._by_run(self.windows - ends_alone)
         self._lengths = np.diff(ends).astype(events.dtype)
@@ -45,11 +44,9 @@ class _Runs:
 
     @cached_property
     def keys(self) -> np.ndarray:
-        """Ascending, to find an item's run in a sequence."""
-        return (
-            np.repeat(np.arange(len(self.offsets) - 1) * len(self._index.transactions), np.diff(self.offsets))
-            + self.sequences
-        )
+        """A key for each run, ascending, by which to find an item's run in a sequence."""
+        item_keys = np.arange(len(self.offsets) - 1) * len(self._index.transactions)
+        return item_keys.repeat(np.diff(self.offsets)) + self.sequences
 
     @cached_property
     def _log_factorials(self) -> np.ndarray:
@@ -72,13 +69,9 @@ class _Runs:
         return np.ones(len(runs)) if weights is None else weights.take(self.sequences.take(runs))
 
 
-def _runs(index: Postings, matching: Matching) -> _Runs:
-    return index.remember(_Runs, matching)
-
-
 def count_steps(index: Postings, matching: Matching, allowed: np.ndarray) -> Iterator[Keyed]:
     """By a · len(allowed) + b: the sequences that take the step, and the sum of its chance in those."""
-    runs, postings, baskets = _runs(index, matching), index.postings, index.baskets
+    runs, postings, baskets = index.remember(_Runs, matching), index.postings, index.baskets
     holding = np.empty(len(baskets.values), runs.holding.dtype)  # for each item of each event, the size of its run
     holding[stable_order(baskets.values)] = runs.holding.repeat(runs.holding)
     windows = runs.windows * allowed.repeat(postings.sizes)
@@ -96,28 +89,30 @@ def count_steps(index: Postings, matching: Matching, allowed: np.ndarray) -> Ite
         is_step[several] = False
         is_step[several[np.unique(run[several] * len(allowed) + b[several], return_index=True)[1]]] = True
         keys, places = np.unique((a * len(allowed) + b)[is_step], return_inverse=True)
-        weights = runs.weights(run := run[is_step])
+        run = run[is_step]
+        weights = runs.weights(run)
         sums = (np.bincount(places, vector, len(keys)) for vector in (weights, weights * runs.chance(run, n[is_step])))
         yield Keyed(keys, np.column_stack(list(sums)))
 
 
 def expect_steps(index: Postings, matching: Matching, steps: np.ndarray) -> list[np.ndarray]:
     """For each step, the sequences with both its items, and how many of those would take it by chance."""
-    runs, (trials, expected) = _runs(index, matching), np.zeros((2, len(steps)))
+    runs = index.remember(_Runs, matching)
+    trials, expected = np.zeros((2, len(steps)))
     lengths = np.diff(runs.offsets).take(steps)
     is_a_rarer = lengths[:, 0] <= lengths[:, 1]
     rarer, other = np.where(is_a_rarer[:, None], steps, steps[:, ::-1]).T
-    for span in spans(sizes := lengths.min(axis=1), _ENTRIES):
-        own, step = (
-            ranges(runs.offsets.take(rarer[span]), sizes[span]),
-            np.arange(span.start, span.stop).repeat(sizes[span]),
-        )
+    sizes = lengths.min(axis=1)
+    for span in spans(sizes, _ENTRIES):
+        own = ranges(runs.offsets.take(rarer[span]), sizes[span])
+        step = np.arange(span.start, span.stop).repeat(sizes[span])
         keys = other.take(step) * np.int64(len(index.transactions)) + runs.sequences.take(own)
         theirs = runs.keys.searchsorted(keys)
         has_both = runs.keys.take(theirs, mode="clip") == keys if len(keys) else np.zeros(0, bool)
         own, theirs, step = own[has_both], theirs[has_both], step[has_both]
         a, b = np.where(is_a_rarer.take(step), [own, theirs], [theirs, own])
-        trials += np.bincount(step, weights := runs.weights(a), len(steps))
+        weights = runs.weights(a)
+        trials += np.bincount(step, weights, len(steps))
         expected += np.bincount(step, weights * runs.chance(a, runs.holding.take(b)), len(steps))
     return [trials, expected]
 
@@ -134,8 +129,7 @@ def count_durations(index: Postings, matching: Matching, prefixes: list[list[Eve
         ends, before = ends[run_starts(index.owners.take(ends))], matcher.events_with(prefix[-2])
         seconds = times.take(ends) - times.take(before.take(before.searchsorted(ends) - 1))
         unit = 10 ** (np.floor(np.log10(seconds.clip(min=1e-9))) - 3)
-        bits, places = np.unique(
-            (np.round(seconds / unit) * unit).astype(np.float32).view(np.int32), return_inverse=True
-        )
+        rounded = (np.round(seconds / unit) * unit).astype(np.float32)
+        bits, places = np.unique(rounded.view(np.int32), return_inverse=True)
         weights = None if index.weights is None else index.weights.take(index.owners.take(ends))
         yield Keyed(bits + np.int64(place << 32), np.bincount(places, weights, len(bits))[:, None])

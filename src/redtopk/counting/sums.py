@@ -7,6 +7,8 @@ import numpy as np
 
 from ..data.csr import run_starts
 
+_SPARSEST = 6  # possible cells for each one given, up to which a table of all is quicker than sorting
+
 
 class Keyed(NamedTuple):
     keys: np.ndarray
@@ -21,7 +23,9 @@ class Leaders(NamedTuple):
 
     @classmethod
     def merge(cls, parts: list["Leaders"], most: int) -> "Leaders":
-        keys, sums, scores = (np.concatenate([part[field] for part in parts]) for field in range(3))
+        keys = np.concatenate([part.keys for part in parts])
+        sums = np.concatenate([part.sums for part in parts])
+        scores = np.concatenate([part.scores for part in parts])
         bar = max(part.bar for part in parts)
         if len(scores) > most:
             bar = max(bar, float(np.partition(scores, -most - 1)[-most - 1]))
@@ -37,7 +41,8 @@ class Ranker(NamedTuple):
     def rank(self, batches: Iterable[Keyed]) -> Leaders:
         parts = [Leaders(np.zeros(0, np.int64), np.zeros((0, self.width)), np.zeros(0), -np.inf)]
         for keys, sums in batches:
-            scores = self.score(Keyed(keys, sums), bar := parts[0].bar)
+            bar = parts[0].bar
+            scores = self.score(Keyed(keys, sums), bar)
             kept = np.flatnonzero(scores > bar)
             parts.append(Leaders(keys[kept], sums[kept], scores[kept], bar))
             if sum(len(part.keys) for part in parts) > 2 * self.most:
@@ -51,7 +56,7 @@ def by_first_sum(found: Keyed, bar: float) -> np.ndarray:
 
 def tally(cells: np.ndarray, length: int, weights: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
     """The cells below `length` that occur, and their totals."""
-    if length <= 6 * len(cells):
+    if length <= _SPARSEST * len(cells):
         totals = np.bincount(cells, weights)
         found = np.flatnonzero(totals != 0)
         return found, totals.take(found)

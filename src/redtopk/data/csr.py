@@ -8,6 +8,7 @@ import numpy as np
 
 # Whole-array work goes in blocks of this many values, so that its temporaries stay in the cache.
 BLOCK = 1 << 16
+_FEW_DROPPED = 1 / 8  # up to this share of values, searching among the dropped is quicker than summing the kept
 GOLDEN = np.uint64(0x9E3779B97F4A7C15)  # 2^64 over the golden ratio: multiplying by it spreads keys evenly
 
 
@@ -65,6 +66,12 @@ class CSR:
     def owners(self) -> np.ndarray:
         """The row of each value."""
         return np.repeat(np.arange(len(self)), self.sizes)
+
+    def run_starts(self) -> np.ndarray:
+        """True where a value is the first of its row, or differs from the one before it."""
+        starts = run_starts(self.values)
+        starts[self.offsets[:-1][self.sizes > 0]] = True
+        return starts
 
     def with_values(self, values: np.ndarray) -> "CSR":
         return CSR(values, self.offsets)
@@ -124,7 +131,7 @@ class CSR:
         dropped = np.flatnonzero(~wanted)
         if not len(dropped):
             return self
-        if 8 * len(dropped) > len(wanted):
+        if len(dropped) > _FEW_DROPPED * len(wanted):
             return CSR(self.values[wanted], np.append(0, np.cumsum(wanted)).take(self.offsets))
         return CSR(self.values[wanted], self.offsets - np.searchsorted(dropped, self.offsets))
 
@@ -229,6 +236,11 @@ def spans(costs: np.ndarray, budget: float) -> Iterator[slice]:
     """Consecutive runs whose costs add up to about the budget."""
     cuts = np.flatnonzero(run_starts((np.cumsum(costs) - costs) // budget)).tolist()
     return (slice(start, stop) for start, stop in pairwise([*cuts, len(costs)]))
+
+
+def batches(values: np.ndarray, size: int) -> Iterator[np.ndarray]:
+    """Consecutive slices of at most `size` values."""
+    return (values[start : start + size] for start in range(0, len(values), size))
 
 
 def run_starts(values: np.ndarray) -> np.ndarray:

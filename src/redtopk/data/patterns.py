@@ -111,8 +111,7 @@ class Patterns:
         """The same patterns in the ids of other transactions."""
         used = np.flatnonzero(np.bincount(self.items.values, minlength=self.stride)[:-1])
         ids = np.full(self.stride, len(vocabulary))
-        ids[used] = [vocabulary.find(self.vocabulary.names[item]) for item in used.tolist()]
-        ids[ids < 0] = len(vocabulary)
+        ids[used] = [vocabulary.id_of(self.vocabulary.names[item]) for item in used.tolist()]
         codes = self.codes.with_values(self.places * (len(vocabulary) + 1) + ids[self.items.values])
         return Patterns(self.kind, vocabulary, codes.as_sets().compact())
 
@@ -121,9 +120,9 @@ class Patterns:
         first = self.codes.first_equal()
         if (first == np.arange(len(self))).all():
             return self
-        order = (
-            np.argsort(-self.scores, kind="stable") if by_score and self.scores is not None else np.arange(len(self))
-        )
+        order = np.arange(len(self))
+        if by_score and self.scores is not None:
+            order = np.argsort(-self.scores, kind="stable")
         return self.take(np.sort(order[np.unique(first[order], return_index=True)[1]]))
 
 

@@ -22,13 +22,14 @@ class Settings:
         return value is not None if default is None else bool(value != default)
 
     def refuse(self, names: Iterable[str], why: str) -> None:
-        """An option that would be ignored is an error."""
+        """Raise an error if any of these options is given, since it would be ignored."""
         for name in filter(self.given, names):
             raise UsageError(f"{option(name)} {why}")
 
     def share(self, name: str) -> "Fraction | None":
         """An option such as `0.28` or `28%` as the exact fraction that was typed, not the nearest float."""
-        if (value := getattr(self, name)) is None:
+        value = getattr(self, name)
+        if value is None:
             return None
         from fractions import Fraction
 
@@ -41,12 +42,15 @@ class Settings:
             return share
         if text.endswith("%"):
             raise UsageError(f"{option(name)} cannot be above 100%")
-        as_count = f", or {setting(min_count=int(share))} for a number of transactions" * (name == "min_support")
-        raise UsageError(f"{setting(**{name: value})} is ambiguous: write {text}% for a percentage{as_count}")
+        advice = f"write {text}% for a percentage"
+        if name == "min_support":
+            advice += f", or {setting(min_count=int(share))} for a number of transactions"
+        raise UsageError(f"{setting(**{name: value})} is ambiguous: {advice}")
 
     def _check_whole(self, *names: str, least: int = 1) -> None:
         for name in filter(self.given, names):
-            if not isinstance(value := getattr(self, name), Integral) or int(value) < least:
+            value = getattr(self, name)
+            if not isinstance(value, Integral) or int(value) < least:
                 raise UsageError(f"{option(name)} must be a whole number, {least} or more, not {value!r}")
 
     def _check_choice(self, name: str, choices: Collection[str]) -> None:
@@ -57,7 +61,7 @@ class Settings:
                 raise UsageError(f"{option(name)} must be one of {', '.join(choices)}, not {quote(value)}")
 
     def _make_tuples(self, *names: str) -> None:
-        """A repeatable option may be given one value."""
+        """Turn each of these repeatable options into a tuple, as it may have been given one value or None."""
         for name in names:
             value: Any = getattr(self, name)
             several = isinstance(value, Iterable) and not isinstance(value, str)

@@ -68,12 +68,12 @@ class Transactions:
         return dict(zip(self.vocabulary.names, self.baskets.histogram(len(self.vocabulary)).tolist(), strict=True))
 
     def renamed(self, new_names: Mapping[str, str]) -> "Transactions":
-        """Items that get the same name become one."""
+        """The transactions with their items renamed. Items that get the same name become one."""
         vocabulary, ids = self.vocabulary.renamed(new_names)
         return replace(self, vocabulary=vocabulary, baskets=self.baskets.mapped(ids))
 
     def labelled(self, labels: Mapping[str, str]) -> "Transactions":
-        """`85123A` becomes `white heart (85123A)`, so no two merge. The id alone still finds it."""
+        """Label the items: `85123A` becomes `white heart (85123A)`, so no two merge. The id alone still finds it."""
         names = {item: f"{label} ({item})" for item, label in labels.items() if label != item}
         transactions = self.renamed(names)
         transactions.vocabulary.aliases |= {name: item for item, name in enumerate(self.vocabulary.names)}
@@ -90,7 +90,7 @@ class Transactions:
         return merged
 
     def with_empty(self, number: int) -> "Transactions":
-        """The same, followed by so many transactions with nothing in them."""
+        """These transactions, followed by so many transactions with nothing in them."""
         if not number:
             return self
         larger = replace(self)

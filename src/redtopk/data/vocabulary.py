@@ -137,9 +137,8 @@ class Vocabulary:
     def may_meet(self, these: np.ndarray, those: np.ndarray, on_one_side: np.ndarray | bool) -> np.ndarray:
         """Whether each two items are of different groups, or the ends of a range."""
         group, direction = self.grouping
-        return (group.take(these) != group.take(those)) | (
-            direction.take(these) * direction.take(those) < 0
-        ) & on_one_side
+        are_range_ends = (direction.take(these) * direction.take(those) < 0) & on_one_side
+        return (group.take(these) != group.take(those)) | are_range_ends
 
     @cached_property
     def grouping(self) -> tuple[np.ndarray, np.ndarray]:
@@ -151,6 +150,7 @@ class Vocabulary:
         return np.array([*groups, len(self)]), np.array([*directions, 0], np.int8)
 
     def find(self, name: str) -> int:
+        """The item's id, under any spelling that means the same. BLANK for no name, UNSEEN for an unknown one."""
         name = name.strip()
         found = self._ids.get(name)
         if found is not None:
@@ -175,7 +175,8 @@ class Vocabulary:
 
     @cached_property
     def spellings(self) -> dict[str, int]:
-        if not self.ignore_case and (joined := "".join(self._ids)).isascii() and joined.isprintable():
+        joined = "".join(self._ids)
+        if not self.ignore_case and joined.isascii() and joined.isprintable():
             return self.aliases | self._ids
         return {self.spelling(name): i for name, i in (self.aliases | self._ids).items()}
 
@@ -199,9 +200,8 @@ class Vocabulary:
     def why_unseen(self, name: str, typed: bool = False) -> str | None:
         """The likely reason that no transaction has `name`, which was read from a file unless it was `typed`."""
         if twin := next((known for known in self.names if fold(known) == fold(name)), None):
-            return (
-                f"the transactions have {quote(twin)}, in another letter case; {setting(ignore_case=True)} merges them"
-            )
+            fix = setting(ignore_case=True)
+            return f"the transactions have {quote(twin)}, in another letter case; {fix} merges them"
         separators = f"{option('item_separator')}, {option('transactions_separator')}"
         pieces = [piece for piece in re.split(_SEPARATORS, name) if piece]
         if len(pieces) > 1 and all(piece in self._ids for piece in pieces):
@@ -210,9 +210,13 @@ class Vocabulary:
         first = next(iter(pieces), name)
         longer = (known for known in self.names if first in known and {*pieces} < {*re.split(_SEPARATORS, known)})
         holder = next(longer, None) if pieces else None
-        if holder and not typed:
+        if holder and typed:
+            return f"did you mean {quote(holder)}?"
+        if holder:
             return f"the transactions have {quote(holder)} as one item. Is the separator wrong ({separators})?"
-        for close in [holder] if holder else [] if name.isdigit() else near(name, self.names):
-            garbled = not (typed or name.isascii() or close.isascii())
-            return f"did you mean {quote(close)}?" + f" (Or set {option('patterns_encoding')}.)" * garbled
-        return None
+        close = [] if name.isdigit() else near(name, self.names)
+        if not close:
+            return None
+        if typed or name.isascii() or close[0].isascii():
+            return f"did you mean {quote(close[0])}?"
+        return f"did you mean {quote(close[0])}? (Or set {option('patterns_encoding')}.)"
