@@ -15,8 +15,8 @@ from redtopk import Monitor, RedtopkError
 from redtopk.cli import main
 from redtopk.counting import postings
 from redtopk.data.transactions import Provenance
-from redtopk.mining import apriori
 from redtopk.options import Stages
+from redtopk.paper.mining import apriori
 from redtopk.preparing import prepare
 
 ROOT = Path(__file__).parent.parent

@@ -10,7 +10,7 @@ import pytest
 import oracle
 import redtopk
 from conftest import ROOT, refused
-from redtopk.mining import prefixspan
+from redtopk.paper.mining import prefixspan
 
 
 def random_sequences(rng, number):

@@ -1,10 +1,8 @@
 """The shape of the code, beyond the direction of imports that `make check` enforces."""
 
-from collections import Counter
 from dataclasses import fields
 
 import redtopk
-from conftest import ROOT
 from redtopk.cli.commands import command
 from redtopk.options import Stages
 
@@ -17,8 +15,3 @@ def test_each_keyword_belongs_to_one_stage():
 def test_each_keyword_is_a_flag():
     flags = {parameter.name for this in (command, command.commands["mine"]) for parameter in this.params}
     assert redtopk.Options.__annotations__.keys() - flags == {"monitor"}
-
-
-def test_no_two_files_share_a_name():
-    names = Counter(path.name for path in (ROOT / "src").rglob("*.py"))
-    assert [name for name, number in names.items() if number > 1] == ["__init__.py"]

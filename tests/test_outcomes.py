@@ -12,8 +12,8 @@ from scipy.special import expit
 
 import redtopk
 from conftest import as_text, refused
+from redtopk.chance.regression import Mean, Rate, Terms
 from redtopk.counting import groups
-from redtopk.models.regression import Mean, Rate, Terms
 
 pytestmark = pytest.mark.filterwarnings("error")
 

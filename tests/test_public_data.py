@@ -9,15 +9,15 @@ import oracle
 import redtopk
 from conftest import prepared
 from redtopk import Monitor
-from redtopk.candidates.bounds import CountBound
 from redtopk.candidates.filters import Filters
+from redtopk.chance.bounds import CountBound
 from redtopk.counting.index import Index
 from redtopk.data.csr import CSR
 from redtopk.data.patterns import Patterns
 from redtopk.measures.formulas import MEASURES
-from redtopk.mining.apriori import Itemsets
-from redtopk.mining.prefixspan import Sequences
-from redtopk.mining.search import Search
+from redtopk.paper.mining.apriori import Itemsets
+from redtopk.paper.mining.prefixspan import Sequences
+from redtopk.paper.mining.search import Search
 
 ITEMSETS = ["retail-0.1", "retail-0.01", "T10I4D100K-0.1", "mushroom-20", "mushroom-10", "chess-70", "chess-50"]
 

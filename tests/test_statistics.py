@@ -11,8 +11,8 @@ from scipy import stats
 
 import redtopk
 from conftest import refused
-from redtopk.candidates.bounds import AnySideBound
-from redtopk.measures import inference
+from redtopk.chance import inference
+from redtopk.chance.bounds import AnySideBound
 
 RULE = (["a"], ["b"])
 

@@ -12,9 +12,8 @@ from scipy import stats
 import oracle
 import redtopk
 from conftest import refused
-from redtopk.candidates import splits
+from redtopk.chance import inference, splits
 from redtopk.counting.index import size_classes
-from redtopk.measures import inference
 
 
 def check(selection, truth, patterns, k, method="mms", heads=None):

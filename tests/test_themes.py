@@ -15,13 +15,14 @@ from oracle_themes import NONE, Method, Truth, rules_of, size_class
 import oracle
 import redtopk
 from conftest import ROOT, as_text, prepared, refused
+from redtopk.candidates import cores
 from redtopk.candidates.scoring import scoring_of
 from redtopk.counting import count_parts, pairs, postings
 from redtopk.counting.index import Index
 from redtopk.data.csr import CSR
 from redtopk.data.patterns import Kind
 from redtopk.measures.formulas import MEASURES, Measure
-from redtopk.models import cores, growth
+from redtopk.models.themes import growth
 
 SHAPES = ["baskets", "weights", "orders", "customers", "table", "gaps", "gaps and customers"]
 
@@ -91,7 +92,7 @@ def in_small_steps(monkeypatch, rng):
         start_over(self)
 
     monkeypatch.setattr(cores.Cores, "_start_over", with_little_room)
-    monkeypatch.setattr("redtopk.models.pair_chance._SLICE", 50)
+    monkeypatch.setattr("redtopk.chance.pairs._SLICE", 50)
     monkeypatch.setattr(growth, "_FEW", 1)
     monkeypatch.setattr(Index, "batch", 1)
     monkeypatch.setattr(Index, "themes_at_once", rng.choice([1, 3]))
@@ -212,7 +213,8 @@ def test_no_pattern_scores_above_the_bound_of_a_part(shape, seed, write):
 @pytest.mark.parametrize("seed", range(3))
 def test_a_new_measure_is_not_pruned_by_the_bounds_of_surprise(seed, write, monkeypatch):
     def excess(patterns):
-        return np.where(patterns.counts > patterns.expected, 1000 * (patterns.counts - patterns.expected), -np.inf)
+        beyond = patterns.counts - patterns.chance.expected
+        return np.where(beyond > 0, 1000 * beyond, -np.inf)
 
     monkeypatch.setitem(MEASURES, "excess", Measure("excess", "1000 (O - E)", "for this test", of_excess=excess))
     path, keywords, truth = case("baskets", random.Random(seed), write, 7)

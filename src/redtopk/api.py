@@ -5,14 +5,14 @@ from functools import partial
 from itertools import chain
 from typing import Any, Unpack
 
-from .candidates.audit import reconcile
-from .candidates.choice import CONDITIONAL
+from .candidates.ranking import CONDITIONAL
 from .data.errors import UsageError
 from .data.wording import setting
 from .finding import from_patterns, from_transactions, has_outcome_model, is_conditional
 from .loading import check_inputs, check_mining_on_spark, like, load, on_spark
 from .options import Options, Stages
 from .output.selection import Selection
+from .paper.audit import reconcile
 from .preparing.question import Needs
 from .reading.mined import open_patterns
 from .reading.opening import as_frame, frame_library, rows_of

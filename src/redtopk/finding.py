@@ -5,20 +5,21 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
-from .candidates.audit import contradiction
-from .candidates.choice import CONDITIONAL, choose
 from .candidates.counted import Candidates
 from .candidates.filters import Filters, narrow, without_single_items
 from .candidates.problem import Problem
-from .candidates.saved import as_matched, is_other_data, other_data_note, scored_anew
+from .candidates.ranking import CONDITIONAL
+from .candidates.scored import scoring_for
 from .candidates.scoring import Scoring, scoring_of
-from .candidates.significance import scoring_for
 from .counting import kind_counted
 from .data.errors import NoCandidatesError, Origin, UsageError
 from .data.patterns import Kind, PatternFile
 from .data.wording import option, setting
 from .models import Explainer
 from .options import Stages
+from .paper.audit import contradiction
+from .paper.choice import choose
+from .paper.saved import as_matched, is_other_data, other_data_note, scored_anew
 from .results.accounts import Account, account_of
 from .results.explain import SIMILAR
 from .results.summary import Data
@@ -69,7 +70,7 @@ def from_transactions(data: Data, stages: Stages) -> tuple[Account, Data]:
 
 
 def _per_item(data: Data, stages: Stages) -> Account:
-    from .models.partners import Partners
+    from .models.themes.partners import Partners
 
     why = f"does not go with {option('per_item')}, which lists pairs by surprise"
     stages.ranking.refuse(["k", "method", "redundancy", *["measure"] * (stages.ranking.measure != "surprise")], why)
@@ -118,21 +119,21 @@ def _by_model(problem: Problem, stages: Stages) -> Account:
 
 def _model(problem: Problem, stages: Stages) -> Explainer[Any]:
     if problem.database.sequential:
-        from .models.journeys import Journeys
+        from .models.journeys.model import Journeys
 
         return Journeys(problem, stages.run.gap(default=0))
     if problem.database.outcome or (problem.filters.rhs and problem.scoring.measure.name == "surprise"):
-        from .models.outcomes import Outcomes
+        from .models.groups.model import Outcomes
 
         return Outcomes(problem)
-    from .models.themes import Themes
+    from .models.themes.model import Themes
 
     return Themes(problem)
 
 
 def _by_search(problem: Problem, stages: Stages) -> Account:
-    from .mining.descent import descend
-    from .mining.task import Task
+    from .paper.mining.descent import descend
+    from .paper.mining.task import Task
 
     mined = descend(Task(problem, SIMILAR if stages.run.explain else None))
     account = account_of(mined.choice, problem.scoring, mined.visited, mined.notes, problem.monitor)
@@ -148,7 +149,7 @@ def _unless_size_explains_all(
     try:
         return find(data), data
     except NoCandidatesError:
-        from .models.themes import Themes
+        from .models.themes.model import Themes
 
         database = data.database
         is_default = database.by_size and "size" not in stages.question.adjust and not database.outcome

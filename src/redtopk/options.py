@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, fields
 from datetime import timedelta
 from typing import Any, NamedTuple, TypedDict
 
-from .candidates.choice import Ranking
 from .candidates.filters import Filters
+from .candidates.ranking import Ranking
 from .data.errors import UsageError
 from .data.monitor import Monitor
 from .data.settings import Settings

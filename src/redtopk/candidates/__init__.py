@@ -1,1 +1,1 @@
-"""The patterns that may be picked: what is known about them, the filters, their scores, and the choice among them."""
+"""What every method picks from: patterns with their counts, the filters on them, and their scores."""

@@ -1,20 +1,17 @@
 """Distinct patterns and their counts. Nothing is counted until someone asks, and then only once."""
 
-import math
 from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
 
-from ..counting import Database, count, count_parts, count_sides
+from ..chance.pairs import PairChance
+from ..chance.patterns import Chance, SplitChance, StepChance
+from ..counting import Database, count, count_parts
 from ..data.csr import CSR
 from ..data.errors import InputError, Origin
 from ..data.patterns import Kind, Patterns
-from ..measures import surprise
 from ..measures.counts import ItemsetCounts, RuleCounts
-from ..measures.inference import p_values
-from .order import Steps, weakest_steps
-from .splits import Splits, worst_splits
 
 _CELLS = 1 << 21  # counts by stratum in one slice
 
@@ -27,7 +24,6 @@ class Candidates:
     bounds: np.ndarray | None = None  # no score is higher
     counted: "Candidates | None" = None  # itemsets whose counts are known, among which may be the rules' sides
     heads = 0  # how many items a pattern may end in, or 0 for any
-    possible = 0  # how many rules each is the best of, or 0 for all of its form
     tests: int | None = None  # how many rules were tested
 
     def __init__(
@@ -37,6 +33,17 @@ class Candidates:
         self.database = database
         self.origin = origin
         self.known_counts = counts
+
+    @classmethod
+    def of_pairs(
+        cls, chance: PairChance, pairs: np.ndarray, counts: np.ndarray, kind: Kind, database: Database, origin: Origin
+    ) -> "Candidates":
+        """Itemsets of two items, or rules from the first to the second."""
+        codes = pairs + np.array([0, len(database.vocabulary) + 1]) if kind is Kind.RULE else pairs
+        made = cls(Patterns(kind, database.vocabulary, CSR.from_matrix(codes)), database, origin, counts)
+        if not database.gaps:
+            made.split_chance.splits = chance.splits(pairs, counts)
+        return made
 
     def __len__(self) -> int:
         return len(self.patterns)
@@ -108,76 +115,18 @@ class Candidates:
         return counts[first[len(first) - len(itemsets) :]]
 
     @cached_property
-    def splits(self) -> Splits:
-        """The least surprising split of each, and the largest tail of any."""
-        return worst_splits(self.database, self.patterns, self.counts)
-
-    def split_counts(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """By stratum, of the two sides of each one's least surprising split."""
-        return count_sides(self.database, self.patterns.whole, self.splits.is_left)
+    def split_chance(self) -> SplitChance:
+        return SplitChance(self.database, self.patterns, self.heads, self.counts)
 
     @cached_property
-    def steps(self) -> Steps:
-        """The least surprising step of each sequential pattern."""
-        return weakest_steps(self.database, self.patterns)
+    def step_chance(self) -> StepChance:
+        return StepChance(self.database, self.patterns, self.heads)
 
     @property
-    def _tested(self) -> Splits | Steps:
-        return self.steps if self.patterns.kind is Kind.SEQUENCE else self.splits
-
-    @property
-    def expected(self) -> np.ndarray:
-        """NaN for a pattern with no split or step."""
-        return self._tested.expected
-
-    @property
-    def surprise(self) -> np.ndarray:
-        if isinstance(tested := self._tested, Steps):
-            return tested.surprise
-        return surprise.deviance(self.counts, tested.expected) / self.design_effect
-
-    @property
-    def p_chance(self) -> np.ndarray:
-        if isinstance(tested := self._tested, Steps):
-            items, tail = len(self.database.vocabulary), np.where(np.isnan(tested.expected), np.nan, -tested.surprise)
-            return surprise.p_chance(tail, math.log((self.heads or items) * max(items - 1, 1)), 2)
-        return surprise.p_chance(tested.log_tail / self.design_effect, self.log_possible(), self.patterns.codes.sizes)
-
-    @property
-    def p_single(self) -> np.ndarray:
-        """Of a one-sided test of each on its own."""
-        if isinstance(tested := self._tested, Steps):
-            return tested.p_single
-        left, right, totals = self.split_counts()
-        return p_values(totals, left, right, self.counts) ** (1 / self.design_effect)
-
-    @cached_property
-    def by_customer(self) -> np.ndarray:
-        return self.database.tidsets(self.patterns).by_customer(np.arange(len(self)))
-
-    @property
-    def is_shared(self) -> np.ndarray:
-        """Whether each is more than one customer's."""
-        return self.by_customer[:, 2] > 1 if self.database.has_customers else np.ones(len(self), bool)
-
-    @property
-    def design_effect(self) -> np.ndarray:
-        return surprise.design_effect(self.by_customer) if self.database.has_customers else np.ones(len(self))
+    def chance(self) -> Chance:
+        return self.step_chance if self.patterns.kind is Kind.SEQUENCE else self.split_chance
 
     @cached_property
     def value(self) -> np.ndarray:
         assert self.database.sales
         return self.database.sales.value(self.patterns.items)
-
-    def log_possible(self) -> np.ndarray:
-        """The logarithm of the number of itemsets or rules of each one's size and form."""
-        if self.possible:
-            return np.full(len(self), math.log(self.possible))
-        patterns, items = self.patterns, len(self.database.vocabulary)
-        sizes, heads = patterns.codes.sizes, self.heads or items
-        if patterns.kind is Kind.ITEMSET:
-            return surprise.log_comb(items, sizes)
-        right = patterns.side(1).sizes
-        sides = [math.comb(items, size) - math.comb(items - heads, size) for size in range(right.max() + 1)]
-        with_a_head = np.array([math.log(max(number, 1)) for number in sides]).take(right)
-        return with_a_head + surprise.log_comb(items - right, sizes - right)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ..chance.rules import adjusted_p_values
 from ..data.csr import CSR
 from ..data.errors import InputError, NoCandidatesError, UsageError
 from ..data.patterns import Kind, Patterns
@@ -14,8 +15,7 @@ from ..data.settings import Settings
 from ..data.vocabulary import Vocabulary, name_of
 from ..data.wording import option, plural, quote, quote_all, setting
 from .counted import Candidates
-from .evidence import test_rules
-from .rules import derive_rules
+from .rules import MAX_RULES, derive_rules
 
 if TYPE_CHECKING:
     from fractions import Fraction
@@ -120,8 +120,9 @@ def narrow(
         run.by("min_confidence", are_confident(table.ab, table.a, confidence), highest)
     if (rate := filters.share("fdr")) is not None:
         tests = run.left.tests = len(run.left)
-        rates = (p_values := test_rules(run.left, from_other_data))[:, 1]
-        run.left.p_values = p_values
+        raw = np.concatenate([some.chance.p_single for some in run.left.slices()])
+        rates = adjusted_p_values(run.left.split_chance, raw, from_other_data, MAX_RULES)
+        run.left.p_values = np.column_stack([raw, rates])
         run.by("fdr", rates <= float(rate), f"the lowest rate at which any passes is {rates.min():.3g}")
         notes.append(f"{len(run.left):,} of {tests:,} rules tested pass at a false discovery rate of {filters.fdr}")
     return run.left

@@ -6,8 +6,8 @@ from ..counting import Database
 from ..data.errors import Origin
 from ..data.monitor import Monitor
 from ..data.patterns import Kind
-from .choice import Ranking
 from .filters import Filters
+from .ranking import Ranking
 from .scoring import Scoring
 
 

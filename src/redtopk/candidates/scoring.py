@@ -7,16 +7,16 @@ from collections.abc import Callable
 
 import numpy as np
 
+from ..chance.bounds import AnySideBound, CountBound, SurpriseBound, ValueBound, most_by_item
+from ..chance.rules import are_productive
+from ..chance.splits import MAX_SPLITS, worst_splits
+from ..chance.surprise import deviance, upper_bound
 from ..counting import Database, count_parts
 from ..data.errors import UsageError
 from ..data.patterns import Kind
 from ..data.wording import option, quote, setting
 from ..measures.formulas import MEASURES, Measure
-from ..measures.surprise import deviance, upper_bound
-from .bounds import AnySideBound, CountBound, SurpriseBound, ValueBound, most_by_item
 from .counted import Candidates
-from .evidence import are_productive
-from .splits import MAX_SPLITS, worst_splits
 
 MAX_CONDITIONS = 3  # of a rule by surprise, unless a size is given
 
@@ -54,14 +54,14 @@ class Scoring:
 
         def exact(some: Candidates) -> np.ndarray:
             scores = self.evaluate(some)
-            is_endless = np.isnan(some.expected) & (some.patterns.codes.sizes > 1)
+            is_endless = np.isnan(some.chance.expected) & (some.patterns.codes.sizes > 1)
             if some.patterns.kind is Kind.ITEMSET and is_endless.any():
                 name = quote(some.patterns.spell(first := int(is_endless.argmax())))
                 cause = f"{name} has more splits to try than the limit of {MAX_SPLITS:,}; give {setting(max_size=17)}"
                 raise some.error(first, cause)
             if productive:
                 alive = np.flatnonzero(scores > -np.inf)
-                scores[alive[~are_productive(some.take(alive))]] = -np.inf
+                scores[alive[~are_productive(some.take(alive).split_chance)]] = -np.inf
             return scores
 
         return [*self._bounding_steps(candidates, productive), exact]
@@ -97,7 +97,7 @@ def _by_item_shares(itemsets: Candidates) -> np.ndarray:
 
 def _by_single_items(itemsets: Candidates) -> np.ndarray:
     expected = worst_splits(itemsets.database, itemsets.patterns, itemsets.counts, singles_only=True).expected
-    return deviance(itemsets.counts, expected) / itemsets.design_effect
+    return deviance(itemsets.counts, expected) / itemsets.chance.design_effect
 
 
 class ByValue(Scoring):

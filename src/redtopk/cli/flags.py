@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from ..candidates.choice import METHODS, REDUNDANCIES
+from ..candidates.ranking import METHODS, REDUNDANCIES
 from ..data.schema import Role, Type
 from ..measures.formulas import MEASURES
 from ..output import FORMATS

@@ -9,19 +9,26 @@ import numpy as np
 from ..data.csr import CSR
 
 
+class Baseline(Protocol):
+    """What chance would give, and how far the patterns exceed that."""
+
+    @property
+    def expected(self) -> np.ndarray: ...
+    @property
+    def surprise(self) -> np.ndarray: ...
+    @property
+    def beats_chance(self) -> np.ndarray: ...
+
+
 class Excess(Protocol):
     """What the measures that allow for chance need. It takes more counting, which is done when it is asked for."""
 
     @property
     def counts(self) -> np.ndarray: ...
     @property
-    def expected(self) -> np.ndarray: ...
-    @property
-    def surprise(self) -> np.ndarray: ...
-    @property
-    def p_chance(self) -> np.ndarray: ...
-    @property
     def value(self) -> np.ndarray: ...
+    @property
+    def chance(self) -> Baseline: ...
 
 
 class RuleCounts:

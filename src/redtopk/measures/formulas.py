@@ -13,7 +13,6 @@ import numpy as np
 from ..data.errors import UsageError
 from ..data.wording import near, quote
 from .counts import Excess, ItemsetCounts, RuleCounts
-from .surprise import CHANCE
 
 
 class Measure(NamedTuple):
@@ -73,7 +72,7 @@ def _teii(c: RuleCounts) -> np.ndarray:
 
 
 def excess_value(c: Excess) -> np.ndarray:
-    return c.value * (c.counts - c.expected) / c.counts.clip(min=1)
+    return c.value * (c.counts - c.chance.expected) / c.counts.clip(min=1)
 
 
 def _all_confidence(c: ItemsetCounts) -> np.ndarray:
@@ -91,10 +90,10 @@ def _leverage_ceiling(count: np.ndarray, n: int) -> np.ndarray:
 MEASURES = {measure.name: measure for measure in (
     Measure("surprise", "(O·ln(O/E) − (O − E))/K",
             "How far the count exceeds what chance would give, by the least surprising split or step.",
-            of_excess=lambda c: c.surprise),
+            of_excess=lambda c: c.chance.surprise),
     Measure("value", "value·(O − E)/O",
             "The sales of the pattern's items in the baskets beyond those expected, unless it could be chance.",
-            of_excess=lambda c: np.where(c.p_chance <= CHANCE, excess_value(c), -np.inf)),
+            of_excess=lambda c: np.where(c.chance.beats_chance, excess_value(c), -np.inf)),
     Measure("support", "n_ab/n", "The share of transactions that contain the pattern.",
             lambda c: c.ab / c.n, lambda c: c.count / c.n, ceiling=lambda count, n: count / n),
     Measure("confidence", "n_ab/n_a", "The share of transactions with A that also have B.",

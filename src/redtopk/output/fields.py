@@ -4,9 +4,9 @@ import math
 from itertools import zip_longest
 from typing import Any
 
+from ..chance.surprise import CHANCE, LEAST_P
 from ..data.patterns import Kind
 from ..data.wording import plural
-from ..measures.surprise import CHANCE, LEAST_P
 from ..results.result import Findings, Pick
 
 NUMBERS = (

@@ -10,11 +10,11 @@ import jinja2
 from markupsafe import Markup
 
 from .. import __version__
+from ..chance.surprise import CHANCE
 from ..data.patterns import Kind
 from ..data.schema import by_meaning
 from ..data.wording import plural, printable
 from ..measures.formulas import MEASURES
-from ..measures.surprise import CHANCE
 from ..results.explain import SIMILAR
 from ..results.result import Findings, Pick
 from . import Style, fields, sentences, step_map

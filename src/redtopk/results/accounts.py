@@ -6,13 +6,13 @@ from functools import partial
 
 import numpy as np
 
-from ..candidates.choice import Choice
 from ..candidates.counted import Candidates
 from ..candidates.scoring import Scoring
 from ..counting import Database
 from ..data.monitor import Monitor
 from ..data.patterns import Kind
 from ..data.wording import quote, setting
+from ..paper.choice import Choice
 from .explain import compare, explain
 from .result import Comparison
 from .statistics import Columns, statistics, validation

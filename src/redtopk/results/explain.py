@@ -6,14 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from ..candidates.choice import CONDITIONAL, Choice
 from ..candidates.counted import Candidates
-from ..candidates.significance import Scored
+from ..candidates.ranking import CONDITIONAL
+from ..candidates.scored import Scored
 from ..counting import kind_counted
 from ..counting.similarity import ItemSimilarity, TidsetSimilarity
 from ..data.csr import CSR
 from ..data.monitor import Monitor
 from ..data.patterns import Kind, Patterns
+from ..paper.choice import Choice
 from ..selection.greedy import LazyGreedy
 from ..selection.objectives import OBJECTIVES, in_batches
 from .funnels import funnel_columns

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, overload
 
+from ..chance.surprise import CHANCE
 from ..data.conditions import Condition
 from ..data.patterns import Kind
 from ..data.schema import Schema
 from ..data.transactions import Provenance
-from ..measures.surprise import CHANCE
 
 if TYPE_CHECKING:
     from bitarray import bitarray

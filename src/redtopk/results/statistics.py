@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 
 from ..candidates.counted import Candidates
-from ..candidates.order import as_patterns, weakest_steps
 from ..candidates.scoring import Scoring
+from ..chance.inference import risk_ratio
+from ..chance.steps import as_patterns, weakest_steps
+from ..chance.surprise import CHANCE
 from ..counting import Database, count_parts
 from ..data.errors import InputError
 from ..data.patterns import Kind, Patterns
 from ..data.wording import option
 from ..measures.formulas import MEASURES, excess_value
-from ..measures.inference import risk_ratio
-from ..measures.surprise import CHANCE
 from .funnels import funnels
 from .result import Split
 
@@ -23,7 +23,10 @@ Columns = dict[str, list[Any]]
 
 
 def statistics(picked: Candidates) -> Columns:
-    columns = _counted(picked) | {"expected": _defined(picked.expected), "p_chance": _defined(picked.p_chance)}
+    columns = _counted(picked) | {
+        "expected": _defined(picked.chance.expected),
+        "p_chance": _defined(picked.chance.p_chance),
+    }
     named = [_names(picked.patterns, pick) for pick in range(len(picked))]
     columns |= {name: [row[name] for row in named] for name in named[0]}
     columns["find_tids"] = [partial(_tids, picked.database, picked.patterns, pick) for pick in range(len(picked))]
@@ -63,27 +66,29 @@ def _counted(picked: Candidates) -> Columns:
     names = ("support", "confidence", "lift", "leverage") if picked.patterns.kind is Kind.RULE else ("support",)
     columns = {"count": picked.counts.tolist()} | {name: MEASURES[name](picked.table).tolist() for name in names}
     if picked.database.has_customers:
-        columns["customers"] = picked.by_customer[:, 2].astype(int).tolist()
+        columns["customers"] = picked.chance.customers.tolist()
     return columns
 
 
 def _splits(picked: Candidates) -> list[Split | None]:
     """Of an itemset, the rarer side is the given one."""
     patterns, splits = picked.patterns, list[Split | None]()
-    counts = np.column_stack([side.sum(axis=1) for side in picked.split_counts()[:2]]).tolist()
-    is_left = patterns.codes.with_values(picked.splits.is_left)
+    counts = np.column_stack([side.sum(axis=1) for side in picked.split_chance.split_counts()[:2]]).tolist()
+    is_left = patterns.codes.with_values(picked.split_chance.splits.is_left)
     for pick, (left, right) in enumerate(counts):
         sides = [patterns.spell_parts(patterns.codes[pick][is_left[pick] == side]) for side in (True, False)]
         if patterns.kind is Kind.ITEMSET and (right, sides[1]) < (left, sides[0]):
             sides, left = sides[::-1], right
-        splits.append(None if math.isnan(picked.expected[pick]) else Split(sides[0], sides[1], left))
+        splits.append(None if math.isnan(picked.chance.expected[pick]) else Split(sides[0], sides[1], left))
     return splits
 
 
 def _cores(picked: Candidates) -> Columns:
     """The step to which a sequential pattern's `expected` and `p_chance` belong."""
     vocabulary, columns = picked.patterns.vocabulary, Columns(core=[], core_count=[], split=[])
-    for (a, b), count, expected, trials, *_ in zip(*(values.tolist() for values in picked.steps), strict=True):
+    for (a, b), count, expected, trials, *_ in zip(
+        *(values.tolist() for values in picked.step_chance.steps), strict=True
+    ):
         numbers = (
             vocabulary.items([a]) + vocabulary.items([b]),
             count,
@@ -102,7 +107,7 @@ def _risks(rules: Candidates) -> Columns:
     values = [
         table.ab / table.a,
         table.b / table.n,
-        *risk_ratio(table.n, table.a, table.b, table.ab, rules.design_effect),
+        *risk_ratio(table.n, table.a, table.b, table.ab, rules.chance.design_effect),
         covered / table.b,
     ]
     names = ("rate", "overall_rate", "risk_ratio", "risk_ratio_low", "risk_ratio_high", "cases_covered")
@@ -120,17 +125,17 @@ def validation(picked: Candidates, scoring: Scoring | None, other: Database) -> 
     other = other.matched(picked.database.matching)
     there = Candidates(picked.patterns.translate(other.vocabulary), other, picked.origin)
     if other.sequential:  # the same step is tested
-        cores = as_patterns(picked.database, picked.steps.items).translate(other.vocabulary)
-        there.steps = weakest_steps(other, cores)
-    columns = _counted(there) | {"expected": there.expected.tolist()}
-    columns |= {"core_count": there.steps.counts.tolist()} if other.sequential else {}
+        cores = as_patterns(picked.database, picked.step_chance.steps.items).translate(other.vocabulary)
+        there.step_chance.steps = weakest_steps(other, cores)
+    columns = _counted(there) | {"expected": there.chance.expected.tolist()}
+    columns |= {"core_count": there.step_chance.steps.counts.tolist()} if other.sequential else {}
     # A score from a file cannot be recounted, nor can one that depends on the other candidates.
     if scoring and not scoring.measure.relative:
         scores = scoring.evaluate(there)
         columns = {
             "significance": (np.nan_to_num(scores, neginf=0) if scoring.allows_for_chance else scores).tolist()
         } | columns
-    held, claimed = (there.p_single <= CHANCE).tolist(), (picked.surprise > 0).tolist()
+    held, claimed = (there.chance.p_single <= CHANCE).tolist(), (picked.chance.surprise > 0).tolist()
     return {"validation": rows(columns), "held": [h if c else None for h, c in zip(held, claimed, strict=True)]}
 
 

@@ -2,12 +2,13 @@
 
 from typing import NamedTuple
 
-from ..candidates.choice import Ranking, other_views
+from ..candidates.ranking import Ranking
+from ..candidates.shortfalls import other_views
+from ..chance.surprise import CHANCE
 from ..counting import Database, items_of
 from ..data.notes import worded
 from ..data.transactions import Provenance
 from ..data.wording import Message, plural, quote_all, setting
-from ..measures.surprise import CHANCE
 from .accounts import Account
 from .result import Findings, Pick
 from .statistics import rows

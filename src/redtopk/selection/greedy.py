@@ -7,6 +7,7 @@ import numpy as np
 from .objectives import Objective, Similarity, in_batches, redundancy
 
 TIE = 1e-12  # two gains are tied when they differ by at most this share of the larger |S| of their candidates
+MARGIN = 1e-9  # wider than a tie, and than the rounding of any bound
 _GROWTH = 32  # of the batches within a round: the first few settle most rounds, and many small ones are slow
 # Where rounds update this share of the candidates anyway, an eager pass is quicker. Now and then, bounds are retried.
 _FUTILE, _RETRY = 0.8, 10

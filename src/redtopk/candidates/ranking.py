@@ -1,0 +1,28 @@
+"""The options that say how many to pick, and by which method and measure."""
+
+from dataclasses import dataclass
+
+from ..data.settings import Settings
+from ..measures.formulas import measure_named
+from ..selection.objectives import OBJECTIVES
+
+CONDITIONAL, PER_ITEM = "conditional", "per-item"
+METHODS = (CONDITIONAL, *OBJECTIVES)
+REDUNDANCIES = ("tids", "items")
+
+
+@dataclass(repr=False, eq=False)
+class Ranking(Settings):
+    k: int = 10
+    method: str | None = None
+    measure: str | None = None
+    redundancy: str = "tids"
+    productive: bool = False
+    per_item: int | None = None
+
+    def __post_init__(self) -> None:
+        self._check_whole("k", "per_item")
+        self._check_choice("method", METHODS)
+        self._check_choice("redundancy", REDUNDANCIES)
+        if self.measure is not None:
+            self.measure = measure_named(self.measure).name

@@ -1,0 +1,72 @@
+"""Chance for pairs of items, from the items' counts alone."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from ..counting.gaps import Gaps
+from ..counting.sums import Keyed
+from ..data.csr import CSR, run_starts
+from .bounds import CountBound
+from .splits import Splits
+from .surprise import expected_count, log_tail
+
+_SLICE = 1 << 16  # counts by stratum that are multiplied at once
+
+PairTest = Callable[[np.ndarray, np.ndarray], np.ndarray]
+
+
+def may_pair(groups: np.ndarray, marks: list[np.ndarray], a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """Whether the two are of different groups, and one of them is named by each filter."""
+    return np.logical_and.reduce([groups.take(a) != groups.take(b), *(one.take(a) | one.take(b) for one in marks)])
+
+
+class PairChance(NamedTuple):
+    """All that scoring a pair takes, so that it can be done where the pairs are summed."""
+
+    items: np.ndarray
+    item_counts: np.ndarray
+    strata: np.ndarray
+    gaps: Gaps | None
+    bound: CountBound
+    least_count: int
+    is_allowed: PairTest
+
+    def pairs(self, keys: np.ndarray) -> np.ndarray:
+        return self.items.take(np.column_stack(np.divmod(keys, len(self.items))))
+
+    def expected(self, pairs: np.ndarray) -> np.ndarray:
+        def of(some: np.ndarray) -> np.ndarray:
+            if self.gaps:
+                return expected_count(*self.gaps.count_sides(CSR.from_matrix(some), np.arange(some.size) % 2 == 0))
+            left, right = (self.item_counts.take(side, axis=0) for side in some.T)
+            return np.multiply(left, right, dtype=float) @ (1 / self.strata)
+
+        step = max(_SLICE // len(self.strata), 1)
+        return np.concatenate([np.zeros(0), *(of(pairs[first : first + step]) for first in range(0, len(pairs), step))])
+
+    def bounds(self, found: Keyed, bar: float) -> np.ndarray:
+        least = np.maximum(self.bound.least_counts(self.items[:, None], bar), self.least_count)
+        due = np.flatnonzero(found.sums[:, 0] >= least.min())
+        later, earlier = np.divmod(found.keys.take(due), len(self.items))
+        counts = found.sums[:, 0].take(due).astype(np.int64)
+        is_due = counts >= np.maximum(least.take(later), least.take(earlier))
+        due, later, earlier, counts = (values[is_due] for values in (due, later, earlier, counts))
+        pairs, starts = self.items.take(np.column_stack([later, earlier])), run_starts(later)
+        if self.gaps or np.count_nonzero(starts) * len(self.items) > 8 * len(due):
+            expected = self.expected(pairs)
+        else:  # most pairs of these later items occur, so one product serves them all
+            block = self.item_counts[pairs[starts, 0]] / self.strata @ self.item_counts[self.items].T
+            expected = block[np.cumsum(starts) - 1, earlier]
+        bounds = np.full(len(found.keys), -np.inf)
+        bounds[due] = np.where(
+            self.is_allowed(*pairs.T), self.bound.of_itself(pairs, counts[:, None], expected), -np.inf
+        )
+        return bounds
+
+    def splits(self, pairs: np.ndarray, counts: np.ndarray) -> Splits:
+        """The one split of each pair. Only for data without empty cells, where it takes no counting."""
+        expected, totals = self.expected(pairs), self.item_counts.sum(axis=1)
+        rarer = np.minimum(totals.take(pairs[:, 0]), totals.take(pairs[:, 1]))
+        return Splits(expected, log_tail(counts, expected, rarer), np.arange(pairs.size) % 2 == 0)

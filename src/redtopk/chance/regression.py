@@ -1,0 +1,230 @@
+"""An outcome given the picks so far: a term for each stratum and each pick, and a group's surprise in it."""
+
+from abc import ABC, abstractmethod
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .inference import risk_ratio, wilson
+
+RIDGE = 1.0  # on the picks' terms of a logistic model, so that a pure group has a finite one
+_TINY = 1e-9
+
+
+class Terms(NamedTuple):
+    """Transactions that are alike to the model share a cell."""
+
+    cells: np.ndarray  # of each transaction
+    stratum: np.ndarray  # of each cell
+    picks: np.ndarray  # whether each cell is in each pick
+
+    @classmethod
+    def of(cls, stratum: np.ndarray) -> "Terms":
+        strata = int(stratum.max()) + 1
+        return cls(stratum.astype(np.intp), np.arange(strata), np.zeros((strata, 0)))
+
+    def with_pick(self, inside: np.ndarray) -> "Terms":
+        occurs = np.bincount(halves := 2 * self.cells + inside) > 0
+        old, is_inside = np.divmod(np.flatnonzero(occurs), 2)
+        return Terms(
+            (np.cumsum(occurs) - 1).take(halves), self.stratum[old], np.column_stack([self.picks[old], is_inside])
+        )
+
+    def total(self, vector: np.ndarray) -> np.ndarray:
+        return np.bincount(self.cells, vector, len(self.stratum))
+
+    def solve(
+        self, weights: np.ndarray, residuals: np.ndarray, ridge: float, so_far: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """One step of weighted least squares, for the strata and the picks. There may be thousands of strata."""
+        own = np.bincount(self.stratum, weights).clip(min=1e-12)
+        shared = np.zeros((len(own), self.picks.shape[1]))
+        np.add.at(shared, self.stratum, weighted := self.picks * weights[:, None])
+        by_stratum = np.bincount(self.stratum, residuals) / own
+        matrix = self.picks.T @ weighted - shared.T / own @ shared + ridge * np.eye(len(so_far))
+        slopes = self.picks.T @ residuals - ridge * so_far - shared.T @ by_stratum
+        by_pick = np.linalg.lstsq(matrix, slopes, rcond=1e-11)[0] if len(so_far) else so_far
+        return by_stratum - shared @ by_pick / own, by_pick
+
+
+class Fit(ABC):
+    """`fixed` and `varying` are vectors over the transactions. A group's surprise comes from its sums of both."""
+
+    fixed: np.ndarray  # the same in every round; the first is the weights
+    varying: np.ndarray
+    fitted: np.ndarray
+    loss: float
+    terms: Terms | None = None  # to which it was last fitted
+
+    def __init__(self, y: np.ndarray, weights: np.ndarray) -> None:
+        self.y, self.weights, self.total = y, weights, float(weights.sum())
+
+    def refit(self, terms: Terms) -> None:
+        if terms is not self.terms:
+            self._fit(terms)
+            self.terms = terms
+
+    @abstractmethod
+    def _fit(self, terms: Terms) -> None: ...
+
+    @abstractmethod
+    def surprise(self, *sums: np.ndarray) -> np.ndarray: ...
+
+    @abstractmethod
+    def excess(self, *sums: np.ndarray) -> np.ndarray:
+        """Positive for a group that is higher than expected."""
+
+    @abstractmethod
+    def agreeing(self, *sums: np.ndarray) -> np.ndarray:
+        """How many transactions bear a group out."""
+
+    @abstractmethod
+    def bounding(self) -> np.ndarray:
+        """Vectors from whose sums over a condition `bound` is computed."""
+
+    @abstractmethod
+    def bound(self, *sums: np.ndarray) -> np.ndarray:
+        """No group with the condition, and at most half of the rows, is more surprising."""
+
+    @abstractmethod
+    def describe(self, inside: np.ndarray, design_effect: float) -> dict[str, Any]: ...
+
+    def evidence(self, inside: np.ndarray, surprise: float) -> float:
+        return surprise
+
+    def sums(self, inside: np.ndarray) -> list[Any]:
+        flags = inside.astype(float)
+        return [*(self.fixed @ flags), *(self.varying @ flags)]
+
+
+class Rate(Fit):
+    """Yes or no: a logistic model."""
+
+    def __init__(self, y: np.ndarray, weights: np.ndarray) -> None:
+        super().__init__(y, weights)
+        self.fixed = np.array([weights, weights * y])
+        self._cases = float(self.fixed[1].sum())
+
+    def _fit(self, terms: Terms) -> None:
+        rows, cases = map(terms.total, self.fixed)
+        rates = np.bincount(terms.stratum, cases) / np.bincount(terms.stratum, rows).clip(min=_TINY)
+        is_pure = ((rates == 0) | (rates == 1))[terms.stratum]  # its term is infinite
+        odds = rates.clip(_TINY, 1 - _TINY) / (1 - rates.clip(_TINY, 1 - _TINY))
+        logits, by_pick = np.log(odds)[terms.stratum], np.zeros(terms.picks.shape[1])
+        for _ in range(100):
+            p = np.where(is_pure, rates[terms.stratum], 1 / (1 + np.exp(-logits)))
+            for_strata, for_picks = terms.solve(rows * p * (1 - p), cases - rows * p, RIDGE, by_pick)
+            change = np.where(is_pure, 0, for_strata[terms.stratum] + terms.picks @ for_picks)
+            if (largest := np.abs(change).max()) < 1e-10:
+                break
+            logits, by_pick = logits + change * min(1, 3 / largest), by_pick + for_picks * min(1, 3 / largest)
+        self.fitted = p.take(terms.cells)
+        self.varying, self._expected = (self.weights * self.fitted)[None], float(rows @ p)
+        self.loss = float(-cases @ np.log(p.clip(min=1e-300)) - (rows - cases) @ np.log((1 - p).clip(min=1e-300)))
+
+    def surprise(self, *sums: np.ndarray) -> np.ndarray:
+        """Half the binomial deviance, inside the group plus outside it."""
+        rows, cases, expected = sums
+        outside = _deviance(self.total - rows, self._cases - cases, self._expected - expected)
+        return _deviance(rows, cases, expected) + outside
+
+    def excess(self, *sums: np.ndarray) -> np.ndarray:
+        return sums[1] - sums[2]
+
+    def agreeing(self, *sums: np.ndarray) -> np.ndarray:
+        return np.where(sums[1] > sums[2], sums[1], sums[0] - sums[1])
+
+    def bounding(self) -> np.ndarray:
+        losses = -self.weights * np.log(np.where(self.y, self.fitted, 1 - self.fitted).clip(min=1e-300))
+        return np.array([*self.fixed, *self.varying, losses * self.y, losses * (1 - self.y)])
+
+    def bound(self, *sums: np.ndarray) -> np.ndarray:
+        """Inside, the loss of its cases alone or of the others alone. Outside, χ² of the largest possible excess."""
+        rows, cases, expected, of_cases, of_others = sums
+        outside = (self._expected - expected, self.total - self._expected - (rows - expected))
+        chi_square = np.maximum(cases, expected) ** 2 * sum(1 / side.clip(min=_TINY) for side in outside)
+        return np.maximum(of_cases, of_others) + chi_square
+
+    def describe(self, inside: np.ndarray, design_effect: float) -> dict[str, Any]:
+        rows, cases, expected = self.sums(inside)
+        with np.errstate(all="ignore"):
+            low, high = wilson(cases / rows, rows / design_effect)
+            ratios = risk_ratio(self.total, rows, self._cases, cases, design_effect)
+            numbers = {"expected": expected, "rate": cases / rows, "rate_low": low, "rate_high": high}
+            numbers |= {"expected_rate": expected / rows, "overall_rate": self._cases / self.total}
+            numbers |= zip(("risk_ratio", "risk_ratio_low", "risk_ratio_high"), ratios, strict=True)
+        return {"rows": int(rows), "count": int(cases)} | {name: float(value) for name, value in numbers.items()}
+
+
+def _deviance(rows: np.ndarray, cases: np.ndarray, expected: np.ndarray) -> np.ndarray:
+    def part(seen: np.ndarray, due: np.ndarray) -> np.ndarray:
+        return seen * np.log(np.maximum(seen, _TINY) / np.maximum(due, _TINY))
+
+    return part(cases, expected) + part(rows - cases, rows - expected)
+
+
+class Mean(Fit):
+    """A number: least squares. The ranking clips the outer hundredths, so that a few outliers make no finding."""
+
+    def __init__(self, y: np.ndarray, weights: np.ndarray) -> None:
+        super().__init__(y, weights)
+        self.fixed = weights[None]
+
+    @cached_property
+    def _clipped(self) -> np.ndarray:
+        order = np.argsort(self.y)
+        places, reached = np.array([0.01, 0.99]) * (self.total - 1), np.cumsum(self.weights[order])
+        below, above = (self.y[order[reached.searchsorted(ends(places), "right")]] for ends in (np.floor, np.ceil))
+        low, high = below + (above - below) * (places % 1)
+        return self.y.clip(low, high) if low < high else self.y
+
+    def _fit(self, terms: Terms) -> None:
+        def fit(y: np.ndarray) -> np.ndarray:
+            centre = y @ self.weights / self.total
+            sums = terms.total(self.weights), terms.total(self.weights * (y - centre))
+            by_stratum, by_pick = terms.solve(*sums, 0, np.zeros(terms.picks.shape[1]))
+            return centre + (by_stratum[terms.stratum] + terms.picks @ by_pick).take(terms.cells)
+
+        self.fitted, residuals = fit(self.y), self._clipped - fit(self._clipped)
+        spread = np.sqrt(self.weights @ residuals**2 / self.total)
+        self._z = residuals / spread if spread > 1e-9 * self._clipped.std() else 0 * residuals
+        self.varying, self.loss = (self.weights * self._z)[None], float(self.weights @ (self.y - self.fitted) ** 2)
+
+    def surprise(self, *sums: np.ndarray) -> np.ndarray:
+        """z² / 2 of the group's residuals."""
+        rows, excess = sums
+        return excess**2 / np.maximum(2 * rows * (1 - rows / self.total), _TINY) * (rows < self.total - 0.5)
+
+    def excess(self, *sums: np.ndarray) -> np.ndarray:
+        return sums[1]
+
+    def agreeing(self, *sums: np.ndarray) -> np.ndarray:
+        return sums[0]
+
+    def bounding(self) -> np.ndarray:
+        return self.weights * np.array([self._z.clip(min=0), self._z.clip(max=0)]) ** 2
+
+    def bound(self, *sums: np.ndarray) -> np.ndarray:
+        """By Cauchy and Schwarz."""
+        return np.maximum(sums[0], sums[1])
+
+    def evidence(self, inside: np.ndarray, surprise: float) -> float:
+        """At most what the rows' own spread allows."""
+        parts = (inside - self.weights @ inside / self.total) * self._z
+        return min(surprise, float((self.weights @ parts) ** 2 / max(2 * self.weights @ parts**2, _TINY)))
+
+    def describe(self, inside: np.ndarray, design_effect: float) -> dict[str, Any]:
+        from scipy.special import stdtrit
+
+        weights, y = self.weights[inside], self.y[inside]
+        with np.errstate(all="ignore"):
+            mean = weights @ y / (rows := weights.sum())
+            error = np.sqrt(weights @ (y - mean) ** 2 / (rows - 1) / rows * design_effect)
+            margin = stdtrit(max(rows / design_effect - 1, 1), 0.975) * error
+            numbers = {"mean": mean, "mean_low": mean - margin, "mean_high": mean + margin}
+            numbers |= {
+                "expected_mean": weights @ self.fitted[inside] / rows,
+                "overall_mean": self.weights @ self.y / self.total,
+            }
+        return {"rows": int(rows), "count": int(rows)} | {name: float(value) for name, value in numbers.items()}

@@ -1,0 +1,1 @@
+"""An outcome: the groups with a higher or lower rate or mean."""

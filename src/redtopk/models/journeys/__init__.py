@@ -1,0 +1,1 @@
+"""Sequences: the runs of steps that are taken more often than chance."""

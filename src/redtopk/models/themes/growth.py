@@ -1,0 +1,94 @@
+"""Grow a core pair into its theme: the item that is most surprising in the baskets with two of the theme joins."""
+
+import math
+from functools import partial
+
+import numpy as np
+
+from ...candidates.cores import Core
+from ...chance.bounds import SurpriseBound
+from ...chance.surprise import CHANCE, design_effect, deviance
+from ...counting import Database
+from ...counting.pairs import count_with_theme
+from ...counting.postings import Postings
+from ...data.patterns import Kind
+from ...selection.greedy import TIE
+
+SHARE_OF_CORE = 0.2  # of its surprise, which a further item needs
+MOST_ITEMS = 12
+_FEW = 8  # items whose customers are counted at once
+
+
+class Theme:
+    def __init__(self, core: Core, least: float, options: np.ndarray) -> None:
+        self.core, self.items = core, list(core.items)
+        self.least = least  # the surprise that an item must exceed
+        self.options = options  # the items that may still join
+        self.few = options[:0]  # the likeliest of them
+        # Once it is whole:
+        self.count = 0  # the baskets with two or more of its items
+        self.shares: list[float] = []  # of those, for each item
+        self.beyond: list[int] = []  # items that are in most of those too, but found it full
+
+
+class Grower:
+    def __init__(self, database: Database, allowed: np.ndarray) -> None:
+        self._database, self._groups = database, database.vocabulary.grouping[0]
+        counts, gaps = database.item_counts, database.gaps
+        self._row_of = gaps.column_of if gaps else np.zeros(len(counts), np.intp)
+        self._shares = counts / (gaps.totals.clip(min=1)[gaps.column_of] if gaps else database.strata)
+        bounds = SurpriseBound(database, Kind.ITEMSET).of_growth(np.arange(len(counts))[:, None], counts)
+        self._bounds = np.where(allowed, bounds, 0)
+
+    def grow(self, cores: list[Core]) -> list[Theme]:
+        """All in step, so that a round is one question."""
+        themes = list(map(self._seed, cores))
+        while growing := [theme for theme in themes if not theme.count]:
+            asked = [(theme.items, np.append(theme.options, theme.items), theme.few) for theme in growing]
+            answers = self._database.add_up(partial(_count, asked=asked))
+            for place, theme in enumerate(growing):
+                self._advance(theme, *answers[3 * place : 3 * place + 3])
+        return themes
+
+    def _seed(self, core: Core) -> Theme:
+        beats_chance = math.log(len(self._database.vocabulary) / CHANCE)
+        least = max(SHARE_OF_CORE * core.surprise, min(beats_chance, core.surprise * (1 - 1e-9)))
+        options = np.flatnonzero(self._bounds > least)
+        return Theme(core, least, self._apart(self._apart(options, core.items[0]), core.items[1]))
+
+    def _apart(self, options: np.ndarray, item: int) -> np.ndarray:
+        return options[self._groups.take(options) != self._groups[item]]
+
+    def _advance(self, theme: Theme, totals: np.ndarray, counts: np.ndarray, by_customer: np.ndarray) -> None:
+        counts, own = counts[: len(theme.options)], counts[len(theme.options) :]
+        items, counts = theme.options[counts > 1], counts[counts > 1]
+        scores = deviance(counts, np.einsum("ij,ij->i", self._shares[items], totals[self._row_of[items]]))
+        if len(theme.items) == 2 and self._database.vocabulary.columns:
+            # Two common values of a table would soon outnumber the core's rows, and draw in whatever goes with them.
+            theme.options = items[scores > theme.least]
+        items, counts, scores = (values[scores > theme.least] for values in (items, counts, scores))
+        is_full = len(theme.items) == MOST_ITEMS
+        if self._database.has_customers and not is_full and not _divide(theme, items, scores, by_customer):
+            return
+        if is_full or scores.max(initial=0) <= theme.least:
+            theme.count = int(totals[-1].sum())
+            theme.shares = (own / theme.count).tolist()
+            theme.beyond = items[2 * counts > theme.count].tolist() * is_full
+            return
+        tied = items[scores >= scores.max() * (1 - TIE)]
+        theme.items.append(joined := int(tied[self._database.vocabulary.ranks[tied].argmin()]))
+        theme.options, theme.few = self._apart(theme.options, joined), self._apart(theme.few, joined)
+
+
+def _divide(theme: Theme, items: np.ndarray, scores: np.ndarray, by_customer: np.ndarray) -> bool:
+    """Divide the scores of the few by their design effects, and name the next few. False if another could still win."""
+    likeliest, is_known = items[np.argsort(-scores, kind="stable")], np.isin(theme.few, items)
+    places = items.searchsorted(theme.few[is_known])
+    scores[places] /= np.where(by_customer[:, 2] > 1, design_effect(by_customer), np.inf)[is_known]
+    is_settled = not (np.delete(scores, places) >= scores.max(initial=0) * (1 - TIE)).any()
+    theme.few = likeliest[: _FEW if is_settled else max(4 * len(theme.few), _FEW)]
+    return is_settled
+
+
+def _count(index: Postings, asked: list[tuple[list[int], np.ndarray, np.ndarray]]) -> list[np.ndarray]:
+    return [sums for question in asked for sums in count_with_theme(index, *question)]
