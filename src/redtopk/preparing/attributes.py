@@ -15,12 +15,15 @@ from ..reading.values import numbers
 from .binning import Binned, bins_of
 from .question import Needs
 
+_SELDOM_REPEAT = 1 / 2  # distinct numbers per row, above which any two columns divide the rows much alike
+
 
 def from_attributes(
     rows: Rows, layout: Layout, places: list[int], needs: Needs, provenance: Provenance
 ) -> Transactions:
-    """For the outcome model, the baskets hold only bins: a row meets many conditions, and is in few bins."""
-    if not (columns := [binned for place in places for binned in bins_of(rows, place, needs, provenance.notes)]):
+    """A transaction for each row. For the outcome model it holds bins: a row meets many conditions, and is in few."""
+    columns = [binned for place in places for binned in bins_of(rows, place, needs, provenance.notes)]
+    if not columns:
         cause = f"no column is left for the items; {option('transactions_format')} reads it otherwise"
         raise rows.sample.origin.error(None, cause)
     baskets, conditions = in_bins(columns)
@@ -30,35 +33,26 @@ def from_attributes(
     else:
         transactions = Transactions(conditions.vocabulary, conditions.items_in(baskets))
     if not needs.has_target:
-        asked = {
-            condition.column
-            for condition in conditions.vocabulary.conditions.values()
-            if condition.operator is Operator.MISSING
-        }
-        blanks = {rows.schema[place].name: rows.columns[place].is_blank() for place in places}
-        transactions.gaps = {
-            name: np.flatnonzero(is_blank) for name, is_blank in blanks.items() if is_blank.any() and name not in asked
-        }
+        transactions.gaps = _gaps(rows, places, conditions.vocabulary)
         transactions.vocabulary.twins = _twins(rows, places)
     if ids := [place for place in layout.ids if rows.schema[place].role is not Role.ATTRIBUTE]:
         transactions.labels = Labels([rows.columns[place] for place in ids])
-    if (weight := rows.having(Role.QUANTITY)) is not None:
+    weight = rows.having(Role.QUANTITY)
+    if weight is not None:
         transactions.weights = weights(rows, weight)
     return transactions
 
 
 def in_bins(columns: list[Binned]) -> tuple[CSR, BinRanges]:
     """The bins of each row, numbered through all the columns, and the conditions on them."""
-    vocabulary, spans, firsts = (
-        Vocabulary(),
-        list[tuple[int, int]](),
-        np.cumsum([0, *(column.size for column in columns)]),
-    )
+    vocabulary, spans = Vocabulary(), list[tuple[int, int]]()
+    firsts = np.cumsum([0, *(column.size for column in columns)])
     matrix = np.empty((len(columns[0].bins), len(columns)), np.min_scalar_type(-int(firsts[-1]) - 1))
     for place, (column, first) in enumerate(zip(columns, firsts.tolist(), strict=False)):
         matrix[:, place] = np.where(column.bins < 0, BLANK, column.bins.astype(matrix.dtype) + first)
         for condition, start, stop in column.conditions:
-            if vocabulary.add([name := str(condition)]) != [len(spans)]:
+            name = str(condition)
+            if vocabulary.add([name]) != [len(spans)]:
                 continue  # as `a=b` = `c` and `a` = `b=c` are spelled alike
             spans.append((first + start, first + stop))
             vocabulary.conditions[name] = condition
@@ -69,9 +63,15 @@ def in_bins(columns: list[Binned]) -> tuple[CSR, BinRanges]:
         alias: ids[name] for column in columns for alias, name in column.aliases.items() if name in ids
     }
     baskets = CSR.from_matrix(matrix)
-    return baskets.keep(baskets.values != BLANK).compact(), BinRanges(
-        vocabulary, *np.array(spans, np.intp).reshape(-1, 2).T
-    )
+    starts, stops = np.array(spans, np.intp).reshape(-1, 2).T
+    return baskets.keep(baskets.values != BLANK).compact(), BinRanges(vocabulary, starts, stops)
+
+
+def _gaps(rows: Rows, places: list[int], items: Vocabulary) -> dict[str, np.ndarray]:
+    """The rows in which each column is empty, unless it never is, or its being empty is an item."""
+    asked = {condition.column for condition in items.conditions.values() if condition.operator is Operator.MISSING}
+    gaps = {rows.schema[place].name: np.flatnonzero(rows.columns[place].is_blank()) for place in places}
+    return {name: empty for name, empty in gaps.items() if len(empty) and name not in asked}
 
 
 def _twins(rows: Rows, places: list[int]) -> list[list[str]]:
@@ -79,12 +79,12 @@ def _twins(rows: Rows, places: list[int]) -> list[list[str]]:
 
     def division(place: int, some: Rows) -> bytes:
         codes = some.columns[place].known_codes()
-        if rows.schema[place].type is Type.NUMBER and 2 * len(rows.columns[place].values) > len(rows):
+        if rows.schema[place].type is Type.NUMBER and len(rows.columns[place].values) > _SELDOM_REPEAT * len(rows):
             return np.argsort(numbers(some, place, strict=False), kind="stable").tobytes()
         _, firsts, inverse = np.unique(codes, return_index=True, return_inverse=True)
-        return (
-            np.where(codes < 0, -1, firsts[inverse]).tobytes() if len(firsts) > 1 or some is not rows else b"%d" % place
-        )
+        if len(firsts) <= 1 and some is rows:  # a column with one value is no one's twin
+            return b"%d" % place
+        return np.where(codes < 0, -1, firsts[inverse]).tobytes()
 
     groups = [places]
     for some in (rows.keep(np.arange(len(rows)) < 1000), rows):  # the first rows tell nearly all apart

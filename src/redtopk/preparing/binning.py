@@ -17,11 +17,12 @@ from ..reading.values import answers, categories, numbers
 from .conditions import holds, holds_as_spelled
 from .question import Needs
 
-_COARSE, _FINE, _QUARTILES = (
-    np.array([10, 25, 50, 75, 90]),
-    np.array([5, 10, 25, 50, 75, 90, 95]),
-    np.array([25, 50, 75]),
-)
+# The percentiles at which numbers are cut.
+_COARSE = np.array([10, 25, 50, 75, 90])
+_FINE = np.array([5, 10, 25, 50, 75, 90, 95])
+_QUARTILES = np.array([25, 50, 75])
+_DOMINANT = 1 / 2  # a value that fills more than this share of a column is cut off from the rest
+_MOST_SPELLINGS = 100  # with more distinct cells, a column's values are not worth merging to see if they are few
 
 
 class Binned(NamedTuple):
@@ -37,7 +38,7 @@ class Binned(NamedTuple):
 
 
 def percentiles(numbers: np.ndarray, percents: np.ndarray) -> np.ndarray:
-    """As values that occur, without the largest."""
+    """The distinct percentiles of some numbers, as values that occur, without the largest."""
     numbers = np.sort(numbers[~np.isnan(numbers)])
     found = distinct(_at(numbers, percents)) if len(numbers) else numbers
     return found[found < numbers[-1:]]
@@ -48,12 +49,14 @@ def _at(in_order: np.ndarray, percents: np.ndarray) -> np.ndarray:
 
 
 def fine_cuts(numbers: np.ndarray) -> np.ndarray:
-    """Where one value, such as 0, fills over half of a column, it is cut off and the rest is cut too."""
+    """The limits of a group's conditions on these numbers. A dominant value, such as 0, gets a bin of its own."""
     numbers = np.sort(numbers[~np.isnan(numbers)])
-    if len(values := numbers[run_starts(numbers)]) <= FEW_VALUES:
+    values = numbers[run_starts(numbers)]
+    if len(values) <= FEW_VALUES:
         return values[:-1]
     cuts, usual = [_at(numbers, _FINE)], numbers[len(numbers) // 2]
-    if 2 * len(rest := numbers[numbers != usual]) < len(numbers):
+    rest = numbers[numbers != usual]
+    if len(numbers) - len(rest) > _DOMINANT * len(numbers):
         cuts += [values[values <= usual][-2:], _at(rest, _QUARTILES)]
     found = distinct(np.concatenate(cuts))
     return found[found < values[-1]]
@@ -63,8 +66,10 @@ def bins_of(rows: Rows, place: int, needs: Needs, notes: list[Note]) -> Iterator
     """A column's own conditions, and then any others on it that patterns name."""
     name, kind, _ = rows.schema[place]
     own = list(_own_bins(rows, place, needs, notes))
-    if needs.for_outcome and (is_blank := rows.columns[place].is_blank()).any():
-        own.append(Binned.where(Condition(name, Operator.MISSING), is_blank))
+    if needs.for_outcome:
+        is_blank = rows.columns[place].is_blank()
+        if is_blank.any():
+            own.append(Binned.where(Condition(name, Operator.MISSING), is_blank))
     yield from own
     known = {str(condition) for binned in own for condition, _, _ in binned.conditions}
     for condition in needs.conditions_on(rows.schema[place]):
@@ -72,12 +77,15 @@ def bins_of(rows: Rows, place: int, needs: Needs, notes: list[Note]) -> Iterator
             yield Binned.where(condition, holds_as_spelled(condition, rows), kind is not Type.LABELS)
     known.update(alias for binned in own for alias in binned.aliases)
     for condition in heads_in(needs.evidence(), name):
-        if str(condition) not in known and (flags := holds(condition, rows)).any():
-            yield Binned.where(condition, flags)
+        if str(condition) not in known:
+            flags = holds(condition, rows)
+            if flags.any():
+                yield Binned.where(condition, flags)
 
 
 def _own_bins(rows: Rows, place: int, needs: Needs, notes: list[Note]) -> Iterator[Binned]:
-    (name, kind, _), column = rows.schema[place], rows.columns[place]
+    name, kind, _ = rows.schema[place]
+    column = rows.columns[place]
     if kind is Type.LABELS:
         choices = answers(rows, place)
         # A miner that was given the table took each combination of answers for an item.
@@ -89,16 +97,13 @@ def _own_bins(rows: Rows, place: int, needs: Needs, notes: list[Note]) -> Iterat
                 )
             return
     is_named = f"{name}=" in needs.evidence() and f"{name}<=" not in needs.evidence()
-    if (
-        kind not in (Type.NUMBER, Type.DATE)
-        or is_named
-        or _has_few(rows, place, 2 if needs.for_outcome else FEW_VALUES)
-    ):
+    if kind not in (Type.NUMBER, Type.DATE) or is_named or has_few_values(rows, place, needs):
         yield _by_value(rows, place, needs)
         return
     ranges = _by_range(rows, place, needs)
     yield ranges
-    if (is_text := (ranges.bins < 0) & ~column.is_blank()).any():  # such as `10+`
+    is_text = (ranges.bins < 0) & ~column.is_blank()
+    if is_text.any():  # such as `10+`
         texts, bins = _by_value(rows.keep(is_text), place, needs), np.full(len(rows), BLANK, np.int32)
         bins[is_text] = texts.bins
         example = column.cell(int(column.codes[is_text.argmax()]))
@@ -106,20 +111,23 @@ def _own_bins(rows: Rows, place: int, needs: Needs, notes: list[Note]) -> Iterat
         yield texts._replace(bins=bins)
 
 
-def _has_few(rows: Rows, place: int, few: int) -> bool:
-    return int(np.count_nonzero(rows.columns[place].used())) <= 100 and len(categories(rows, place).names) <= few
+def has_few_values(rows: Rows, place: int, needs: Needs) -> bool:
+    """Whether a column of numbers or dates has so few values that each is taken as a label."""
+    spellings = int(np.count_nonzero(rows.columns[place].used()))
+    few = 2 if needs.for_outcome else FEW_VALUES
+    return spellings <= _MOST_SPELLINGS and len(categories(rows, place).names) <= few
 
 
 def _by_value(rows: Rows, place: int, needs: Needs) -> Binned:
-    name, (codes, values, aliases) = rows.schema[place].name, categories(rows, place)
+    name = rows.schema[place].name
+    codes, values, aliases = categories(rows, place)
     if needs.for_outcome:  # a value in one row makes no group
         is_shared = np.bincount(codes[codes >= 0], minlength=len(values)) > 1
         codes = np.append(np.where(is_shared, np.cumsum(is_shared, dtype=np.int32) - 1, BLANK), np.int32(BLANK))[codes]
         values = [value for value, is_kept in zip(values, is_shared, strict=True) if is_kept]
     conditions = [(Condition(name, Operator.EQUAL, value), bin, bin + 1) for bin, value in enumerate(values)]
-    return Binned(
-        codes, len(values), conditions, {f"{name}={alias}": f"{name}={value}" for alias, value in aliases.items()}
-    )
+    other_names = {f"{name}={alias}": f"{name}={value}" for alias, value in aliases.items()}
+    return Binned(codes, len(values), conditions, other_names)
 
 
 def _by_range(rows: Rows, place: int, needs: Needs) -> Binned:
@@ -128,7 +136,8 @@ def _by_range(rows: Rows, place: int, needs: Needs) -> Binned:
         from ..reading.times import instants
 
         times = instants(rows, place, as_written=True)
-        days = (known := times[~np.isnat(times)]).astype("M8[D]")
+        known = times[~np.isnat(times)]
+        days = known.astype("M8[D]")
         unit = "M8[D]" if (days == known).all() or len(distinct(days)) > FEW_VALUES else "M8[s]"
         cells = np.where(np.isnat(times), np.nan, times.astype(unit).view(np.int64))
     else:
@@ -137,8 +146,6 @@ def _by_range(rows: Rows, place: int, needs: Needs) -> Binned:
     values = map(str, limits.astype(np.int64).view(unit)) if unit else map(plain, limits.tolist())
     size, conditions = len(limits) + 1, []
     for bin, value in enumerate(values, 1):
-        conditions += [
-            (Condition(name, Operator.AT_MOST, value), 0, bin),
-            (Condition(name, Operator.ABOVE, value), bin, size),
-        ]
+        conditions.append((Condition(name, Operator.AT_MOST, value), 0, bin))
+        conditions.append((Condition(name, Operator.ABOVE, value), bin, size))
     return Binned(np.where(np.isnan(cells), BLANK, limits.searchsorted(cells)).astype(np.int8), size, conditions)

@@ -4,6 +4,7 @@ import numpy as np
 
 from ..data.conditions import Condition
 from ..data.csr import distinct
+from ..data.notes import RowsLeftOut
 from ..data.schema import Role, Type
 from ..data.transactions import Provenance, Transactions
 from ..data.vocabulary import BLANK
@@ -15,8 +16,9 @@ from .attributes import from_attributes
 from .binning import percentiles
 from .conditions import evaluate
 from .customers import customers_in, numbered
+from .giveaways import without_giveaways
 from .question import Needs, Question, TargetColumn, cite
-from .targets import MAX_VALUES, is_known, per_transaction, with_target, without_giveaways
+from .targets import MAX_VALUES, is_known, per_transaction, with_target
 
 _MOST_BANDS = 100  # of a number that is adjusted for
 
@@ -31,7 +33,8 @@ def from_records(records: Records, question: Question, provenance: Provenance, n
         transactions, rows = records.assemble(rows)
     else:
         places = [place for place in records.layout.columns if rows.schema[place].role is Role.ATTRIBUTE]
-        places = without_giveaways(rows, places, target, needs, provenance) if target else places
+        if target:
+            places = without_giveaways(rows, places, target, needs, provenance)
         transactions = from_attributes(rows, records.layout, places, needs, provenance)
     if not len(transactions):
         return transactions
@@ -41,7 +44,8 @@ def from_records(records: Records, question: Question, provenance: Provenance, n
         groups = np.unique(groups, return_inverse=True)[1]
         crossed = groups if transactions.groups is None else transactions.groups * (groups.max() + 1) + groups
         transactions.groups = np.unique(crossed, return_inverse=True)[1]
-    if (customer := rows.having(Role.CUSTOMER)) is not None:
+    customer = rows.having(Role.CUSTOMER)
+    if customer is not None:
         transactions.customers = _customers(rows, customer, len(transactions), provenance)
     return with_target(transactions, rows, target, needs, provenance) if target else transactions
 
@@ -54,10 +58,11 @@ def _chosen(rows: Rows, question: Question, target: TargetColumn | None, provena
         if not kept.any():
             raise rows.sample.origin.error(None, f"{cite('where', condition)} leaves no row")
     provenance.kept = spell_kept(filters, int(kept.sum()), len(rows))
-    if target and (unknown := kept & ~is_known(target, rows)).any():
-        provenance.notes.append(
-            f"left out {plural(int(unknown.sum()), 'row')} with no value in {rows.title(target.place)}"
-        )
+    if target:
+        unknown = kept & ~is_known(target, rows)
+        if unknown.any():
+            why = f"with no value in {rows.title(target.place)}"
+            provenance.notes.append(RowsLeftOut(int(unknown.sum()), why))
         kept &= ~unknown
     return rows.keep(kept)
 
@@ -68,7 +73,7 @@ def spell_kept(filters: list[Condition], kept: int, rows: int) -> str:
 
 
 def _groups(rows: Rows, place: int, provenance: Provenance) -> np.ndarray:
-    """Each value is a group. Many numbers are cut at their quantiles, and dates into months."""
+    """Each row's stratum by a column that is adjusted for: its value, its month, or its band of many numbers."""
     kind, name = rows.schema[place].type, rows.title(place)
     if kind is Type.DATE:
         from ..reading.times import instants
@@ -76,12 +81,13 @@ def _groups(rows: Rows, place: int, provenance: Provenance) -> np.ndarray:
         provenance.notes.append(f"adjusted for {name} by month")
         return instants(rows, place, as_written=True).astype("M8[M]").view(np.int64)
     if kind is Type.NUMBER and len(distinct(rows.columns[place].codes)) > _MOST_BANDS:
-        limits = percentiles(found := numbers(rows, place, strict=False), np.arange(1, _MOST_BANDS))
+        cells = numbers(rows, place, strict=False)
+        limits = percentiles(cells, np.arange(1, _MOST_BANDS))
         advice = setting(column=f"{rows.schema[place].name}=label")
         provenance.notes.append(
             f"adjusted for {name} in {len(limits) + 1} bands; if its numbers are names, give {advice}"
         )
-        return np.where(np.isnan(found), BLANK, np.searchsorted(limits, found))
+        return np.where(np.isnan(cells), BLANK, np.searchsorted(limits, cells))
     codes, values, _ = categories(rows, place)
     if len(values) > MAX_VALUES:
         cause = f"{option('adjust')} {name} has {len(values):,} values, and the limit is {MAX_VALUES:,}"
@@ -91,6 +97,6 @@ def _groups(rows: Rows, place: int, provenance: Provenance) -> np.ndarray:
 
 def _customers(rows: Rows, place: int, length: int, provenance: Provenance) -> np.ndarray | None:
     codes, regulars = customers_in(rows, place, length)
-    return (
-        numbered(codes, regulars.placeholder is not None) if regulars.come_back(rows.title(place), provenance) else None
-    )
+    if not regulars.come_back(rows.title(place), provenance):
+        return None
+    return numbered(codes, regulars.placeholder is not None)

@@ -19,27 +19,32 @@ class Regulars(NamedTuple):
 
     @classmethod
     def merge(cls, parts: Sequence["Regulars"]) -> "Regulars":
-        """Of parts that share no customer."""
+        """The regulars of a whole input, from those of parts that share no customer."""
         leading = sorted((entry for part in parts for entry in part.leading), key=lambda entry: -entry[0])
         return cls(sum(part.number for part in parts), leading[:2])
 
     @property
     def placeholder(self) -> Any:
-        most, second, *_ = *(count for count, _ in self.leading), 0, 0
-        return self.leading[0][1] if most >= _PLACEHOLDER * max(second, 1) else None
+        """The customer who stands for strangers, such as `guest`, or None."""
+        if not self.leading:
+            return None
+        most, name = self.leading[0]
+        second = self.leading[1][0] if len(self.leading) > 1 else 1
+        return name if most >= _PLACEHOLDER * second else None
 
     def come_back(self, title: str, provenance: Provenance) -> bool:
-        """Whether anyone does. A note says what was taken for the customer."""
-        skipped, note = self.placeholder is not None, f"took {title} for the customer"
-        note += f", but not {quote(self.placeholder)}, which looks like a placeholder" * skipped
-        if not any(count > 1 for count, _ in self.leading[skipped:]):
-            provenance.notes += [note] * skipped
-            return False
-        provenance.notes.append(
-            f"{note}: {self.number - skipped:,} of them, "
-            f"whose repeat {provenance.unit}s count for less; {option('ignore_column')} turns that off"
-        )
-        return True
+        """Whether any customer has several transactions. A note says what was taken for the customer."""
+        note, number, leading = f"took {title} for the customer", self.number, self.leading
+        if self.placeholder is not None:
+            note += f", but not {quote(self.placeholder)}, which looks like a placeholder"
+            number, leading = number - 1, leading[1:]
+        if any(count > 1 for count, _ in leading):
+            effect = f"whose repeat {provenance.unit}s count for less; {option('ignore_column')} turns that off"
+            provenance.notes.append(f"{note}: {number:,} of them, {effect}")
+            return True
+        if self.placeholder is not None:
+            provenance.notes.append(note)
+        return False
 
 
 def customers_in(rows: Rows, place: int, length: int) -> tuple[np.ndarray, Regulars]:
@@ -52,10 +57,11 @@ def customers_in(rows: Rows, place: int, length: int) -> tuple[np.ndarray, Regul
 
 
 def numbered(codes: np.ndarray, has_placeholder: bool) -> np.ndarray:
-    """From 0, with a number of its own for each stranger."""
+    """Each transaction's customer, numbered from 0, with a number of its own for each stranger."""
     counts = np.bincount(codes[codes >= 0], minlength=1)
     if has_placeholder:
-        counts[top := counts.argmax()] = 0
+        top = counts.argmax()
+        counts[top] = 0
         codes = np.where(codes == top, BLANK, codes)
     numbers = (np.cumsum(counts > 0) - 1)[codes]
     numbers[codes < 0] = np.count_nonzero(counts) + np.arange(np.count_nonzero(codes < 0))

@@ -15,7 +15,7 @@ _UNITS = {"days": 86400, "hours": 3600, "minutes": 60, "seconds": 1}
 
 
 def as_baskets(log: Transactions, target: str, needs: Needs) -> Transactions:
-    """The target is a column of the case, if the log has an outcome already; or else its duration, or an event."""
+    """The log as baskets with an outcome: the column that it has for one already, its duration, or an event."""
     assert log.events is not None
     lengths = np.diff(log.events)
     if log.outcome:
@@ -51,7 +51,7 @@ def events_before(log: Transactions, event: str | None) -> Transactions:
 
 
 def _occurrences(log: Transactions, item: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Its events, their sequences, and how many events each sequence has before the first."""
+    """An item's events, their sequences, and how many events each sequence has before the first."""
     assert log.events is not None
     events = log.baskets.owners()[log.baskets.values == item]
     owners, before = log.events.searchsorted(events, "right") - 1, np.diff(log.events)

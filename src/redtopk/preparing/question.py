@@ -17,7 +17,7 @@ from ..reading.sample import Sample
 
 
 class Needs(NamedTuple):
-    """What later stages need of a table's items."""
+    """What the plan needs of the data, beyond what the options say."""
 
     evidence: Evidence = str  # the start of the patterns that are to be counted
     for_outcome: bool = False  # whether the outcome model will take it
@@ -76,7 +76,7 @@ class Question(Settings):
             raise UsageError(f"{option('adjust')} takes size or none, not both")
 
     def adjusts_for_size(self, unit: str) -> bool:
-        """By default, yes, except for the rows of a table. A column adds to that default."""
+        """Whether chance allows for size: by default it does, except in a table. Naming a column keeps that default."""
         return "size" in self.adjust or (unit != "row" and "none" not in self.adjust)
 
     @property

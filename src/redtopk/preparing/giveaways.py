@@ -1,0 +1,94 @@
+"""Columns that give the target away, such as a date of leaving for churn. They would be the only finding."""
+
+import numpy as np
+
+from ..data.csr import distinct, run_starts
+from ..data.schema import Role, Type
+from ..data.transactions import Outcome, Provenance
+from ..data.wording import quote, setting
+from ..reading.cells import FEW_VALUES
+from ..reading.columns import Rows
+from ..reading.values import numbers
+from .question import Needs, TargetColumn
+from .targets import MAX_VALUES, of_rows
+
+_SAMPLE = 20_000  # rows; a share of errors shows in so many
+_LEAK = 0.01  # a column that leaves no more than this share of the errors of a blind guess gives the target away
+_LEAST_ERRORS = 5  # of a blind guess; with fewer, a column can avoid them by luck
+_MOST_DISTINCT = 1 / 4  # values per row; with more, nearly any outcome could be looked up by value
+_LEAST_FILLED = 1 / 2  # the share of rows that a number must fill to stand for the target
+_SAME_ORDER = 0.999  # a rank correlation
+_TOUCHING = 0.05  # the widest gap between two bands, in standard deviations
+
+
+def without_giveaways(
+    rows: Rows, places: list[int], target: TargetColumn, needs: Needs, provenance: Provenance
+) -> list[int]:
+    """The columns that do not give the target away. The paper's methods keep all, as a miner's rules may name them."""
+    outcome = of_rows(target, rows, needs)
+    step = len(rows) // _SAMPLE + 1
+    some, outcome = rows.keep(np.arange(len(rows)) % step == 0), outcome._replace(values=outcome.values[::step])
+    found = [place for place in places if place not in rows.fixed and _gives_away(some, place, outcome)]
+    names = [rows.schema[place].name for place in found]
+    if not needs.for_outcome or len(found) == len(places):
+        for name in names:
+            fix = setting(ignore_column=name)
+            provenance.notes.append(f"the column {quote(name)} gives the target away; {fix} leaves it out")
+        return places
+    for name in names:
+        undo = setting(column=f"{name}=attribute")
+        provenance.notes.append(f"left out {quote(name)}, which gives the target away; {undo} keeps it")
+    provenance.schema = tuple(c._replace(role=Role.LEFT_OUT) if c.name in names else c for c in rows.schema)
+    return [place for place in places if place not in found]
+
+
+def _gives_away(rows: Rows, place: int, outcome: Outcome) -> bool:
+    column, y = rows.columns[place], outcome.values
+    x = numbers(rows, place, strict=False) if rows.schema[place].type is Type.NUMBER else None
+    codes = column.known_codes() + 1
+    if np.count_nonzero(np.bincount(codes)) > _MOST_DISTINCT * len(codes):  # then only whether it is filled can tell
+        codes = np.minimum(codes, 1)
+    if not outcome.cases:
+        return (x is not None and _rise_together(x, y)) or _are_bands(codes, y)
+    errors = _errors_by_code(codes, y)
+    if x is not None and len(outcome.cases) <= 2 and not np.isnan(x).all():
+        errors = min(errors, _errors_by_threshold(x, y == 0))
+    blind = _errors_by_code(np.zeros_like(codes), y)
+    return blind >= _LEAST_ERRORS and errors <= _LEAK * blind
+
+
+def _errors_by_code(codes: np.ndarray, outcomes: np.ndarray) -> int:
+    """How many rows are guessed wrong by each code's commonest outcome."""
+    pairs, counts = np.unique(codes * np.int64(MAX_VALUES + 1) + outcomes, return_counts=True)
+    return len(codes) - int(np.maximum.reduceat(counts, np.flatnonzero(run_starts(pairs // (MAX_VALUES + 1)))).sum())
+
+
+def _errors_by_threshold(x: np.ndarray, is_case: np.ndarray) -> int:
+    """How many rows are guessed wrong by the best threshold on `x`, with the cases on either side of it."""
+    order = np.argsort(x, kind="stable")
+    cases_below, others_below = np.cumsum(is_case[order]), np.cumsum(~is_case[order])
+    is_last_of_value = np.append(run_starts(x[order])[1:], True)
+    wrong = (cases_below + others_below[-1] - others_below)[is_last_of_value]  # if those above are the cases
+    return min(int(wrong.min()), len(x) - int(wrong.max()))
+
+
+def _rise_together(x: np.ndarray, y: np.ndarray) -> bool:
+    """Whether two numbers put the rows in the same or the opposite order, as a price and its logarithm do."""
+    is_filled = ~np.isnan(x)
+    if len(x) <= 10 or is_filled.sum() <= _LEAST_FILLED * len(x):
+        return False
+    ranks = [np.searchsorted(np.sort(values), values) for values in (x[is_filled], y[is_filled])]
+    return all(map(np.ptp, ranks)) and bool(abs(np.corrcoef(ranks)[0, 1]) > _SAME_ORDER)
+
+
+def _are_bands(codes: np.ndarray, y: np.ndarray) -> bool:
+    """Whether the codes are ranges of the number that touch, as `cheap` and `dear` are."""
+    order = np.argsort(y, kind="stable")
+    changes = np.flatnonzero(run_starts(codes[order]))[1:]
+    bands = np.count_nonzero(np.bincount(codes))
+    if len(y) < 20 or bands < 2 or len(changes) != bands - 1:
+        return False
+    gaps = y[order[changes]] - y[order[changes - 1]]
+    steps = np.diff(distinct(y))
+    step = np.median(steps) if len(steps) >= FEW_VALUES else 0  # whole numbers touch when they are 1 apart
+    return bool(((gaps > 0) & (gaps < max(_TOUCHING * y.std(), 1.5 * step))).all())
