@@ -17,7 +17,9 @@ from redtopk.counting import postings
 from redtopk.data.transactions import Provenance
 from redtopk.options import Stages
 from redtopk.paper.mining import apriori
+from redtopk.paper.targets import add_target_items
 from redtopk.preparing import prepare
+from redtopk.preparing.question import Needs
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"
@@ -55,7 +57,8 @@ def as_text(rows, separator=",", quoting=csv.QUOTE_MINIMAL):
 
 def prepared(given, **keywords):
     stages, provenance = Stages.of(keywords), Provenance("transactions")
-    return prepare(given, stages.reading, stages.question, provenance, Monitor()), provenance
+    needs = Needs(add_target_items=add_target_items)
+    return prepare(given, stages.reading, stages.question, provenance, Monitor(), needs), provenance
 
 
 @pytest.fixture

@@ -13,6 +13,7 @@ from .loading import check_inputs, check_mining_on_spark, like, load, on_spark
 from .options import Options, Stages
 from .output.selection import Selection
 from .paper.audit import reconcile
+from .paper.targets import add_target_items
 from .preparing.question import Needs
 from .reading.mined import open_patterns
 from .reading.opening import as_frame, frame_library, rows_of
@@ -42,7 +43,7 @@ def select(
     check_inputs(patterns := as_frame(patterns), transactions, reading, run)
     with (
         open_patterns(patterns, parsing, reading.encoding, run.monitor) as source,
-        load(transactions, stages, needs=Needs(source.evidence)) as data,
+        load(transactions, stages, needs=Needs(source.evidence, add_target_items=add_target_items)) as data,
     ):
         read = source.read(data.database.vocabulary, data.database.sequential, wants_scores=ranking.measure is None)
         notes = list(read.notes)
@@ -67,7 +68,8 @@ def mine(transactions: Any, k: int = 10, method: str | None = None, **options: U
     if on_spark(transactions, run):
         check_mining_on_spark(stages, is_conditional(stages))
     check_inputs(None, transactions, reading, run)
-    with load(transactions, stages, needs=Needs(for_outcome=has_outcome_model(stages))) as data:
+    needs = Needs(for_outcome=has_outcome_model(stages), add_target_items=add_target_items)
+    with load(transactions, stages, needs=needs) as data:
         return _selection(*from_transactions(data, stages), stages, frame_library(transactions))
 
 

@@ -11,6 +11,7 @@ from .data.notes import worded
 from .data.transactions import Provenance
 from .data.wording import Message, option, plural, setting
 from .options import Run, Stages
+from .paper.targets import add_target_items
 from .preparing import prepare
 from .preparing.question import Needs
 from .reading.opening import library_of
@@ -92,7 +93,7 @@ def like(data: Data, picks: Iterable[Hashable]) -> Needs:
     """For a table in which to count the picks of this one, which have these items."""
     conditions, outcome = items_of(data.database).conditions, data.database.outcome
     used = [conditions[name] for name in map(str, dict.fromkeys(picks)) if name in conditions]
-    needs = Needs(schema=data.provenance.schema, conditions=used)
+    needs = Needs(schema=data.provenance.schema, conditions=used, add_target_items=add_target_items)
     return needs._replace(for_outcome=True, outcome=outcome.column, cases=outcome.cases) if outcome else needs
 
 

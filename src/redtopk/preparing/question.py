@@ -1,19 +1,25 @@
 """What is asked of a table: which rows, which outcome, and what to allow for."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..data.conditions import Condition, conditions_in
 from ..data.errors import UsageError
 from ..data.schema import Field, Schema
 from ..data.settings import Settings
+from ..data.transactions import Transactions
 from ..data.wording import option, quote
 from ..reading.layouts import NeededColumns
 from ..reading.layouts.roles import Evidence
 from ..reading.parameters import Name
 from ..reading.sample import Sample
+
+if TYPE_CHECKING:
+    from .targets import TableTarget
+
+BASKET_VALUE = "basket value"  # what the target is called when it is the total of each basket's amounts
 
 
 class Needs(NamedTuple):
@@ -21,6 +27,8 @@ class Needs(NamedTuple):
 
     evidence: Evidence = str  # the start of the patterns that are to be counted
     for_outcome: bool = False  # whether the outcome model will take it
+    # If it will not, what adds the target to the transactions as items, given the start of the patterns:
+    add_target_items: "Callable[[Transactions, TableTarget, str], None] | None" = None
     has_target: bool = False
     # Of another table, whose picks are to be counted in this one:
     schema: Schema = ()

@@ -1,23 +1,39 @@
 """The target of a table, as a value for each transaction."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from ..data.conditions import Condition, Operator
-from ..data.csr import CSR
+from ..data.errors import InputError
 from ..data.schema import Role, Type
 from ..data.transactions import Outcome, Provenance, Transactions
-from ..data.vocabulary import BLANK
 from ..data.wording import option, quote, setting
 from ..reading.columns import Rows
 from ..reading.values import categories, numbers
 from .binning import has_few_values
 from .conditions import evaluate, holds
-from .question import Needs, TargetColumn
+from .question import BASKET_VALUE, Needs, TargetColumn
 
-_TOTAL = "basket value"
 MAX_VALUES = 1000  # of a column that is a target or is adjusted for
+
+
+class TableTarget(NamedTuple):
+    """The target of some transactions, with the rows that it came from."""
+
+    outcome: Outcome
+    named: list[Condition]  # the conditions on its column that picks or patterns name
+    column: TargetColumn
+    rows: Rows
+    unit: str
+
+    def holds(self, condition: Condition) -> np.ndarray:
+        """Which transactions meet a condition on the target's column."""
+        return per_transaction(holds(condition, self.rows), self.rows, self.column.place, "target", self.unit)
+
+    def error(self, cause: str) -> InputError:
+        return self.rows.sample.origin.error(None, f"{self.column.cite()} {cause}")
 
 
 def per_transaction(values: np.ndarray, rows: Rows, place: int, named_by: str, unit: str) -> np.ndarray:
@@ -90,7 +106,11 @@ def with_target(
         cause = f"{target.cite()} is {verdict} in these rows, so there is nothing to explain"
         raise rows.sample.origin.error(None, cause)
     if not needs.for_outcome:
-        _add_heads(transactions, outcome, rows, target, needs, provenance.unit)
+        assert needs.add_target_items, "a target is either an outcome or items"
+        named = needs.conditions_on(rows.schema[target.place])
+        needs.add_target_items(
+            transactions, TableTarget(outcome, named, target, rows, provenance.unit), needs.evidence()
+        )
         return transactions
     if len(outcome.cases) == 2 and not needs.cases:
         rarer = 1 if np.average(outcome.values, weights=transactions.weights) <= 0.5 else 0
@@ -103,7 +123,7 @@ def _of_transactions(
 ) -> Outcome:
     if _is_total(target, rows) and transactions.amounts is not None and not _is_repeated_total(rows, target.place):
         provenance.notes.append(f"the target is each basket's total value, from {rows.title(target.place)}")
-        return Outcome(_TOTAL, transactions.baskets.fold(np.add, transactions.amounts))
+        return Outcome(BASKET_VALUE, transactions.baskets.fold(np.add, transactions.amounts))
     outcome = of_rows(target, rows, needs)
     return outcome._replace(values=per_transaction(outcome.values, rows, target.place, "target", provenance.unit))
 
@@ -114,52 +134,3 @@ def _is_repeated_total(rows: Rows, place: int) -> bool:
         return False
     column = rows.columns[place]
     return bool((_firsts(column.codes, rows.owners)[rows.owners] == column.codes).all() and not column.is_blank().any())
-
-
-def _add_heads(
-    transactions: Transactions, outcome: Outcome, rows: Rows, target: TargetColumn, needs: Needs, unit: str
-) -> None:
-    """The items that rules can end in: the target's cases, and other tests of its column that patterns name."""
-    others = _other_heads(outcome, rows, target, needs, unit)
-    if not outcome.cases and not others:
-        example = quote(f"{outcome.column}>={np.median(outcome.values):g}")
-        advice = f"; for rules give a condition, such as {example}" * (outcome.column != _TOTAL)
-        cause = f"{target.cite()} is a number, which only {setting(method='conditional')} explains"
-        raise rows.sample.origin.error(None, cause + advice)
-    vocabulary = transactions.vocabulary
-    vocabulary.targets = list(map(str, [*outcome.cases, *others]))
-    vocabulary.groups |= dict.fromkeys(vocabulary.targets, ("column", outcome.column))
-    vocabulary.conditions |= {str(condition): condition for condition in others}
-    if outcome.cases:
-        ids = np.array([*vocabulary.add(map(str, outcome.cases)), BLANK])
-        _add_items(transactions, ids[outcome.values])
-    for condition, flags in others.items():
-        _add_items(transactions, np.where(flags, vocabulary.add([str(condition)]), BLANK))
-
-
-def _other_heads(
-    outcome: Outcome, rows: Rows, target: TargetColumn, needs: Needs, unit: str
-) -> dict[Condition, np.ndarray]:
-    """Each with the transactions that meet it."""
-    if not outcome.cases:
-        is_higher = outcome.values > outcome.values.mean()
-        heads = {
-            Condition(outcome.column, Operator.HIGHER): is_higher,
-            Condition(outcome.column, Operator.LOWER): ~is_higher,
-        }
-    else:
-        heads = {case.opposite(): outcome.values != place for place, case in enumerate(outcome.cases)}
-    heads = {head: flags for head, flags in heads.items() if str(head) in needs.evidence()}
-    for head in needs.conditions_on(rows.schema[target.place]):
-        if head not in heads and head not in outcome.cases:
-            heads[head] = per_transaction(holds(head, rows), rows, target.place, "target", unit)
-    return heads
-
-
-def _add_items(transactions: Transactions, items: np.ndarray) -> None:
-    """One to each transaction, or none for BLANK. They sell for nothing."""
-    added = CSR.from_sizes(items[items != BLANK], items != BLANK)
-    if transactions.amounts is not None:
-        amounts = transactions.baskets.with_values(transactions.amounts)
-        transactions.amounts = amounts.beside(added.with_values(np.zeros(len(added.values)))).values
-    transactions.baskets = transactions.baskets.beside(added).compact()
