@@ -68,7 +68,7 @@ def read():
     def read(given, notes=None, **keywords):
         transactions, provenance = prepared(given, **keywords)
         if notes is not None:
-            notes += provenance.notes
+            notes += map(str, provenance.notes)
         rows, events = transactions.baskets, transactions.events
         baskets = [transactions.vocabulary.items(rows[i]) for i in range(len(rows))]
         return sorted(baskets if events is None else (baskets[a:b] for a, b in pairwise(events)))

@@ -10,7 +10,7 @@ import pytest
 from conftest import as_text, refused, sets
 from redtopk import InputError
 from redtopk.data.errors import Origin
-from redtopk.reading.headers import sample_rows
+from redtopk.reading.headers import HeaderSearch, sample_rows
 from redtopk.reading.layouts.recognition import recognise
 from redtopk.reading.layouts.roles import Roles, has_usual_names
 from redtopk.reading.names import Hint, proposed
@@ -21,7 +21,7 @@ from redtopk.reading.sample import Sample
 def sample_of(rows):
     rows = [line.split(",") for line in rows.split(" / ")] if isinstance(rows, str) else rows
     found = [(line, list(map(str, row))) for line, row in enumerate(rows, 1)]
-    return sample_rows(Origin("t.csv", "line"), found, has_usual_names)
+    return sample_rows(Origin("t.csv", "line"), found, HeaderSearch(has_usual_names))
 
 
 def layout_of(rows, **roles):

@@ -12,7 +12,7 @@ from .data.transactions import Provenance
 from .data.wording import Message, option, plural, setting
 from .options import Run, Stages
 from .paper.targets import add_target_items
-from .preparing import prepare
+from .preparing import open_input, read_input
 from .preparing.question import Needs
 from .reading.opening import library_of
 from .reading.parameters import TransactionOptions
@@ -54,24 +54,9 @@ def check_mining_on_spark(stages: Stages, is_conditional: bool) -> None:
 @contextmanager
 def load(value: Any, stages: Stages, name: str = "transactions", needs: Needs | None = None) -> Iterator[Data]:
     """`name` is what errors call `value` if it is no file."""
-    options, question, run = stages.reading, stages.question, stages.run
-    provenance, needs = Provenance(name), needs or Needs()
-    with ExitStack() as stack, _notes_first(provenance):
-        database: Database | None = None
-        if on_spark(value, run):
-            from .spark import open_cluster
-            from .spark.parts import ReadOptions
-
-            request = ReadOptions(options, question, needs.evidence)
-            database = open_cluster(value, request, run.spark, run.gap(None), stack, provenance)
-        if database is None:
-            transactions = prepare(value, options, question, provenance, run.monitor, needs)
-            if len(transactions):
-                database = Index(
-                    transactions,
-                    question.adjusts_for_size(provenance.unit) and transactions.events is None,
-                    run.gap(None),
-                )
+    question, run, provenance = stages.question, stages.run, Provenance(name)
+    with ExitStack() as cleanup, _notes_first(provenance):
+        database = _database(value, stages, needs or Needs(), provenance, cleanup)
         if database is None or not database.total or not len(database.vocabulary):
             raise InputError(f"{provenance.name}: there are no transactions with items in it")
         sizes = f"{plural(database.total, provenance.unit)}, {plural(len(items_of(database)), 'item')}"
@@ -81,12 +66,33 @@ def load(value: Any, stages: Stages, name: str = "transactions", needs: Needs | 
                 ["max_gap"],
                 f"applies to journeys, which need sequences and no target; a log needs {option('time_column')}",
             )
-        adjusted_for = ("size",) * question.adjusts_for_size(provenance.unit) + tuple(map(str, question.adjust_columns))
         if database.sequential and question.adjust_columns:
             provenance.notes.append(
                 f"each sequence is compared with itself, which allows for all that {option('adjust')} could"
             )
+        adjusted_for = tuple(map(str, question.adjust_columns))
+        if question.adjusts_for_size(provenance.unit):
+            adjusted_for = ("size", *adjusted_for)
         yield Data(database, provenance, () if database.sequential else adjusted_for)
+
+
+def _database(value: Any, stages: Stages, needs: Needs, provenance: Provenance, cleanup: ExitStack) -> Database | None:
+    """An input on this machine is opened once. Spark counts it if that is asked and possible, or else this machine."""
+    options, question, run = stages.reading, stages.question, stages.run
+    cluster = None
+    if on_spark(value, run):
+        from .spark import Cluster, ReadOptions
+
+        cluster = Cluster(value, ReadOptions(options, question, needs.evidence), run.spark, provenance, cleanup)
+        if cluster.has_the_input:
+            return cluster.read_remote(run.gap(None))
+    with open_input(value, options, question, provenance, run.monitor, needs) as source:
+        if cluster and (database := cluster.read_local(source.recognition, run.gap(None))):
+            return database
+        transactions = read_input(source, options, question, provenance, run.monitor, needs)
+    del source  # a workbook's cells, which need not be held beside the index
+    by_size = question.adjusts_for_size(provenance.unit) and transactions.events is None
+    return Index(transactions, by_size, run.gap(None)) if len(transactions) else None
 
 
 def like(data: Data, picks: Iterable[Hashable]) -> Needs:

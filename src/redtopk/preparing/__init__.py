@@ -1,9 +1,10 @@
 """From an input to the transactions to study: read it, choose the rows, and add the strata, customers and target."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from copy import copy
 from dataclasses import replace
-from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..data.errors import InputError, UsageError
 from ..data.monitor import Monitor
@@ -11,9 +12,10 @@ from ..data.schema import Role, by_meaning
 from ..data.transactions import Provenance, Transactions
 from ..data.wording import option, quote_all
 from ..reading import layouts
-from ..reading.headers import sample_rows
-from ..reading.opening import opened
-from ..reading.parameters import TransactionOptions
+from ..reading.layouts.asked import header_search
+from ..reading.layouts.recognition import Recognition
+from ..reading.opening import Opened, opened
+from ..reading.parameters import Name, TransactionOptions
 from ..reading.sample import Sample
 from .question import Needs, Question
 
@@ -27,6 +29,16 @@ _UNNAMED |= dict.fromkeys(["transactions_format", "item_column", "time_column", 
 _OF_CATALOG = ("item_column", "across", "label_column")
 
 
+class Input(NamedTuple):
+    """Transactions that are open and not yet read."""
+
+    given: Opened
+    recognition: Recognition | None  # None if they have no columns
+    options: TransactionOptions  # without those that are for the catalogue
+    catalog: "Catalog | None"
+    catalog_columns: list[Name | None]  # those that `_OF_CATALOG` name in it
+
+
 def prepare(
     value: Any,
     options: TransactionOptions,
@@ -35,23 +47,45 @@ def prepare(
     monitor: Monitor,
     needs: Needs = _NONE,
 ) -> Transactions:
-    """They may be none. `provenance` comes with a name for `value`, in case it is no file."""
-    catalog, uses = _catalog(options, monitor), question.uses()
-    evidence, for_header = catalog.text if catalog else needs.evidence, _without(options, catalog, None)
-    knows, wants = layouts.header_clues(for_header, uses)
-    find_header = partial(sample_rows, knows=knows, wants=wants)
-    with opened(
-        value, provenance.name, options.encoding, monitor, sheet=options.sheet, find_header=find_header
-    ) as given:
+    """Open an input and read it on this machine."""
+    with open_input(value, options, question, provenance, monitor, needs) as source:
+        return read_input(source, options, question, provenance, monitor, needs)
+
+
+@contextmanager
+def open_input(
+    value: Any, options: TransactionOptions, question: Question, provenance: Provenance, monitor: Monitor, needs: Needs
+) -> Iterator[Input]:
+    """`provenance` comes with a name for `value`, in case it is no file."""
+    catalog, needed = _catalog(options, monitor), question.uses()
+    search = header_search(_without(options, catalog, None), needed)
+    with opened(value, provenance.name, options.encoding, monitor, sheet=options.sheet, search=search) as given:
         provenance.name = given.origin.name
         provenance.notes += given.notes
-        sample = layouts.sample_of_input(given, for_header, uses)
+        sample = layouts.sample_of_input(given, options, search)
+        own = _without(options, catalog, sample)
+        catalog_columns = [None if getattr(own, name) else getattr(options, name) for name in _OF_CATALOG]
         if needs.recipe is not None:
             _check_tested(needs, sample, provenance.name)
-        own = _without(options, catalog, sample)
-        of_catalog = [None if getattr(own, name) else getattr(options, name) for name in _OF_CATALOG]
-        own = own if needs.recipe is None else _as_before(own, needs, sample)
-        found = layouts.read(given, sample, own, uses, provenance, evidence, needs.schema)
+            own = _as_before(own, needs, sample)
+        evidence = catalog.text if catalog else needs.evidence
+        recognition = Recognition(given, sample, own, needed, evidence, needs.schema) if sample else None
+        yield Input(given, recognition, own, catalog, catalog_columns)
+
+
+def read_input(
+    source: Input,
+    options: TransactionOptions,
+    question: Question,
+    provenance: Provenance,
+    monitor: Monitor,
+    needs: Needs,
+) -> Transactions:
+    """The transactions to study, of which there may be none."""
+    if source.recognition:
+        found = layouts.read(source.recognition, provenance)
+    else:
+        found = layouts.read_without_columns(source.given, source.options, question.uses(), provenance)
     for meaning, names in by_meaning(provenance.schema).items():
         monitor.read(f"{provenance.name}: {meaning}: {quote_all(names, 100)}")
     if not isinstance(found, Transactions):
@@ -63,8 +97,9 @@ def prepare(
         provenance.unit = "sequence"
     provenance.across = "" if options.across is None else str(options.across)
     found = found.with_one_case() if options.ignore_case else found
+    catalog = source.catalog
     if catalog and (needs.recipe is None or catalog.knows_any(found)):  # a few new rows may have only new items
-        found = catalog.apply(found, provenance, *of_catalog)
+        found = catalog.apply(found, provenance, *source.catalog_columns)
     if not question.target or (found.events is None and (found.outcome or found.vocabulary.targets or not len(found))):
         return found
     if found.events is None:

@@ -9,7 +9,7 @@ from ..data.transactions import BinRanges, Provenance, Transactions
 from ..data.vocabulary import BLANK, Vocabulary
 from ..data.wording import option
 from ..reading.columns import Labels, Rows
-from ..reading.layouts.recognition import Layout
+from ..reading.layouts.layout import Layout
 from ..reading.layouts.wide import weights
 from ..reading.values import numbers
 from .binning import Binned, bins_of

@@ -11,7 +11,7 @@ from ..data.schema import Field, Schema
 from ..data.settings import Settings
 from ..data.transactions import Transactions
 from ..data.wording import option, quote
-from ..reading.layouts import NeededColumns
+from ..reading.layouts.asked import NeededColumns
 from ..reading.layouts.roles import Evidence
 from ..reading.parameters import Name
 from ..reading.sample import Sample

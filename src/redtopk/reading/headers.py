@@ -5,78 +5,103 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from itertools import islice
+from typing import NamedTuple
 
 from ..data.errors import Origin
 from ..data.wording import plural, quote
 from .cells import as_number, is_filler, truth
 from .quoting import Dialect
-from .sample import Sample, key, rows_to_sample, shape
+from .sample import FEW_ROWS, Sample, key, rows_to_sample, shape
 from .separators import EXCEL_HINT, find_separators
 from .source import Source
 
 TITLE_ROWS = 20  # a header is among this many first rows
+_ROW_NAMES = 0.8  # of the rows: more have a name of their own
+_REPEATING = 0.25  # of a table's rows, at least, have a value twice
 _ORANGE_TYPE = r"[cdst]|continuous|discrete|string|time|text|basket"
 _ORANGE_FLAG = r"([cmiw]|class|meta|ignore|weight|\S+=\S+| )*"
 
+NumberedRows = list[tuple[int, list[str]]]  # each with its line
 
-def sample_text(
-    source: Source, separator: str | None, knows: Callable[[Sample], bool], wants: bool = False, guess: bool = True
-) -> Sample:
-    """`knows` says whether a header has names that the caller looks for. Without `guess`, no other counts.
 
-    With `wants`, a doubtful one will do.
-    """
+class HeaderSearch(NamedTuple):
+    """What counts as a header."""
+
+    has_known_names: Callable[[Sample], bool]  # such a header is sure
+    is_needed: bool = False  # then a doubtful one will do
+    only_by_names: bool = False  # then the cells below a row are no evidence
+
+
+def sample_text(source: Source, separator: str | None, search: HeaderSearch) -> Sample:
     separators = find_separators(source, separator)
     dialect, origin = Dialect(separators), source.origin
     skip = source.head[0][0] if re.fullmatch(EXCEL_HINT, source.head[0][1]) else 0
     block = next(dialect.rows([source.start], origin, whole=False))
     filled = ((line, row) for line, row in zip(block.numbers.tolist(), dialect.split(block), strict=True) if any(row))
-    found = list(islice(filled, bool(skip), TITLE_ROWS))
+    found = list(islice(filled, 1 if skip else 0, TITLE_ROWS))
     found += islice(filled, rows_to_sample(max((len(row) for _, row in found), default=0)) - TITLE_ROWS)
-    return sample_rows(origin, found, knows, wants, guess, separators, skip)
+    return sample_rows(origin, found, search, separators, skip)
 
 
 def sample_rows(
-    origin: Origin,
-    found: list[tuple[int, list[str]]],
-    knows: Callable[[Sample], bool],
-    wants: bool = False,
-    guess: bool = True,
-    separators: str = ",",
-    skip: int = 0,
+    origin: Origin, found: NumberedRows, search: HeaderSearch, separators: str = ",", skip: int = 0
 ) -> Sample:
-    """From the first filled rows of a text or a sheet, each with its line."""
+    """Find the header among the first filled rows of a text or a sheet."""
     lines, rows = [line for line, _ in found], [row for _, row in found]
     gapped = None  # such as `Sales,,March`: a header with an unnamed column, unless the next row is a sure one
     for place, header in enumerate(rows[:TITLE_ROWS]):
+        titles = rows[:place]
         if gapped and gapped.skip < lines[place - 1]:
             break
-        if place and not wants and not _can_be_title(rows[place - 1], header):
+        if titles and not search.is_needed and not _can_be_title(titles[-1], header):
             continue
         below = [(line, row) for line, row in found[place + 1 :] if row != header]  # joined files repeat their header
-        if (gapped or not wants) and _is_among_data(header, rows[:place], [row for _, row in below]):
+        if (gapped or not search.is_needed) and _is_among_data(header, titles, [row for _, row in below]):
             continue
-        described = _orange_rows(header, below) if separators == "\t" else 0
-        last, below = below[described - 1][0] if described else lines[place], below[described:]
-        sample = Sample(origin, header, [row for _, row in below], separators=separators, skip=last, top=skip)
-        sample.lines = [line for line, _ in below]
-        sample.notes += ["skipped Orange's types and flags below the header"] * bool(described)
-        # R writes no name for its column of row names.
-        if below and 5 * len({row[0] for row in sample.rows if _width(row) == _width(header) + 1}) > 4 * len(below):
-            sample.header, sample.index = ["", *header[: _width(header)]], (0,)
-        verdict = "sure" if knows(sample) else _Candidate(sample, rows[:place], wants).verdict() if guess else "no"
+        sample = _under_header(origin, header, lines[place], below, separators)
+        sample.top = skip
+        verdict = _verdict(sample, titles, search)
         if verdict == "sure" or (verdict == "maybe" and not gapped):
             sample.is_header_sure = verdict == "sure"
-            if place:
-                sample.notes.append(
-                    f"skipped {plural(place, 'row')} above the header: {quote(' '.join(rows[0]).strip())}"
-                )
-            if not _may_be_gapped_title(sample) or knows(sample):
+            if titles:
+                first = quote(" ".join(titles[0]).strip())
+                sample.notes.append(f"skipped {plural(len(titles), 'row')} above the header: {first}")
+            if not _may_be_gapped_title(sample) or search.has_known_names(sample):
                 return sample
             gapped = sample
-        if place >= 2 and _width(header) <= max(map(_width, rows[:place])) and not wants:
+        if not search.is_needed and _is_past_the_titles(header, titles):
             break
     return gapped or Sample(origin, None, rows, separators=separators, lines=lines, skip=skip, top=skip)
+
+
+def _under_header(origin: Origin, header: list[str], line: int, below: NumberedRows, separators: str) -> Sample:
+    """The sample of the rows below a header on this line."""
+    notes = []
+    if separators == "\t" and (described := _orange_rows(header, below)):
+        line, below = below[described - 1][0], below[described:]
+        notes.append("skipped Orange's types and flags below the header")
+    lines, rows = [line for line, _ in below], [row for _, row in below]
+    sample = Sample(origin, header, rows, separators=separators, lines=lines, skip=line, notes=notes)
+    if _has_row_names(header, rows):
+        sample.header, sample.index = ["", *header[: _width(header)]], (0,)
+    return sample
+
+
+def _has_row_names(header: list[str], rows: list[list[str]]) -> bool:
+    """Whether the rows have one more cell, in front, that seldom repeats. R writes no name for its row names."""
+    names = {row[0] for row in rows if _width(row) == _width(header) + 1}
+    return bool(rows) and len(names) / len(rows) > _ROW_NAMES
+
+
+def _verdict(sample: Sample, titles: list[list[str]], search: HeaderSearch) -> str:
+    if search.has_known_names(sample):
+        return "sure"
+    return "no" if search.only_by_names else _Candidate(sample, titles, search.is_needed).verdict()
+
+
+def _is_past_the_titles(row: list[str], above: list[list[str]]) -> bool:
+    """Whether the rows have stopped growing wider, so that no header is to be expected further down."""
+    return len(above) >= 2 and _width(row) <= max(map(_width, above))
 
 
 def is_numbered(names: Sequence[object]) -> bool:
@@ -109,7 +134,7 @@ def _is_among_data(header: list[str], above: list[list[str]], below: list[list[s
     return sum(number > 1 for number in seen.values()) > max(1, len(header) // 4)
 
 
-def _orange_rows(header: list[str], below: list[tuple[int, list[str]]]) -> int:
+def _orange_rows(header: list[str], below: NumberedRows) -> int:
     """How many rows describe the columns, as in Orange's `.tab`: one of types, then one of flags unless it is blank."""
     if len(below) < 3 or len(below[0][1]) != len(header):
         return 0
@@ -119,7 +144,7 @@ def _orange_rows(header: list[str], below: list[tuple[int, list[str]]]) -> int:
         return 0
     if next_line > line + 1:
         return int(below[2][0] == next_line + 1)
-    return 2 * (len(flags) == len(header) and all(re.fullmatch(_ORANGE_FLAG, cell) for cell in flags))
+    return 2 if len(flags) == len(header) and all(re.fullmatch(_ORANGE_FLAG, cell) for cell in flags) else 0
 
 
 class _Candidate:
@@ -132,7 +157,7 @@ class _Candidate:
         self.words = {name for name in self.names if as_number(name) is None}
         self.seen = Counter(cell for row in self.rows for cell in set(row) if cell)
         self.recurring = len(self.words & self.seen.keys())
-        self.is_spaced, self.is_short = sample.separators[0] == " ", len(self.rows) < 10
+        self.is_spaced, self.is_short = sample.separators[0] == " ", len(self.rows) <= FEW_ROWS
         self.has_digits = bool(re.search(r"\d", "".join(self.names)))
         self.is_full = not self.is_short and all(map(all, self.rows))  # baskets seldom are
 
@@ -216,7 +241,8 @@ class _Candidate:
     @cached_property
     def has_lonely_rows(self) -> bool:
         """Whether other rows, too, share no cell with the rest."""
-        return sum(all(self.seen[cell] <= 1 for cell in row) for row in self.rows) > self.is_full * len(self.rows) // 10
+        allowed = len(self.rows) // 10 if self.is_full else 0
+        return sum(all(self.seen[cell] <= 1 for cell in row) for row in self.rows) > allowed
 
 
 def has_repeats(rows: Sequence[Sequence[object]]) -> bool:
@@ -228,7 +254,7 @@ def has_repeats(rows: Sequence[Sequence[object]]) -> bool:
             texts.pop()
         return "" in texts or len(set(texts)) < len(texts)
 
-    return 4 * sum(map(repeats, rows)) >= max(len(rows), 1)
+    return sum(map(repeats, rows)) >= _REPEATING * max(len(rows), 1)
 
 
 def _is_basket_like(sample: Sample) -> bool:

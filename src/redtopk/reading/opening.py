@@ -11,12 +11,12 @@ import numpy as np
 from ..data.errors import Origin, UsageError
 from ..data.monitor import Monitor
 from ..data.wording import option
+from .headers import HeaderSearch
 from .parameters import Name
 from .source import JSON, Source, file_name, is_file, is_path, parts_of, zipped
 
 if TYPE_CHECKING:
     from .table import Table
-    from .workbook import FindHeader
 
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _MARKUP = rb"""(?is)\s*<(?:\?xml|!doctype|!--|[a-z][\w:.-]*[\s>].*?(?:</[a-z][\w:.-]*>|["']\s*/>))"""
@@ -32,6 +32,10 @@ class Opened(NamedTuple):
     objects: Iterable[Any] = ()
     notes: tuple[str, ...] = ()
     container: str = ""  # what to call it, if it is no text file
+
+    @property
+    def is_sheet(self) -> bool:
+        return self.container == "workbook"
 
 
 def library_of(value: object) -> str | None:
@@ -78,7 +82,7 @@ def opened(
     monitor: Monitor,
     named_by: str = "encoding",
     sheet: Name | None = None,
-    find_header: "FindHeader | None" = None,
+    search: HeaderSearch | None = None,
 ) -> Iterator[Opened]:
     """`name` is what errors call `value` if it is no file, and `named_by` the option for its encoding."""
     value, start, notes = as_frame(value), signature(value), list[str]()
@@ -88,7 +92,7 @@ def opened(
 
         if len(parts) > 1:
             raise UsageError(f"{origin.name}: workbooks are read one at a time; save them as CSV to read them as one")
-        cells = sheet_table(os.fspath(parts[0]), sheet, find_header, notes)
+        cells = sheet_table(os.fspath(parts[0]), sheet, search, notes)
         yield Opened(cells.sample.origin, table=cells, notes=tuple(notes), container="workbook")
     elif sheet is not None:
         raise UsageError(f"{option('sheet')} needs an Excel workbook, and {origin.name} is none")

@@ -68,6 +68,10 @@ class TransactionOptions(_TextSettings):
         if self.transactions_separator and not re.fullmatch(r"[\x01-\x7f]", self.transactions_separator):
             raise UsageError(f"{option('transactions_separator')} must be one ASCII character")
 
+    def gives(self, role: Role) -> bool:
+        """Whether `column` gives some column this role."""
+        return any(meaning is role for _, meaning in self.column)
+
     def _apply_corrections(self) -> None:
         """Leaves `column` as pairs of a name and its role or type. A role that has an option of its own sets that."""
         if isinstance(self.column, Mapping):

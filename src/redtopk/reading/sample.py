@@ -15,6 +15,9 @@ from .names import Hint, proposed
 from .parameters import Name
 from .source import SAMPLE_ROWS
 
+FEW_ROWS = 9  # in no more, columns look regular by chance
+RECURRING = 0.8  # items recur: fewer than this share of those that are written are distinct
+
 
 def key(name: object) -> str:
     """A column name without its letter case, spaces or punctuation."""

@@ -3,7 +3,7 @@
 import io
 import re
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import date
 from itertools import chain, islice
@@ -18,9 +18,9 @@ from ..data.errors import EmptyInputError, Origin
 from ..data.monitor import Monitor
 from ..data.wording import option, quote, quote_all, suggest
 from .delimited import from_texts
-from .headers import sample_rows
+from .headers import HeaderSearch, NumberedRows, sample_rows
 from .parameters import Name
-from .sample import Sample, rows_to_sample
+from .sample import rows_to_sample
 from .source import Source
 from .table import Batch, Table, to_list
 
@@ -28,10 +28,8 @@ MAX_UNPACKED = 10**9  # bytes
 MAX_SPAN = 5_000_000  # cells up to the last row and column, and 50 more for each filled one
 MAX_TEXT = 10**8  # bytes of text in a sheet, beyond its own size
 
-FindHeader = Callable[[Origin, list[tuple[int, list[str]]]], Sample]
 
-
-def sheet_table(path: str, wanted: Name | None, find_header: FindHeader | None, notes: list[str]) -> Table:
+def sheet_table(path: str, wanted: Name | None, search: HeaderSearch | None, notes: list[str]) -> Table:
     origin = Origin(path, "row")
     try:
         sheet = _sheet(origin, wanted, notes)
@@ -49,7 +47,7 @@ def sheet_table(path: str, wanted: Name | None, find_header: FindHeader | None, 
     texts = ((line, [_text(cell).strip() for cell in row]) for line, row in enumerate(rows, top + 1))
     if not (head := list(islice((row for row in texts if any(row[1])), rows_to_sample(sheet.width)))):
         raise EmptyInputError(f"{path}: the sheet is empty")
-    sample = (find_header or _first_wide_row)(origin, head)
+    sample = sample_rows(origin, head, search or _first_wide_row(head))
 
     def batches(columns: Sequence[int]) -> Iterator[Batch]:
         start = max(sample.skip - top, 0)
@@ -70,9 +68,9 @@ def as_lines(table: Table) -> Source:
     return Source([io.StringIO("\n".join(lines))], origin, "utf-8", Monitor(), "encoding")
 
 
-def _first_wide_row(origin: Origin, rows: list[tuple[int, list[str]]]) -> Sample:
+def _first_wide_row(rows: NumberedRows) -> HeaderSearch:
     widest = max(sum(map(bool, row)) for _, row in rows)
-    return sample_rows(origin, rows, lambda sample: 2 * sum(map(bool, sample.names)) > widest, wants=True)
+    return HeaderSearch(lambda sample: sum(map(bool, sample.names)) > widest / 2, is_needed=True)
 
 
 def _text(cell: Any) -> str:

@@ -3,6 +3,7 @@
 Only the DataFrame and Arrow interfaces are used, so that Spark Connect works too.
 """
 
+import os
 from contextlib import ExitStack
 from functools import cache
 from typing import Any
@@ -10,8 +11,9 @@ from typing import Any
 from ..data.errors import InputError, UsageError
 from ..data.transactions import Provenance
 from ..data.wording import option
+from ..reading.layouts.recognition import Recognition
 from ..reading.opening import library_of
-from ..reading.source import are_paths, file_name, is_path
+from ..reading.source import are_paths, file_name, is_path, parts_of
 from .census import shard_rows, take_census
 from .database import SparkDatabase
 from .partitions import of_local, of_remote
@@ -19,43 +21,58 @@ from .parts import NotSplittableError, Partitions, ReadOptions
 from .session import session, spark_errors
 from .tables import of_frame
 
+__all__ = ["Cluster", "ReadOptions"]
 
-def open_cluster(
-    value: Any,
-    request: ReadOptions,
-    master: str | None,
-    max_gap: int | None,
-    cleanup: ExitStack,
-    provenance: Provenance,
-) -> SparkDatabase | None:
-    """None, with a note, for a file on this machine that Spark cannot read in parts."""
-    is_frame, name = library_of(value) == "pyspark", provenance.name
-    if is_frame and type(value).__name__ != "DataFrame":
-        raise UsageError(f"{name} must be a Spark data frame, not {type(value).__name__}")
-    if not is_frame and not ((is_path(value) or are_paths(value)) and file_name(value) != "standard input" and master):
-        raise UsageError(f"{option('spark')} needs {name} as a path that Spark can read, or as a Spark data frame")
-    try:
-        for unfit in request.unfit():
-            raise NotSplittableError(unfit)
-        partitions = _partitions(value, request, master, cleanup, name)
-    except NotSplittableError as reason:
-        if is_frame or "://" in file_name(value):
+
+class Cluster:
+    """Hands one input to Spark, which starts only once the input is known to suit it."""
+
+    def __init__(
+        self, value: Any, request: ReadOptions, master: str | None, provenance: Provenance, cleanup: ExitStack
+    ) -> None:
+        self._value, self._request, self._provenance, self._cleanup = value, request, provenance, cleanup
+        self._session = cache(lambda: cleanup.enter_context(session(str(master))))
+        self._is_frame, self._path, name = library_of(value) == "pyspark", file_name(value), provenance.name
+        self.has_the_input = self._is_frame or "://" in self._path  # then this machine cannot open it
+        if self._is_frame and type(value).__name__ != "DataFrame":
+            raise UsageError(f"{name} must be a Spark data frame, not {type(value).__name__}")
+        if not self._is_frame and not ((is_path(value) or are_paths(value)) and self._path != "standard input"):
+            raise UsageError(f"{option('spark')} needs {name} as a path that Spark can read, or as a Spark data frame")
+        if not self.has_the_input and not request.unfit() and not all(map(os.path.isfile, parts_of(value))):
+            raise UsageError(f"{option('spark')} cannot read a pipe or a device, such as {self._path}")
+
+    def read_remote(self, max_gap: int | None) -> SparkDatabase:
+        """A Spark data frame, or the files at a URL."""
+        try:
+            self._request.check()
+            if self._is_frame:
+                self._cleanup.enter_context(spark_errors())
+                partitions = of_frame(self._value, self._request, self._provenance.name)
+            else:
+                partitions = of_remote(self._reader, self._path, self._request)
+        except NotSplittableError as reason:
             raise UsageError(reason.args[0]) from None
-        provenance.notes.append(f"read {file_name(value)} on this machine: {reason.args[0]}")
-        return None
-    vars(provenance).update(vars(partitions.provenance))
-    rows = shard_rows(partitions).persist()
-    cleanup.callback(rows.unpersist, blocking=True)
-    if not len((census := take_census(rows, partitions, request, provenance)).vocabulary):
-        raise InputError(f"{provenance.name}: there are no transactions with items in it")
-    return SparkDatabase(rows, census, request.question.adjusts_for_size("basket"), max_gap, cleanup)
+        return self._count(partitions, max_gap)
 
+    def read_local(self, found: Recognition | None, max_gap: int | None) -> SparkDatabase | None:
+        """Files that this machine has opened. None, with a note, if Spark cannot read them in parts."""
+        try:
+            self._request.check()
+            partitions = of_local(self._reader, self._value, found, self._request, self._cleanup)
+        except NotSplittableError as reason:
+            self._provenance.notes.insert(0, f"read {self._path} on this machine: {reason.args[0]}")
+            return None
+        return self._count(partitions, max_gap)
 
-def _partitions(value: Any, request: ReadOptions, master: str | None, cleanup: ExitStack, name: str) -> Partitions:
-    if library_of(value) == "pyspark":
-        cleanup.enter_context(spark_errors())
-        return of_frame(value, request, name)
-    spark = cache(lambda: cleanup.enter_context(session(str(master))))
-    if "://" in file_name(value):
-        return of_remote(lambda: spark().read, file_name(value), request)
-    return of_local(lambda: spark().read, value, request, cleanup)
+    def _reader(self) -> Any:
+        return self._session().read
+
+    def _count(self, partitions: Partitions, max_gap: int | None) -> SparkDatabase:
+        request, provenance, cleanup = self._request, self._provenance, self._cleanup
+        vars(provenance).update(vars(partitions.provenance))
+        rows = shard_rows(partitions).persist()
+        cleanup.callback(rows.unpersist, blocking=True)
+        census = take_census(rows, partitions, request, provenance)
+        if not len(census.vocabulary):
+            raise InputError(f"{provenance.name}: there are no transactions with items in it")
+        return SparkDatabase(rows, census, request.question.adjusts_for_size("basket"), max_gap, cleanup)

@@ -11,20 +11,22 @@ from typing import Any
 
 import numpy as np
 
-from ..data.errors import InputError, Origin, UsageError
+from ..data.errors import InputError, Origin
 from ..data.monitor import Monitor
 from ..data.schema import Role
 from ..data.transactions import Provenance
-from ..data.wording import option
-from ..reading.layouts import baskets, describe_layout, guesses, sample_of_input
-from ..reading.layouts.recognition import Layout
+from ..reading.layouts import baskets, sample_of_input
+from ..reading.layouts.asked import header_search
+from ..reading.layouts.layout import Layout
+from ..reading.layouts.recognition import Recognition
 from ..reading.opening import is_parquet, opened, signature
 from ..reading.sample import Sample
 from ..reading.source import VERSIONED, Source, file_name, parts_of
 from .parts import NotSplittableError, Part, Partitions, ReadOptions
-from .tables import layout_of, of_frame, of_table, read_part, roles_of
+from .tables import check_layout, of_frame, of_table, read_part, roles_of
 
 _HEAD = 5000  # lines that the layout of a remote file is recognised from
+_PACKED = rb"\x1f\x8b|BZh|PK\x03\x04|\xfd7zXZ|\x28\xb5\x2f\xfd"  # how gzip, bzip2, zip, xz and zstd start
 
 
 def of_remote(reader: Callable[[], Any], path: str, request: ReadOptions) -> Partitions:
@@ -37,55 +39,54 @@ def of_remote(reader: Callable[[], Any], path: str, request: ReadOptions) -> Par
     if any(file.endswith(".parquet") for file in files):
         return of_frame(reader().parquet(path), request, path)
     head = b"".join(row[0] for row in _lines(reader(), [path]).limit(_HEAD).collect())
-    return _of_text(io.BytesIO(head), path, reader, [path], len(files), request)
+    options = request.options
+    with opened(io.BytesIO(head), path, options.encoding, Monitor()) as given:
+        sample = sample_of_input(given, options, header_search(options, request.question.uses()))
+        return _of_text(request.recognise(given, sample) if sample else None, reader, [path], len(files), request)
 
 
-def of_local(reader: Callable[[], Any], value: Any, request: ReadOptions, cleanup: ExitStack) -> Partitions:
+def of_local(
+    reader: Callable[[], Any], value: Any, found: Recognition | None, request: ReadOptions, cleanup: ExitStack
+) -> Partitions:
     """`reader` starts Spark, so it is called only once the files are known to suit it."""
-    name, parts = file_name(value), list(map(os.fspath, parts_of(value)))
-    if not all(map(os.path.isfile, parts)):
-        raise UsageError(f"{option('spark')} cannot read a pipe or a device, such as {name}")
-    if not is_parquet(start := signature(value)):
-        is_packed = re.match(rb"\x1f\x8b|BZh|PK\x03\x04|\xfd7zXZ|\x28\xb5\x2f\xfd", start)
-        if is_packed and not parts[0].endswith((".gz", ".bz2")):
+    parts, start = list(map(os.fspath, parts_of(value))), signature(value)
+    if not is_parquet(start):
+        if re.match(_PACKED, start) and not parts[0].endswith((".gz", ".bz2")):
             raise NotSplittableError("Spark unpacks only .gz and .bz2 files")
-        return _of_text(value, name, reader, [_location(part, cleanup) for part in parts], len(parts), request)
-    with opened(value, name, request.options.encoding, Monitor()) as given:
-        assert given.table
-        sample = given.table.sample
-    if sample.index:
+        return _of_text(found, reader, [_location(part, cleanup) for part in parts], len(parts), request)
+    assert found
+    if found.sample.index:
         raise NotSplittableError("Spark does not read pandas' index")
-    layout_of(sample, request)
+    check_layout(found)
     paths = value if isinstance(value, list | tuple) else [value]  # a folder's names may hold columns
     frame = reader().option("mergeSchema", True).parquet(*(_location(path, cleanup) for path in paths))
-    return of_frame(frame, request, name, range(len(frame.columns) - len(sample.aside), len(frame.columns)))
+    width = len(frame.columns)
+    return of_frame(frame, request, file_name(value), range(width - len(found.sample.aside), width))
 
 
 def _of_text(
-    value: Any, name: str, reader: Callable[[], Any], locations: list[str], files: int, request: ReadOptions
+    found: Recognition | None, reader: Callable[[], Any], locations: list[str], files: int, request: ReadOptions
 ) -> Partitions:
-    options = request.options
-    with opened(value, name, options.encoding, Monitor()) as given:
-        if not (sample := sample_of_input(given, options, request.question.uses())):
-            raise NotSplittableError("Spark does not read SPMF's files")
-        sample.origin = Origin(name, sample.origin.unit)
-        description = describe_layout(given, sample, layout := layout_of(sample, request))
-    if given.text and sample.header and sample.skip == 1 and sample.separators[:1].strip(" "):
-        return of_table(_csv(reader(), locations, sample, files), sample, layout, request, description)
+    if not found:
+        raise NotSplittableError("Spark does not read SPMF's files")
+    check_layout(found)
+    sample, layout, description = found.sample, found.layout, found.description
+    if found.given.text and sample.header and sample.skip == 1 and sample.separators[:1].strip(" "):
+        return of_table(_csv(reader(), locations, sample, files), found, request)
 
     is_json = description.startswith("JSON lines") and layout.format == "lists"
-    is_plain = given.text and layout.format == "baskets" and not (layout.columns or sample.top or given.container)
+    is_plain = found.given.text and layout.format == "baskets" and not (layout.columns or sample.top)
     if not (is_plain or is_json):
         raise NotSplittableError(
             f"Spark reads text with a basket a line, or with a header in its first line, and this is: {description}"
         )
-    if is_json and (request.question.where or Role.CUSTOMER in roles_of(sample, layout, request).values()):
+    if is_json and (request.question.where or Role.CUSTOMER in roles_of(found).values()):
         raise NotSplittableError("Spark takes only the baskets from JSON lines, and no customers or filters")
     unfit = f"does not apply to transactions read as: {description}"
-    options.refuse(["time_column", "item_column"][: 2 - is_json], unfit)
+    request.options.refuse(["time_column"] if is_json else ["time_column", "item_column"], unfit)
     request.question.refuse(["where"], unfit)
     read = partial(_read_json if is_json else _read_baskets, sample, layout, request._replace(evidence=str))
-    provenance = Provenance(name, description, notes=[*guesses(sample, layout, options)])
+    provenance = Provenance(sample.origin.name, description, notes=found.guesses())
     return Partitions(_lines(reader(), locations), read, provenance, sample)
 
 
@@ -100,13 +101,13 @@ def _csv(reader: Any, locations: list[str], sample: Sample, files: int) -> Any:
     )
     if len(frame.columns) != len(sample.names):
         raise NotSplittableError("Spark finds other columns in its header")
-    frame = frame.toDF(*(names := [f"c{place}" for place in range(len(sample.names))]))
+    names = [f"c{place}" for place in range(len(sample.names))]
     titles = (
         f"{name} <=> string(X'{str(title).encode().hex()}')"
         for name, title in zip(names, sample.names, strict=True)
         if title
     )
-    return frame.filter(f"not ({' and '.join(titles)})")  # after `cat`
+    return frame.toDF(*names).filter(f"not ({' and '.join(titles)})")  # after `cat`
 
 
 def _check_quotes(lines: Any, separator: str) -> None:

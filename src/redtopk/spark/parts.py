@@ -10,7 +10,9 @@ from ..data.transactions import Provenance, Transactions
 from ..data.wording import option
 from ..preparing.customers import Regulars
 from ..preparing.question import Question
+from ..reading.layouts.recognition import Recognition
 from ..reading.layouts.roles import Evidence
+from ..reading.opening import Opened
 from ..reading.parameters import TransactionOptions
 from ..reading.sample import Sample
 
@@ -38,6 +40,8 @@ class NotSplittableError(Exception):
 
 
 class ReadOptions(NamedTuple):
+    """How the partitions are to be read."""
+
     options: TransactionOptions
     question: Question
     evidence: Evidence
@@ -48,6 +52,14 @@ class ReadOptions(NamedTuple):
         return [
             f"{option(name)} does not work on Spark; {advice}" for name, advice in _INSTEAD.items() if name in given
         ]
+
+    def check(self) -> None:
+        for reason in self.unfit():
+            raise NotSplittableError(reason)
+
+    def recognise(self, given: Opened, sample: Sample) -> Recognition:
+        """For the first rows of an input that only Spark can open."""
+        return Recognition(given, sample, self.options, self.question.uses(), self.evidence)
 
 
 class Part(NamedTuple):

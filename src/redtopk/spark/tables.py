@@ -16,13 +16,15 @@ from ..data.errors import InputError, Origin
 from ..data.schema import Role
 from ..data.transactions import Provenance
 from ..data.vocabulary import name_of
-from ..data.wording import option, quote, setting
+from ..data.wording import quote, setting
 from ..preparing.conditions import NoSuchValueError, evaluate, holds
 from ..preparing.customers import customers_in
 from ..reading.cells import MISSING
 from ..reading.columns import Column, Rows
-from ..reading.layouts import describe_layout, guesses, read_table, roles_asked
-from ..reading.layouts.recognition import Layout, recognise
+from ..reading.layouts import read_table
+from ..reading.layouts.asked import roles_asked
+from ..reading.layouts.layout import Layout
+from ..reading.layouts.recognition import Recognition
 from ..reading.layouts.schemas import SchemaBuilder, customer_counts, is_by_session
 from ..reading.opening import Opened
 from ..reading.sample import Sample, rows_to_sample
@@ -37,38 +39,34 @@ def of_frame(frame: Any, request: ReadOptions, name: str, aside: Sequence[int] =
     sample = sample_of(Origin(name, "row"), header, (from_objects(list(cells)) for cells in zip(*rows, strict=True)))
     sample.index = tuple(place for place, column in enumerate(header) if column.startswith("__index_level_"))
     sample.aside = aside
-    layout = layout_of(sample, request)
-    description = describe_layout(Opened(sample.origin, container="Spark data frame"), sample, layout)
-    return of_table(frame, sample, layout, request, description)
+    found = request.recognise(Opened(sample.origin, container="Spark data frame"), sample)
+    check_layout(found)
+    return of_table(frame, found, request)
 
 
-def layout_of(sample: Sample, request: ReadOptions) -> Layout:
-    options = request.options
-    layout = recognise(sample, options, roles_asked(sample, options, request.question.uses()), request.evidence)
+def check_layout(found: Recognition) -> None:
+    """Refuse a layout that cannot be read a partition at a time."""
+    layout, options = found.layout, found.options
     if layout.format == "table":
         raise NotSplittableError("a table of attributes does not work on Spark")
-    if layout.time is None:
-        options.refuse(["session_gap"], f"needs {option('time_column')}")
-    is_said = options.weighted or any(meaning is Role.QUANTITY for _, meaning in options.column)
-    if layout.format == "lists" and not (layout.ids or is_said):
-        for place in (place for place, role in roles_of(sample, layout, request).items() if role is Role.QUANTITY):
-            advice = f"give {setting(weighted=True)} or {setting(ignore_column=sample.name(place))}"
-            raise NotSplittableError(
-                f"a partition cannot tell whether {quote(sample.name(place))} is a weight; {advice}"
-            )
-    return layout
+    if layout.format != "lists" or layout.ids or options.weighted or options.gives(Role.QUANTITY):
+        return
+    for place, role in roles_of(found).items():
+        if role is Role.QUANTITY:
+            name = found.sample.name(place)
+            advice = f"give {setting(weighted=True)} or {setting(ignore_column=name)}"
+            raise NotSplittableError(f"a partition cannot tell whether {quote(name)} is a weight; {advice}")
 
 
-def roles_of(sample: Sample, layout: Layout, request: ReadOptions) -> dict[int, Role]:
-    """Those that the names and the options propose."""
-    asked = roles_asked(sample, request.options, request.question.uses())
-    return SchemaBuilder(Table("", sample, lambda columns: iter(())), layout, request.options, asked).roles
+def roles_of(found: Recognition) -> dict[int, Role]:
+    """The roles that the columns' names and the options propose."""
+    return SchemaBuilder(found.sample, found.layout, found.options, found.roles).roles
 
 
-def of_table(frame: Any, sample: Sample, layout: Layout, request: ReadOptions, description: str) -> Partitions:
-    roles = roles_of(sample, layout, request)
+def of_table(frame: Any, found: Recognition, request: ReadOptions) -> Partitions:
+    sample, layout, roles = found.sample, found.layout, roles_of(found)
     customer = next((place for place, role in roles.items() if role is Role.CUSTOMER), None)
-    is_guessed = customer is not None and Role.CUSTOMER not in dict(request.options.column).values()
+    is_guessed = customer is not None and not request.options.gives(Role.CUSTOMER)
     request = request._replace(options=copy(request.options), evidence=str)
     if customer is not None:  # no partition may decide otherwise
         request.options.column = (*request.options.column, (sample.titles[customer], Role.CUSTOMER))
@@ -78,7 +76,7 @@ def of_table(frame: Any, sample: Sample, layout: Layout, request: ReadOptions, d
     # Spark counts the cells of a CSV row only if all are wanted.
     wanted = [name if place in roles or sample.separators else f"false as {name}" for place, name in enumerate(names)]
     frame = _gathered(frame.toDF(*names).selectExpr(*wanted), sample, layout, customer).select(*names)
-    provenance = Provenance(sample.origin.name, description, notes=[*guesses(sample, layout, request.options)])
+    provenance = Provenance(sample.origin.name, found.description, notes=found.guesses())
     read = partial(_read, sample=sample, layout=layout, request=request)
     return Partitions(frame, read, provenance, sample, customer, is_guessed)
 
@@ -90,9 +88,9 @@ def _gathered(frame: Any, sample: Sample, layout: Layout, customer: int | None) 
             return frame
         anywhere = ", ".join(f"c{place}" for place in (*layout.ids, *layout.columns[:50]))
         return _by(frame, f"coalesce({_known(customer)}, string(hash({anywhere})))")
-    is_session = is_by_session(sample, layout)
-    order = ", ".join(map(_known, layout.ids[is_session:]))
-    if customer is None or customer in layout.ids[is_session:]:
+    ids = layout.ids[1:] if is_by_session(sample, layout) else layout.ids  # a session needs no user
+    order = ", ".join(map(_known, ids))
+    if customer is None or customer in ids:
         return _by(frame, f"hash({order if customer is None else _known(customer)})")
     own, over = _known(customer), f"over (partition by {order})"
     if customer in layout.ids:  # a session takes its user, if it has only one
@@ -117,7 +115,8 @@ def _read(batches: Iterator[Any], provenance: Provenance, sample: Sample, layout
     def project(columns: Sequence[int]) -> Iterator[Batch]:
         done = 0
         for batch in batches:
-            yield np.arange(done, done := done + len(batch)) + 1, [one_array(batch[column]) for column in columns]
+            yield done + 1 + np.arange(len(batch)), [one_array(batch[column]) for column in columns]
+            done += len(batch)
 
     sample = copy(sample)
     sample.origin = Origin(provenance.name, "row")

@@ -19,7 +19,7 @@ from ..sample import Sample
 from ..separators import MARKS, NAMES
 from ..source import Block, Source
 from ..tokens import Tokenizer, WordMap
-from .recognition import Layout
+from .layout import Layout
 
 MAX_WEIGHT = 10**15  # of all transactions together: counts must be exact as floats
 

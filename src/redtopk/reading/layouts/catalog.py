@@ -12,7 +12,7 @@ from ...data.wording import option, plural, quote, quote_all
 from ..cells import whole
 from ..columns import Rows
 from ..delimited import csv_table
-from ..headers import sample_text
+from ..headers import HeaderSearch, sample_text
 from ..names import Hint
 from ..opening import opened
 from ..parameters import Name, TransactionOptions
@@ -26,10 +26,8 @@ class Catalog:
         with opened(options.catalog, "catalog", options.encoding, monitor) as given:
             table = given.table
             if given.text:
-                sample = sample_text(
-                    given.text, None, lambda s: any(s.lookup(name) is not None for name in wanted), True
-                )
-                table = csv_table(given.text, sample)
+                search = HeaderSearch(lambda top: any(top.lookup(name) is not None for name in wanted), is_needed=True)
+                table = csv_table(given.text, sample_text(given.text, None, search))
             if table is None or not table.sample.rows:
                 raise given.origin.error(None, f"{option('catalog')} needs a table with a row per item")
             self.sample = table.sample

@@ -13,7 +13,7 @@ from ...data.wording import option, plural, quote, setting
 from ..columns import Column, Labels, Rows, commonest, one_each
 from ..parameters import TransactionOptions
 from ..values import categories, numbers, numbers_of_values
-from .recognition import Layout
+from .layout import Layout
 from .spmf import as_sequences
 
 _MOST_NAMES = 10  # of one product; an id with more is a catch-all

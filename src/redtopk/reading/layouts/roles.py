@@ -27,6 +27,21 @@ class Roles(NamedTuple):
     wants_table: bool = False  # a target or an ignored column settles a doubt
 
 
+class SampledTable(NamedTuple):
+    """What a rule has to judge by."""
+
+    sample: Sample
+    roles: Roles
+    evidence: Evidence
+
+    def others(self, labels: tuple[int, ...]) -> tuple[int, ...]:
+        """The columns that are left for items."""
+        sample = self.sample
+        empty = [c for c, name in enumerate(sample.names) if name == "" and not sample.columns[c].filled]
+        taken = {*labels, *self.roles.aside, *sample.index, *empty, *unnamed_index(sample)}
+        return tuple(column for column in range(len(sample.names)) if column not in taken)
+
+
 def has_usual_names(sample: Sample) -> bool:
     """Whether a header names a column of items and one of ids, or only a column of baskets."""
     items, ids = (
@@ -121,7 +136,7 @@ def item_column(sample: Sample, roles: Roles, ids: tuple[int, ...], evidence: Ev
     if roles.item is not None:
         return roles.item
     is_case = bool({*ids} & {*sample.proposed(Hint.CASE)})
-    named = sample.proposed(*[Hint.EVENT] * is_case, *ITEM_HINTS)
+    named = sample.proposed(Hint.EVENT, *ITEM_HINTS) if is_case else sample.proposed(*ITEM_HINTS)
     named = [c for c in named if c not in (*ids, *roles.aside)]
     has_lines = bool(ids) and sample.combinations(*ids) < len(sample.rows)  # then an empty column makes it no table
     empty = [c for c in named if has_lines and not sample.columns[c].filled]

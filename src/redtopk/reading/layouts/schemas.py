@@ -1,6 +1,6 @@
 """Give each column its type and its role, once. Options and names propose, and the values decide."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -13,9 +13,8 @@ from ..columns import Column, Rows, one_each
 from ..names import Hint, words
 from ..parameters import TransactionOptions
 from ..sample import Sample
-from ..table import Table
 from ..values import numbers, type_of, type_of_column, without_missing
-from .recognition import Layout
+from .layout import Layout
 from .roles import Roles
 
 _TYPED_BY_SAMPLE = (Role.ID, Role.ITEM, Role.ITEM_ID, Role.CUSTOMER, Role.TIME, Role.LEFT_OUT)  # nothing rests on it
@@ -25,11 +24,17 @@ class SchemaBuilder:
     """The roles that are proposed, and so the columns to read. `known` is the schema of a table to follow."""
 
     def __init__(
-        self, table: Table, layout: Layout, options: TransactionOptions, asked: Roles, known: Schema = ()
+        self,
+        sample: Sample,
+        layout: Layout,
+        options: TransactionOptions,
+        asked: Roles,
+        known: Schema = (),
+        declared: Mapping[int, Type | Role] | None = None,
     ) -> None:
-        sample = self._sample = table.sample
+        self._sample = sample
         self._layout, self._asked, self._has_sessions = layout, asked, options.session_gap is not None
-        said = [*table.declared.items(), *((sample.column(name, "column"), word) for name, word in options.column)]
+        said = [*(declared or {}).items(), *((sample.column(name, "column"), word) for name, word in options.column)]
         said[:0] = [
             (sample.titles.index(column.name), word)
             for column in known

@@ -18,7 +18,7 @@ from ..parameters import TransactionOptions
 from ..table import Batch, Table, from_numpy, from_objects, one_array, to_list, to_numpy
 from ..values import numbers
 from .baskets import checked_weights
-from .recognition import Layout
+from .layout import Layout
 
 _TOTALS = ("total", "totals", "grand total", "sum", "all")
 
@@ -86,7 +86,7 @@ class Wide:
     def _are_weights(self, transactions: Transactions, rows: Rows, place: int, options: TransactionOptions) -> bool:
         """A tally lists each basket once, with no id, and its counts are not the baskets' sizes."""
         counts, baskets = numbers(rows, place, strict=False), transactions.baskets
-        if any(meaning is Role.QUANTITY for _, meaning in options.column):
+        if options.gives(Role.QUANTITY):
             return True
         if transactions.events is not None or (counts % 1).any() or (counts == baskets.sizes).all():
             return False

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from ...data.errors import InputError, UsageError
 from ...data.patterns import Kind
 from ...data.wording import quote, quote_all, setting
-from ..headers import TITLE_ROWS, sample_text
+from ..headers import TITLE_ROWS, HeaderSearch, sample_text
 from ..parameters import PatternOptions
 from ..sample import Sample, key
 from ..source import Source
@@ -81,7 +81,7 @@ def _table(source: Source, builder: Builder) -> "Table | None":
     if any(re.search("(?i)" + "|".join(WHOLE + LHS), line) for _, line in source.head[:TITLE_ROWS]):
         for separator in (None,) if re.match('"?sep=', source.head[0][1]) else "\t;, ":
             try:
-                sample = sample_text(source, separator, is_header, wants=True, guess=False)
+                sample = sample_text(source, separator, HeaderSearch(is_header, is_needed=True, only_by_names=True))
             except InputError:  # the quotes do not fit this separator
                 continue
             if sample.header:

@@ -1,0 +1,61 @@
+"""What the options say of a table before its layout is known: which names its header has, and what they are for."""
+
+from collections.abc import Callable, Collection, Mapping
+from typing import NamedTuple
+
+from ...data.schema import Role, Type
+from ..headers import HeaderSearch
+from ..parameters import Name, TransactionOptions
+from ..sample import Sample
+from .roles import Roles, has_usual_names
+
+
+class NeededColumns(NamedTuple):
+    """What the next stage will ask of a table. Each function finds some columns."""
+
+    options: Collection[str] = ()  # those that were given
+    filtering: Callable[[Sample], set[int]] = lambda sample: set()
+    adjusting: Callable[[Sample], set[int]] = lambda sample: set()
+    target: Callable[[Sample], int | None] = lambda sample: None
+
+
+def header_search(options: TransactionOptions, needed: NeededColumns) -> HeaderSearch:
+    columns: list[Name | None] = [*options.id_column, *options.ignore_column, *(name for name, _ in options.column)]
+    columns += [options.item_column, options.time_column, options.value_column]
+    named = [name for name in columns if name is not None and not str(name).isdecimal()]
+
+    def has_named_columns(sample: Sample) -> bool:
+        is_title = len(sample.names) == 1 and any(len(row) > 1 for row in sample.rows[:1])
+        return all(sample.lookup(name) is not None for name in named) and not is_title
+
+    is_needed = bool(named or needed.options or options.transactions_format == "onehot")
+    return HeaderSearch(has_named_columns if named else has_usual_names, is_needed)
+
+
+def roles_asked(
+    sample: Sample,
+    options: TransactionOptions,
+    needed: NeededColumns,
+    of_container: Mapping[int, Type | Role] | None = None,
+) -> Roles:
+    """The roles that the options give to columns, or else those that the container declares."""
+    declared = {role: place for place, role in (of_container or {}).items()}
+    said = {sample.column(name, "column"): meaning for name, meaning in options.column}
+
+    def one(name: str, role: Role) -> int | None:
+        return sample.column(getattr(options, name), name) if options.given(name) else declared.get(role)
+
+    ids = [sample.column(name, "id_column") for name in options.id_column]
+    ignored = {sample.column(name, "ignore_column") for name in options.ignore_column}
+    explaining = {place for place in (*needed.adjusting(sample), needed.target(sample)) if place is not None}
+    label = [sample.column(options.label_column, "label_column")] if options.label_column is not None else []
+    aside = {*label, *sample.aside, *ignored, *explaining, *filter(None, [declared.get(Role.QUANTITY)])}
+    return Roles(
+        ids=tuple(ids or (place for role, place in declared.items() if role is Role.ID)),
+        item=one("item_column", Role.ITEM),
+        aside=frozenset(aside | {place for place in said if said[place] is Role.QUANTITY}),
+        tested=frozenset(explaining | needed.filtering(sample)),
+        time=one("time_column", Role.TIME),
+        customer=next((place for place in said if said[place] is Role.CUSTOMER), None),
+        wants_table="target" in needed.options or (bool(ignored or said) and not options.given("session_gap")),
+    )
