@@ -36,7 +36,7 @@ class Input(NamedTuple):
     recognition: Recognition | None  # None if they have no columns
     options: TransactionOptions  # without those that are for the catalogue
     catalog: "Catalog | None"
-    catalog_columns: list[Name | None]  # those that `_OF_CATALOG` name in it
+    catalog_columns: dict[str, Name | None]  # by option
 
 
 def prepare(
@@ -64,7 +64,7 @@ def open_input(
         provenance.notes += given.notes
         sample = layouts.sample_of_input(given, options, search)
         own = _without(options, catalog, sample)
-        catalog_columns = [None if getattr(own, name) else getattr(options, name) for name in _OF_CATALOG]
+        catalog_columns = {name: None if getattr(own, name) else getattr(options, name) for name in _OF_CATALOG}
         if needs.recipe is not None:
             _check_tested(needs, sample, provenance.name)
             own = _as_before(own, needs, sample)
@@ -99,7 +99,7 @@ def read_input(
     found = found.with_one_case() if options.ignore_case else found
     catalog = source.catalog
     if catalog and (needs.recipe is None or catalog.knows_any(found)):  # a few new rows may have only new items
-        found = catalog.apply(found, provenance, *source.catalog_columns)
+        found = catalog.apply(found, provenance, **source.catalog_columns)
     if not question.target or (found.events is None and (found.outcome or found.vocabulary.targets or not len(found))):
         return found
     if found.events is None:

@@ -57,7 +57,8 @@ def is_filler(text: str) -> bool:
 
 def _readings(text: str) -> tuple[float | None, float | None]:
     """Its value if a point is the decimal mark, and if a comma is. It may be money, or a percentage."""
-    if not (match := re.fullmatch(_AMOUNT, text.strip().translate(_PLAIN_SIGNS))):
+    match = re.fullmatch(_AMOUNT, text.strip().translate(_PLAIN_SIGNS))
+    if not match:
         return None, None
     digits, sign = match[5], -1 if match[1] or "-" in match[2] + match[4] else 1
     point = sign * float(re.sub("[,' ]", "", digits)) if re.fullmatch(_WITH_POINT, digits) else None
@@ -90,7 +91,8 @@ def number(cell: Any, decimal_comma: bool | None = None) -> float:
             pass
     point, comma = _readings(text)
     if point is None or comma is None or point == comma:
-        if (value := comma if point is None else point) is None:
+        value = comma if point is None else point
+        if value is None:
             raise ValueError(f"{quote(cell)} is not a number")
         return value
     if decimal_comma is None:
@@ -120,7 +122,8 @@ def whole(name: str) -> str:
 
 def is_date(text: str) -> bool:
     """With spaces between its parts, a date names its month. Nor is a version such as 1.2.3 a date."""
-    if not (match := re.match(DATE, text)):
+    match = re.match(DATE, text)
+    if not match:
         return False
     has_name = not (match["a"] + match["b"]).isdigit()
     has_year = len(match["a"]) == 4 or len(match["c"]) == 4 or len(match["b"] + match["c"]) == 4
@@ -194,5 +197,7 @@ class Numbering(dict[Any, int]):
         try:
             return self[cell]
         except TypeError:
-            hint = "; give a one-hot table as a data frame, with the items as its columns" * (truth(cell) is not None)
-            raise ValueError(f"{quote(cell)} is not an item{hint}") from None
+            cause = f"{quote(cell)} is not an item"
+            if truth(cell) is not None:
+                cause += "; give a one-hot table as a data frame, with the items as its columns"
+            raise ValueError(cause) from None

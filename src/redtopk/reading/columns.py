@@ -46,7 +46,8 @@ class Column(NamedTuple):
 
     def distinct(self) -> "Column":
         """Without the values that belong to no row."""
-        if (used := self.used()).all():
+        used = self.used()
+        if used.all():
             return self
         codes = (np.cumsum(used) - 1).astype(self.codes.dtype)[self.codes]
         return Column(codes, self.values.take(from_numpy(np.flatnonzero(used))))

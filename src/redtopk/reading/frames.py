@@ -50,7 +50,8 @@ def frame_table(frame: Any, library: str, name: str) -> Table:
 
 def spark_table(frame: Any, name: str) -> Table:
     """All of it, on the driver."""
-    tables = [pa.Table.from_batches(batches)] if (batches := from_partitions(frame, iter)) else []
+    batches = from_partitions(frame, iter)
+    tables = [pa.Table.from_batches(batches)] if batches else []
     return arrow_table(Origin(name, "row"), "Spark data frame", [(np.arange(len(whole)), whole) for whole in tables])
 
 

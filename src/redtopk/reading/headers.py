@@ -179,7 +179,7 @@ class _Candidate:
 
     def names_nothing(self) -> bool:
         flags = sum(truth(name) is not None for name in self.names)
-        return not self.rows or len(self.names) < 2 or 2 * flags > len(self.names)
+        return not self.rows or len(self.names) < 2 or flags > len(self.names) / 2
 
     def is_numbers_above_flags_or_names(self) -> bool:
         """Numbered items in a one-hot table, or pandas' `0, 1, ...`."""
@@ -202,7 +202,7 @@ class _Candidate:
 
     def misfits_the_rows(self) -> bool:
         names = self.names
-        return not self.sample.is_even or 2 * len(set(names)) < len(names) or 2 * len(names) < _width(self.rows[0])
+        return not self.sample.is_even or len(set(names)) < len(names) / 2 or len(names) < _width(self.rows[0]) / 2
 
     def is_words_above_numbers(self) -> bool:
         if self.typed == len(self.names) and all(cells.are_flags for cells in self.columns):
@@ -219,8 +219,8 @@ class _Candidate:
 
     def is_above_attributes(self) -> bool:
         """Each attribute has a few values of its own, while items go in any column."""
-        few = sum(2 * len(cells.texts) <= len(cells.filled) for cells in self.columns)
-        if len(self.rows) < 4 or self.has_lonely_rows or 2 * few <= len(self.names) or _is_basket_like(self.sample):
+        few = sum(len(cells.texts) <= len(cells.filled) / 2 for cells in self.columns)
+        if len(self.rows) < 4 or self.has_lonely_rows or few <= len(self.names) / 2 or _is_basket_like(self.sample):
             return False
         is_clear = few == len(self.names) and min(self.seen.values()) > 1 and not self.has_digits
         return not self.is_short or is_clear or has_repeats(self.rows)
@@ -235,7 +235,7 @@ class _Candidate:
         return sum(
             bool(cells.numbers or cells.are_dates or (cells.are_codes and shape(name) not in cells.shapes))
             for name, cells in zip(self.names, self.columns, strict=True)
-            if name in self.words and (not self.recurring or 2 * len(cells.filled) > len(self.rows))
+            if name in self.words and (not self.recurring or len(cells.filled) > len(self.rows) / 2)
         )
 
     @cached_property

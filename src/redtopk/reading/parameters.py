@@ -28,7 +28,8 @@ _OWN_OPTIONS: dict[str, str] = {
 class _TextSettings(Settings):
     def _check_text(self, separators: list[str], encodings: list[str]) -> None:
         for name in filter(self.given, separators):
-            if not (value := getattr(self, name)) or "\n" in value or '"' in value:
+            value = getattr(self, name)
+            if not value or "\n" in value or '"' in value:
                 raise UsageError(f"{option(name)} cannot be {quote(value)}")
             setattr(self, name, value.replace("\\t", "\t"))
         for name in filter(self.given, encodings):
@@ -79,9 +80,11 @@ class TransactionOptions(_TextSettings):
         self._make_tuples("column")
         self.column = tuple(map(_correction, self.column))
         for name, meaning in self.column:
-            if not (own := _OWN_OPTIONS.get(meaning)):
+            own = _OWN_OPTIONS.get(meaning)
+            if not own:
                 continue
-            if isinstance(given := getattr(self, own), tuple):
+            given = getattr(self, own)
+            if isinstance(given, tuple):
                 setattr(self, own, tuple(dict.fromkeys([*given, name])))
             elif given in (None, name):
                 setattr(self, own, name)
@@ -92,7 +95,8 @@ class TransactionOptions(_TextSettings):
 def _correction(text: object) -> tuple[str, Role | Type]:
     name, _, word = str(text).rpartition("=")
     meanings: dict[str, Role | Type] = {meaning: meaning for meaning in (*Role, *Type)}
-    if not name or (meaning := meanings.get(re.sub(r"[-_ ]+", " ", word.strip().lower()))) is None:
+    meaning = meanings.get(re.sub(r"[-_ ]+", " ", word.strip().lower()))
+    if not name or meaning is None:
         choices = f"The roles are {', '.join(Role)}; the types are {', '.join(Type)}"
         raise UsageError(f"{option('column')} takes NAME=ROLE or NAME=TYPE, not {quote(text)}. {choices}")
     return name.strip(), meaning

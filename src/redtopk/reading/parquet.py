@@ -50,7 +50,8 @@ def parquet_table(path: str, parts: list[str]) -> Table:
         with _reading(origin):
             size = max((1 << 22) // len(columns), 1 << 12)
             for batch in filter(len, dataset.to_batches(columns=wanted, batch_size=size)):
-                rows = np.arange(done, done := done + len(batch))
+                rows = done + np.arange(len(batch))
+                done += len(batch)
                 yield rows + 1, project(columns, batch, rows)
 
     with _reading(origin):

@@ -16,6 +16,7 @@ from .parameters import Name
 from .source import SAMPLE_ROWS
 
 FEW_ROWS = 9  # in no more, columns look regular by chance
+_ODD_ROWS = 1 / 3  # of a table, at most
 RECURRING = 0.8  # items recur: fewer than this share of those that are written are distinct
 
 
@@ -149,7 +150,7 @@ class Sample:
         """Whether the rows fill the columns. A table's bad rows are few, and reading it names them."""
         width = len(self.names)
         odd = sum(len(row) < width or not all(map(is_blank, row[width:])) for row in self.rows)
-        return not odd or (self.header is not None and 3 * odd <= len(self.rows))
+        return not odd or (self.header is not None and odd / len(self.rows) <= _ODD_ROWS)
 
     def combinations(self, *columns: int) -> int:
         """How many rows differ in these columns."""
@@ -173,7 +174,8 @@ class Sample:
         return int(wanted) - 1 if str(wanted).isdecimal() and 1 <= int(wanted) <= len(self.names) else None
 
     def column(self, wanted: Name, named_by: str) -> int:
-        if (found := self.lookup(wanted)) is None:
+        found = self.lookup(wanted)
+        if found is None:
             known = suggest(str(wanted), list(map(str, self.names)), "columns")
             raise self.origin.error(None, f"{option(named_by)} {quote(wanted)}: no such column. {known}")
         return found

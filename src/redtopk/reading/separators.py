@@ -99,4 +99,5 @@ def words_are_items(cells: list[str]) -> bool:
     """Whether most words turn up at both ends of cells, as items do and the parts of names do not."""
     rows = [words for words in map(str.split, cells) if words]
     words = {word for row in rows if len(row) > 1 for word in row}
-    return len(words) > 2 and 2 * len(words & {row[0] for row in rows} & {row[-1] for row in rows}) > len(words)
+    at_both_ends = words & {row[0] for row in rows} & {row[-1] for row in rows}
+    return len(words) > 2 and len(at_both_ends) > len(words) / 2

@@ -80,7 +80,7 @@ def is_file(value: object) -> bool:
 
 def file_name(file: Any, default: str = "stream") -> str:
     if are_paths(file):
-        return file_name(file[0]) + f" and {len(file) - 1} more" * (len(file) > 1)
+        return f"{file_name(file[0])} and {len(file) - 1} more" if len(file) > 1 else file_name(file[0])
     if not is_path(file):
         return str(getattr(file, "name", default)) if is_file(file) else default
     return "standard input" if os.fspath(file) == "-" else os.fspath(file)
@@ -194,7 +194,8 @@ class Source:
 
     def _read(self, parts: list[Any]) -> Generator[Block, None, None]:
         for part, member in ((file, member) for file in parts for member in zipped(file) or [""]):
-            self.origin.parts.append((self._line, file_name(part, self.origin.name) + f"/{member}" * bool(member)))
+            name = file_name(part, self.origin.name)
+            self.origin.parts.append((self._line, f"{name}/{member}" if member else name))
             self._monitor.progress(f"Reading {self.origin.name}", self._line)
             for text, rest in self._texts(part, member):
                 yield self._check(text + rest, len(rest))

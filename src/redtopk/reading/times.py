@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from datetime import timedelta
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ from .values import numbers
 
 _SECONDS = {"s": 1, "sec": 1, "second": 1, "m": 60, "min": 60, "minute": 60, "h": 3600, "hr": 3600, "hour": 3600}
 _SECONDS |= {"d": 86400, "day": 86400, "w": 604800, "week": 604800}
+_MANY_MORE = 3  # times as many distinct values
 _MISSING = np.datetime64("NaT", "us").view(np.int64)
 
 Fault = Callable[[np.ndarray, str], Exception]  # from which of the texts are bad, and why
@@ -38,7 +40,8 @@ def moments(rows: Rows, place: int) -> tuple[np.ndarray, int | None]:
     """Numbers in the order of time, and how many of them make a second, if that is known."""
     codes, values = rows.columns[place]
     per_second: int | None = 10**6
-    if (blank := rows.columns[place].is_blank()).any():
+    blank = rows.columns[place].is_blank()
+    if blank.any():
         raise rows.error(blank, f"the row has an item but no time in {rows.title(place)}")
     if pa.types.is_duration(values.type) or pa.types.is_time(values.type):
         ticks = to_numpy(values.view(pa.int64() if values.type.byte_width == 8 else pa.int32()))
@@ -49,7 +52,8 @@ def moments(rows: Rows, place: int) -> tuple[np.ndarray, int | None]:
         times = to_numpy(values.cast(pa.int64())).take(codes)  # exact beyond what a float holds
     except pa.ArrowException:
         times = numbers(rows, place)
-    if np.isinf(largest := np.abs(times).max()):
+    largest = np.abs(times).max()
+    if np.isinf(largest):
         raise rows.error(np.isinf(times), f"the time in {rows.title(place)} is infinite")
     per_second = 1000 ** int(sum(largest >= limit for limit in (1e11, 1e14, 1e17)))
     # Unix times are known by their size. A spreadsheet's days and 20240301 are none.
@@ -64,8 +68,8 @@ def instants(rows: Rows, place: int, as_written: bool = False) -> np.ndarray:
         cells = values if len(filled) == len(values) else values.take(from_numpy(filled))
 
         def fault(is_bad: np.ndarray, cause: str) -> Exception:
-            shown = quote(column.cell(code := filled[is_bad.argmax()]))
-            return rows.error(codes == code, f"in {rows.title(place)}, the time {shown} {cause}")
+            code = filled[is_bad.argmax()]
+            return rows.error(codes == code, f"in {rows.title(place)}, the time {quote(column.cell(code))} {cause}")
 
         ticks = np.full(len(values), _MISSING)
         ticks[filled] = parse(cells, as_written, fault)
@@ -83,7 +87,8 @@ def parse(cells: pa.Array, as_written: bool, fault: Fault) -> np.ndarray:
         cells = cells.cast(pa.string())
     elif getattr(cells.type, "tz", None):
         cells = pc.local_timestamp(cells) if as_written else cells.view(pa.timestamp(cells.type.unit))
-    for unit, zone in ((unit, zone) for zone in (None, "UTC")[: 2 - as_written] for unit in ("us", "ns")):
+    zones = [None] if as_written else [None, "UTC"]
+    for zone, unit in product(zones, ("us", "ns")):
         try:
             ticks = to_numpy(cells.cast(pa.timestamp(unit, zone)).view(pa.int64()))
             return ticks // 1000 if unit == "ns" else ticks
@@ -100,11 +105,13 @@ def parse(cells: pa.Array, as_written: bool, fault: Fault) -> np.ndarray:
 
     hour, minute, half = read("h"), read("m"), read("half", ("", "am", "pm").index)
     hour = np.where(half, hour % 12 + 12 * (half == 2), hour)
-    if (is_bad := (hour > 24) | (minute > 59)).any():
+    is_bad = (hour > 24) | (minute > 59)
+    if is_bad.any():
         raise fault(is_bad, "is no real date and time")
     if not as_written:
         has_zone = read("utc", bool) | read("zone", bool)
-        if (is_bad := has_zone != has_zone[0]).any():
+        is_bad = has_zone != has_zone[0]
+        if is_bad.any():
             raise fault(is_bad, "cannot be read beside the others: give every time a zone, or none")
         minute -= (60 * read("zh") + read("zm")) * read("zone", lambda sign: -1 if sign == "-" else 1)
     days = _days({name: read(name, _part) for name in "abc"}, bool(read("mark", ".".count).all()), fault)
@@ -125,18 +132,23 @@ def _days(parts: dict[str, np.ndarray], has_dots: bool, fault: Fault) -> np.ndar
     # Two digits may be a year that stands first, but not among many more "years" than "days".
     if len(orders) == 2 and (b > 0).all() and (c < 100).all():
         firsts, lasts = (int(np.count_nonzero(np.bincount(np.abs(part)))) for part in (a, c))
-        orders = [(a, b, c)] * (firsts <= 3 * lasts) + orders * (lasts <= 3 * firsts or firsts > 3)
+        if lasts > _MANY_MORE * firsts and firsts <= 3:
+            orders = []
+        if firsts <= _MANY_MORE * lasts:
+            orders.insert(0, (a, b, c))
     readings = []
     for year, month, day in orders:
         months = ((year + np.select([year < 70, year < 100], [2000, 1900]) - 1970) * 12 + abs(month) - 1).view("M8[M]")
         days = months.astype("M8[D]") + (day - 1)
         readings.append((days, (year < 0) | (month == 0) | (month > 12) | (days.astype("M8[M]") != months)))
-    if not (possible := [days for days, is_bad in readings if not is_bad.any()]):
+    possible = [days for days, is_bad in readings if not is_bad.any()]
+    if not possible:
         is_bad = min((is_bad for _, is_bad in readings), key=np.count_nonzero)
         if any(not other[is_bad.argmax()] for _, other in readings):
             raise fault(is_bad, "has its day and month in one order, and others have them in another")
         raise fault(is_bad, "is no real date and time")
-    if (differs := (possible[0] != np.array(possible)).any(axis=0)).any():
+    differs = (possible[0] != np.array(possible)).any(axis=0)
+    if differs.any():
         doubt = "is ambiguous: no value shows which part is the day. Write ISO dates, as in 2024-02-01"
         raise fault(differs, doubt)
     return possible[0]

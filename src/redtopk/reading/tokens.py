@@ -1,4 +1,7 @@
-"""Split lines into words and number the words, with no Python object per word."""
+"""Split lines into words and number the words, with no Python object per word.
+
+Arrow's `split_pattern` and `dictionary_encode` take about twice as long on the short words of most large files.
+"""
 
 from collections.abc import Callable, Sequence
 
@@ -124,7 +127,8 @@ class Tokenizer:
         keys[short] = _short_keys(data, cuts.take(short), sizes.take(short))
         rows = _rows(data, cuts.take(long), sizes.take(long), self._stored.shape[1])
         keys[long] = _hashes(rows)
-        if len(huge := np.flatnonzero(sizes > _LONGEST)):
+        huge = np.flatnonzero(sizes > _LONGEST)
+        if len(huge):
             keys[huge] = self._listed_keys(texts(huge))
         codes, new = self._table.number(keys)
         self._learn(texts(new))
@@ -194,3 +198,8 @@ class WordMap:
             self._values[self._known : len(self._words)] = self._interpret(self._words[self._known :])
             self._known = len(self._words)
         return self._values.take(codes)
+
+
+def filled_words(tokenizer: Tokenizer) -> WordMap:
+    """Maps codes to whether their words are more than space."""
+    return WordMap(tokenizer, lambda words: [bool(word.strip()) for word in words], bool)

@@ -29,6 +29,8 @@ from .table import from_numpy, to_list, to_numpy
 
 _CODE = r"0\d+$"  # 007 is no number
 _MARKS = ",;|"  # between the answers of a multiple choice
+_SEVERAL_ANSWERS = 1 / 3  # of its values, at least
+_OF_ONE_TYPE = 0.9  # of a column's values; the rest may be odd
 
 
 def without_missing(column: Column, are_items: bool, are_labels: bool = False) -> tuple[Column, list[str]]:
@@ -43,7 +45,8 @@ def without_missing(column: Column, are_items: bool, are_labels: bool = False) -
     others = [text for text in to_list(values[:100]) if text and text.lower() not in MISSING]
     kept = [text for text in spellings.values() if _is_value(text, others, are_items)]
     kept += [text for text in spellings.values() if are_labels and not others and text.lower() == "none"]
-    if not (missing := [place for place, text in spellings.items() if text not in kept]):
+    missing = [place for place, text in spellings.items() if text not in kept]
+    if not missing:
         return column, kept
     new = np.arange(len(values), dtype=np.min_scalar_type(-len(values) - 2))
     new[missing] = len(values)
@@ -62,17 +65,17 @@ def _is_value(spelling: str, others: list[str], are_items: bool) -> bool:
 
 
 def type_of(values: Sequence[Any], filled: int) -> Type:
-    """From a column's distinct values, and the number of its filled cells. One value in ten may be odd."""
+    """A column's type, from its distinct values and the number of its filled cells."""
     if any(map(is_list, values[:10])):
         return Type.LABELS
     texts = [text for text in map(name_of, values) if text.lower() not in MISSING]
     some = sorted(texts)[:: len(texts) // 200 + 1]
-    otherwise = Type.TEXT if len(texts) > FEW_VALUES and 2 * len(texts) > filled else Type.LABEL
+    otherwise = Type.TEXT if len(texts) > FEW_VALUES and len(texts) > filled / 2 else Type.LABEL
     if not some or any(re.match(_CODE, text) for text in some):
         return otherwise
-    if 10 * sum(as_number(text) is not None for text in some) >= 9 * len(some):
+    if sum(as_number(text) is not None for text in some) / len(some) >= _OF_ONE_TYPE:
         return Type.NUMBER
-    if 10 * sum(map(is_date, some)) >= 9 * len(some):
+    if sum(map(is_date, some)) / len(some) >= _OF_ONE_TYPE:
         return Type.DATE
     return Type.LABELS if _mark_between_answers(some) else otherwise
 
@@ -91,7 +94,8 @@ def _mark_between_answers(texts: list[str]) -> str | None:
     for mark in _MARKS:
         answers = [list(filter(None, map(str.strip, text.split(mark)))) for text in texts]
         firsts, later = {a for row in answers for a in row[:1]}, {a for row in answers for a in row[1:]}
-        if later and 2 * len(later & firsts) >= len(later) and 3 * sum(len(row) > 1 for row in answers) >= len(texts):
+        several = sum(len(row) > 1 for row in answers)
+        if later and len(later & firsts) >= len(later) / 2 and several / len(texts) >= _SEVERAL_ANSWERS:
             return mark
     return None
 
@@ -124,7 +128,7 @@ def decimal_comma(rows: Rows, place: int) -> bool | None:
 
 
 def numbers(rows: Rows, place: int, strict: bool = True) -> np.ndarray:
-    """Of each row, and NaN for a missing value. Text among the numbers is an error, or without `strict` NaN too."""
+    """Each row's number, or NaN if it is missing. Text among them is an error, or without `strict` NaN too."""
     column, found = rows.columns[place], numbers_of_values(rows, place)
     if strict and (is_odd := (np.isnan(found) & ~column.blank_values())[column.codes]).any():
         cell = column.cells()[column.codes[is_odd.argmax()]]

@@ -45,7 +45,8 @@ def sheet_table(path: str, wanted: Name | None, search: HeaderSearch | None, not
         line, cell = next((n, cell) for n, row in enumerate(rows, top + 1) for cell in row if type(cell) is CellError)
         notes.append(f"took Excel's errors for empty cells, such as {cell.value} in row {line}")
     texts = ((line, [_text(cell).strip() for cell in row]) for line, row in enumerate(rows, top + 1))
-    if not (head := list(islice((row for row in texts if any(row[1])), rows_to_sample(sheet.width)))):
+    head = list(islice((row for row in texts if any(row[1])), rows_to_sample(sheet.width)))
+    if not head:
         raise EmptyInputError(f"{path}: the sheet is empty")
     sample = sample_rows(origin, head, search or _first_wide_row(head))
 
@@ -74,7 +75,8 @@ def _first_wide_row(rows: NumberedRows) -> HeaderSearch:
 
 
 def _text(cell: Any) -> str:
-    if (kind := type(cell)) is float:  # Excel shows 15 digits, but an id needs them all
+    kind = type(cell)
+    if kind is float:  # Excel shows 15 digits, but an id needs them all
         return str(int(cell)) if cell.is_integer() else f"{cell:.15g}"
     if kind is date:  # like the other times in its column
         return f"{cell} 00:00:00"
@@ -98,7 +100,8 @@ def _sheet(origin: Origin, wanted: Name | None, notes: list[str]) -> Any:
         for name in [chosen] if chosen else visible or [names[0]]:
             if archive and "xl/workbook.xml" in archive.namelist():
                 _check_size(archive, names.index(name), origin)
-            if (sheet := book.get_sheet_by_name(name, load_merged_cells=True)).height:
+            sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+            if sheet.height:
                 break
     if wanted is None and len(names) > 1:
         notes.append(f"read the sheet {quote(name)} of {quote_all(names)}; {option('sheet')} chooses another")
@@ -116,11 +119,13 @@ def _check_size(archive: ZipFile, place: int, origin: Origin) -> None:
         right = max(set(columns), key=lambda letters: (len(letters), letters))
         width = sum((letter - 64) * 26**power for power, letter in enumerate(right[::-1]))
         height = int(re.findall(rb'(?s)\A.* r="[A-Z]{1,3}(\d+)"[^>/]*>', xml)[0])
-        if width * height > (limit := MAX_SPAN + 50 * len(columns)):
+        limit = MAX_SPAN + 50 * len(columns)
+        if width * height > limit:
             cause = f"the sheet reaches column {right.decode()} and row {height}, past the limit of {limit:,} cells"
             raise origin.error(None, f"{cause}; delete the stray cells there")
     if shared := members.get("xl/sharedstrings.xml"):
         sizes = np.array(list(map(len, re.split(rb"</(?:\w+:)?si>|<si/>", archive.read(shared)))))
         used = np.array(re.findall(rb't="s"[^>]*>\s*<[\w:]+>(\d{1,9})', xml), "S9").astype(int)
-        if sizes.take(used, mode="clip").sum() > (limit := MAX_TEXT + len(xml)):
+        limit = MAX_TEXT + len(xml)
+        if sizes.take(used, mode="clip").sum() > limit:
             raise origin.error(None, f"the sheet's text is past the limit of {limit:,} bytes; delete its long texts")

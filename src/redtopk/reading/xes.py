@@ -25,7 +25,8 @@ def xes_table(source: Source) -> Table:
         batches.append((np.array(lines), pa.table(columns)))
     if all(batch[_TIME].null_count == len(batch) for _, batch in batches):
         for i, (numbers, batch) in enumerate(batches):
-            batches[i] = numbers, batch.set_column(2, _TIME, from_numpy(np.arange(done, done := done + len(batch))))
+            batches[i] = numbers, batch.set_column(2, _TIME, from_numpy(done + np.arange(len(batch))))
+            done += len(batch)
     return arrow_table(source.origin, "XES", batches)._replace(declared=dict(enumerate(_ROLES.values())))
 
 
@@ -51,7 +52,8 @@ def _events(source: Source) -> Iterator[list[Event]]:
 
     def end(_: str) -> None:
         if path.pop() == "trace" and len(path) == 1:
-            cases[name := trace.get(_CASE) or "trace"] += 1  # each trace is a case, even if its name is taken
+            name = trace.get(_CASE) or "trace"
+            cases[name] += 1  # each trace is a case, even if its name is taken
             trace[_CASE] = name if cases[name] == 1 else f"{name} ({cases[name]})"
             ended.extend((line, event | trace) for line, event in events)
             events.clear()

@@ -62,7 +62,8 @@ def shard_rows(partitions: Partitions) -> Any:
         from pyspark import TaskContext
 
         filled = filter(len, batches)
-        if (first := next(filled, None)) is None:
+        first = next(filled, None)
+        if first is None:
             return
         shard = TaskContext.get().partitionId()
         provenance = Provenance(f"{name}, partition {shard}")
@@ -138,7 +139,8 @@ def _add_up(reports: list[Report], provenance: Provenance) -> None:
 
 def _check_filters(reports: list[Report], partitions: Partitions, request: ReadOptions, provenance: Provenance) -> None:
     sample, kept = partitions.sample, sum(report.part.kept for report in reports)
-    for place, test in enumerate(tests := request.question.filters(sample)):
+    tests = request.question.filters(sample)
+    for place, test in enumerate(tests):
         if all(place in report.part.unmet for report in reports):
             cause = reports[0].part.unmet[place].args[0].removeprefix(reports[0].provenance.name)
             raise InputError(provenance.name + cause)
@@ -166,7 +168,8 @@ def _items(
 def _has_customers(
     regulars: Regulars, reports: list[Report], partitions: Partitions, request: ReadOptions, provenance: Provenance
 ) -> bool:
-    if (place := partitions.customer) is None or not reports:
+    place = partitions.customer
+    if place is None or not reports:
         return False
     sample, customer_counts = partitions.sample, np.sum([report.part.customer_counts for report in reports], axis=0)
     if not partitions.is_guessed or are_customers(

@@ -53,9 +53,12 @@ class SparkDatabase:
         self.by_size = by_size and not self.sequential
 
         # Each size class is a stratum, until it is known which of them occur.
-        classes = int(size_classes(np.array([report.largest for report in reports])).max()) * self.by_size + 1
-        about = len(self.vocabulary), census.has_customers, census.placeholder
-        self._store = ShardStore(f"redtopk-{uuid4().hex}", pickle.dumps(census.ids), *about, np.arange(classes))
+        largest = np.array([report.largest for report in reports])
+        classes = int(size_classes(largest).max()) + 1 if self.by_size else 1
+        run, ids = f"redtopk-{uuid4().hex}", pickle.dumps(census.ids)
+        self._store = ShardStore(
+            run, ids, len(self.vocabulary), census.has_customers, census.placeholder, np.arange(classes)
+        )
         cleanup.callback(self._clear)
         self._totals, self._by_class = self.add_up(_count_items)
         self._stratify()

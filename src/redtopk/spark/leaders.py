@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from ..counting.postings import Postings
 from ..counting.sums import Keyed, Leaders, Ranker
-from ..data.csr import run_starts, stable_order
+from ..data.csr import GOLDEN, run_starts, stable_order
 from ..reading.frames import from_partitions
 from .shards import ShardStore
 
@@ -33,7 +33,8 @@ def _scatter(
 ) -> Iterator[Any]:
     held: list[Keyed] = []
     for found in (found for index in store.shards(batches) for found in question(index)):
-        if len(held := [*held, found]) > 1000 or sum(len(part.keys) for part in held) > _HELD:
+        held = [*held, found]
+        if len(held) > 1000 or sum(len(part.keys) for part in held) > _HELD:
             yield _in_buckets(_summed(held), buckets)
             held = []
     if held:
@@ -42,7 +43,7 @@ def _scatter(
 
 def _in_buckets(found: Keyed, buckets: int) -> Any:
     # Spark deals buckets out by a hash, so there are more of them than tasks.
-    of_key = ((found.keys.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15) >> 40) % (8 * buckets)).astype(np.uint16)
+    of_key = ((found.keys.astype(np.uint64) * GOLDEN >> 40) % (8 * buckets)).astype(np.uint16)
     places = np.split(stable_order(of_key), np.cumsum(np.bincount(of_key, minlength=8 * buckets))[:-1])
     parts = {bucket: Keyed(found.keys[some], found.sums[some]) for bucket, some in enumerate(places) if len(some)}
     columns = [pa.array(list(parts), pa.int64()), pa.array(map(pickle.dumps, parts.values()), pa.binary())]
@@ -53,7 +54,8 @@ def _gather(ranker: Ranker, batches: Iterator[Any]) -> list[Leaders]:
     held, new = list[Keyed](), 0
     for part in (pickle.loads(cell.as_buffer()) for batch in batches for cell in batch["sums"]):
         held.append(part)
-        if (new := new + len(part.keys)) > max(4 * _HELD, len(held[0].keys)):
+        new += len(part.keys)
+        if new > max(4 * _HELD, len(held[0].keys)):
             held, new = [_summed(held)], 0
     if not held:
         return []
@@ -63,6 +65,7 @@ def _gather(ranker: Ranker, batches: Iterator[Any]) -> list[Leaders]:
 
 def _summed(parts: list[Keyed]) -> Keyed:
     keys, sums = np.concatenate([part.keys for part in parts]), np.concatenate([part.sums for part in parts])
-    keys = keys.take(order := keys.argsort(kind="stable"))
+    order = keys.argsort(kind="stable")
+    keys = keys.take(order)
     starts = np.flatnonzero(run_starts(keys))
     return Keyed(keys.take(starts), np.add.reduceat(sums.take(order, axis=0), starts) if len(keys) else sums)

@@ -69,7 +69,7 @@ class Part(NamedTuple):
     kept: int = 0  # the rows that meet the filters
     unmet: Mapping[int, RedtopkError] = {}  # the filters whose value no row has here
     regulars: Regulars = Regulars(0, [])
-    customer_counts: np.ndarray = np.zeros(1)  # to whether those are customers
+    customer_counts: np.ndarray = np.zeros(1)  # which tell whether those are customers
 
 
 class Partitions(NamedTuple):

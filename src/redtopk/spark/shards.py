@@ -35,6 +35,8 @@ class Nameless(Vocabulary):
 
 
 class ShardStore(NamedTuple):
+    """Where a machine keeps its indexed shards, and what it must know of the whole to build them."""
+
     run: str  # names its folder
     ids: bytes  # a pickled dict, which only the first question on a machine needs
     items: int
@@ -48,7 +50,8 @@ class ShardStore(NamedTuple):
     def shards(self, batches: Iterator[Any]) -> Iterator[Postings]:
         rows = (row for batch in batches for row in zip(*batch.columns, strict=True))
         for file, own in groupby(rows, key=lambda row: row[0].as_py()):
-            if not (path := self._folder() / file).exists():
+            path = self._folder() / file
+            if not path.exists():
                 _save(self._indexed(pickle.loads(b"".join(piece.as_buffer() for _, piece in own))), path)
             index, classes = _load(path)
             strata = self.stratum_of_class.astype(np.uint8)

@@ -34,7 +34,8 @@ from .parts import PRODUCT_MARK, NotSplittableError, Part, Partitions, ReadOptio
 
 def of_frame(frame: Any, request: ReadOptions, name: str, aside: Sequence[int] = ()) -> Partitions:
     header = frame.columns
-    if not (rows := frame.limit(rows_to_sample(len(header))).collect()):
+    rows = frame.limit(rows_to_sample(len(header))).collect()
+    if not rows:
         raise InputError(f"{name}: there are no transactions in it")
     sample = sample_of(Origin(name, "row"), header, (from_objects(list(cells)) for cells in zip(*rows, strict=True)))
     sample.index = tuple(place for place, column in enumerate(header) if column.startswith("__index_level_"))
@@ -137,7 +138,8 @@ def read_part(table: Table, layout: Layout, request: ReadOptions, provenance: Pr
     transactions, counted = records.assemble(_with_products(rows.keep(kept), layout.columns[0]))
     provenance.n_rows, provenance.n_left_out = len(rows), len(rows) - len(counted)
     part = Part(transactions, int(kept.sum()), unmet)
-    if (customer := rows.having(Role.CUSTOMER)) is None:
+    customer = rows.having(Role.CUSTOMER)
+    if customer is None:
         return part
     transactions.customers, regulars = customers_in(counted, customer, len(transactions))
     return part._replace(regulars=regulars, customer_counts=customer_counts(rows, customer))
@@ -145,7 +147,8 @@ def read_part(table: Table, layout: Layout, request: ReadOptions, provenance: Pr
 
 def _with_products(rows: Rows, item: int) -> Rows:
     """Each name with its product id behind it."""
-    if (product := rows.having(Role.ITEM_ID)) is None:
+    product = rows.having(Role.ITEM_ID)
+    if product is None:
         return rows
     names, ids = (list(map(name_of, rows.columns[place].cells())) for place in (item, product))
     keys = rows.columns[item].codes * np.int64(len(ids)) + rows.columns[product].codes

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import chain
+from itertools import chain, compress
 from typing import Any
 
 import numpy as np
@@ -17,8 +17,8 @@ from ..parameters import TransactionOptions
 from ..quoting import Dialect
 from ..sample import Sample
 from ..separators import MARKS, NAMES
-from ..source import Block, Source
-from ..tokens import Tokenizer, WordMap
+from ..source import SAMPLE_ROWS, Block, Source
+from ..tokens import Tokenizer, WordMap, filled_words
 from .layout import Layout
 
 MAX_WEIGHT = 10**15  # of all transactions together: counts must be exact as floats
@@ -29,8 +29,10 @@ def from_text(
 ) -> Transactions:
     vocabulary, tokenizer = Vocabulary(), Tokenizer(sample.separators, quoted=True)
     ids = WordMap(tokenizer, lambda words: vocabulary.add(_without(words, layout.padding)))
-    lengths = WordMap(tokenizer, lambda words: [len(word.strip()) for word in words])
-    weight_of = WordMap(tokenizer, lambda words: list(map(_weight, words)), np.int64)
+    is_filled, weight_of = (
+        filled_words(tokenizer),
+        WordMap(tokenizer, lambda words: list(map(_weight, words)), np.int64),
+    )
     batches, weights, labels = [], [np.zeros(0, np.int64)], list[Any]()
     blocks = source.blocks(sample.skip if layout.columns else sample.top)
     if not options.transactions_separator:
@@ -41,12 +43,13 @@ def from_text(
             continue
         words = tokenizer.split(block.data)
         if layout.ids or options.weighted:
-            words = words.keep(lengths(words.values) > 0) if options.weighted or sample.separators[0] == " " else words
+            if options.weighted or sample.separators[0] == " ":
+                words = words.keep(is_filled(words.values))
             is_item, filled = np.ones(len(words.values), bool), words.sizes > 0
             if options.weighted:
+                last = words.offsets[1:][filled] - 1
                 weights.append(np.ones(len(words), np.int64))
-                weights[-1][filled] = weight_of(words.values[words.offsets[1:][filled] - 1])
-                is_item[words.offsets[1:][filled] - 1] = False
+                weights[-1][filled], is_item[last] = weight_of(words.values[last]), False
                 if weights[-1].min() < 0:
                     line = int(weights[-1].argmin())
                     cause = f"a line ends in a whole number, not {quote(tokenizer.words[words[line][-1]].strip())}"
@@ -59,13 +62,12 @@ def from_text(
             words = words.keep(is_item)
         baskets = words.with_values(ids(words.values))
         baskets = baskets.keep(baskets.values != BLANK).compact()
-        if not options.count_empty and not (filled := baskets.sizes > 0).all():
+        filled = baskets.sizes > 0
+        if not options.count_empty and not filled.all():
             provenance.blank += int((~filled).sum())
             baskets = CSR(baskets.values, baskets.offsets[np.append(True, filled)])
             weights[-1] = weights[-1][filled] if options.weighted else weights[-1]
-            labels[-len(filled) :] = [
-                label for label, kept in zip(labels[-len(filled) :], filled, strict=False) if kept
-            ]
+            labels[-len(filled) :] = compress(labels[-len(filled) :], filled)
         batches.append(baskets)
     transactions = Transactions(
         vocabulary,
@@ -98,14 +100,12 @@ def _with_one_separator(blocks: Iterable[Block], source: Source, separators: str
     """The separator was found at the start. A later stretch whose lines have another one contradicts it."""
     start = source.start
     foreign = [mark.encode() for mark in MARKS if mark not in separators and mark.encode() not in start.data]
-    own = (
-        separators.encode()
-        if len(separators) == 1 and 2 * start.data.count(separators.encode()) > len(start.numbers)
-        else None
-    )
+    own = separators.encode()
+    is_usual = len(own) == 1 and _is_in_most_lines(own, start)
     for block in blocks:
-        for mark in [*foreign, *([b" "] if own and own not in block.data and len(block.numbers) > 200 else [])]:
-            if mark in block.data and 2 * block.data.count(mark) > len(block.numbers):
+        has_lost_own = is_usual and own not in block.data and len(block.numbers) > SAMPLE_ROWS
+        for mark in [*foreign, b" "] if has_lost_own else foreign:
+            if _is_in_most_lines(mark, block):
                 line = int(block.numbers[block.data.count(b"\n", 0, block.data.index(mark))])
                 keep = setting(transactions_separator=separators[0].replace("\t", "\\t"))
                 cause = (
@@ -113,6 +113,10 @@ def _with_one_separator(blocks: Iterable[Block], source: Source, separators: str
                 )
                 raise source.origin.error(line, f"{cause}. Use one separator; if they are part of names, give {keep}")
         yield block
+
+
+def _is_in_most_lines(mark: bytes, block: Block) -> bool:
+    return mark in block.data and block.data.count(mark) > len(block.numbers) / 2  # `in` is far quicker than a count
 
 
 def from_objects(given: Iterable[Any], origin: Origin) -> Transactions:

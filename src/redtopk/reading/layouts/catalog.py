@@ -36,7 +36,8 @@ class Catalog:
         self._label: Name | None = None
         if options.item_column is None and options.across is None and options.label_column is None:
             plain = [column for column, key in enumerate(self.sample.keys) if key in _NAMES]
-            if not (named := self.sample.proposed(Hint.ITEM_NAME) or plain):
+            named = self.sample.proposed(Hint.ITEM_NAME) or plain
+            if not named:
                 wanted = [option(name) for name in ("label_column", "item_column", "across")]
                 raise UsageError(f"{option('catalog')} needs {' or '.join(wanted)} to name one of its columns")
             self._label = self.sample.name(named[0])
@@ -54,9 +55,15 @@ class Catalog:
     def knows_any(self, transactions: Transactions) -> bool:
         return any(transactions.vocabulary.find(cell) >= 0 for cells in self._columns for cell in cells)
 
-    def apply(self, transactions: Transactions, provenance: Provenance, *columns: Name | None) -> Transactions:
-        """Rename the items by the column `level`, group them by `across`, and put `label` before their ids."""
-        level, across, label = columns
+    def apply(
+        self,
+        transactions: Transactions,
+        provenance: Provenance,
+        item_column: Name | None,
+        across: Name | None,
+        label_column: Name | None,
+    ) -> Transactions:
+        """Rename the items by `item_column`, group them by `across`, and put `label_column` before their ids."""
         vocabulary = transactions.vocabulary
         spell = fold if vocabulary.ignore_case else str
         items = {spell(name): name for name in vocabulary.names if name not in vocabulary.targets}
@@ -84,15 +91,16 @@ class Catalog:
             return found
 
         vocabulary.groups |= {} if across is None else by_item(across, "across")
-        if label := label or self._label:
-            if level is not None:
+        if label := label_column or self._label:
+            if item_column is not None:
                 raise UsageError(f"{option('label_column')} labels ids, so the catalogue cannot rename them too")
             provenance.layout += f", labelled by {quote(label)} in {self.sample.origin.name}"
             return transactions.labelled(by_item(label, "label_column"))
-        if level is None:
+        if item_column is None:
             return transactions
-        provenance.layout += f", renamed by {quote(level)} in {self.sample.origin.name}"
-        renamed = transactions.renamed(names := by_item(level, "item_column"))
+        provenance.layout += f", renamed by {quote(item_column)} in {self.sample.origin.name}"
+        names = by_item(item_column, "item_column")
+        renamed = transactions.renamed(names)
         pairs = Counter(sorted((names.get(item, item), group) for item, group in vocabulary.groups.items()))
         renamed.vocabulary.groups = dict(pair for pair, _ in reversed(pairs.most_common()))  # the commonest group
         return renamed

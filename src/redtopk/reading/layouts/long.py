@@ -17,12 +17,13 @@ from .layout import Layout
 from .spmf import as_sequences
 
 _MOST_NAMES = 10  # of one product; an id with more is a catch-all
+_TIED = 0.1  # of the events: so many with a shared time get a note
 
 
 def from_long(
     rows: Rows, layout: Layout, options: TransactionOptions, provenance: Provenance
 ) -> tuple[Transactions, Rows]:
-    """Also returns the rows that count, each with its transaction as its owner."""
+    """The transactions, and the rows that went into them, each with its transaction as its owner."""
     rows, vocabulary = rows.keep(_purchases(rows, layout, options, provenance)), Vocabulary()
     if not len(rows):
         return Transactions(vocabulary, CSR.from_lists([])), rows
@@ -48,12 +49,7 @@ def from_long(
             per_second, provenance.session_gap = per_second or 1, str(options.session_gap)
             gap, keys = duration(options.session_gap, "session_gap") * per_second, [*keys, rows.columns[layout.time]]
         transactions, firsts, owners = as_sequences(vocabulary, items, owners, times, gap, per_second=per_second)
-        if 20 * (len(rows) - len(transactions.baskets)) >= len(rows):
-            sizes = transactions.baskets.as_sets().sizes
-            if 10 * (tied := int(sizes[sizes > 1].sum())) >= len(rows):
-                provenance.notes.append(
-                    f"{tied / len(rows):.0%} of the events share their time with another, so their order is unknown"
-                )
+        provenance.notes += _ties(transactions, len(rows))
     else:
         order = slice(None) if (owners[1:] >= owners[:-1]).all() else stable_order(owners)
         baskets = CSR(items[order], np.append(np.flatnonzero(run_starts(owners[order])), len(owners)))
@@ -68,10 +64,21 @@ def from_long(
     return replace(transactions, labels=labels), replace(rows, owners=owners)
 
 
+def _ties(sequences: Transactions, n_rows: int) -> list[str]:
+    """A note, if many events have no known order."""
+    if (n_rows - len(sequences.baskets)) / n_rows < _TIED / 2:  # too few rows were merged, so spare the count
+        return []
+    sizes = sequences.baskets.as_sets().sizes
+    tied = int(sizes[sizes > 1].sum()) / n_rows
+    return (
+        [f"{tied:.0%} of the events share their time with another, so their order is unknown"] if tied >= _TIED else []
+    )
+
+
 def _purchases(rows: Rows, layout: Layout, options: TransactionOptions, provenance: Provenance) -> np.ndarray:
     """The rows with an id and an item that are no returns. A session needs no user."""
     is_session = layout.time is not None and len(layout.ids) > 1 and rows.having(Role.CUSTOMER) in (None, layout.ids[0])
-    blanks = {place: rows.columns[place].is_blank() for place in layout.ids[is_session:]}
+    blanks = {place: rows.columns[place].is_blank() for place in (layout.ids[1:] if is_session else layout.ids)}
     has_item = ~rows.columns[layout.columns[0]].is_blank()
     for place, blank in blanks.items():
         if (has_item & blank).any():
@@ -101,7 +108,8 @@ def _in_order_of_appearance(codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _amounts(rows: Rows, provenance: Provenance) -> np.ndarray | None:
-    if (place := rows.having(Role.AMOUNT, Role.UNIT_PRICE)) is None:
+    place = rows.having(Role.AMOUNT, Role.UNIT_PRICE)
+    if place is None:
         return None
     amounts, quantity = numbers(rows, place), rows.having(Role.QUANTITY)
     if quantity is not None and rows.schema[place].role is Role.UNIT_PRICE:
@@ -121,10 +129,12 @@ def one_name_each(
     products, names = column.known_codes(), vocabulary.names
     usual, number = commonest(products, items, names, len(column.values), weights)
     is_renamed = (number > 1) & (number <= _MOST_NAMES)
-    if len(shared := np.flatnonzero(one_each(items, products, len(names))[1])):
+    shared = np.flatnonzero(one_each(items, products, len(names))[1])
+    if len(shared):
+        verb = "stands" if len(shared) == 1 else "stand"
         provenance.notes.append(
             f"{plural(len(shared), 'name')}, such as {quote(names[shared[0]])}, "
-            f"stand{'s' * (len(shared) == 1)} for several product ids; {option('item_column')} can choose the ids"
+            f"{verb} for several product ids; {option('item_column')} can choose the ids"
         )
     if not 0 < is_renamed.sum() <= max(np.count_nonzero(number) // 2, 1):
         return vocabulary, items
@@ -148,7 +158,8 @@ def _set_groups(vocabulary: Vocabulary, items: np.ndarray, rows: Rows, place: in
     codes, values, _ = categories(rows, place)
     groups, number = commonest(items, codes, values, len(vocabulary))
     vocabulary.groups = {name: values[g] for name, g in zip(vocabulary.names, groups.tolist(), strict=True) if g >= 0}
-    if len(mixed := np.flatnonzero(number > 1)):
+    mixed = np.flatnonzero(number > 1)
+    if len(mixed):
         provenance.notes.append(
             f"{plural(len(mixed), 'item')}, such as {quote(vocabulary.names[mixed[0]])}, "
             f"had several values of {rows.title(place)}; the commonest counts"

@@ -12,6 +12,7 @@ from ..sample import Cells, Sample
 
 ITEM_HINTS = (Hint.ITEM_NAME, Hint.ITEM_ID, Hint.EVENT)
 _LABEL_HINTS = (Hint.ORDER, Hint.SESSION, Hint.ROW, Hint.CASE, Hint.CUSTOMER)
+_BETTER_KNOWN = 10  # times as much of a column must be in the evidence to overrule the name of another
 Evidence = Callable[[], str]  # text in which items are named, such as the start of the patterns
 
 
@@ -59,7 +60,7 @@ def has_usual_names(sample: Sample) -> bool:
 
 def holds_lists(cells: Cells) -> bool:
     first = cells.filled[:10]
-    return cells.are_lists or 2 * sum(map(is_literal, first)) > len(first)
+    return cells.are_lists or sum(map(is_literal, first)) > len(first) / 2
 
 
 def _filled(sample: Sample, roles: Roles, *hints: Hint) -> list[int]:
@@ -107,7 +108,8 @@ def _spelled_out(sample: Sample, ids: int) -> list[int]:
 
 def log_time(sample: Sample, roles: Roles) -> int | None:
     """The column that orders a log: that of the options, or the dates beside cases and their activities."""
-    if roles.time is not None or roles.ids or not (events := sample.proposed(Hint.EVENT)):
+    events = sample.proposed(Hint.EVENT)
+    if roles.time is not None or roles.ids or not events:
         return roles.time
     has_baskets = order_ids(sample, roles) or sample.proposed(*ITEM_HINTS)[0] not in events or roles.wants_table
     owners, columns = _cases(sample, roles) if has_baskets else _owners(sample, roles), sample.columns
@@ -141,7 +143,8 @@ def item_column(sample: Sample, roles: Roles, ids: tuple[int, ...], evidence: Ev
     has_lines = bool(ids) and sample.combinations(*ids) < len(sample.rows)  # then an empty column makes it no table
     empty = [c for c in named if has_lines and not sample.columns[c].filled]
     named = [c for c in named if not sample.columns[c].are_flags] or empty
-    if not named or len(sample.names) < 3 or not (text := evidence()):
+    text = evidence() if named and len(sample.names) > 2 else ""
+    if not text:
         return next(iter(named), None)
     known = set(re.findall(r"[\w.]+", text))
 
@@ -151,7 +154,7 @@ def item_column(sample: Sample, roles: Roles, ids: tuple[int, ...], evidence: Ev
 
     others = [c for c, cells in enumerate(sample.columns) if c not in ids and cells.numbers is None]
     best = max([*named, *others], key=share)
-    return best if share(best) > 10 * share(named[0]) else named[0]
+    return best if share(best) > _BETTER_KNOWN * share(named[0]) else named[0]
 
 
 def unnamed_index(sample: Sample) -> tuple[int, ...]:

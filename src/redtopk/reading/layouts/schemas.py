@@ -18,10 +18,13 @@ from .layout import Layout
 from .roles import Roles
 
 _TYPED_BY_SAMPLE = (Role.ID, Role.ITEM, Role.ITEM_ID, Role.CUSTOMER, Role.TIME, Role.LEFT_OUT)  # nothing rests on it
+_CHANGING = 0.1  # of the transactions, at most, have several customers
+# Values tell a price from an amount if more than this share of the lines fits one, and so many times the other's.
+_TELLING_LINES, _CLEAR_LEAD = 1 / 3, 4
 
 
 class SchemaBuilder:
-    """The roles that are proposed, and so the columns to read. `known` is the schema of a table to follow."""
+    """Proposes roles, and so the columns to read, and then settles them. `known` is the schema of a table to follow."""
 
     def __init__(
         self,
@@ -129,7 +132,8 @@ class SchemaBuilder:
             columns[ids[0]] = _filled_in(columns[ids[0]], columns[ids[1]].known_codes())  # the user, until sign-in
         owners = columns[ids[0]].codes
         for place in ids[1:]:
-            owners = np.unique(owners * np.int64(len(columns[place].values)) + columns[place].codes, False, True)[1]
+            pairs = owners * np.int64(len(columns[place].values)) + columns[place].codes
+            owners = np.unique(pairs, return_inverse=True)[1]
         for place, role in self.roles.items():
             if role is Role.ATTRIBUTE and (place in self._asked.aside or _is_once_each(columns[place], owners)):
                 columns[place] = _filled_in(columns[place], owners)
@@ -146,7 +150,8 @@ class SchemaBuilder:
         found = numbers(rows, place, strict=False)
         if len(found) <= FEW_VALUES or not np.isfinite(found).all() or (found % 1).any():
             return False
-        if not ((gaps := np.diff(np.sort(found))) > 0).all():
+        gaps = np.diff(np.sort(found))
+        if not (gaps > 0).all():
             return False
         is_dense = np.unique(gaps, return_counts=True)[1].max() >= min(len(gaps), 30)
         return bool(is_dense) or words(self._sample.titles[place]).endswith(("id", " no", "number", "key"))
@@ -159,7 +164,8 @@ class SchemaBuilder:
         value, quantity = (_less_mean(np.log(column[sold]), items[sold]) for column in (values, quantities))
         slopes = value[abs(quantity) > 0.1] / quantity[abs(quantity) > 0.1]
         stays, grows = (np.count_nonzero(abs(slopes - slope) < 0.25) for slope in (0, 1))
-        if 3 * max(stays, grows) > len(slopes) and max(stays, grows) > 4 * min(stays, grows):
+        fewer, more = sorted((stays, grows))
+        if more > _CLEAR_LEAD * fewer and more / len(slopes) > _TELLING_LINES:
             return bool(stays > grows)
         return place in self._sample.proposed(Hint.UNIT_PRICE)
 
@@ -170,7 +176,7 @@ def is_by_session(sample: Sample, layout: Layout) -> bool:
 
 
 def customer_counts(rows: Rows, place: int) -> np.ndarray:
-    """Its values, those that come back, the transactions in which it changes, and all. They add up over customers."""
+    """Four counts that add up over partitions: customers, those who return, transactions with several, and all."""
     codes, changes = rows.columns[place].known_codes(), np.zeros(0, bool)
     if rows.owners is not None:
         codes, changes = one_each(rows.owners, codes, int(rows.owners.max(initial=0)) + 1)
@@ -184,7 +190,7 @@ def are_customers(sample: Sample, place: int, counts: np.ndarray, has_sessions: 
     is_id = any(mark in text for text in texts for mark in "23456789@") or "id" in words(sample.titles[place]).split()
     if all(truth(text) is not None for text in texts) or (values <= FEW_VALUES and not is_id):
         return False
-    return bool(10 * changes <= transactions and (has_sessions or returning))
+    return bool(changes / max(transactions, 1) <= _CHANGING and (has_sessions or returning))
 
 
 def _less_mean(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
@@ -194,12 +200,13 @@ def _less_mean(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
 def _is_once_each(column: Column, owners: np.ndarray) -> bool:
     """Whether most transactions have it on one row, and none on more."""
     filled = np.bincount(owners[~column.is_blank()])
-    return bool(filled.max(initial=0) == 1 and 2 * filled.sum() >= np.count_nonzero(np.bincount(owners)))
+    return bool(filled.max(initial=0) == 1 and filled.sum() >= np.count_nonzero(np.bincount(owners)) / 2)
 
 
 def _filled_in(column: Column, owners: np.ndarray) -> Column:
     """An empty cell takes the value of its owner's other rows, if they agree."""
-    if not (blank := column.is_blank()).any():
+    blank = column.is_blank()
+    if not blank.any():
         return column
     values, has_others = one_each(owners, column.known_codes(), int(owners.max()) + 2)
     shared = np.where(has_others, -1, values)[owners]

@@ -13,7 +13,7 @@ from ..quoting import Dialect
 from ..sample import Sample
 from ..separators import BLANKS
 from ..source import Source
-from ..tokens import Tokenizer, WordMap
+from ..tokens import Tokenizer, WordMap, filled_words
 
 _END_OF_EVENT, _END_OF_SEQUENCE = -2, -3
 _MARKERS = {"-1": _END_OF_EVENT, "-2": _END_OF_SEQUENCE}
@@ -30,7 +30,7 @@ def is_spmf(source: Source, wanted: str | None) -> bool:
     ended = sum(line.endswith((" -1", " -2", "\t-1", "\t-2")) and "-1" in line.split() for line in data)
     return (
         (is_marked and (is_numbered or lines[0][0] == "@"))
-        or 2 * ended > len(data)
+        or ended > len(data) / 2
         or (bool(data) and all(re.fullmatch(_UTILITIES, line) for line in data) and " " in "".join(data))
     )
 
@@ -92,13 +92,14 @@ def from_cspade(source: Source, sample: Sample) -> Transactions:
     """`sequence event [size] items...`."""
     vocabulary, sequences, tokenizer = Vocabulary(), Vocabulary(), Tokenizer(sample.separators, quoted=True)
     numbers = WordMap(tokenizer, lambda words: [np.nan if (n := as_number(w)) is None else n for w in words], float)
-    lengths = WordMap(tokenizer, lambda words: [len(word.strip()) for word in words])
+    is_filled = filled_words(tokenizer)
     rows = sample.filled_rows
-    first_item = 2 + (2 * sum(row[2:3] == [str(len(row) - 3)] for row in rows) > len(rows))
+    has_sizes = sum(row[2:3] == [str(len(row) - 3)] for row in rows) > len(rows) / 2
+    first_item = 3 if has_sizes else 2
     heads, items = [], []
     for block in Dialect(sample.separators).rows(source.blocks(sample.skip), source.origin):
         words = tokenizer.split(block.data or b"\n")
-        words = words.keep(lengths(words.values) > 0)
+        words = words.keep(is_filled(words.values))
         filled = np.flatnonzero(words.sizes)
         head = (
             words.values.take(words.offsets[filled, None] + np.arange(3), mode="clip")
@@ -106,12 +107,12 @@ def from_cspade(source: Source, sample: Sample) -> Transactions:
             else np.zeros((0, 3), int)
         )
         is_bad = (words.sizes[filled] < 3) | np.isnan(numbers(head[:, 1]))
-        is_bad |= (numbers(head[:, 2]) != words.sizes[filled] - 3) & (first_item == 3)
+        is_bad |= (numbers(head[:, 2]) != words.sizes[filled] - 3) & has_sizes
         if is_bad.any():
             line = filled[is_bad.argmax()]
-            expected = f"a sequence id, an event id{', the number of items' * (first_item == 3)} and the items"
+            expected = "a sequence id, an event id, the number of items" if has_sizes else "a sequence id, an event id"
             found = quote(" ".join(tokenizer.words[code] for code in words[line].tolist()))
-            raise source.origin.error(int(block.numbers[line]), f"expected {expected}, not {found}")
+            raise source.origin.error(int(block.numbers[line]), f"expected {expected} and the items, not {found}")
         heads.append(head)
         items.append(
             words.keep(np.arange(len(words.values)) >= words.offsets[:-1].repeat(words.sizes) + first_item).take(filled)

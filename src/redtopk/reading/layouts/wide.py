@@ -57,10 +57,9 @@ class Wide:
             transactions = Transactions(vocabulary, baskets.take(events.values), events.offsets)
         if layout.ids and len(rows):
             transactions.labels = Labels([rows.columns[column] for column in layout.ids])
-            if layout.format == "onehot" and str(last := transactions.labels[-1]).lower() in _TOTALS:
-                raise rows.sample.origin.error(
-                    int(rows.lines[-1]), f"{quote(last)} looks like a row of totals; remove it"
-                )
+            last, line = transactions.labels[-1], int(rows.lines[-1])
+            if layout.format == "onehot" and str(last).lower() in _TOTALS:
+                raise rows.sample.origin.error(line, f"{quote(last)} looks like a row of totals; remove it")
         is_guessed = layout.mark and len(layout.ids) == 1 and not options.transactions_format
         if is_guessed and len(rows.distinct(layout.ids[0]).values) < len(rows):
             raise rows.sample.origin.error(
@@ -134,7 +133,8 @@ class _Reader:
         if not hasattr(lists, "value_lengths"):
             raise self._origin.error(int(lines[0]), f"expected a list of items, not {quote(to_list(lists[:1])[0])}")
         is_filled = to_numpy(lists.is_valid()) > 0
-        if hasattr(inner := lists.flatten(), "value_lengths"):
+        inner = lists.flatten()
+        if hasattr(inner, "value_lengths"):
             self.events = [*(self.events or []), to_numpy(lists.value_lengths())]
             lists = inner
         baskets = CSR.from_sizes(self._items(lists.flatten(), int(lines[0])), to_numpy(lists.value_lengths()))
@@ -186,7 +186,8 @@ class _Reader:
         return CSR.from_pairs(np.concatenate(rows), self._ids_of(np.repeat(columns, list(map(len, rows)))), length)
 
     def _ids_of(self, columns: np.ndarray) -> np.ndarray:
-        if (ids := self._ids.take(columns)).min(initial=0) == BLANK:
+        ids = self._ids.take(columns)
+        if ids.min(initial=0) == BLANK:
             raise self._origin.error(None, f"column {columns[ids.argmin()] + 1} of the one-hot table has no name")
         return ids
 
@@ -194,7 +195,8 @@ class _Reader:
         if not (cell or "").strip():
             return -1
         try:
-            return int(flag if (flag := truth(cell)) is not None else number(cell, decimal_comma=True) > 0)
+            flag = truth(cell)
+            return int(number(cell, decimal_comma=True) > 0 if flag is None else flag)
         except ValueError:
             return 2
 

@@ -40,7 +40,8 @@ class PatternInput:
         if given.text or given.table:
             return given.text.start.data.decode() if given.text else str(given.table and given.table.sample.rows)
         if isinstance(given.objects, Iterator):
-            self._given = given._replace(objects=chain(head := list(islice(given.objects, SAMPLE_ROWS)), given.objects))
+            head = list(islice(given.objects, SAMPLE_ROWS))
+            self._given = given._replace(objects=chain(head, given.objects))
             return str(head)
         return str(list(islice(given.objects, SAMPLE_ROWS)))
 

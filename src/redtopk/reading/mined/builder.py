@@ -75,7 +75,9 @@ class Builder:
             raise self.origin.error(line, f"{cause}. A table of orders needs {option('time_column')}")
         if kind is not Kind.SEQUENCE and self.sequential:
             cause = f"{kind}s need plain baskets, but the transactions are sequences"
-            raise self.origin.error(line, cause + ". Sequential rules are not supported" * (kind is Kind.RULE))
+            if kind is Kind.RULE:
+                cause += ". Sequential rules are not supported"
+            raise self.origin.error(line, cause)
         if self._kind not in (None, kind):
             raise self.origin.error(line, f"{kind}s and {self._kind}s cannot be in one file")
         self._kind = kind

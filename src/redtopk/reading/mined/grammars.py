@@ -23,16 +23,14 @@ LHS = ("lhs", "antecedents", "antecedent")
 RHS = ("rhs", "consequents", "consequent")
 WHOLE = ("sequence", "pattern", "rules", "rule", "itemsets", "itemset", "items", "patterns", "sequences")
 
+_LINES = 40  # from which a grammar is told
 _NUMBER = r"(?i:[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?|[-+]?inf(?:inity)?|nan)"
 
 
 def of_text(source: Source, builder: Builder, options: PatternOptions) -> "Grammar | Table":
     wanted, lines = options.patterns_format, [line.rstrip() for _, line in source.head]
 
-    def most(expression: str) -> bool:
-        return 2 * len([line for line in lines[:40] if re.search(expression, line)]) >= len(lines[:40])
-
-    if wanted == "spmf" or (not wanted and most(r"#(SUP|UTIL):")):
+    if wanted == "spmf" or (not wanted and _in_most(r"#(SUP|UTIL):", lines)):
         builder.expect_separator(" ")
         return _spmf(lines, options)
     if wanted in (None, "arules") and (found := _inspect(source, options)):
@@ -44,19 +42,23 @@ def of_text(source: Source, builder: Builder, options: PatternOptions) -> "Gramm
         raise source.origin.error(
             source.head[0][0], f"expected the header that {wanted} writes, such as {quote_all(WHOLE[2:7:2])} or 'lhs'"
         )
-    if wanted == "redtopk" or (not wanted and most(r"^\s*<?\{.*\}")):
+    if wanted == "redtopk" or (not wanted and _in_most(r"^\s*<?\{.*\}", lines)):
         _refuse_score_column(options)
         builder.expect_separator(",")
-        if not most(rf"{_NUMBER}$"):
+        if not _in_most(rf"{_NUMBER}$", lines):
             return Grammar("redtopk text without scores", r"(.*[}>])", notations.braces, "{a,b}")
         before = re.escape(options.score_separator or " ")
         return Grammar("redtopk text", rf"(.*[}}>])(?:{before}|[\s,;])+(?P<score>\S+)", notations.braces, "{a,b} 0.5")
-    if not wanted and builder.sequential and most(r" : \d+$"):
+    if not wanted and builder.sequential and _in_most(r" : \d+$", lines):
         _refuse_score_column(options)
         line = r"(.*) : " + _captured(r"\S+", as_score=True, as_support=True)
         return Grammar("prefixspan", line, notations.prefixspan, "a b : 2", "support")
     colon = rf":\s*{_NUMBER}$"  # as PAMI writes a score, unless items end that way
-    if wanted != "bare" and most(colon) and not any(re.search(colon, name) for name in builder.vocabulary.names):
+    if (
+        wanted != "bare"
+        and _in_most(colon, lines)
+        and not any(re.search(colon, name) for name in builder.vocabulary.names)
+    ):
         options = replace(options, score_separator=options.score_separator or ":")
     grammar = _fpgrowth(source, [line.rstrip(" \t,;") for line in lines], builder, options)
     matches = filter(None, (re.fullmatch(grammar.line, line) for line in lines))
@@ -65,6 +67,12 @@ def of_text(source: Source, builder: Builder, options: PatternOptions) -> "Gramm
     if parsed and parsed[0][0] is Kind.RULE:
         return grammar._replace(quick=None)
     return grammar
+
+
+def _in_most(expression: str, lines: list[str]) -> list[re.Match[str]]:
+    """The matches in the first lines, if half of them or more have one."""
+    found = [match for line in lines[:_LINES] if (match := re.search(expression, line))]
+    return found if len(found) >= len(lines[:_LINES]) / 2 else []
 
 
 def _table(source: Source, builder: Builder) -> "Table | None":
@@ -127,17 +135,17 @@ def _inspect(source: Source, options: PatternOptions) -> Grammar | None:
 
 
 def _fpgrowth(source: Source, lines: list[str], builder: Builder, options: PatternOptions) -> Grammar:
-    lines = lines[:40]
+    lines = lines[:_LINES]
     bare = Grammar("items without scores", "(.*)", notations.fpgrowth, "a b")
     given = options.score_separator
     before = re.escape(given) if given else r"[\s,;]"
 
     def tails(expression: str) -> list[re.Match[str]]:
         """The matches at the ends of the lines, if most have one."""
-        found = [match for line in lines if (match := re.search(expression + "$", line))]
-        return found if 2 * len(found) >= len(lines) and options.patterns_format != "bare" else []
+        return [] if options.patterns_format == "bare" else _in_most(expression + "$", lines)
 
-    if found := tails(rf"\(({_NUMBER}(?:,\s*{_NUMBER})*)\)"):
+    found = tails(rf"\(({_NUMBER}(?:,\s*{_NUMBER})*)\)")
+    if found:
         count = found[0][1].count(",") + 1
         column = 0 if count == 1 else None
         if options.score_column is not None:

@@ -30,7 +30,8 @@ class Grammar(NamedTuple):
 def read(source: Source, grammar: Grammar, builder: Builder) -> Iterator[Patterns]:
     quick = _QuickReader.for_grammar(grammar, builder)
     for block in source.blocks(grammar.skip):
-        if (block := block.without_comments()).data.strip():
+        block = block.without_comments()
+        if block.data.strip():
             yield (quick and quick.read(block)) or _read_lines(block, grammar, builder)
 
 

@@ -87,7 +87,8 @@ class Splitter:
             return [(start + 1, item)] if item >= 0 else []
         found, node = [], self._trie
         for stop in range(start + 1, len(pieces) + 1):
-            if (node := node.get(pieces[stop - 1])) is None:
+            node = node.get(pieces[stop - 1])
+            if node is None:
                 break
             found += [(stop, item) for item in node.get(_NAMES, ())]
         return found

@@ -52,7 +52,8 @@ def read(table: Table, builder: Builder, options: PatternOptions, wants_scores: 
 def _pattern_columns(sample: Sample) -> list[int]:
     if sample.find(LHS) and sample.find(RHS):
         return [sample.find(LHS)[0], sample.find(RHS)[0]]
-    if not (whole := sample.find(WHOLE)):
+    whole = sample.find(WHOLE)
+    if not whole:
         expected = "a column such as 'items', 'itemsets', 'rules' or 'sequence', or 'lhs' and 'rhs'"
         raise sample.origin.error(None, f"expected {expected}. The columns are {quote_all(sample.names)}")
     # A list of items is never ambiguous, and their text can be.
@@ -70,7 +71,7 @@ def _score_column(sample: Sample, is_rule: bool, options: PatternOptions, notes:
         counts_rows = len(values) > 1 and values in (list(range(len(values))), list(range(1, len(values) + 1)))
         is_label = counts_rows or name in ("", "unnamed0", "index", "rank", *WHOLE, *LHS, *RHS)
         is_label |= column in sample.index or bool(re.search(r"\b(id|no|nr|number)$", words(str(sample.names[column]))))
-        if 2 * values.count(None) < len(values) and (name in _SCORES or not is_label):
+        if values.count(None) < len(values) / 2 and (name in _SCORES or not is_label):
             numeric.append(column)
     if len(numeric) == 1 and sample.keys[numeric[0]] not in _SCORES:
         notes.append(

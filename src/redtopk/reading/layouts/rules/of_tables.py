@@ -53,7 +53,7 @@ def _is_measurement(cells: Cells) -> bool:
     if cells.are_flags:
         return False
     bought, rows = _bought(cells), len(cells.all)
-    return rows > FEW_ROWS and (len(bought) == rows or 2 * sum(map(_is_odd, bought)) > rows)
+    return rows > FEW_ROWS and (len(bought) == rows or sum(map(_is_odd, bought)) > rows / 2)
 
 
 def _as_quantities(columns: list[Cells]) -> Strength:
