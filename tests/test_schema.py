@@ -12,6 +12,7 @@ import pytest
 
 import redtopk
 from conftest import ROOT, as_text, prepared, refused, sets
+from redtopk.data.notes import worded
 
 
 def text(lines):
@@ -74,7 +75,7 @@ def test_genotypes_keep_their_case(read):
 def test_a_missing_target_is_no_no(spelling):
     lines = "site,churn" + " / a,yes / a,no / b,yes / b,no" * 20 + f" / b,{spelling}" * 60
     transactions, provenance = prepared(text(lines), target="churn=yes")
-    assert (len(transactions), provenance.notes) == (80, ["left out 60 rows with no value in 'churn'"])
+    assert (len(transactions), worded(provenance.notes)) == (80, ["left out 60 rows with no value in 'churn'"])
 
 
 @pytest.mark.parametrize("spelling", ["NULL", "(not set)"])
