@@ -56,7 +56,7 @@ def prepare(
 def open_input(
     value: Any, options: TransactionOptions, question: Question, provenance: Provenance, monitor: Monitor, needs: Needs
 ) -> Iterator[Input]:
-    """`provenance` comes with a name for `value`, in case it is no file."""
+    """Open transactions and find their header. `provenance` comes with a name for `value`, in case it is no file."""
     catalog, needed = _catalog(options, monitor), question.uses()
     search = header_search(_without(options, catalog, None), needed)
     with opened(value, provenance.name, options.encoding, monitor, sheet=options.sheet, search=search) as given:

@@ -56,7 +56,7 @@ def is_filler(text: str) -> bool:
 
 
 def _readings(text: str) -> tuple[float | None, float | None]:
-    """Its value if a point is the decimal mark, and if a comma is. It may be money, or a percentage."""
+    """A text's value if a point is the decimal mark, and if a comma is. It may be money, or a percentage."""
     match = re.fullmatch(_AMOUNT, text.strip().translate(_PLAIN_SIGNS))
     if not match:
         return None, None
@@ -68,7 +68,7 @@ def _readings(text: str) -> tuple[float | None, float | None]:
 
 
 def is_ambiguous(text: str) -> bool:
-    """Such as `1,250`."""
+    """Whether a number's value depends on the decimal mark, as that of `1,250` does."""
     point, comma = _readings(text)
     return point is not None and comma is not None and point != comma
 
@@ -80,7 +80,7 @@ def has_decimal_comma(texts: Iterable[str]) -> bool | None:
 
 
 def number(cell: Any, decimal_comma: bool | None = None) -> float:
-    """NaN for a missing value. Raises ValueError for anything else that is not a number."""
+    """The cell's number, or NaN for a missing value. Raises ValueError for anything else that is not a number."""
     text = "" if is_blank(cell) else str(cell).strip()
     if text.lower() in MISSING:
         return math.nan
@@ -106,7 +106,7 @@ def why_ambiguous(text: str) -> str:
 
 
 def as_number(cell: Any) -> float | None:
-    """For telling what a column holds: None for anything but a number."""
+    """The cell's number, or None for anything else. It serves to tell what a column holds."""
     if isinstance(cell, str) and not re.search(r"\d", cell):
         return None
     try:
@@ -121,7 +121,7 @@ def whole(name: str) -> str:
 
 
 def is_date(text: str) -> bool:
-    """With spaces between its parts, a date names its month. Nor is a version such as 1.2.3 a date."""
+    """Whether the text is a date. One with spaces between its parts names its month, and 1.2.3 is a version."""
     match = re.match(DATE, text)
     if not match:
         return False

@@ -45,7 +45,7 @@ class Column(NamedTuple):
         return cls(codes, merged.values)
 
     def distinct(self) -> "Column":
-        """Without the values that belong to no row."""
+        """The column without the values that belong to no row."""
         used = self.used()
         if used.all():
             return self
@@ -62,7 +62,7 @@ class Column(NamedTuple):
         return blank[self.codes] if blank.any() else np.zeros(len(self.codes), bool)
 
     def known_codes(self) -> np.ndarray:
-        """BLANK for an empty cell."""
+        """Each row's code, or BLANK for an empty cell."""
         blank = self.blank_values()
         return np.where(blank[self.codes], BLANK, self.codes) if blank.any() else self.codes
 

@@ -14,7 +14,7 @@ from .table import Batch, Table, arrow_table, from_objects, one_array, sample_of
 
 
 def frame_table(frame: Any, library: str, name: str) -> Table:
-    """Rows are numbered from 0, as `iloc` counts them."""
+    """A frame as a table, whose rows are numbered from 0, as `iloc` counts them."""
     names, levels = list(frame.columns), 0
     if library == "polars":
         columns = frame.get_columns()
@@ -49,7 +49,7 @@ def frame_table(frame: Any, library: str, name: str) -> Table:
 
 
 def spark_table(frame: Any, name: str) -> Table:
-    """All of it, on the driver."""
+    """A whole Spark data frame, brought to the driver."""
     batches = from_partitions(frame, iter)
     tables = [pa.Table.from_batches(batches)] if batches else []
     return arrow_table(Origin(name, "row"), "Spark data frame", [(np.arange(len(whole)), whole) for whole in tables])

@@ -116,7 +116,7 @@ def _width(row: list[str]) -> int:
 
 
 def _can_be_title(row: list[str], header: list[str]) -> bool:
-    """It is narrower than its table, or fills fewer cells."""
+    """Whether the row is narrower than the header, or fills fewer cells."""
     return _width(row) < _width(header) or sum(map(bool, row)) < sum(map(bool, header))
 
 
@@ -162,7 +162,7 @@ class _Candidate:
         self.is_full = not self.is_short and all(map(all, self.rows))  # baskets seldom are
 
     def verdict(self) -> str:
-        """That of the first test that holds."""
+        """Whether the row is a header: "sure", "maybe" or "no", by the first test that holds."""
         tests = (
             (self.names_nothing, "no"),
             (self.is_numbers_above_flags_or_names, "sure"),
@@ -218,7 +218,7 @@ class _Candidate:
         return not self.words.issuperset(self.names) or (self.is_spaced and not self.wanted)
 
     def is_above_attributes(self) -> bool:
-        """Each attribute has a few values of its own, while items go in any column."""
+        """Whether each column has a few values of its own, while items go in any column."""
         few = sum(len(cells.texts) <= len(cells.filled) / 2 for cells in self.columns)
         if len(self.rows) < 4 or self.has_lonely_rows or few <= len(self.names) / 2 or _is_basket_like(self.sample):
             return False

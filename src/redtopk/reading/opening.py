@@ -56,7 +56,7 @@ def frame_library(value: object) -> str | None:
 
 
 def rows_of(value: Any, positions: np.ndarray) -> Any:
-    """Those rows of a pandas or Polars frame. None for anything else."""
+    """The rows at these positions of a pandas or Polars frame. None for anything else."""
     library = frame_library(value)
     return None if not library else value.iloc[positions] if library == "pandas" else value[positions]
 
@@ -84,7 +84,7 @@ def opened(
     sheet: Name | None = None,
     search: HeaderSearch | None = None,
 ) -> Iterator[Opened]:
-    """`name` is what errors call `value` if it is no file, and `named_by` the option for its encoding."""
+    """Open any input. Errors call it `name` if it is no file, and `named_by` is the option for its encoding."""
     value, start, notes = as_frame(value), signature(value), list[str]()
     origin, parts = Origin(file_name(value, name)), parts_of(value)
     if start.startswith(_WORKBOOK) and not zipped(parts[0]):

@@ -75,7 +75,7 @@ class Cells:
 
     @property
     def are_codes(self) -> bool:
-        """Such as `T1001`: alike but for their digits."""
+        """Whether the cells are alike but for their digits, as `T1001` and `T1002` are."""
         return len(self.shapes) == 1 < len(self.texts)
 
     @property
@@ -114,7 +114,7 @@ class Sample:
 
     @cached_property
     def names(self) -> list[Any]:
-        """Without a header, the columns go by their numbers."""
+        """The columns' names, or without a header their numbers."""
         return self.header or list(range(1, max(map(len, self.rows), default=0) + 1))
 
     @cached_property

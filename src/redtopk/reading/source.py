@@ -177,7 +177,7 @@ class Source:
         return (rest for block in blocks if (rest := self._below(header, block)).data) if skipped else blocks
 
     def _below(self, header: str, block: Block) -> Block:
-        """Without the titles and header of each file that starts in it. Only a `part-*` file may have none."""
+        """The block less the titles and header of each file that starts in it. Only a `part-*` file may have none."""
         first, names = int(block.numbers[0]) - 1, _names(header)
         starts = [(n - first, name) for n, name in dict(self.origin.parts).items() if first <= n < block.numbers[-1]]
         if not starts:

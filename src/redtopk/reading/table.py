@@ -26,7 +26,7 @@ class Table(NamedTuple):
 
 
 def arrow_table(origin: Origin, description: str, batches: Iterable[tuple[np.ndarray, pa.Table]]) -> Table:
-    """For containers that give whole rows. Any batch may bring a new column, so all are read, and held compressed."""
+    """A table from batches of whole rows. Any may bring a new column, so all are read, and held compressed."""
     names, held, rows = dict[str, None](), list[tuple[np.ndarray, bytes]](), list[dict[str, Any]]()
     for lines, batch in (pair for pair in batches if len(pair[1])):
         new = [name for name in batch.schema.names if name not in names]
@@ -71,7 +71,7 @@ def one_array(column: Any) -> pa.Array:
 
 
 def to_list(column: Any) -> list[Any]:
-    """Times become ISO text: Python's own cannot hold them all."""
+    """The cells as Python's values, with times as ISO text: Python's own cannot hold them all."""
     column = one_array(column)
     return (column.cast(pa.string()) if pa.types.is_temporal(column.type) else column).to_pylist()
 

@@ -27,7 +27,7 @@ Fault = Callable[[np.ndarray, str], Exception]  # from which of the texts are ba
 
 
 def duration(value: Any, named_by: str) -> float:
-    """In seconds."""
+    """The seconds in a duration such as `30min`."""
     if isinstance(value, timedelta):
         return value.total_seconds()
     match = re.fullmatch(r"(\d+\.?\d*|\.\d+) *([a-z]+?)s?", str(value).strip().lower())
@@ -61,7 +61,7 @@ def moments(rows: Rows, place: int) -> tuple[np.ndarray, int | None]:
 
 
 def instants(rows: Rows, place: int, as_written: bool = False) -> np.ndarray:
-    """As datetime64, and NaT for an empty cell. A time with a zone is in UTC, unless it is wanted `as_written`."""
+    """Each row's datetime64, or NaT. A time with a zone is in UTC, unless it is wanted `as_written`."""
     codes, values = column = rows.columns[place]
 
     def of(filled: np.ndarray) -> np.ndarray:
@@ -82,7 +82,7 @@ def instants(rows: Rows, place: int, as_written: bool = False) -> np.ndarray:
 
 
 def parse(cells: pa.Array, as_written: bool, fault: Fault) -> np.ndarray:
-    """Microseconds since 1970."""
+    """The times, in microseconds since 1970."""
     if not pa.types.is_temporal(cells.type):
         cells = cells.cast(pa.string())
     elif getattr(cells.type, "tz", None):
@@ -126,7 +126,7 @@ def _part(text: str) -> int:
 
 
 def _days(parts: dict[str, np.ndarray], has_dots: bool, fault: Fault) -> np.ndarray:
-    """By the one order of year, month and day that makes a date of every value. Dots mean day first."""
+    """The dates, by the one order of year, month and day that fits every value. Dots mean day first."""
     a, b, c = parts.values()
     orders = [(a, b, c)] if (a > 31).all() else [(c, b, a)] if has_dots else [(c, b, a), (c, a, b)]
     # Two digits may be a year that stands first, but not among many more "years" than "days".

@@ -34,7 +34,7 @@ _OF_ONE_TYPE = 0.9  # of a column's values; the rest may be odd
 
 
 def without_missing(column: Column, are_items: bool, are_labels: bool = False) -> tuple[Column, list[str]]:
-    """With null for each spelling of a missing value. Also returns the spellings that are values here after all."""
+    """The column with null for each spelling of a missing value, and the spellings that are values here after all."""
     codes, values = column
     if not is_text(values.type):
         return column, []

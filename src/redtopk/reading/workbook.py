@@ -60,7 +60,7 @@ def sheet_table(path: str, wanted: Name | None, search: HeaderSearch | None, not
 
 
 def as_lines(table: Table) -> Source:
-    """For the readers of baskets and events, whose rows have no columns. Each row is on the line of its number."""
+    """A sheet as text, for the readers of baskets and events. Each row is on the line of its number."""
     [(numbers, columns)] = table.batches(range(len(table.sample.names)))
     lines = [""] * numbers.max(initial=0)
     for number, *cells in zip(numbers.tolist(), *map(to_list, columns), strict=True):
@@ -84,7 +84,7 @@ def _text(cell: Any) -> str:
 
 
 def _sheet(origin: Origin, wanted: Name | None, notes: list[str]) -> Any:
-    """That of this name, or number from 1; by default the first visible one with anything in it."""
+    """The sheet of this name, or number from 1; by default the first visible one with anything in it."""
     with open(origin.name, "rb") as file:
         archive = ZipFile(file) if is_zipfile(file) else None
         if archive and sum(member.file_size for member in archive.filelist) > MAX_UNPACKED:

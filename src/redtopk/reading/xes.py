@@ -31,7 +31,7 @@ def xes_table(source: Source) -> Table:
 
 
 def _events(source: Source) -> Iterator[list[Event]]:
-    """Those of the traces that end in each block. A trace's own attributes may follow its events."""
+    """The events of the traces that end in each block. A trace's own attributes may follow its events."""
     parser, above = expat.ParserCreate("utf-8", " "), int(source.start.numbers[0]) - 1
     path, trace, cases = list[str](), dict[str, str | None](), Counter[str]()
     events, ended = list[Event](), list[Event]()

@@ -91,7 +91,7 @@ def _of_text(
 
 
 def _csv(reader: Any, locations: list[str], sample: Sample, files: int) -> Any:
-    """All cells are text. A row of another width is an error, and so is a file with another header."""
+    """A frame of text cells. A row of another width is an error, and so is a file with another header."""
     has_breaks = any("\n" in cell for row in sample.rows for cell in row)
     if not has_breaks:
         _check_quotes(reader.text(locations), sample.separators[0])

@@ -58,7 +58,7 @@ class ReadOptions(NamedTuple):
             raise NotSplittableError(reason)
 
     def recognise(self, given: Opened, sample: Sample) -> Recognition:
-        """For the first rows of an input that only Spark can open."""
+        """The recognition of an input that only Spark can open, from its first rows."""
         return Recognition(given, sample, self.options, self.question.uses(), self.evidence)
 
 

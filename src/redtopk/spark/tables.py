@@ -83,7 +83,7 @@ def of_table(frame: Any, found: Recognition, request: ReadOptions) -> Partitions
 
 
 def _gathered(frame: Any, sample: Sample, layout: Layout, customer: int | None) -> Any:
-    """Each customer's rows in one partition, and those of a transaction that has none."""
+    """The frame with each customer's rows in one partition, and so too those of a transaction that has none."""
     if layout.format != "long":
         if customer is None:
             return frame
@@ -146,7 +146,7 @@ def read_part(table: Table, layout: Layout, request: ReadOptions, provenance: Pr
 
 
 def _with_products(rows: Rows, item: int) -> Rows:
-    """Each name with its product id behind it."""
+    """The rows with the product id behind each item's name."""
     product = rows.having(Role.ITEM_ID)
     if product is None:
         return rows

@@ -36,7 +36,7 @@ class Records(NamedTuple):
 
 
 def sample_of_input(given: Opened, options: TransactionOptions, search: HeaderSearch) -> Sample | None:
-    """None for SPMF's files and Python's lists, which have no columns."""
+    """The input's first rows. None for SPMF's files and Python's lists, which have no columns."""
     if given.text and not spmf.is_spmf(given.text, options.transactions_format):
         return sample_text(given.text, options.transactions_separator, search)
     return given.table.sample if given.table else None

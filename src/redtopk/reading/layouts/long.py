@@ -125,7 +125,7 @@ def _amounts(rows: Rows, provenance: Provenance) -> np.ndarray | None:
 def one_name_each(
     vocabulary: Vocabulary, items: np.ndarray, column: Column, provenance: Provenance, weights: np.ndarray | None = None
 ) -> tuple[Vocabulary, np.ndarray]:
-    """A product that was renamed keeps its commonest name. Where most ids have several, the names are variants."""
+    """Give each product that was renamed its commonest name. Where most ids have several, the names are variants."""
     products, names = column.known_codes(), vocabulary.names
     usual, number = commonest(products, items, names, len(column.values), weights)
     is_renamed = (number > 1) & (number <= _MOST_NAMES)

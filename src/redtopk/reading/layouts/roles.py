@@ -17,7 +17,7 @@ Evidence = Callable[[], str]  # text in which items are named, such as the start
 
 
 class Roles(NamedTuple):
-    """Places in the table."""
+    """The places of the columns to which the options or the container give a role."""
 
     ids: tuple[int, ...] = ()
     item: int | None = None
@@ -68,7 +68,7 @@ def _filled(sample: Sample, roles: Roles, *hints: Hint) -> list[int]:
 
 
 def _cases(sample: Sample, roles: Roles) -> list[int]:
-    """A bare `case` may as well be mild or severe."""
+    """The columns of case ids. A bare `case` needs digits, since it may as well be mild or severe."""
     named = _filled(sample, roles, Hint.CASE)
     return [c for c in named if sample.columns[c].have_digits or words(sample.titles[c]) != "case"]
 
@@ -134,7 +134,7 @@ def _rises(cells: Cells, cases: Cells) -> bool:
 
 
 def item_column(sample: Sample, roles: Roles, ids: tuple[int, ...], evidence: Evidence) -> int | None:
-    """By its name, unless the patterns name the values of another column and not of that one."""
+    """The column of the items: by its name, unless the patterns name the values of another and not of that one."""
     if roles.item is not None:
         return roles.item
     is_case = bool({*ids} & {*sample.proposed(Hint.CASE)})
@@ -158,7 +158,7 @@ def item_column(sample: Sample, roles: Roles, ids: tuple[int, ...], evidence: Ev
 
 
 def unnamed_index(sample: Sample) -> tuple[int, ...]:
-    """As pandas and R write it. Words that repeat, such as regions, are an attribute."""
+    """The first column, if it is an index as pandas and R write it. Words that repeat are an attribute."""
     first = sample.columns[0]
     return (0,) if sample.names[0] == "" and (first.are_distinct or first.have_digits) else ()
 

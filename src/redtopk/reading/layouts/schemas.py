@@ -157,7 +157,7 @@ class SchemaBuilder:
         return bool(is_dense) or words(self._sample.titles[place]).endswith(("id", " no", "number", "key"))
 
     def _is_unit_price(self, rows: Rows, place: int, roles: list[Role]) -> bool:
-        """Within an item, a unit price stays and an amount grows with the quantity. Failing both, the name tells."""
+        """Whether an item's value stays when its quantity grows. If the rows do not show that, the name tells."""
         items = rows.columns[roles.index(Role.ITEM_ID if Role.ITEM_ID in roles else Role.ITEM)].codes
         values, quantities = (numbers(rows, column, strict=False) for column in (place, roles.index(Role.QUANTITY)))
         sold = (values > 0) & (quantities > 0) & np.isfinite(values + quantities)

@@ -83,7 +83,7 @@ class Wide:
         return transactions.without_unused(), rows
 
     def _are_weights(self, transactions: Transactions, rows: Rows, place: int, options: TransactionOptions) -> bool:
-        """A tally lists each basket once, with no id, and its counts are not the baskets' sizes."""
+        """Whether it is a tally: each basket once, with no id, and with counts that are not the baskets' sizes."""
         counts, baskets = numbers(rows, place, strict=False), transactions.baskets
         if options.gives(Role.QUANTITY):
             return True

@@ -35,7 +35,7 @@ class PatternInput:
         return self._open()
 
     def evidence(self) -> str:
-        """Its start, as text in which to look for the names of items."""
+        """The start of the patterns, as text in which to look for the names of items."""
         given = self._given
         if given.text or given.table:
             return given.text.start.data.decode() if given.text else str(given.table and given.table.sample.rows)

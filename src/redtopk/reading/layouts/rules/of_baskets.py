@@ -93,7 +93,7 @@ def baskets(table: SampledTable) -> Layout | None:
 
 
 def _first_cells_count_lines(sample: Sample) -> bool:
-    """As `T1`, `T2`, ... do, in front of items that look otherwise."""
+    """Whether the lines start with `T1`, `T2` and so on, in front of items that look otherwise."""
     if len(sample.rows) < 8 or not sample.columns[0].are_serial:
         return False
     numbers = [int(re.findall(r"\d+", cell)[-1][:18]) for cell in sample.columns[0].all]

@@ -49,7 +49,7 @@ def _is_odd(quantity: float) -> bool:
 
 
 def _is_measurement(cells: Cells) -> bool:
-    """Unlike the quantities of an item, it is never zero, or in most rows it is large or not whole."""
+    """Whether the column is never zero, or in most rows large or not whole, unlike the quantities of an item."""
     if cells.are_flags:
         return False
     bought, rows = _bought(cells), len(cells.all)
@@ -57,7 +57,7 @@ def _is_measurement(cells: Cells) -> bool:
 
 
 def _as_quantities(columns: list[Cells]) -> Strength:
-    """Quantities bought are whole, small and mostly zero, in nearly every column."""
+    """How likely these are quantities bought, which are whole, small and mostly zero, in nearly every column."""
     zeros = [1 - len(_bought(cells)) / len(cells.all) for cells in columns]
     amounts = [cells for cells in columns if not cells.are_flags]
     is_sparse = fmean(map(bool, zeros)) >= _COLUMNS_WITH_ZEROS and fmean(zeros) >= _ZEROS
@@ -69,7 +69,7 @@ def _as_quantities(columns: list[Cells]) -> Strength:
 
 
 def _are_flags_with_typos(cells: Cells) -> bool:
-    """Reading such a column as one-hot names the line of the odd cell."""
+    """Whether nearly all cells are flags. Reading the column as one-hot then names the line of the odd one."""
     flags = sum(truth(cell) is not None or as_number(str(cell)) in (0, 1) for cell in cells.filled)
     return not cells.numbers and len(cells.all) > 4 and flags >= _FLAGS_AMONG_TYPOS * len(cells.filled)
 
