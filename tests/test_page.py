@@ -1,6 +1,5 @@
 """The HTML page: its sentences, and how a browser shows it."""
 
-import dataclasses
 import html
 import json
 import os
@@ -16,7 +15,7 @@ import pytest
 
 import redtopk
 from conftest import ROOT, need
-from redtopk.output import step_map
+from redtopk.models.journeys import step_map
 
 NAMES = ["<script>alert(1)</script>", "$5 or $6", "牛乳", "\x1b[2J", "w" * 90]
 GIN = [["gin", "tonic"]] * 30 + [["gin", "lime"]] * 10 + [["tonic", "ice"]] * 20 + [["tea", "jam"]] * 40
@@ -113,13 +112,10 @@ def test_the_method_is_the_one_that_was_used(method, words):
 
 
 def test_partners_are_listed_under_their_item():
-    rules = redtopk.mine(GIN, 1, rules=True)
-    rule = dataclasses.replace(rules[0], confidence=0.75, count=30, expected=5.0)
-    pairs = [("gin", "tonic"), ("gin", "<lime>"), ("tea", "jam")]
-    picks = tuple(dataclasses.replace(rule, parts=[[item], [partner]]) for item, partner in pairs)
-    page = dataclasses.replace(rules, method="per-item", picks=picks).render("html")
+    baskets = [["gin", "tonic"]] * 30 + [["gin", "<lime>"]] * 20 + [["tea", "jam"]] * 150
+    page = redtopk.mine(baskets, per_item=2, lhs=["gin", "tea"]).render("html")
     text = text_of(page.replace("</t", " </t"))
-    assert "gin share × chance tonic 75% 6.0 <lime> 75% 6.0 tea share × chance jam 75% 6.0" in text
+    assert "gin share × chance tonic 60% 4.0 <lime> 40% 4.0 tea share × chance jam 100% 1.33" in text
     assert "2 items with partners" in text and "<figure" not in page
 
 
@@ -152,8 +148,9 @@ def selection(request):
         return redtopk.mine(pd.DataFrame({"x": NAMES * 30, NAMES[0]: [1, 0, 1, 0, 0] * 30}), target=f"{NAMES[0]}=1")
     given = [[[item] for item in basket] for basket in baskets] if kind == "journeys" else baskets
     method = "mms" if kind == "patterns" else "conditional"
-    found = redtopk.mine(given, rules=kind in ("rules", "partners"), method=method, explain=True)
-    return dataclasses.replace(found, method="per-item") if kind == "partners" else found
+    if kind == "partners":
+        return redtopk.mine(given, per_item=1)
+    return redtopk.mine(given, rules=kind == "rules", method=method, explain=True)
 
 
 def test_pages_escape_names_and_need_no_network(selection, tmp_path):

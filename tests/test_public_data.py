@@ -15,8 +15,8 @@ from redtopk.counting.index import Index
 from redtopk.data.csr import CSR
 from redtopk.data.patterns import Patterns
 from redtopk.measures.formulas import MEASURES
-from redtopk.paper.mining.apriori import Itemsets
-from redtopk.paper.mining.prefixspan import Sequences
+from redtopk.paper.mining.apriori import ItemsetSpace
+from redtopk.paper.mining.prefixspan import SequenceSpace
 from redtopk.paper.mining.search import Search
 
 ITEMSETS = ["retail-0.1", "retail-0.01", "T10I4D100K-0.1", "mushroom-20", "mushroom-10", "chess-70", "chess-50"]
@@ -68,7 +68,7 @@ def test_the_miner_finds_what_fpgrowth_found(shared, name, min_count):
 
 def all_frequent(path, min_count):
     index = Index(prepared(path)[0])
-    space = (Sequences if index.sequential else Itemsets)(index, Filters())
+    space = (SequenceSpace if index.sequential else ItemsetSpace)(index, Filters())
     search = Search(space, CountBound(index, MEASURES["support"]), min_count, 10**6, lambda size: 1, Monitor())
     found = {}
     for level in search.run(0, 99).levels:

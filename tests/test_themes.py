@@ -15,14 +15,13 @@ from oracle_themes import NONE, Method, Truth, rules_of, size_class
 import oracle
 import redtopk
 from conftest import ROOT, as_text, prepared, refused
-from redtopk.candidates import cores
 from redtopk.candidates.scoring import scoring_of
 from redtopk.counting import count_parts, pairs, postings
 from redtopk.counting.index import Index
 from redtopk.data.csr import CSR
 from redtopk.data.patterns import Kind
 from redtopk.measures.formulas import MEASURES, Measure
-from redtopk.models.themes import growth
+from redtopk.models.themes import cores, growth
 
 SHAPES = ["baskets", "weights", "orders", "customers", "table", "gaps", "gaps and customers"]
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from .options import Options
     from .output.gaia import advise
     from .output.selection import Selection
-    from .results.result import Pick
+    from .results.pick import Pick
 
 __version__ = "0.3.0"
 __all__ = [
@@ -32,7 +32,7 @@ __all__ = [
     "select",
 ]
 
-_MODULES = ("data.errors", "data.monitor", "results.result", "api", "output.gaia")
+_MODULES = ("data.errors", "data.monitor", "results.pick", "api", "output.gaia")
 
 
 def __getattr__(name: str) -> object:

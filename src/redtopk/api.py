@@ -1,25 +1,20 @@
-"""The stages, put together: transactions and patterns → an account of the picks → findings."""
+"""The stages, put together: load the transactions, find or select, validate, and hand back a `Selection`."""
 
-from dataclasses import fields
 from functools import partial
-from itertools import chain
 from typing import Any, Unpack
 
 from .candidates.ranking import CONDITIONAL
 from .data.errors import UsageError
 from .data.wording import setting
-from .finding import from_patterns, from_transactions, has_outcome_model, is_conditional
-from .loading import check_inputs, check_mining_on_spark, like, load, on_spark
+from .loading import check_inputs, like, load, on_spark
 from .options import Options, Stages
 from .output.selection import Selection
-from .paper.audit import reconcile
 from .paper.targets import add_target_items
 from .preparing.question import Needs
 from .reading.mined import open_patterns
 from .reading.opening import as_frame, frame_library, rows_of
-from .results.accounts import Account
-from .results.result import Findings
-from .results.summary import Data, summarise
+from .results.notes import all_notes
+from .results.result import Result
 
 
 def select(
@@ -35,27 +30,23 @@ def select(
     >>> [(pick.pattern, pick.gain) for pick in select(patterns, baskets, k=2)]
     [('{a,b}', 0.75), ('{d,e}', 0.25)]
     """
-    reading, _, parsing, _, ranking, run = stages = Stages.of({"k": k, "method": method, **options})
-    run.refuse(["max_candidates"], "applies only to mining")
-    ranking.refuse(["per_item"], "applies only to mining")
-    if ranking.method == CONDITIONAL:
+    from .paper.selecting import select_from
+
+    stages, patterns = Stages.of({"k": k, "method": method, **options}), as_frame(patterns)
+    stages.run.refuse(["max_candidates"], "applies only to mining")
+    stages.ranking.refuse(["per_item"], "applies only to mining")
+    if stages.ranking.method == CONDITIONAL:
         raise UsageError(f"{setting(method=CONDITIONAL)} finds its own patterns, so it applies only to mining")
-    check_inputs(patterns := as_frame(patterns), transactions, reading, run)
+    check_inputs(patterns, transactions, stages.reading, stages.run)
     with (
-        open_patterns(patterns, parsing, reading.encoding, run.monitor) as source,
+        open_patterns(patterns, stages.patterns, stages.reading.encoding, stages.run.monitor) as source,
         load(transactions, stages, needs=Needs(source.evidence, add_target_items=add_target_items)) as data,
     ):
-        read = source.read(data.database.vocabulary, data.database.sequential, wants_scores=ranking.measure is None)
-        notes = list(read.notes)
-        if stages.has_same_data:
-            data = data._replace(database=reconcile(read, data.database, data.provenance, notes))
-        account, data = from_patterns(read, data, stages, notes)
-        assert account.picked
-        picked = account.picked.patterns
-        rows = (
-            None if picked.lines is None or picked.kind is not read.patterns.kind else rows_of(patterns, picked.lines)
-        )
-        return _selection(account, data, stages, frame_library(patterns) or frame_library(transactions), rows)
+        database = data.database
+        read = source.read(database.vocabulary, database.sequential, wants_scores=stages.ranking.measure is None)
+        result, lines = select_from(read, data, stages)
+        rows = None if lines is None else rows_of(patterns, lines)
+        return _selection(result, stages, frame_library(patterns) or frame_library(transactions), rows)
 
 
 def mine(transactions: Any, k: int = 10, method: str | None = None, **options: Unpack[Options]) -> Selection:
@@ -63,32 +54,33 @@ def mine(transactions: Any, k: int = 10, method: str | None = None, **options: U
 
     `method` is "conditional", where each finding is news after those above it, or the paper's "mms" or "mas".
     """
-    reading, _, parsing, _, _, run = stages = Stages.of({"k": k, "method": method, **options})
-    parsing.refuse([field.name for field in fields(parsing)], "applies only to patterns that are read, not mined")
-    if on_spark(transactions, run):
-        check_mining_on_spark(stages, is_conditional(stages))
-    check_inputs(None, transactions, reading, run)
-    needs = Needs(for_outcome=has_outcome_model(stages), add_target_items=add_target_items)
-    with load(transactions, stages, needs=needs) as data:
-        return _selection(*from_transactions(data, stages), stages, frame_library(transactions))
+    from .plan import Plan
+
+    stages = Stages.of({"k": k, "method": method, **options})
+    plan = Plan(stages, on_spark(transactions, stages.run))
+    check_inputs(None, transactions, stages.reading, stages.run)
+    with load(transactions, stages, needs=plan.needs) as data:
+        return _selection(plan.find(data), stages, frame_library(transactions))
 
 
-def _selection(account: Account, data: Data, stages: Stages, library: str | None, rows: Any = None) -> Selection:
-    findings = _findings(account, data, stages)
-    marker = partial(_marker, findings, data, stages.reading, library)
-    return Selection.of(findings, frame_library=library, picked_rows=rows, make_marker=marker)
+def _selection(result: Result, stages: Stages, library: str | None, rows: Any = None) -> Selection:
+    if stages.run.validate is not None:
+        _validate(result, stages)
+    result.notes = all_notes(result)
+    marker = partial(_marker, result, stages.reading, library)
+    return Selection(**vars(result), frame_library=library, picked_rows=rows, make_marker=marker)
+
+
+def _validate(result: Result, stages: Stages) -> None:
+    needs = like(result.data, (item for finding in result.findings for item in finding.items))
+    with load(stages.run.validate, stages, "validate", needs) as other:
+        if other.database.by_size and not result.data.database.by_size:
+            other = other.without_size()
+        result.finding_type.recount(result.findings, result, other.database)
+        result.n_validation, result.validation_name = other.database.total, other.provenance.name
 
 
 def _marker(*about: Any) -> Any:
     from .marking import Marker
 
     return Marker.of(*about)
-
-
-def _findings(account: Account, data: Data, stages: Stages) -> Findings:
-    run = stages.run
-    if run.validate is None:
-        return summarise(account, data, None, stages.ranking, run.explain)
-    with load(run.validate, stages, "validate", needs=like(data, chain(*account.columns["items"]))) as other:
-        other = other.without_size() if other.database.by_size and not data.database.by_size else other
-        return summarise(account, data, other, stages.ranking, run.explain)

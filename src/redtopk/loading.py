@@ -4,12 +4,13 @@ from collections.abc import Hashable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
+from .candidates.problem import Dataset
 from .counting import Database, items_of
 from .counting.index import Index
 from .data.errors import InputError, RedtopkError, UsageError
 from .data.notes import worded
 from .data.transactions import Provenance
-from .data.wording import Message, option, plural, setting
+from .data.wording import Message, option, plural
 from .options import Run, Stages
 from .paper.targets import add_target_items
 from .preparing import open_input, read_input
@@ -17,7 +18,6 @@ from .preparing.question import Needs
 from .reading.opening import library_of
 from .reading.parameters import TransactionOptions
 from .reading.source import each_given, file_name, is_path, parts_of
-from .results.summary import Data
 
 
 def check_inputs(patterns: Any, transactions: Any, options: TransactionOptions, run: Run) -> None:
@@ -33,26 +33,8 @@ def on_spark(transactions: Any, run: Run) -> bool:
     return bool(run.spark) or library_of(transactions) == "pyspark"
 
 
-def check_mining_on_spark(stages: Stages, is_conditional: bool) -> None:
-    """Before Spark starts."""
-    from .spark.parts import ReadOptions
-
-    for unfit in ReadOptions(stages.reading, stages.question, str).unfit():
-        raise UsageError(unfit)
-    if stages.ranking.per_item:
-        return
-    if not is_conditional:
-        raise UsageError(
-            f"on Spark, mine has only {setting(method='conditional')} by surprise. For MAS, MMS, another measure or "
-            "their filters, mine with Spark's FPGrowth and select from its patterns"
-        )
-    if stages.filters.rhs and stages.filters.rules:
-        instead = f"{option('per_item')} with {option('rhs')} lists the single items that lead there"
-        raise UsageError(f"rules for one item are an outcome, which does not work on Spark; {instead}")
-
-
 @contextmanager
-def load(value: Any, stages: Stages, name: str = "transactions", needs: Needs | None = None) -> Iterator[Data]:
+def load(value: Any, stages: Stages, name: str = "transactions", needs: Needs | None = None) -> Iterator[Dataset]:
     """`name` is what errors call `value` if it is no file."""
     question, run, provenance = stages.question, stages.run, Provenance(name)
     with ExitStack() as cleanup, _notes_first(provenance):
@@ -73,7 +55,7 @@ def load(value: Any, stages: Stages, name: str = "transactions", needs: Needs | 
         adjusted_for = tuple(map(str, question.adjust_columns))
         if question.adjusts_for_size(provenance.unit):
             adjusted_for = ("size", *adjusted_for)
-        yield Data(database, provenance, () if database.sequential else adjusted_for)
+        yield Dataset(database, provenance, () if database.sequential else adjusted_for)
 
 
 def _database(value: Any, stages: Stages, needs: Needs, provenance: Provenance, cleanup: ExitStack) -> Database | None:
@@ -95,7 +77,7 @@ def _database(value: Any, stages: Stages, needs: Needs, provenance: Provenance, 
     return Index(transactions, by_size, run.gap(None)) if len(transactions) else None
 
 
-def like(data: Data, picks: Iterable[Hashable]) -> Needs:
+def like(data: Dataset, picks: Iterable[Hashable]) -> Needs:
     """For a table in which to count the picks of this one, which have these items."""
     conditions, outcome = items_of(data.database).conditions, data.database.outcome
     used = [conditions[name] for name in map(str, dict.fromkeys(picks)) if name in conditions]

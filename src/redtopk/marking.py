@@ -2,17 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from .counting import items_of
 from .counting.index import Index
-from .counting.sequences import Matching
-from .data.csr import CSR
 from .data.errors import InputError, UsageError
 from .data.monitor import Monitor
-from .data.patterns import Kind, Patterns
 from .data.transactions import Provenance, Transactions
 from .data.wording import quote
 from .loading import like
@@ -21,49 +18,35 @@ from .preparing import prepare
 from .preparing.question import Needs, Question
 from .reading.opening import as_frame, frame_library, library_of
 from .reading.parameters import TransactionOptions
-from .results.result import Findings, Pick
-from .results.summary import Data
-
-
-class Mark(NamedTuple):
-    parts: list[list[str]]  # the events of a sequential pattern, or else one list of items
-    needed: int = 0  # how many of those items, if not all
-
-    @classmethod
-    def of(cls, pick: Pick) -> "Mark":
-        if pick.theme and not pick.rhs:
-            return cls([list(map(str, pick.theme))], 2)
-        is_group = pick.rows is not None and pick.lhs
-        return cls([list(map(str, part)) for part in pick.events or [pick.lhs or () if is_group else pick.items]])
+from .results.result import Result
+from .results.row_test import RowTest
 
 
 @dataclass(repr=False, eq=False)
 class Marker:
     """It holds no transaction, so a fitted model that is stored gives none away."""
 
-    marks: dict[str, Mark]
+    marks: dict[str, RowTest]
     reading: TransactionOptions
     needs: Needs
     unit: str
-    matching: Matching | None  # for sequential patterns
     end: str | None  # the event of a log before which the conditions count
     library: str | None
 
     @classmethod
-    def of(cls, findings: Findings, data: Data, reading: TransactionOptions, library: str | None) -> "Marker":
-        marks = {pick.pattern: Mark.of(pick) for pick in findings}
-        needs = like(data, (name for mark in marks.values() for part in mark.parts for name in part))
+    def of(cls, result: Result, reading: TransactionOptions, library: str | None) -> "Marker":
+        marks, data = {finding.pattern: finding.row_test() for finding in result.findings}, result.data
+        needs = like(data, (name for mark in marks.values() for name in mark.names))
         needs = Needs(schema=needs.schema, conditions=needs.conditions, recipe=data.provenance.recipe)
         # New rows are matched by id, as their labels may have changed. So a catalogue is needed only to rename.
         vocabulary = items_of(data.database)
         names = vocabulary.names
         ids = {names[item]: alias for alias, item in vocabulary.aliases.items() if names[item].endswith(f" ({alias})")}
-        for pattern, mark in marks.items():
-            marks[pattern] = mark._replace(parts=[[ids.get(name, name) for name in part] for part in mark.parts])
+        marks = {pattern: mark.renamed(ids) for pattern, mark in marks.items()}
         catalog = None if reading.item_column is None else reading.catalog
         reading = replace(reading, column=(), value_column=None, across=None, label_column=None, catalog=catalog)
         end = data.database.outcome.event if data.database.outcome else None
-        return cls(marks, reading, needs, data.provenance.unit, findings.matching, end, library)
+        return cls(marks, reading, needs, data.provenance.unit, end, library)
 
     def __call__(self, data: Any) -> Any:
         if library_of(data) == "pyspark":
@@ -76,12 +59,12 @@ class Marker:
         given = data if frame is None else self._tested(frame)
         found = prepare(given, reading, Question(), provenance, Monitor(), self.needs)
         self._check(found, provenance)
-        if found.events is not None and not self.matching:
+        if found.events is not None and not any(mark.matching for mark in self.marks.values()):
             from .preparing.logs import events_before
 
             found = events_before(found, self.end)
         index = Index(found, by_size=False) if len(found) else None
-        flags = {name: self._flags(index, mark) if index else np.zeros(0, bool) for name, mark in self.marks.items()}
+        flags = {name: mark.flags(index) if index else np.zeros(0, bool) for name, mark in self.marks.items()}
         keys: Sequence[str] = provenance.recipe.get("id_column", ())
         if reading.session_gap is not None and provenance.recipe.get("time_column"):
             keys = [*keys, provenance.recipe["time_column"]]
@@ -98,20 +81,8 @@ class Marker:
     def _check(self, found: Transactions, provenance: Provenance) -> None:
         """Otherwise every flag would be False, and look like an answer."""
         before, now = ((recipe or {}).get("item_column") for recipe in (self.needs.recipe, provenance.recipe))
-        names = (name for mark in self.marks.values() for part in mark.parts for name in part)
+        names = (name for mark in self.marks.values() for name in mark.names)
         if before and now and before != now and all(found.vocabulary.find(name) < 0 for name in names):
             raise InputError(f"{provenance.name} lacks the column of the picks' items: {quote(before)}")
         if len(found.vocabulary) and provenance.unit != self.unit:
             raise InputError(f"the picks are about {self.unit}s, and {provenance.name} is: {provenance.layout}")
-
-    def _flags(self, index: Index, mark: Mark) -> np.ndarray:
-        absent = len(index.vocabulary)
-        parts = [
-            [absent if (item := index.vocabulary.find(name)) < 0 else item for name in part] for part in mark.parts
-        ]
-        if not self.matching:
-            met = np.bincount(index.postings.take(np.array(parts[0])).values, minlength=len(index.baskets))
-            return met >= (mark.needed or len(parts[0]))
-        codes = [place * (absent + 1) + item for place, part in enumerate(parts) for item in part]
-        pattern = Patterns(Kind.SEQUENCE, index.vocabulary, CSR.from_lists([codes]).as_sets())
-        return index.flags(index.matched(self.matching).tidsets(pattern).bitsets(np.array([0])))

@@ -128,15 +128,6 @@ def narrow(
     return run.left
 
 
-def without_single_items(candidates: Candidates, notes: list[str]) -> Candidates:
-    """Miners list single items too, and by support those lead."""
-    is_larger = candidates.patterns.codes.sizes > 1
-    if is_larger.all() or not is_larger.any():
-        return candidates
-    notes.append(f"left out {plural(int((~is_larger).sum()), 'single item')}; {setting(min_size=1)} keeps them")
-    return candidates.keep(is_larger)
-
-
 def are_confident(counts: np.ndarray, left_counts: np.ndarray, least: "Fraction") -> np.ndarray:
     """Exactly, so that 7 of 25 passes 0.28."""
     bodies, body_of = np.unique(left_counts, return_inverse=True)

@@ -6,7 +6,7 @@ from ..data.settings import Settings
 from ..measures.formulas import measure_named
 from ..selection.objectives import OBJECTIVES
 
-CONDITIONAL, PER_ITEM = "conditional", "per-item"
+CONDITIONAL = "conditional"
 METHODS = (CONDITIONAL, *OBJECTIVES)
 REDUNDANCIES = ("tids", "items")
 

@@ -129,3 +129,16 @@ _CLASSES = {"surprise": BySurprise, "value": ByValue}
 
 def scoring_of(name: str) -> Scoring:
     return _CLASSES.get(name, Scoring)(MEASURES[name])
+
+
+def scoring_for(kind: Kind, name: str) -> Scoring:
+    """The scoring of a measure, which must be defined for this kind of pattern."""
+    fitting = {
+        Kind.RULE: [name for name, measure in MEASURES.items() if measure.of_rules or measure.of_excess],
+        Kind.ITEMSET: [name for name, measure in MEASURES.items() if measure.of_itemsets or measure.of_excess],
+        Kind.SEQUENCE: ["surprise", "support"],
+    }[kind]
+    if name not in fitting:
+        hint = f". Give {setting(rules=True)} to derive rules from the itemsets" if kind is Kind.ITEMSET else ""
+        raise UsageError(f"{setting(measure=name)} is not defined for {kind}s, which take {', '.join(fitting)}{hint}")
+    return scoring_of(name)

@@ -71,12 +71,12 @@ def mantel_haenszel(n: np.ndarray, a: np.ndarray, b: np.ndarray, ab: np.ndarray)
         return (excess - 0.5) / np.sqrt(variance)
 
 
-def risk_ratio(n: float, a: Any, b: Any, ab: Any, design_effect: Any = 1) -> list[np.ndarray]:
+def risk_ratio(n: float, a: Any, b: Any, ab: Any, design_effect: Any = 1) -> dict[str, np.ndarray]:
     """The rate of B with A over its rate without, and Katz's 95% interval. Counts are totals."""
     with np.errstate(all="ignore"):
         ratio = (ab / a) / ((b - ab) / (n - a))
         spread = np.exp(Z_95 * np.sqrt(design_effect * (1 / ab - 1 / a + 1 / (b - ab) - 1 / (n - a))))
-        return [ratio, ratio / spread, ratio * spread]
+        return {"risk_ratio": ratio, "risk_ratio_low": ratio / spread, "risk_ratio_high": ratio * spread}
 
 
 def wilson(rate: float, n: float) -> tuple[float, float]:

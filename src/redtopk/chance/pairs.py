@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..counting import Database
 from ..counting.gaps import Gaps
 from ..counting.sums import Keyed
 from ..data.csr import CSR, run_starts
@@ -32,6 +33,12 @@ class PairChance(NamedTuple):
     bound: CountBound
     least_count: int
     is_allowed: PairTest
+
+    @classmethod
+    def of(
+        cls, database: Database, items: np.ndarray, bound: CountBound, least_count: int, is_allowed: PairTest
+    ) -> "PairChance":
+        return cls(items, database.item_counts, database.strata, database.gaps, bound, least_count, is_allowed)
 
     def pairs(self, keys: np.ndarray) -> np.ndarray:
         return self.items.take(np.column_stack(np.divmod(keys, len(self.items))))

@@ -150,10 +150,9 @@ class Rate(Fit):
         rows, cases, expected = self.sums(inside)
         with np.errstate(all="ignore"):
             low, high = wilson(cases / rows, rows / design_effect)
-            ratios = risk_ratio(self.total, rows, self._cases, cases, design_effect)
             numbers = {"expected": expected, "rate": cases / rows, "rate_low": low, "rate_high": high}
             numbers |= {"expected_rate": expected / rows, "overall_rate": self._cases / self.total}
-            numbers |= zip(("risk_ratio", "risk_ratio_low", "risk_ratio_high"), ratios, strict=True)
+            numbers |= risk_ratio(self.total, rows, self._cases, cases, design_effect)
         return {"rows": int(rows), "count": int(cases)} | {name: float(value) for name, value in numbers.items()}
 
 

@@ -23,7 +23,7 @@ class Splits(NamedTuple):
 
 def worst_splits(database: Database, patterns: Patterns, counts: np.ndarray, singles_only: bool = False) -> Splits:
     """With `singles_only`, an itemset is split only into one item and the rest, which bounds its surprise."""
-    search = _Search(database, patterns, counts)
+    search = _WorstSplits(database, patterns, counts)
     if patterns.kind is Kind.RULE:
         search.try_sides()
     else:
@@ -34,7 +34,7 @@ def worst_splits(database: Database, patterns: Patterns, counts: np.ndarray, sin
     return Splits(expected, tail, search.is_left)
 
 
-class _Search:
+class _WorstSplits:
     def __init__(self, database: Database, patterns: Patterns, counts: np.ndarray) -> None:
         self._database = database
         self._patterns = patterns

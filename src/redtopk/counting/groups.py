@@ -11,7 +11,7 @@ from ..data.transactions import BinRanges
 from .bitsets import BitsetCache, Intersections, in_threads, threads_for
 from .postings import Postings
 
-Group = tuple[int, ...]
+Conjunction = tuple[int, ...]
 Sums = Iterator[tuple[slice, np.ndarray]]  # some of the groups, and their sums by vector, group and condition
 
 _MOST_DENSE = 4096  # conditions
@@ -50,13 +50,13 @@ class Groups:
         """The bitset of each bin."""
         return self._index.build_bitsets(np.arange(self._bins))
 
-    def tidsets(self, groups: Sequence[Group]) -> Intersections:
+    def tidsets(self, groups: Sequence[Conjunction]) -> Intersections:
         return Intersections(self._index.universe, CSR.from_lists(groups), self._cache)
 
-    def bitsets(self, groups: Sequence[Group]) -> np.ndarray:
+    def bitsets(self, groups: Sequence[Conjunction]) -> np.ndarray:
         return self.tidsets(groups).bitsets(np.arange(len(groups)))
 
-    def flags(self, group: Group) -> np.ndarray:
+    def flags(self, group: Conjunction) -> np.ndarray:
         return self._index.flags(self.bitsets([group]))
 
     def _of_conditions(self, by_bin: np.ndarray, starts: np.ndarray, stops: np.ndarray) -> np.ndarray:
@@ -77,7 +77,7 @@ class Groups:
         by_bins = self._of_conditions(self._products(self._bits, vectors), self._starts, self._stops)
         return self._of_conditions(by_bins.transpose(0, 2, 1), self._starts, self._stops)
 
-    def extend(self, groups: Sequence[Group], among: np.ndarray, vectors: np.ndarray) -> Sums:
+    def extend(self, groups: Sequence[Conjunction], among: np.ndarray, vectors: np.ndarray) -> Sums:
         """The sums over each group with each of these conditions."""
         starts, stops = self._starts[among], self._stops[among]
         if self.is_dense:

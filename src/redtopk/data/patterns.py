@@ -1,6 +1,6 @@
 """Itemsets, rules and sequential patterns as arrays."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
@@ -54,6 +54,16 @@ class Patterns:
         codes = CSR.concatenate([batch.codes for batch in batches])
         return cls(first.kind, first.vocabulary, codes, lines, scores, claims)
 
+    @classmethod
+    def named(cls, kind: Kind, vocabulary: Vocabulary, patterns: Iterable[Iterable[Iterable[Hashable]]]) -> "Patterns":
+        """Patterns given as parts of names, which the vocabulary may lack."""
+        stride = len(vocabulary) + 1
+        codes = [
+            [place * stride + vocabulary.id_of(str(item)) for place, part in enumerate(parts) for item in part]
+            for parts in patterns
+        ]
+        return cls(kind, vocabulary, CSR.from_lists(codes).as_sets().compact())
+
     def __len__(self) -> int:
         return len(self.codes)
 
@@ -90,6 +100,10 @@ class Patterns:
     def parts(self, pattern: int) -> list[tuple[int, ...]]:
         return self._parts_of(self.codes[pattern])
 
+    def mirror_image(self, pattern: int) -> list[tuple[int, ...]]:
+        """The parts of a rule with its sides swapped. Other patterns have none."""
+        return self.parts(pattern)[::-1] if self.kind is Kind.RULE else []
+
     def _parts_of(self, codes: np.ndarray) -> list[tuple[int, ...]]:
         parts: dict[int, list[int]] = {}
         for code in sorted(codes.tolist()):
@@ -106,14 +120,6 @@ class Patterns:
         """`{a,b}`, `{a,b} => {c}` or `<{a,b},{c}>`."""
         sets = ["{" + ",".join(names) + "}" for names in self.spell_parts(self.codes[pattern])]
         return f"<{','.join(sets)}>" if self.kind is Kind.SEQUENCE else " => ".join(sets)
-
-    def translate(self, vocabulary: Vocabulary) -> "Patterns":
-        """The same patterns in the ids of other transactions."""
-        used = np.flatnonzero(np.bincount(self.items.values, minlength=self.stride)[:-1])
-        ids = np.full(self.stride, len(vocabulary))
-        ids[used] = [vocabulary.id_of(self.vocabulary.names[item]) for item in used.tolist()]
-        codes = self.codes.with_values(self.places * (len(vocabulary) + 1) + ids[self.items.values])
-        return Patterns(self.kind, vocabulary, codes.as_sets().compact())
 
     def without_repeats(self, by_score: bool) -> "Patterns":
         """Each pattern once: the first copy, or with `by_score` the first of those with the highest score."""

@@ -9,9 +9,9 @@ from ..data.errors import UsageError
 from ..data.wording import option, quote, setting
 
 if TYPE_CHECKING:
-    from ..results.result import Findings
+    from ..results.result import Result
 
-# Each is a module with a function `render(findings, style)`.
+# Each is a module with a function `render(result, style)`.
 FORMATS = {"text": "text", "table": "terminal", "csv": "csv", "json": "json", "xlsx": "xlsx", "html": "page"}
 _BY_EXTENSION = {"csv": "csv", "json": "json", "xlsx": "xlsx", "html": "html", "htm": "html"}
 _NOT_WRITTEN = r"xls[mb]?|ods|parquet|feather|arrow|jsonl|xml|yaml|pdf|docx?|pptx|png|jpg|svg|zip"
@@ -25,12 +25,12 @@ class Style(NamedTuple):
     command: str | None = None
 
 
-def render(findings: "Findings", format: str, style: Style) -> Any:
+def render(result: "Result", format: str, style: Style) -> Any:
     """Text, or the bytes of a workbook."""
     if format not in FORMATS:
         raise UsageError(f"{option('format')} must be one of {', '.join(FORMATS)}, not {quote(format)}")
-    style = style._replace(explain=style.explain and findings.comparison is not None)
-    return import_module(f".{FORMATS[format]}", __name__).render(findings, style)
+    style = style._replace(explain=style.explain and result.comparison is not None)
+    return import_module(f".{FORMATS[format]}", __name__).render(result, style)
 
 
 def format_of(path: str | os.PathLike[str], given: str | None) -> str:

@@ -4,14 +4,14 @@ import csv
 import io
 
 from ..data.wording import printable
-from ..results.result import Findings
+from ..results.result import Result
 from . import Style, fields
 
 
-def render(selection: Findings, style: Style) -> str:
-    rows = fields.flat(selection, style.explain)
+def render(result: Result, style: Style) -> str:
+    rows = fields.flat(result, style.explain)
     if style.tids:
-        rows = [row | {"tids": fields.tid_set(selection, pick)} for row, pick in zip(rows, selection, strict=True)]
+        rows = [row | {"tids": fields.tid_set(result, pick)} for row, pick in zip(rows, result.findings, strict=True)]
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(rows[0])

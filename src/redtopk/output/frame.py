@@ -7,21 +7,21 @@ from typing import Any
 
 from ..data.errors import RedtopkError, UsageError
 from ..data.wording import quote
-from ..results.result import Findings, Pick
+from ..results.result import Result
 from . import fields
 
 _LIBRARIES = ("pandas", "polars")
 
 
-def to_frame(selection: Findings, library: str | None, given_library: str | None, given_rows: Any) -> Any:
+def to_frame(result: Result, library: str | None, given_library: str | None, given_rows: Any) -> Any:
     """`given_rows` are the picks' rows in the user's frame of patterns."""
     library, module = _imported(library or given_library)
     own = given_rows if library == given_library else None
-    rows = fields.flat(selection, explain=True)
+    rows = fields.flat(result, explain=True)
     if own is None:
         rows = [
-            {"rank": 0, "pattern": ""} | _items(pick) | row | _items(pick)
-            for pick, row in zip(selection, rows, strict=True)
+            {"rank": 0, "pattern": ""} | pick.lists() | row | pick.lists()
+            for pick, row in zip(result.findings, rows, strict=True)
         ]
         return module.DataFrame(rows)
     # The user's own columns stay as they are, even where ours have the same name.
@@ -56,12 +56,3 @@ def _imported(library: str | None) -> tuple[str, Any]:
     if not find_spec(library):
         raise RedtopkError(f"a data frame needs {library}: run `pip install {library}`")
     return library, import_module(library)
-
-
-def _items(pick: Pick) -> dict[str, list[Any]]:
-    theme: dict[str, list[Any]] = (
-        {"theme": list(pick.theme), "theme_shares": list(pick.theme_shares or ())} if pick.theme else {}
-    )
-    if pick.lhs and pick.rhs:
-        return {"lhs": list(pick.lhs), "rhs": list(pick.rhs)} | theme
-    return {"sequence": list(map(list, pick.events))} if pick.events else {"items": list(pick.items)} | theme

@@ -6,40 +6,36 @@ import re
 from typing import Any
 
 from ..data.wording import CONTROL
-from ..results.result import Findings, Pick
+from ..results.finding import Finding
+from ..results.result import Result
 from . import Style, fields
 
 _ABOUT = ("kind", "method", "measure", "redundancy", "objective", "n_transactions", "n_items", "n_patterns")
 _IF_ANY = ("n_candidates", "n_tests", "n_validation", "max_size", "min_support", "min_count", "adjusted_for", "notes")
 
 
-def render(selection: Findings, style: Style) -> str:
-    document = {name: value for name in _ABOUT + _IF_ANY if (value := getattr(selection, name)) is not None}
-    if selection.schema:
-        document["schema"] = [column._asdict() for column in selection.schema]
-    if style.explain and selection.comparison:
+def render(result: Result, style: Style) -> str:
+    document = {name: value for name in _ABOUT + _IF_ANY if (value := getattr(result, name)) is not None}
+    if result.schema:
+        document["schema"] = [column._asdict() for column in result.schema]
+    if style.explain and result.comparison:
         document["comparison"] = {
             which: {name: getattr(profile, name) for name in (*fields.COMPARED, "patterns")}
-            for which, profile in selection.comparison._asdict().items()
+            for which, profile in result.comparison._asdict().items()
         }
-    document["picks"] = [_pick(selection, pick, style) for pick in selection]
+    document["picks"] = [_pick(result, pick, style) for pick in result.findings]
     text = json.dumps(_strict(document), ensure_ascii=False, allow_nan=False, indent=2, default=str)
     # json leaves DEL, the C1 controls and direction overrides as they are, and a terminal obeys some.
     return re.sub(rf"(?!\n){CONTROL}", lambda match: f"\\u{ord(match[0]):04x}", text) + "\n"
 
 
-def _pick(selection: Findings, pick: Pick, style: Style) -> dict[str, Any]:
+def _pick(result: Result, pick: Finding, style: Style) -> dict[str, Any]:
     record: dict[str, Any] = {"rank": pick.rank, "pattern": pick.pattern, "items": pick.items}
-    record |= {"lhs": pick.lhs, "rhs": pick.rhs, "sequence": pick.events}
-    record |= {"theme": pick.theme, "theme_count": pick.theme_count, "theme_shares": pick.theme_shares}
-    record |= {"core": pick.core, "funnel": pick.funnel, "step_seconds": pick.step_seconds}
-    record |= fields.gap(selection) | {"outcome": pick.outcome, "direction": pick.direction}
-    record |= {"conditions": pick.conditions and [test._asdict() for test in pick.conditions]}
-    record |= fields.numbers(pick) | {"validation": pick.validation, "held": pick.held}
+    record |= pick.record() | pick.numbers() | {"validation": pick.validation, "held": pick.held}
     if style.explain:
         record |= {"stands_for": pick.stands_for, "neighbours": [n._asdict() for n in pick.neighbours or ()]}
     if style.tids:
-        record["tids"] = selection.transaction_ids(pick)
+        record["tids"] = result.transaction_ids(pick)
     return {name: value for name, value in record.items() if value is not None}
 
 

@@ -3,23 +3,24 @@
 from html import escape
 
 from ..data.wording import printable
-from ..results.result import Findings, Pick
+from ..results.finding import Finding
+from ..results.result import Result
 from . import fields
 
 
-def to_html(selection: Findings) -> str:
-    rows = [_cells(*entry) for entry in fields.shown(selection)]
+def to_html(result: Result) -> str:
+    rows = [_cells(*entry) for entry in fields.shown(result)]
     head = "".join(_element("th", name, name) for name in rows[0])
     body = "".join(f"<tr>{''.join(_element('td', *cell) for cell in row.items())}</tr>" for row in rows)
-    compared = [fields.comparison_sentence(selection)] if selection.comparison else []
-    below = "".join(_element("p", "", line) for line in (*fields.footer(selection), *compared, *selection.notes))
+    compared = [fields.comparison_sentence(result)] if result.comparison else []
+    below = "".join(_element("p", "", line) for line in (*fields.footer(result), *compared, *result.notes))
     # The classes keep MathJax from reading two prices in dollars as a formula.
     table = f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
     return f'<div class="tex2jax_ignore mathjax_ignore">{table}{below}</div>'
 
 
-def _cells(pick: Pick, row: dict[str, str], recount: dict[str, str]) -> dict[str, str]:
-    cells = {"rank": fields.marked_rank(pick), "pattern": " ".join([pick.pattern, *fields.details(pick)])} | row
+def _cells(pick: Finding, row: dict[str, str], recount: dict[str, str]) -> dict[str, str]:
+    cells = {"rank": fields.marked_rank(pick), "pattern": " ".join([pick.pattern, *pick.details()])} | row
     cells |= {f"validation {name}": text for name, text in recount.items()}
     return cells if pick.stands_for is None else cells | {"stands for": f"{pick.stands_for:,}"}
 

@@ -1,27 +1,38 @@
 """What `select` and `mine` return: findings that can show and save themselves."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, overload
 
 from ..data.errors import UsageError
-from ..results.result import Findings
+from ..results.pick import Pick
+from ..results.result import Result
 from . import Style, format_of, render
 
 Path = str | os.PathLike[str]
 
 
-@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
-class Selection(Findings):
+@dataclass(kw_only=True, repr=False, eq=False)
+class Selection(Result, Sequence[Pick]):
     frame_library: str | None
     picked_rows: Any  # of the user's data frame of patterns
     make_marker: Callable[[], Callable[[Any], Any]]
 
-    @classmethod
-    def of(cls, findings: Findings, **more: Any) -> "Selection":
-        return cls(**vars(findings), **more)
+    @cached_property
+    def picks(self) -> tuple[Pick, ...]:
+        return tuple(map(Pick, self.findings))
+
+    def __len__(self) -> int:
+        return len(self.findings)
+
+    @overload
+    def __getitem__(self, index: int) -> Pick: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[Pick]: ...
+    def __getitem__(self, index: int | slice) -> Pick | Sequence[Pick]:
+        return self.picks[index]
 
     @cached_property
     def marker(self) -> Any:
@@ -51,7 +62,8 @@ class Selection(Findings):
     def write(self, path: Path, format: str | None, style: Style) -> None:
         from .files import write_file
 
-        content = render(self, format := format_of(path, format), style)
+        format = format_of(path, format)
+        content = render(self, format, style)
         # Without a byte-order mark, Excel reads any name beyond ASCII in the wrong encoding.
         encoding = "utf-8-sig" if format == "csv" and not content.isascii() else "utf-8"
         write_file(path, content if isinstance(content, bytes) else content.encode(encoding, "backslashreplace"))

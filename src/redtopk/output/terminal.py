@@ -5,35 +5,37 @@ import re
 from rich.cells import cell_len, chop_cells
 
 from ..data.wording import printable
-from ..results.result import Findings
+from ..results.finding import in_braces
+from ..results.result import Result
 from . import Style, fields
 
 _LEAST_ROOM = 20  # for the patterns
 _PHRASE = r".+?(?:, ?| (?==> )|$)"
 
 
-def render(findings: Findings, style: Style) -> str:
-    shown = fields.shown(findings)
+def render(result: Result, style: Style) -> str:
+    shown = fields.shown(result)
     rows = [cells for _, *both in shown for cells in both]
     widths = {name: max(cell_len(printable(name)), *(len(row.get(name, "")) for row in rows)) + 2 for name in rows[0]}
-    has_marks = any(map(fields.mark, findings))
-    rank_width = len(str(len(findings))) + has_marks
-    heading, patterns = "pattern", [printable(pick.pattern) for pick in findings]
-    if target := fields.one_target(findings):  # it is said once
-        heading, patterns = "group", [printable(fields.in_braces(pick.parts[0])) for pick in findings]
+    has_marks = any(map(fields.mark, result.findings))
+    rank_width = len(str(len(result.findings))) + has_marks
+    heading, patterns = "pattern", [printable(pick.pattern) for pick in result.findings]
+    target = result.findings[0].headline(result)
+    if target:  # it is said once
+        heading, patterns = "group", [printable(in_braces(pick.parts[0])) for pick in result.findings]
         del widths["overall"]
-    recounts = [f"  validation{fields.verdict(pick)}" if pick.validation else "" for pick in findings]
+    recounts = [f"  validation{fields.verdict(pick)}" if pick.validation else "" for pick in result.findings]
     longest = max(map(cell_len, [heading, *patterns, *recounts]))
 
     def room() -> int:
         return style.width - rank_width - 2 - sum(widths.values())
 
     # If the names would not fit beside the essential columns either, they wrap, and leave the expected values.
-    spare = [name for name in fields.SPARE if name in widths and (name == "surprise" or name != findings.measure)]
+    spare = [name for name in fields.SPARE if name in widths and (name == "surprise" or name != result.measure)]
     while spare and room() < (longest if spare[0] not in ("explained", "expected") else min(_LEAST_ROOM, longest)):
         del widths[spare.pop(0)]
     for name in ("p adjusted", "confidence"):  # only if the numbers alone are too wide
-        if room() < 0 and name != findings.measure:
+        if room() < 0 and name != result.measure:
             widths.pop(name, None)
     column = min(max(room(), 0), longest)
 
@@ -42,7 +44,8 @@ def render(findings: Findings, style: Style) -> str:
         # A name that the column would cut in two takes the whole width, and the numbers go below it.
         is_cramped = any(cell_len(phrase.rstrip()) > column for phrase in re.findall(_PHRASE, label))
         lines = _wrap(label, style.width - rank_width - 2 if is_cramped else column)
-        lines += [""] * (is_cramped and cell_len(lines[-1]) > column)
+        if is_cramped and cell_len(lines[-1]) > column:
+            lines.append("")
         place = -1 if is_cramped else 0
         lines[place] += _pad(lines[place], column) + numbers
         return [f"{' ' * rank_width if i else rank}  {line}" for i, line in enumerate(lines)]
@@ -56,14 +59,14 @@ def render(findings: Findings, style: Style) -> str:
     for (pick, row, recount), pattern, label in zip(shown, patterns, recounts, strict=True):
         lines += entry(rank(fields.marked_rank(pick)), pattern, row)
         lines += entry(" " * rank_width, label, recount) if recount else []
-        details = fields.details(pick) + (fields.explanation(pick) if style.explain else [])
-        details += ["tids: " + fields.tid_set(findings, pick)] if style.tids else []
+        details = pick.details() + (fields.explanation(pick) if style.explain else [])
+        details += ["tids: " + fields.tid_set(result, pick)] if style.tids else []
         for detail in details:
             margin = " " * (rank_width + 4 + len(detail) - len(detail.lstrip()))
             lines += [margin + line for line in _wrap(printable(detail.lstrip()), style.width - len(margin))]
-    lines += [rule, *(line for text in fields.footer(findings) for line in _wrap(printable(text), style.width))]
+    lines += [rule, *(line for text in fields.footer(result) for line in _wrap(printable(text), style.width))]
     if style.explain:
-        compared = [("", "these picks", f"plain top {len(findings)}"), *fields.comparison(findings)]
+        compared = [("", "these picks", f"plain top {len(result.findings)}"), *fields.comparison(result)]
         lines += ["", *(f"{name:<16}{ours:>12}{theirs:>16}" for name, ours, theirs in compared)]
     return "".join(line.rstrip() + "\n" for line in lines)
 

@@ -1,25 +1,24 @@
 """One pick a line, as the C++ tool writes it. Anything more is a comment, so that the text still reads back."""
 
 from ..data.wording import printable
-from ..results.result import Findings
+from ..results.result import Result
 from . import Style, fields
 
 
-def render(selection: Findings, style: Style) -> str:
+def render(result: Result, style: Style) -> str:
     lines = []
-    for pick in selection:
-        lines.append(f"{pick.pattern} {fields.exact(selection, pick.significance)}")
-        comments = fields.details(pick) + fields.explanation(pick) if style.explain else []
+    for pick in result.findings:
+        lines.append(f"{pick.pattern} {fields.exact(result, pick.significance)}")
+        comments = pick.details() + fields.explanation(pick) if style.explain else []
         if pick.validation:
+            here = pick.numbers()
             pairs = (
-                f"{name} {getattr(pick, name):.6g} -> {value:.6g}"
-                for name, value in pick.validation.items()
-                if getattr(pick, name) is not None
+                f"{name} {here[name]:.6g} -> {value:.6g}" for name, value in pick.validation.items() if name in here
             )
             comments.append("validation: " + ", ".join(pairs) + fields.verdict(pick))
         if style.tids:
-            comments.append("tids: " + fields.tid_set(selection, pick))
+            comments.append("tids: " + fields.tid_set(result, pick))
         lines += [f"#   {comment}" for comment in comments]
     if style.explain:
-        lines.append("# " + fields.comparison_sentence(selection))
+        lines.append("# " + fields.comparison_sentence(result))
     return "".join(printable(line) + "\n" for line in lines)

@@ -8,30 +8,31 @@ import xlsxwriter
 
 from ..data.errors import RedtopkError
 from ..data.wording import printable
-from ..results.result import Findings
+from ..results.digits import SHARES
+from ..results.result import Result
 from . import Style, fields, sentences
 
 _MAX_ROWS, _MAX_TEXT = 1_048_576, 32_767  # Excel's
 
 
-def render(findings: Findings, style: Style) -> bytes:
+def render(result: Result, style: Style) -> bytes:
     rows = [
-        row | {"finding": sentences.finding(findings, pick)}
-        for row, pick in zip(fields.flat(findings, style.explain), findings, strict=True)
+        row | {"finding": pick.sentence(result)}
+        for row, pick in zip(fields.flat(result, style.explain), result.findings, strict=True)
     ]
-    about = [style.title, *fields.footer(findings)[:1], sentences.source(findings), *findings.notes, style.command]
+    about = [style.title, *fields.footer(result)[:1], sentences.source(result), *result.notes, style.command]
     with xlsxwriter.Workbook(content := io.BytesIO(), {"in_memory": True}) as book:
         _add_sheet(book, "picks", rows)
         if style.tids:
             tids = [
                 {"rank": pick.rank, "id": fields.spell_id(tid)}
-                for pick in findings
-                for tid in findings.transaction_ids(pick)
+                for pick in result.findings
+                for tid in result.transaction_ids(pick)
             ]
             _add_sheet(book, "tids", tids)
         _add_sheet(book, "about", [{"about": getattr(line, "with_flags", line)} for line in about if line])
-        if findings.schema:
-            _add_sheet(book, "columns", [column._asdict() for column in findings.schema])
+        if result.schema:
+            _add_sheet(book, "columns", [column._asdict() for column in result.schema])
     return content.getvalue()
 
 
@@ -58,7 +59,7 @@ def _add_sheet(book: Any, name: str, rows: list[dict[str, Any]]) -> None:
 
 
 def _number_format(name: str, cells: list[Any]) -> str:
-    if name in fields.SHARES:
+    if name in SHARES:
         return "0.00%"
     if name.startswith("p_"):
         return "0.0E+00"

@@ -8,60 +8,50 @@ import numpy as np
 
 from ..candidates.counted import Candidates
 from ..candidates.ranking import Ranking
-from ..candidates.scored import Scored, score_all
+from ..candidates.scored import Scored
 from ..candidates.scoring import Scoring
 from ..candidates.shortfalls import nothing_beats_chance
-from ..counting import Tidsets
+from ..chance.rules import are_productive
 from ..counting.similarity import ItemSimilarity, TidsetSimilarity
+from ..data.errors import NoCandidatesError
 from ..data.monitor import Monitor
 from ..data.patterns import Kind
+from ..data.wording import option, plural
+from ..results.explain import Rivals
 from ..selection.greedy import MARGIN, LazyGreedy, cutoff, greedy
 from ..selection.objectives import OBJECTIVES, Similarity, value
 
+MAX_SCORE = 1e300  # sums of scores must stay finite
+
 
 class Choice(NamedTuple):
-    scored: Scored
+    rivals: Rivals
     method: str
-    tidsets: Tidsets
-    similarity: Similarity
-    picks: np.ndarray  # positions among the scored candidates
     gains: list[float]
-
-    @property
-    def candidates(self) -> Candidates:
-        return self.scored.candidates
-
-    def picked(self) -> Candidates:
-        picked = self.candidates.take(self.picks)
-        if isinstance(self.similarity, TidsetSimilarity) and self.similarity.counts[self.picks].min() >= 0:
-            picked.known_counts = self.similarity.counts[self.picks]
-        return picked
 
     def contending(self, k: int) -> float:
         """The least score that could win or tie some round: a gain is at most the score."""
-        if len(self.picks) < k:
+        if len(self.gains) < k:
             return -np.inf
-        return min(self.gains) - MARGIN * float(np.abs(self.scored.significance[self.picks]).max())
+        return min(self.gains) - MARGIN * float(np.abs(self.rivals.scored.significance[self.rivals.picks]).max())
 
     def objective(self, picks: np.ndarray) -> float:
-        significance = self.scored.significance
-        if self.method == "mas" and picks is self.picks:  # each gain already holds the pick's ΣR with those before it
+        significance = self.rivals.scored.significance
+        if self.method == "mas" and picks is self.rivals.picks:  # a gain holds the pick's ΣR with those before it
             redundancy = (significance[picks] - self.gains) @ np.arange(len(picks))
             return float(significance[picks].sum() - redundancy / max(len(picks) - 1, 1))
-        return value(OBJECTIVES[self.method], significance, self.similarity, picks)
+        return value(OBJECTIVES[self.method], significance, self.rivals.similarity, picks)
 
 
 def choose(
     candidates: Candidates, scoring: Scoring | None, ranking: Ranking, monitor: Monitor, notes: list[str]
 ) -> Choice:
     kind = candidates.patterns.kind
-    if kind is not Kind.RULE:
-        ranking.refuse(["productive"], f"applies to rules, not to {kind}s")
     productive = ranking.productive or bool(scoring and scoring.wants_productive and kind is Kind.RULE)
     if scoring and scoring.allows_for_chance:
         return _choose_lazily(candidates, scoring, productive, ranking, monitor)
     method = ranking.method or ("mas" if kind is Kind.ITEMSET else "mms")
-    return _select(score_all(candidates, scoring, productive, notes), method, ranking, monitor)
+    return _select(_score_all(candidates, scoring, productive, notes), method, ranking, monitor)
 
 
 def _choose_lazily(
@@ -117,4 +107,26 @@ def _select(scored: Scored, method: str, ranking: Ranking, monitor: Monitor) -> 
         picks.append(pick)
         gains.append(gain)
         monitor.progress("Selecting", len(picks), k)
-    return Choice(scored, method, tidsets, similarity, np.array(picks), gains)
+    return Choice(Rivals(scored, tidsets, similarity, np.array(picks)), method, gains)
+
+
+def _score_all(candidates: Candidates, scoring: Scoring | None, productive: bool, notes: list[str]) -> Scored:
+    scores = scoring.evaluate(candidates) if scoring else candidates.patterns.scores
+    assert scores is not None
+    usable = scores > -np.inf
+    if not usable.all():
+        name = scoring.measure.name if scoring else "score"
+        if not usable.any():
+            raise NoCandidatesError(f"no candidates are left: the {name} of every pattern is undefined or -inf")
+        notes.append(f"left out {plural(int((~usable).sum()), 'pattern')} whose {name} is undefined or -inf")
+    if productive:
+        usable &= np.concatenate([are_productive(some.split_chance) for some in candidates.slices()])
+        if not usable.any():
+            raise NoCandidatesError(f"no candidates are left: {option('productive')} removed every rule")
+    candidates, scores = candidates.keep(usable), scores if usable.all() else scores[usable]
+    finite = scores < np.inf
+    if (extreme := finite & (np.abs(scores) > MAX_SCORE)).any():
+        raise candidates.error(int(extreme.argmax()), f"the score is beyond the limit of ±{MAX_SCORE:g}")
+    if finite.all():
+        return Scored(candidates, scores, scores)
+    return Scored(candidates, scores, np.where(finite, scores, scores[finite].max() if finite.any() else 1))

@@ -3,17 +3,17 @@
 from collections.abc import Iterator
 from typing import Protocol, TypeVar
 
-Finding = TypeVar("Finding")
+Lead = TypeVar("Lead")
 
 
-class Model(Protocol[Finding]):
-    def best(self) -> Finding | None:
-        """The finding with the highest score, given all that was explained so far."""
+class Explainer(Protocol[Lead]):
+    def best(self) -> Lead | None:
+        """The one with the highest score, given all that was explained so far."""
 
-    def explain(self, finding: Finding) -> None: ...
+    def explain(self, lead: Lead) -> None: ...
 
 
-def conditional(model: Model[Finding]) -> Iterator[Finding]:
-    while (finding := model.best()) is not None:
-        yield finding
-        model.explain(finding)
+def conditional(model: Explainer[Lead]) -> Iterator[Lead]:
+    while (lead := model.best()) is not None:
+        yield lead
+        model.explain(lead)

@@ -10,7 +10,7 @@ from ...candidates.filters import Filters
 from ...candidates.refining import LazyScores
 from ...chance.regression import Fit
 from ...chance.surprise import design_effect
-from ...counting.groups import Group, Groups, Sums
+from ...counting.groups import Conjunction, Groups, Sums
 from ...counting.sums import highest
 from ...selection.greedy import TIE
 
@@ -48,7 +48,7 @@ class Limits(NamedTuple):
 
 
 class Subgroup(NamedTuple):
-    group: Group
+    group: Conjunction
     surprise: float  # over the design effect
     is_higher: bool
     merit: float
@@ -63,7 +63,7 @@ class Shortlist(NamedTuple):
         groups, surprises = (np.concatenate(field) for field in zip(*parts, strict=True))
         return cls(groups[best := highest(surprises, number)], surprises[best])
 
-    def group(self, place: int) -> Group:
+    def group(self, place: int) -> Conjunction:
         return tuple(condition for condition in self.groups[place].tolist() if condition >= 0)
 
 
@@ -77,8 +77,8 @@ class Subgroups:
         self._groups, self.fit, self._limits = groups, fit, limits
         self._fixed_singles = groups.singles(fit.fixed)
         self._fixed_pairs: np.ndarray | None = None
-        self._fixed_triples: dict[Group, np.ndarray] = {}
-        self._effects: dict[Group, float] = {}
+        self._fixed_triples: dict[Conjunction, np.ndarray] = {}
+        self._effects: dict[Conjunction, float] = {}
         self._log_possible = np.log(
             [max(math.comb(len(limits.allowed), size), 1) for size in range(MOST_CONDITIONS + 1)]
         )
@@ -170,7 +170,7 @@ class Subgroups:
         tied = (other for other in found if other.merit >= best - 1000 * TIE * max(abs(best), 1))
         return min(tied, key=lambda other: (len(other.group), not other.is_higher, other.group), default=None)
 
-    def _leaders(self, shortlist: Shortlist) -> Iterator[tuple[Group, float]]:
+    def _leaders(self, shortlist: Shortlist) -> Iterator[tuple[Conjunction, float]]:
         """By falling upper bounds on their merit. Customers only lower it, and are counted a batch at a time."""
         sizes, surprises = (shortlist.groups >= 0).sum(axis=1), shortlist.surprises * _ROUGH
         merits = np.where(surprises > _NEGLIGIBLE, self._merit(surprises + 1e-3, sizes), -np.inf)
@@ -187,10 +187,10 @@ class Subgroups:
             yield shortlist.group(place), float(merits[place])
             is_left[place] = False
 
-    def effect(self, group: Group) -> float:
+    def effect(self, group: Conjunction) -> float:
         return float(self.effects([group])[0])
 
-    def effects(self, groups: list[Group]) -> np.ndarray:
+    def effects(self, groups: list[Conjunction]) -> np.ndarray:
         """The design effects, and infinity for a group that is one customer's."""
         if not self._limits.has_customers:
             return np.ones(len(groups))

@@ -10,7 +10,6 @@ import numpy as np
 
 from ...candidates.counted import Candidates
 from ...candidates.problem import Problem
-from ...candidates.ranking import CONDITIONAL
 from ...candidates.refining import LazyScores
 from ...candidates.shortfalls import filtered_out, single_items
 from ...chance.steps import Steps, as_patterns, score_steps
@@ -20,40 +19,44 @@ from ...counting.sequences import Matching
 from ...counting.steps import count_steps
 from ...counting.sums import Keyed, Ranker, highest
 from ...data.errors import NoCandidatesError
-from ...data.patterns import Kind
 from ...data.wording import setting
-from ...results.accounts import Account
-from ...results.explain import explain_owned
+from ...results.explain import Explanation, explain_owned
 from ...results.funnels import funnel_columns
-from ...results.result import Comparison
-from ...results.statistics import Columns, statistics, validation
+from ...results.result import Result
 from ...selection.greedy import MARGIN, TIE
-from ..themes.growth import SHARE_OF_CORE
+from .. import SHARE_OF_CORE, Model
+from .findings import Journey
 
 SHARE_KEPT = 0.5  # of the core's sequences, which must take the whole journey
 
-Items = tuple[int, ...]
+Events = tuple[int, ...]
 
 
-class Journey(NamedTuple):
-    items: Items
+class Route(NamedTuple):
+    """A journey while it grows, in item ids."""
+
+    items: Events
     support_count: int
     used: list[int]  # the places of its steps, the core first
 
 
-class Journeys:
-    def __init__(self, problem: Problem, max_gap: int | None) -> None:
-        self._problem, self._notes, filters = problem, list[str](), problem.filters
+class Journeys(Model[Route]):
+    largest_min_size = math.inf
+
+    def __init__(self, problem: Problem) -> None:
+        super().__init__(problem)
+        filters = problem.filters
         self._vocabulary = problem.database.vocabulary
         self._least_count = max(filters.least_count(problem.database.total), 2)
         self._ends, self._included = (filters.marks(name, self._vocabulary) for name in ("rhs", "include"))
         self._beats_chance = math.log(max(len(self._vocabulary), 1) ** 2 / CHANCE)
-        matching = Matching(max_gap, allows_reloads=True)
-        if (top := self._search(matching)) > self._beats_chance:
+        matching = Matching(problem.max_gap, allows_reloads=True)
+        top = self._search(matching)
+        if top > self._beats_chance:
             return
         # With a fixed, b has nowhere else to go in `a b`. A few longer sequences must not hide that it always follows.
         if self._search(matching._replace(shuffles_both=True)) > self._beats_chance or not top:
-            self._notes.append(
+            self.notes.append(
                 "no step stands out where its first event is fixed, so in sequences of two both were shuffled"
             )
         else:
@@ -65,10 +68,10 @@ class Journeys:
         return 0 if (core := self._best_core()) is None else float(self._lazy.scores[core])
 
     def _count_steps(self, matching: Matching) -> None:
-        database = self._database = self._problem.database.matched(matching)
-        allowed = ~self._problem.filters.marks("exclude", self._vocabulary)
+        database = self._database = self.problem.database.matched(matching)
+        allowed = ~self.problem.filters.marks("exclude", self._vocabulary)
         allowed &= database.item_counts.sum(axis=1) >= self._least_count
-        ranker = Ranker(partial(_bound, self._least_count), self._problem.max_candidates, width=2)
+        ranker = Ranker(partial(_bound, self._least_count), self.problem.max_candidates, width=2)
         keys, sums, bounds, self._bar = database.leaders(
             partial(count_steps, matching=matching, allowed=allowed), ranker
         )
@@ -76,10 +79,10 @@ class Journeys:
         self._steps = Steps.unscored(items, counts)
         self._lazy = LazyScores(bounds, self._exact)
         self._is_left = self._vocabulary.may_meet(items[:, 0], items[:, 1], False)
-        self._may_be_core = np.full(len(keys), (self._problem.filters.max_size or 2) > 1)
+        self._may_be_core = np.full(len(keys), (self.problem.filters.max_size or 2) > 1)
         self._may_be_core &= self._ends[items[:, 1]] | ~self._ends.any()
         self._may_be_core &= self._included[items].any(axis=1) | ~self._included.any()
-        self._taken_by: dict[Items, int] = {}  # how many sequences take a journey
+        self._taken_by: dict[Events, int] = {}  # how many sequences take a journey
 
     def _exact(self, places: np.ndarray) -> np.ndarray:
         """The surprise of these steps. One that is one customer's is no candidate."""
@@ -93,24 +96,24 @@ class Journeys:
         return self._in_order(np.flatnonzero(scores >= top * (1 - TIE)))[0] if top > 0 else None
 
     def _in_order(self, places: np.ndarray) -> list[int]:
-        """By surprise, then by count and by name."""
+        """These steps, sorted by surprise, then by count and by name."""
         ranks, scores = self._vocabulary.ranks[self._steps.items[places]], self._lazy.scores[places].astype(np.float32)
         return places[np.lexsort((*ranks.T[::-1], -self._steps.counts[places], -scores))].tolist()
 
-    def best(self) -> Journey | None:
+    def best(self) -> Route | None:
         while (core := self._best_core()) is not None:
-            if len((journey := self._grow(core)).items) >= (self._problem.filters.min_size or 2):
+            if len((journey := self._grow(core)).items) >= (self.problem.filters.min_size or 2):
                 return journey
             self._may_be_core[core] = False
         return None
 
-    def explain(self, finding: Journey) -> None:
-        self._is_left[finding.used] = False
+    def explain(self, lead: Route) -> None:
+        self._is_left[lead.used] = False
 
-    def _seed(self, core: int) -> Journey:
-        return Journey(tuple(self._steps.items[core].tolist()), int(self._steps.counts[core]), [core])
+    def _seed(self, core: int) -> Route:
+        return Route(tuple(self._steps.items[core].tolist()), int(self._steps.counts[core]), [core])
 
-    def _grow(self, core: int) -> Journey:
+    def _grow(self, core: int) -> Route:
         journey = self._seed(core)
         while longer := list(self._continuations(journey)):
             if any(items not in self._taken_by for items, _ in longer):
@@ -118,16 +121,16 @@ class Journeys:
             kept = ((items, step) for items, step in longer if self._taken_by[items] >= self._enough(core))
             if (grown := next(kept, None)) is None:
                 break
-            journey = Journey(grown[0], self._taken_by[grown[0]], [*journey.used, grown[1]])
+            journey = Route(grown[0], self._taken_by[grown[0]], [*journey.used, grown[1]])
         return journey
 
     def _enough(self, core: int) -> float:
         return max(SHARE_KEPT * self._steps.counts[core], self._least_count)
 
-    def _continuations(self, journey: Journey) -> Iterator[tuple[Items, int]]:
-        """With each unused step at either end that is surprising enough, the best first."""
+    def _continuations(self, journey: Route) -> Iterator[tuple[Events, int]]:
+        """The journey with each unused step at either end that is surprising enough, the best first."""
         items, core, (a, b) = journey.items, journey.used[0], self._steps.items.T
-        if len(items) == self._problem.filters.max_size:
+        if len(items) == self.problem.filters.max_size:
             return
         least = max(self._beats_chance, SHARE_OF_CORE * self._lazy.scores[core])
         places = np.flatnonzero(((a == items[-1]) & ~self._ends.any()) | (b == items[0]))
@@ -140,8 +143,8 @@ class Journeys:
             if groups[new] not in groups[list(items)]:
                 yield (new, *items) if after == items[0] else (*items, new), place
 
-    def _count_journeys(self, journeys: list[Items]) -> None:
-        """Where a question is dear, also the first continuations of the cores that are likely to follow."""
+    def _count_journeys(self, journeys: list[Events]) -> None:
+        """Count these. Where a question is dear, also count ahead for the cores that are likely to follow."""
         likely = self._lazy.among(self._is_left & self._may_be_core & self._lazy.is_exact)
         for core in highest(likely, self._database.themes_at_once - 1).tolist():
             journeys += [items for items, _ in self._continuations(self._seed(core))]
@@ -149,58 +152,47 @@ class Journeys:
         counts = count(self._database, as_patterns(self._database, list(map(list, journeys))))
         self._taken_by |= zip(journeys, counts.tolist(), strict=True)
 
-    def _candidates(self, journeys: list[Journey]) -> Candidates:
+    def _candidates(self, journeys: list[Route]) -> Candidates:
         patterns = as_patterns(self._database, [list(journey.items) for journey in journeys])
         counts = np.array([journey.support_count for journey in journeys])
-        candidates = Candidates(patterns, self._database, self._problem.origin, counts)
+        candidates = Candidates(patterns, self._database, self.problem.origin, counts)
         candidates.heads = int(self._ends.sum())
         candidates.step_chance.steps = self._steps.take(np.array([journey.used[0] for journey in journeys]))
         return candidates
 
-    def account(self, findings: list[Journey]) -> Account:
-        picked = self._candidates(findings)
-        gains, items = picked.step_chance.steps.surprise, len(self._vocabulary)
-        least = gains.min() * (1 - MARGIN)
-        columns = statistics(picked) | funnel_columns(picked) | {"significance": gains.tolist(), "gain": gains.tolist()}
-        ranks = {step: rank for rank, journey in enumerate(findings, 1) for step in pairwise(journey.items)}
-        columns["goes_back_on"] = [
+    def result(self, leads: list[Route]) -> Result:
+        picked = self._candidates(leads)
+        gains, items = picked.chance.surprise.tolist(), len(self._vocabulary)
+        ranks = {step: rank for rank, journey in enumerate(leads, 1) for step in pairwise(journey.items)}
+        goes_back_on = [
             min((ranks[b, a] for a, b in pairwise(journey.items) if ranks.get((b, a), rank) < rank), default=None)
-            for rank, journey in enumerate(findings, 1)
+            for rank, journey in enumerate(leads, 1)
         ]
-        if self._bar >= (least if len(findings) == self._problem.ranking.k else 0):
-            limit = setting(max_candidates=self._problem.max_candidates)
-            self._notes.append(
+        own = funnel_columns(picked) | {"significance": gains, "gain": gains, "goes_back_on": goes_back_on}
+        least = min(gains) * (1 - MARGIN)
+        if self._bar >= (least if len(leads) == self.asked else 0):
+            self.notes.append(
                 f"the picks are exact among the steps that could have a surprise above {self._bar:.4g}. "
-                f"The rest were not searched: they are more than {limit}"
+                f"The rest were not searched: they are more than {setting(max_candidates=self.problem.max_candidates)}"
             )
-        return Account(
-            kind=Kind.SEQUENCE,
-            picked=picked,
-            columns=columns,
-            method=CONDITIONAL,
-            measure="surprise",
-            objective=float(gains.sum()),
-            n_patterns=items * (items - 1),
-            n_candidates=int(np.count_nonzero(self._lazy.bounds >= least)),
-            notes=self._notes,
-            validate=partial(validation, picked, self._problem.scoring),
-            explain=partial(self._explanation, findings, least),
-        )
+        n_candidates = int(np.count_nonzero(self._lazy.bounds >= least))
+        return self._result_of(Journey.of(picked, own), items * (items - 1), n_candidates)
 
-    def _explanation(self, journeys: list[Journey], least: float) -> tuple[Columns, Comparison]:
+    def explanation(self, leads: list[Route], result: Result) -> Explanation:
         """A pick stands for its other steps, of those that score as much as the last pick."""
+        least = min(finding.gain for finding in result.findings) * (1 - MARGIN)
         self._lazy.settle(np.flatnonzero(self._lazy.bounds >= least))
-        owner_of = {step: pick for pick, journey in enumerate(journeys) for step in journey.used}
-        cores = [journey.used[0] for journey in journeys]
+        owner_of = {step: pick for pick, journey in enumerate(leads) for step in journey.used}
+        cores = [journey.used[0] for journey in leads]
         others = np.setdiff1d(np.flatnonzero(self._lazy.scores >= least), cores).tolist()
-        rivals = self._candidates([*journeys, *map(self._seed, others)])
+        rivals = self._candidates([*leads, *map(self._seed, others)])
         owners = np.array([owner_of.get(step, -1) for step in (*cores, *others)])
         return explain_owned(
-            rivals, self._lazy.scores[cores + others], np.arange(len(cores)), owners, self._problem.monitor
+            rivals, self._lazy.scores[cores + others], np.arange(len(cores)), owners, self.problem.monitor
         )
 
     def nothing_found(self) -> NoCandidatesError:
-        database, _, _, scoring, filters, *_ = self._problem
+        database, scoring, filters = self.problem.database, self.problem.scoring, self.problem.filters
         cause = "no step that two sequences take is more frequent than in another order"
         advice = f"For the commonest patterns, try {setting(measure='support')}"
         return single_items(database) or filtered_out(filters, scoring) or NoCandidatesError(f"{cause}. {advice}")

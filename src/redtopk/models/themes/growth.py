@@ -5,7 +5,6 @@ from functools import partial
 
 import numpy as np
 
-from ...candidates.cores import Core
 from ...chance.bounds import SurpriseBound
 from ...chance.surprise import CHANCE, design_effect, deviance
 from ...counting import Database
@@ -13,13 +12,16 @@ from ...counting.pairs import count_with_theme
 from ...counting.postings import Postings
 from ...data.patterns import Kind
 from ...selection.greedy import TIE
+from .. import SHARE_OF_CORE
+from .cores import Core
 
-SHARE_OF_CORE = 0.2  # of its surprise, which a further item needs
 MOST_ITEMS = 12
 _FEW = 8  # items whose customers are counted at once
 
 
-class Theme:
+class Growth:
+    """A theme while it grows, in item ids."""
+
     def __init__(self, core: Core, least: float, options: np.ndarray) -> None:
         self.core, self.items = core, list(core.items)
         self.least = least  # the surprise that an item must exceed
@@ -40,8 +42,8 @@ class Grower:
         bounds = SurpriseBound(database, Kind.ITEMSET).of_growth(np.arange(len(counts))[:, None], counts)
         self._bounds = np.where(allowed, bounds, 0)
 
-    def grow(self, cores: list[Core]) -> list[Theme]:
-        """All in step, so that a round is one question."""
+    def grow(self, cores: list[Core]) -> list[Growth]:
+        """Grow the cores in step, so that a round is one question to the database."""
         themes = list(map(self._seed, cores))
         while growing := [theme for theme in themes if not theme.count]:
             asked = [(theme.items, np.append(theme.options, theme.items), theme.few) for theme in growing]
@@ -50,16 +52,16 @@ class Grower:
                 self._advance(theme, *answers[3 * place : 3 * place + 3])
         return themes
 
-    def _seed(self, core: Core) -> Theme:
+    def _seed(self, core: Core) -> Growth:
         beats_chance = math.log(len(self._database.vocabulary) / CHANCE)
         least = max(SHARE_OF_CORE * core.surprise, min(beats_chance, core.surprise * (1 - 1e-9)))
         options = np.flatnonzero(self._bounds > least)
-        return Theme(core, least, self._apart(self._apart(options, core.items[0]), core.items[1]))
+        return Growth(core, least, self._apart(self._apart(options, core.items[0]), core.items[1]))
 
     def _apart(self, options: np.ndarray, item: int) -> np.ndarray:
         return options[self._groups.take(options) != self._groups[item]]
 
-    def _advance(self, theme: Theme, totals: np.ndarray, counts: np.ndarray, by_customer: np.ndarray) -> None:
+    def _advance(self, theme: Growth, totals: np.ndarray, counts: np.ndarray, by_customer: np.ndarray) -> None:
         counts, own = counts[: len(theme.options)], counts[len(theme.options) :]
         items, counts = theme.options[counts > 1], counts[counts > 1]
         scores = deviance(counts, np.einsum("ij,ij->i", self._shares[items], totals[self._row_of[items]]))
@@ -73,14 +75,14 @@ class Grower:
         if is_full or scores.max(initial=0) <= theme.least:
             theme.count = int(totals[-1].sum())
             theme.shares = (own / theme.count).tolist()
-            theme.beyond = items[2 * counts > theme.count].tolist() * is_full
+            theme.beyond = items[2 * counts > theme.count].tolist() if is_full else []
             return
         tied = items[scores >= scores.max() * (1 - TIE)]
         theme.items.append(joined := int(tied[self._database.vocabulary.ranks[tied].argmin()]))
         theme.options, theme.few = self._apart(theme.options, joined), self._apart(theme.few, joined)
 
 
-def _divide(theme: Theme, items: np.ndarray, scores: np.ndarray, by_customer: np.ndarray) -> bool:
+def _divide(theme: Growth, items: np.ndarray, scores: np.ndarray, by_customer: np.ndarray) -> bool:
     """Divide the scores of the few by their design effects, and name the next few. False if another could still win."""
     likeliest, is_known = items[np.argsort(-scores, kind="stable")], np.isin(theme.few, items)
     places = items.searchsorted(theme.few[is_known])

@@ -23,7 +23,7 @@ _JOINS = 1 << 17  # counted at once
 _ENDS = 1 << 24  # of occurrences that one level remembers
 
 
-class Itemsets:
+class ItemsetSpace:
     kind = Kind.ITEMSET
 
     def __init__(self, index: Index, filters: Filters) -> None:
@@ -162,7 +162,7 @@ def _without_ends(level: Level) -> Level:
     return level._replace(ends=CSR(np.zeros(0, np.uint32), np.zeros(len(level.patterns) + 1, np.int64)))
 
 
-class Rules(Itemsets):
+class RuleSpace(ItemsetSpace):
     """The right side comes first, so that its bound holds for all the rules that grow out of it."""
 
     kind = Kind.RULE

@@ -13,7 +13,7 @@ from ...data.patterns import Patterns
 from ...selection.greedy import MARGIN
 from ..choice import Choice, choose
 from . import shortfalls
-from .search import Found
+from .search import Contenders
 from .task import Task
 
 # The floor falls by at most this factor at a time, since patterns multiply as it falls; faster while they are few.
@@ -50,7 +50,7 @@ def descend(task: Task) -> Mined:
 def _floor_to_explain(task: Task, choice: Choice) -> float:
     if not (task.similar and (ceiling := task.scoring.measure.ceiling)):
         return math.inf
-    least = math.ceil(choice.candidates.counts[choice.picks].min() * task.similar)
+    least = math.ceil(choice.rivals.candidates.counts[choice.rivals.picks].min() * task.similar)
     return float(ceiling(np.array(least), task.index.total))
 
 
@@ -63,7 +63,7 @@ class _Descent:
         self.size = task.max_size  # the largest that is still searched
         self._exact_from = math.inf  # the lowest floor at which all sizes fitted the limit
         self._overflowed = -math.inf  # the highest at which they did not
-        self._levels: list[Found] = []
+        self._levels: list[Contenders] = []
         self._notes: list[str] = []
         self._visited = [0]  # by round
 

@@ -17,7 +17,7 @@ from .projection import ENTRIES, count_extensions
 from .search import Level, Wanted
 
 
-class Sequences:
+class SequenceSpace:
     """Patterns that must end in given items grow backwards from them, through the sequences in reverse."""
 
     kind = Kind.SEQUENCE

@@ -51,7 +51,7 @@ class Space(Protocol):
 Wanted = Callable[[np.ndarray, np.ndarray], np.ndarray]  # of patterns and their counts by stratum
 
 
-class Found(NamedTuple):
+class Contenders(NamedTuple):
     """The candidates of one size."""
 
     codes: np.ndarray
@@ -59,15 +59,15 @@ class Found(NamedTuple):
     bounds: np.ndarray
 
     @classmethod
-    def concatenate(cls, parts: list["Found"]) -> "Found":
+    def concatenate(cls, parts: list["Contenders"]) -> "Contenders":
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
-    def keep(self, wanted: np.ndarray) -> "Found":
-        return Found(self.codes[wanted], self.counts[wanted], self.bounds[wanted])
+    def keep(self, wanted: np.ndarray) -> "Contenders":
+        return Contenders(self.codes[wanted], self.counts[wanted], self.bounds[wanted])
 
 
 class Reach(NamedTuple):
-    levels: list[Found]  # pairs first
+    levels: list[Contenders]  # pairs first
     floor: float  # higher than was asked for if even the pairs were too many
     overflow: int | None  # the size at which the patterns passed the limit; the smaller ones are complete
     visited: int
@@ -101,15 +101,15 @@ class Search:
             return self.bound.of_growth(patterns, counts) >= floor
 
         viable = (self.root_bounds >= floor) & (self._roots.counts.sum(axis=1) >= self.min_count)
-        level, levels, spent, visited = self._roots.take(np.flatnonzero(viable)), list[Found](), 0.0, 0
+        level, levels, spent, visited = self._roots.take(np.flatnonzero(viable)), list[Contenders](), 0.0, 0
         for size in range(2, max_size + 1):
             if not len(level.patterns):
                 break
-            is_last, grown, found = size == max_size, list[Level](), list[Found]()
+            is_last, grown, found = size == max_size, list[Level](), list[Contenders]()
             least_counts = np.ceil(self.bound.least_counts(level.patterns, floor)).clip(self.min_count, 2**62)
             for children in self.space.children(level, least_counts.astype(np.int64), wanted, is_last):
                 bounds = self.space.scores(children, level, self.bound)
-                found.append(Found(self.space.codes(children.patterns), children.counts.sum(axis=1), bounds))
+                found.append(Contenders(self.space.codes(children.patterns), children.counts.sum(axis=1), bounds))
                 found[-1] = found[-1].keep(bounds >= _NEAR * floor)
                 grown += [] if is_last else [children]
                 visited += len(bounds)
@@ -119,9 +119,9 @@ class Search:
                 if spent > self._limit and max_size > 2:
                     return Reach(levels, floor, size, visited)
                 if spent > self._limit:
-                    pairs, floor = self._best_that_fit(Found.concatenate(found), floor)
+                    pairs, floor = self._best_that_fit(Contenders.concatenate(found), floor)
                     found, spent = [pairs], len(pairs.counts) * self._cost(2)
-            levels += [Found.concatenate(found)] if found else []
+            levels += [Contenders.concatenate(found)] if found else []
             if not grown:
                 break
             level = _concatenate(grown)
@@ -135,7 +135,7 @@ class Search:
         occurrences = len(children.ends.values) / _OCCURRENCES if needs_ends and children.ends else 0
         return max(number * max(self._cost(size), children.counts.shape[1] / 32), occurrences)
 
-    def _best_that_fit(self, pairs: Found, floor: float) -> tuple[Found, float]:
+    def _best_that_fit(self, pairs: Contenders, floor: float) -> tuple[Contenders, float]:
         fitting = self._limit // self._cost(2)
         first_left_out = float(np.partition(-pairs.bounds, fitting)[fitting] * -1)
         return pairs.keep(pairs.bounds > first_left_out), max(floor, float(np.nextafter(first_left_out, np.inf)))

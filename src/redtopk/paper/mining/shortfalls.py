@@ -8,8 +8,8 @@ from ...chance.bounds import CountBound
 from ...data.errors import NoCandidatesError, UsageError
 from ...data.wording import option, setting
 from ...measures.formulas import MEASURES
-from .apriori import Itemsets
-from .prefixspan import Sequences
+from .apriori import ItemsetSpace
+from .prefixspan import SequenceSpace
 from .search import Search
 from .task import Task
 
@@ -34,7 +34,7 @@ def nothing_fits(task: Task, search: Search, size: int, floor: float) -> NoCandi
 
 
 def _by_support(task: Task, filters: Filters, limit: int) -> Search:
-    space = (Sequences if task.index.sequential else Itemsets)(task.index, filters)
+    space = (SequenceSpace if task.index.sequential else ItemsetSpace)(task.index, filters)
     return Search(space, CountBound(task.index, MEASURES["support"]), 1, limit, lambda size: 1, task.monitor)
 
 

@@ -4,18 +4,20 @@ from ...candidates.problem import Problem
 from ...candidates.rules import rules_per_itemset
 from ...counting.index import Index
 from ...data.patterns import Kind
-from .apriori import Itemsets, Rules
-from .prefixspan import Sequences
-from .search import Search
+from ...results.explain import SIMILAR
+from .apriori import ItemsetSpace, RuleSpace
+from .prefixspan import SequenceSpace
+from .search import Search, Space
 
 
 class Task:
-    def __init__(self, problem: Problem, similar: float | None) -> None:
-        """With `similar`, it also finds what is in that share of a pick's transactions, if counts bound the search."""
-        index, self.origin, self.kind, self.scoring, self.filters, self.ranking, *_ = problem
-        assert isinstance(index, Index)
-        self.index, self.similar = index, similar
+    def __init__(self, problem: Problem) -> None:
+        assert isinstance(problem.database, Index)
+        self.index, self.origin, self.kind = problem.database, problem.origin, problem.kind
+        self.scoring, self.filters, self.ranking = problem.scoring, problem.filters, problem.ranking
         self.max_candidates, self.monitor = problem.max_candidates, problem.monitor
+        # An explanation also needs what is in this share of a pick's transactions, if counts bound the search.
+        self.similar = SIMILAR if problem.explains else None
 
     @property
     def max_conditions(self) -> int | None:
@@ -34,7 +36,11 @@ class Task:
             self.kind is Kind.RULE and self.scoring.allows_for_chance and rhs_size == 1 and filters.fdr is None
         )
         derives_rules = self.kind is Kind.RULE and not grows_rules
-        space = Sequences(index, filters) if index.sequential else (Rules if grows_rules else Itemsets)(index, filters)
+        space: Space
+        if index.sequential:
+            space = SequenceSpace(index, filters)
+        else:
+            space = RuleSpace(index, filters) if grows_rules else ItemsetSpace(index, filters)
         bound = self.scoring.bound(index, space.kind, self.kind, self.max_size)
 
         def cost(size: int) -> int:

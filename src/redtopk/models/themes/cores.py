@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..chance.pairs import PairChance, PairTest
-from ..counting.pairs import count_pairs
-from ..counting.sums import Ranker, highest
-from ..data.patterns import Kind
-from ..data.wording import setting
-from ..selection.greedy import TIE
-from .counted import Candidates
-from .problem import Problem
-from .refining import LazyScores, floor_to_lead
+from ...candidates.counted import Candidates
+from ...candidates.problem import Problem
+from ...candidates.refining import LazyScores, floor_to_lead
+from ...chance.pairs import PairChance, PairTest
+from ...counting.pairs import count_pairs
+from ...counting.sums import Ranker, highest
+from ...data.patterns import Kind
+from ...data.wording import setting
+from ...selection.greedy import TIE
 
 _WORK = 300  # pairs that may be read for each item of a basket, and for each candidate of the limit
 
@@ -34,7 +34,7 @@ class Cores:
         self._bound = problem.scoring.bound(database, Kind.ITEMSET, Kind.ITEMSET, 2)
         least = max(problem.filters.least_count(database.total), 2)
         items = np.flatnonzero(allowed & (self._counts.sum(axis=1) >= least))
-        self._chance = PairChance(items, self._counts, database.strata, database.gaps, self._bound, least, is_allowed)
+        self._chance = PairChance.of(database, items, self._bound, least, is_allowed)
 
         bounds = self._bound.of_growth(items[:, None], self._counts[items])
         items, bounds = items[bounds > 0], bounds[bounds > 0]

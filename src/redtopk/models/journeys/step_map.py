@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from ..results.result import Pick
+from ...results.finding import Finding
 
 MOST = 10  # journeys; more arrows cannot be told apart
 WIDTH, BOX_WIDTH, BOX_HEIGHT, PITCH = 320, 150, 28, 58  # pixels
@@ -24,7 +24,7 @@ class StepMap(NamedTuple):
     arrows: list[Arrow]
 
 
-def draw(picks: Sequence[Pick]) -> StepMap:
+def draw(picks: Sequence[Finding]) -> StepMap:
     ranks: dict[tuple[str, str], int] = {}
     for pick in picks[:MOST]:
         for step in pairwise(", ".join(part) for part in pick.parts):

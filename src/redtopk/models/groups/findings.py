@@ -1,0 +1,193 @@
+"""A group as a finding: with a rate of yes or no, or with the mean of a number."""
+
+import math
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, NamedTuple, Self
+
+from ...counting import Database
+from ...counting.groups import Conjunction
+from ...data.conditions import Condition
+from ...data.wording import plural, printable
+from ...results import outcomes
+from ...results.digits import brief, percent
+from ...results.finding import Finding, Items, Name, in_braces
+from ...results.patterns import where_expected
+from ...results.result import Result
+from ...results.row_test import RowTest
+from .study import Study
+
+_Z_HELD = 1.6448536269514722  # one-sided, at 5%
+_RECOUNTED = ("rows", "count", "customers", "expected", "rate", "expected_rate", "mean", "expected_mean")
+
+
+class Estimate(NamedTuple):
+    """A group's rate or mean, its interval, and what it is compared with."""
+
+    seen: float
+    low: float
+    high: float
+    overall: float
+    expected: float
+
+
+@dataclass(kw_only=True)
+class Group(Finding):
+    noun, template = "group", "models/groups/groups.html"
+    statistic: ClassVar[str]  # "rate" or "mean"
+
+    lhs: Items
+    rhs: Items
+    outcome: str  # `Churn=Yes`, or a column of numbers
+    conditions: tuple[Condition, ...]
+    direction: str  # "higher" or "lower" than expected
+    rows: int
+    explained: float  # the share of the outcome, by the groups so far
+
+    @property
+    @abstractmethod
+    def estimate(self) -> Estimate: ...
+
+    @abstractmethod
+    def level(self, value: float) -> str:
+        """A value of its outcome, for a sentence."""
+
+    def record(self) -> dict[str, Any]:
+        record = {"lhs": self.lhs, "rhs": self.rhs, "outcome": self.outcome, "direction": self.direction}
+        return record | {"conditions": [condition._asdict() for condition in self.conditions]}
+
+    def cells(self) -> dict[str, Any]:
+        sides = {"lhs": in_braces(self.parts[0]), "rhs": in_braces(self.parts[1])}
+        return sides | {"outcome": in_braces([self.outcome]), "direction": self.direction}
+
+    def lists(self) -> dict[str, list[Any]]:
+        return {"lhs": list(self.lhs), "rhs": list(self.rhs)}
+
+    @classmethod
+    def table_columns(cls, result: Result) -> list[str]:
+        return list(outcomes.TABLE)
+
+    def figures(self) -> dict[str, Any]:
+        return self.numbers() | {"direction": self.direction}
+
+    def _headline(self, result: Result, overall: str) -> str | None:
+        groups = (group for group in result.findings if isinstance(group, Group))
+        return outcomes.shared_outcome((group.outcome for group in groups), overall)
+
+    def _seen(self) -> str:
+        """Its rate or mean, with the interval."""
+        seen, low, high = map(self.level, self.estimate[:3])
+        return f"{seen} ({low} to {high})" if math.isfinite(self.estimate.low) else seen
+
+    def _against_expected(self, result: Result) -> str:
+        sources = []
+        if self.rank > 1:
+            sources.append("the findings before it")
+        if result.adjusted_for:
+            sources.append(f"their {result.alike()}")
+        if not sources:
+            return ""
+        expected = self.level(self.estimate.expected)
+        return f" That is {self.direction} than the {expected} expected from {' and '.join(sources)}."
+
+    def _recounted(self, result: Result, there: dict[str, float]) -> str:
+        if self.statistic not in there:
+            return plural(int(there["count"]), result.unit) + where_expected(there)
+        seen, expected = self.level(there[self.statistic]), self.level(there[f"expected_{self.statistic}"])
+        return f"a {self.statistic} of {seen}, where {expected} would be expected"
+
+    @classmethod
+    def for_page(cls, result: Result) -> dict[str, Any]:
+        return {"axis": Axis}
+
+    def row_test(self) -> RowTest:
+        return RowTest.of_items(self.lhs)
+
+    @classmethod
+    def recount(cls, findings: Sequence[Self], result: Result, other: Database) -> None:
+        """A group has held if it goes the same way there, given those before it, by a single one-sided test."""
+        study = Study(other, list(dict.fromkeys(group.outcome for group in findings)))
+        picks: list[tuple[int, Conjunction | None]] = []
+        for group in findings:
+            there = tuple(study.groups.vocabulary.find(str(item)) for item in group.lhs)
+            picks.append((study.place_of(group.outcome), there if min(there) >= 0 else None))
+        for group, effect in zip(findings, study.replay(picks), strict=True):
+            numbers = {name: effect.numbers[name] for name in _RECOUNTED if name in effect.numbers}
+            group.validation = {"significance": effect.surprise} | numbers
+            group.held = effect.is_higher == (group.direction == "higher") and 2 * effect.evidence >= _Z_HELD**2
+
+
+@dataclass(kw_only=True)
+class RateGroup(Group):
+    statistic = "rate"
+
+    rate: float
+    rate_low: float
+    rate_high: float
+    expected_rate: float
+    overall_rate: float
+    risk_ratio: float
+    risk_ratio_low: float
+    risk_ratio_high: float
+    cases_covered: float  # as `covered`, among those with its target
+    # Of a higher group, which is a rule for the outcome:
+    confidence: float | None = None
+    lift: float | None = None
+    leverage: float | None = None
+
+    @property
+    def estimate(self) -> Estimate:
+        return Estimate(self.rate, self.rate_low, self.rate_high, self.overall_rate, self.expected_rate)
+
+    def level(self, value: float) -> str:
+        return percent(value)
+
+    def headline(self, result: Result) -> str | None:
+        return self._headline(result, brief(self.overall_rate, "rate"))
+
+    def sentence(self, result: Result, name: Name = printable) -> str:
+        return (
+            f"Of the {plural(self.rows, result.unit)} in this group, {self._seen()} had {name(self.outcome)}, "
+            f"against {percent(self.overall_rate)} of all.{self._against_expected(result)}"
+        ) + outcomes.risk_sentence(self.risk_ratio, self.risk_ratio_low, self.risk_ratio_high)
+
+
+@dataclass(kw_only=True)
+class MeanGroup(Group):
+    statistic = "mean"
+
+    mean: float
+    mean_low: float
+    mean_high: float
+    expected_mean: float
+    overall_mean: float
+
+    @property
+    def estimate(self) -> Estimate:
+        return Estimate(self.mean, self.mean_low, self.mean_high, self.overall_mean, self.expected_mean)
+
+    def level(self, value: float) -> str:
+        return brief(value)
+
+    def headline(self, result: Result) -> str | None:
+        return self._headline(result, f"mean {brief(self.overall_mean)}")
+
+    def sentence(self, result: Result, name: Name = printable) -> str:
+        return (
+            f"The {plural(self.rows, result.unit)} in this group had a mean {name(self.outcome)} of {self._seen()}, "
+            f"against {brief(self.overall_mean)} in all.{self._against_expected(result)}"
+        )
+
+
+class Axis:
+    """One scale for all the groups. It includes zero, and ends on round numbers."""
+
+    def __init__(self, groups: Sequence[Group]) -> None:
+        values = [0.0, *(value for group in groups for value in group.estimate if math.isfinite(value))]
+        step = 10 ** math.floor(math.log10(max(values) - min(values) or 1))
+        self.low, self.high = math.floor(min(values) / step) * step, math.ceil(max(values) / step) * step or step
+
+    def place(self, value: float) -> float:
+        """Where a value lies, in percent of the width."""
+        return round(100 * (value - self.low) / (self.high - self.low), 1) if math.isfinite(value) else 0

@@ -1,0 +1,66 @@
+"""A theme as a finding, its best rule, and an item's partner."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from ...results.finding import Items, in_braces
+from ...results.patterns import Itemset, Pattern, Rule
+from ...results.result import Result
+from ...results.row_test import RowTest
+
+
+@dataclass(kw_only=True)
+class InTheme(Pattern):
+    """A pattern that stands for a whole theme."""
+
+    theme: Items  # all its items, the core first
+    theme_count: int  # the transactions with two or more of them
+    theme_shares: tuple[float, ...]  # of those, for each item
+
+    @property
+    def further_items(self) -> list[tuple[str, float]]:
+        """The items of its theme that its pattern lacks, each with its share."""
+        shares = zip(self.theme, self.theme_shares, strict=True)
+        return [(str(item), share) for item, share in shares if item not in self.items]
+
+    def record(self) -> dict[str, Any]:
+        own = {"theme": self.theme, "theme_count": self.theme_count, "theme_shares": self.theme_shares}
+        return super().record() | own
+
+    def cells(self) -> dict[str, Any]:
+        shares = in_braces(f"{share:.4g}" for share in self.theme_shares)
+        own = {"theme": in_braces(self.theme), "theme_count": self.theme_count, "theme_shares": shares}
+        return super().cells() | own
+
+    def lists(self) -> dict[str, list[Any]]:
+        return super().lists() | {"theme": list(self.theme), "theme_shares": list(self.theme_shares)}
+
+    def details(self) -> list[str]:
+        further = ", ".join(f"{item} {share:.0%}" for item, share in self.further_items)
+        return [f"with {further}"] if further else []
+
+
+@dataclass(kw_only=True)
+class Theme(InTheme, Itemset):
+    """Its pattern and its numbers are those of its core pair."""
+
+    noun, template = "theme", "models/themes/themes.html"
+
+    def row_test(self) -> RowTest:
+        return RowTest.of_items(self.theme, needed=2)
+
+
+@dataclass(kw_only=True)
+class ThemeRule(InTheme, Rule):
+    template = "models/themes/rules.html"
+
+
+class Partner(Rule):
+    template = "models/themes/partners.html"
+
+    @classmethod
+    def for_page(cls, result: Result) -> dict[str, Any]:
+        by_item: dict[str, list[Any]] = {}
+        for rule in result.findings:
+            by_item.setdefault(rule.parts[0][0], []).append(rule)
+        return {"by_item": by_item}

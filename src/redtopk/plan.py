@@ -1,0 +1,120 @@
+"""How a call of `mine` is answered: by which method and model, and what does not go with them."""
+
+from dataclasses import fields
+from typing import Any
+
+from .candidates.problem import Dataset, Problem
+from .candidates.ranking import CONDITIONAL
+from .candidates.scoring import scoring_for, scoring_of
+from .candidates.sizes import unless_size_explains_all
+from .counting import Database, kind_counted
+from .data.errors import UsageError
+from .data.patterns import Kind
+from .data.wording import option, setting
+from .models import Model
+from .options import Stages
+from .paper.targets import add_target_items
+from .preparing.question import Needs
+from .results.result import Result
+
+
+class Plan:
+    """Whatever the options alone can settle is settled, or refused, before any data is read."""
+
+    def __init__(self, stages: Stages, on_spark: bool) -> None:
+        self._stages = stages
+        parsing = [field.name for field in fields(stages.patterns)]
+        stages.patterns.refuse(parsing, "applies only to patterns that are read, not mined")
+        if on_spark:
+            self._check_spark()
+        self.needs = Needs(for_outcome=self._models_target(), add_target_items=add_target_items)
+
+    def _is_conditional(self, model: type[Model[Any]] = Model) -> bool:
+        """Whether no other method is named, nor an option that only the paper's methods can honour."""
+        method, unfit = self._stages.ranking.method, model.unfit(self._stages.filters, self._stages.ranking)
+        if method == CONDITIONAL and unfit:
+            raise UsageError(f"{unfit[0]} does not go with {setting(method=CONDITIONAL)}; it needs mms or mas")
+        return method in (None, CONDITIONAL) and not unfit
+
+    def _models_target(self) -> bool:
+        """Whether `--target` uses the regression model. If not, the paper's methods take it for an item."""
+        ranking = self._stages.ranking
+        if not (self._stages.question.target and self._is_conditional()):
+            return False
+        if ranking.measure in (None, "surprise"):
+            return True
+        if ranking.method == CONDITIONAL:
+            raise UsageError(f"{option('target')} is ranked by surprise under {setting(method=CONDITIONAL)}")
+        return False
+
+    def _check_spark(self) -> None:
+        from .spark.parts import ReadOptions
+
+        stages, is_conditional = self._stages, self._is_conditional()
+        for unfit in ReadOptions(stages.reading, stages.question, str).unfit():
+            raise UsageError(unfit)
+        if stages.ranking.per_item:
+            return
+        if not is_conditional:
+            raise UsageError(
+                f"on Spark, mine has only {setting(method=CONDITIONAL)} by surprise. For MAS, MMS, another measure or "
+                "their filters, mine with Spark's FPGrowth and select from its patterns"
+            )
+        if stages.filters.rhs and stages.filters.rules:
+            instead = f"{option('per_item')} with {option('rhs')} lists the single items that lead there"
+            raise UsageError(f"rules for one item are an outcome, which does not work on Spark; {instead}")
+
+    def _check_per_item(self) -> None:
+        stages, why = self._stages, f"does not go with {option('per_item')}, which lists pairs by surprise"
+        stages.ranking.refuse(["k", "method", "redundancy"], why)
+        if stages.ranking.measure != "surprise":
+            stages.ranking.refuse(["measure"], why)
+        stages.filters.refuse(["min_size", "max_size", "max_rhs_size", "fdr"], why)
+        stages.question.refuse(["target"], why)
+
+    def _model(self, database: Database) -> type[Model[Any]] | None:
+        """The model for this data, or None for the paper's methods. Only the one that is used is imported."""
+        stages = self._stages
+        if database.vocabulary.targets or stages.ranking.method not in (None, CONDITIONAL):
+            return None
+        model: type[Model[Any]]
+        if database.sequential:
+            from .models.journeys.model import Journeys as model
+        elif database.outcome or (stages.filters.rhs and stages.ranking.measure in (None, "surprise")):
+            from .models.groups.model import Outcomes as model
+        else:
+            from .models.themes.model import Themes as model
+        return model if self._is_conditional(model) else None
+
+    def find(self, data: Dataset) -> Result:
+        filters, ranking, run, database = self._stages.filters, self._stages.ranking, self._stages.run, data.database
+
+        def problem(data: Dataset) -> Problem:
+            gap = run.gap(default=0)
+            return Problem(data, kind, scoring, filters, ranking, run.max_candidates, gap, run.explain, run.monitor)
+
+        if ranking.per_item:
+            from .models.themes.partners import Partners
+
+            self._check_per_item()
+            kind, scoring = Kind.RULE, scoring_of("surprise")
+            return Partners(problem(data)).find()
+
+        kind = filters.kind_of_picks(kind_counted(database), database.vocabulary, bool(database.outcome))
+        scoring = scoring_for(kind, ranking.measure or "surprise")
+        model = self._model(database)
+        if kind is not Kind.RULE:
+            ranking.refuse(["productive"], f"applies to rules, not to {kind}s")
+
+        def find(data: Dataset, notes: list[str]) -> Result:
+            result = model(problem(data)).find() if model else _by_search(problem(data))
+            result.notes = [*notes, *result.notes]
+            return result
+
+        return unless_size_explains_all(find, data, scoring, self._stages.question.adjust)
+
+
+def _by_search(problem: Problem) -> Result:
+    from .paper.mining import mine_by_search
+
+    return mine_by_search(problem)

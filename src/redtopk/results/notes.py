@@ -1,0 +1,36 @@
+"""The notes that any result may need, whatever its method."""
+
+from ..candidates.shortfalls import other_views
+from ..chance.surprise import CHANCE
+from ..counting import Database
+from ..data.notes import worded
+from ..data.wording import Message, plural, quote_all, setting
+from .result import Result
+
+
+def all_notes(result: Result) -> tuple[Message, ...]:
+    """Those on the input, then the method's own, and then those on the findings."""
+    notes = [*worded(result.provenance.notes), *_case_note(result.data.database), *result.notes]
+    if result.asked and len(result.findings) < result.asked:
+        notes.append(f"asked for {result.asked:,} picks, but found only {plural(len(result.findings), 'candidate')}")
+    if result.allows_for_chance:
+        notes += _chance_note(result)
+    return tuple(map(Message, notes))
+
+
+def _case_note(database: Database) -> list[str]:
+    if not (groups := database.vocabulary.case_variants()):
+        return []
+    more = f" and {plural(len(groups) - 1, 'more such group')}" if len(groups) > 1 else ""
+    advice = f"{setting(ignore_case=True)} merges them"
+    return [f"these items differ only in letter case, or invisibly: {quote_all(groups[0])}{more}; {advice}"]
+
+
+def _chance_note(result: Result) -> list[str]:
+    doubtful, picks = sum(finding.is_doubtful for finding in result.findings), len(result.findings)
+    if not doubtful:
+        return []
+    if doubtful < picks:
+        return [f"{doubtful:,} of the {picks:,} picks could be chance, with a p_chance above {CHANCE}"]
+    advice = other_views(result.data.database)
+    return [f"nothing here beats chance: every pick has a p_chance above {CHANCE}. {advice}"]

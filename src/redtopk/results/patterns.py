@@ -1,0 +1,266 @@
+"""Findings that are patterns of the transactions' items: what they share, and itemsets and rules."""
+
+import math
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, ClassVar, NamedTuple, Self
+
+import numpy as np
+
+from ..candidates.counted import Candidates
+from ..chance.surprise import CHANCE
+from ..counting import Database
+from ..data.errors import InputError, Origin
+from ..data.patterns import Kind, Patterns
+from ..data.wording import option, plural, printable
+from ..measures.counts import RuleCounts
+from ..measures.formulas import MEASURES, excess_value
+from .digits import percent
+from .finding import Columns, Finding, Items, Name, fill_in, in_braces, rows_of
+from .result import Result
+from .row_test import RowTest
+
+_TABLE = (
+    *("count", "customers", "rate", "overall_rate", "excess_value", "expected", "p_adjusted", "confidence", "p_chance"),
+    *("value", "gain", "support", "lift", "covered", "leverage", "p_value"),
+)
+
+
+class Split(NamedTuple):
+    """The two sides that a pattern is tested by, as parts of spelled items. `count` transactions have the first."""
+
+    given: list[list[str]]
+    then: list[list[str]]
+    count: int  # type: ignore[assignment]
+
+
+@dataclass(kw_only=True)
+class Pattern(Finding):
+    template = "paper/patterns.html"
+    kind: ClassVar[Kind]
+
+    split: Split | None = field(compare=False)  # None for a pattern that cannot be tested
+    exceeds_chance: bool = field(compare=False)  # whether there is anything that could hold on other data
+
+    @classmethod
+    def of(cls, picked: Candidates, own: Columns) -> list[Self]:
+        """The findings of counted patterns. `own` has what only the method knows, such as their gains."""
+        return cls.ranked(rows_of(cls._columns(picked) | own))
+
+    @classmethod
+    def _columns(cls, picked: Candidates) -> Columns:
+        patterns, database, places = picked.patterns, picked.database, range(len(picked))
+        columns: Columns = cls._counted(picked)
+        columns |= {
+            "pattern": list(map(patterns.spell, places)),
+            "parts": [patterns.spell_parts(patterns.codes[place]) for place in places],
+            "items": [patterns.vocabulary.items(patterns.items[place].tolist()) for place in places],
+            "expected": _defined(picked.chance.expected),
+            "p_chance": _defined(picked.chance.p_chance),
+            "exceeds_chance": (picked.chance.surprise > 0).tolist(),
+            "covered": (database.tidsets(patterns).covered(np.arange(len(picked))) / database.total).tolist(),
+            "find_tids": [partial(_tids, database, patterns, place) for place in places],
+        }
+        if database.sales:
+            columns |= {"value": picked.value.tolist(), "excess_value": _defined(excess_value(picked))}
+        return columns
+
+    @classmethod
+    def _counted(cls, picked: Candidates) -> Columns:
+        """The numbers that are counted again on other data."""
+        columns: Columns = {"count": picked.counts.tolist(), "support": MEASURES["support"](picked.table).tolist()}
+        columns |= cls._measures(picked)
+        if picked.database.has_customers:
+            columns["customers"] = picked.chance.customers.tolist()
+        return columns
+
+    @classmethod
+    def _measures(cls, picked: Candidates) -> Columns:
+        return {}
+
+    @abstractmethod
+    def _named_parts(self) -> Sequence[Items]: ...
+
+    @property
+    def is_rarer(self) -> bool:
+        return self.expected is not None and self._tested_count < self.expected * (1 - 1e-9)
+
+    @property
+    def _tested_count(self) -> int:
+        """The count that `expected` is for."""
+        return self.count
+
+    @classmethod
+    def table_columns(cls, result: Result) -> list[str]:
+        """The significance goes first. It appears once, under its own name if it has a column of its own."""
+        own = "excess_value" if result.measure == "value" else result.measure
+        first = own if result.computed and own in _TABLE else "significance"
+        return [first, *(name for name in _TABLE if name != first)]
+
+    def sentence(self, result: Result, name: Name = printable) -> str:
+        if self.split and self.expected is not None:
+            return self._against_chance(result, self.split, self.expected, name)
+        return f"{self.count:,} of the {plural(result.n_transactions, result.unit)} had {in_turn(self.parts, name)}."
+
+    @abstractmethod
+    def _against_chance(self, result: Result, split: Split, expected: float, name: Name) -> str:
+        """Its sentence, where it could be tested."""
+
+    @classmethod
+    def baseline(cls, result: Result, name: Name = printable) -> str:
+        """A sentence that says what chance is."""
+        among = f"of the same {result.alike(name)}" if result.adjusted_for else "taken all together"
+        return f"Chance is what unrelated items would give, in {result.unit}s {among}."
+
+    @property
+    def times(self) -> str:
+        """Its count over the count that chance would give."""
+        ratio = self.count / self.expected if self.expected else math.inf
+        return "over 1,000" if ratio > 1000 else f"{ratio:.{2 if ratio < 2 else 1 if ratio < 10 else 0}f}"
+
+    @property
+    def _by_customers(self) -> str:
+        return "" if self.customers is None else f" ({plural(self.customers, 'customer')})"
+
+    def _recounted(self, result: Result, there: dict[str, float]) -> str:
+        return plural(int(there["count"]), result.unit) + where_expected(there)
+
+    def row_test(self) -> RowTest:
+        return RowTest.of_items(self.items)
+
+    @classmethod
+    def recount(cls, findings: Sequence[Self], result: Result, other: Database) -> None:
+        """A pattern has held if it beats chance there as a single test, since those transactions did not choose it."""
+        if other.sequential != result.data.database.sequential:
+            raise InputError(
+                f"{option('validate')} needs transactions of the same kind: one input has sequences and the other not"
+            )
+        there, columns = cls._count_in(findings, other)
+        # A score from a file cannot be recounted, nor can one that depends on the other candidates.
+        if result.scoring and not result.scoring.measure.relative:
+            scores = result.scoring.evaluate(there)
+            scores = np.nan_to_num(scores, neginf=0) if result.allows_for_chance else scores
+            columns = {"significance": scores.tolist()} | columns
+        passes = (there.chance.p_single <= CHANCE).tolist()
+        held = [holds if finding.exceeds_chance else None for finding, holds in zip(findings, passes, strict=True)]
+        fill_in(findings, {"validation": rows_of(columns), "held": held})
+
+    @classmethod
+    def _count_in(cls, findings: Sequence[Self], other: Database) -> tuple[Candidates, Columns]:
+        there = cls._as_candidates(findings, other)
+        return there, cls._counted(there) | {"expected": there.chance.expected.tolist()}
+
+    @classmethod
+    def _as_candidates(cls, findings: Sequence[Self], other: Database) -> Candidates:
+        patterns = Patterns.named(cls.kind, other.vocabulary, [finding._named_parts() for finding in findings])
+        return Candidates(patterns, other, Origin("picks"))
+
+
+@dataclass(kw_only=True)
+class Itemset(Pattern):
+    noun, kind = "itemset", Kind.ITEMSET
+
+    @classmethod
+    def _columns(cls, picked: Candidates) -> Columns:
+        return super()._columns(picked) | {"split": _splits(picked, rarer_first=True)}
+
+    def _named_parts(self) -> Sequence[Items]:
+        return [self.items]
+
+    def _against_chance(self, result: Result, split: Split, expected: float, name: Name) -> str:
+        together = f"Together in {plural(self.count, result.unit)}{self._by_customers}"
+        return f"{together}: {self.times} times as often as chance."
+
+
+@dataclass(kw_only=True)
+class Rule(Pattern):
+    noun, kind = "rule", Kind.RULE
+
+    lhs: Items
+    rhs: Items
+    confidence: float
+    lift: float
+    leverage: float
+    p_value: float | None = None
+    p_adjusted: float | None = None
+
+    @classmethod
+    def _columns(cls, picked: Candidates) -> Columns:
+        lhs, rhs = zip(*map(picked.patterns.named_parts, range(len(picked))), strict=True)
+        columns = super()._columns(picked) | {"lhs": list(lhs), "rhs": list(rhs)}
+        columns["split"] = _splits(picked, rarer_first=False)
+        if picked.p_values is not None:
+            columns["p_value"], columns["p_adjusted"] = picked.p_values.T.tolist()
+        return columns
+
+    @classmethod
+    def _measures(cls, picked: Candidates) -> Columns:
+        return rule_measures(picked.rule_counts)
+
+    def _named_parts(self) -> Sequence[Items]:
+        return [self.lhs, self.rhs]
+
+    def record(self) -> dict[str, Any]:
+        return {"lhs": self.lhs, "rhs": self.rhs}
+
+    def cells(self) -> dict[str, Any]:
+        return {"lhs": in_braces(self.parts[0]), "rhs": in_braces(self.parts[1])}
+
+    def lists(self) -> dict[str, list[Any]]:
+        return {"lhs": list(self.lhs), "rhs": list(self.rhs)}
+
+    def _against_chance(self, result: Result, split: Split, expected: float, name: Name) -> str:
+        seen = f"{self._given(result, split, name)} also had {in_turn(split.then, name)}{self._by_customers}."
+        return f"{seen} {self._by_chance(result, expected / split.count)}"
+
+    def _given(self, result: Result, split: Split, name: Name) -> str:
+        with_left_side = f"{plural(split.count, result.unit)} with {in_turn(split.given, name)}"
+        return f"Of the {with_left_side}, {percent(self.count / split.count)}"
+
+    def _by_chance(self, result: Result, share: float) -> str:
+        baseline = f"In {result.unit}s of that {result.alike()}" if result.adjusted_for else "With no association"
+        return f"{baseline}, {percent(share)} would be expected."
+
+
+def rule_measures(counts: RuleCounts) -> Columns:
+    """The measures that every rule is shown with."""
+    return {name: MEASURES[name](counts).tolist() for name in ("confidence", "lift", "leverage")}
+
+
+def in_turn(parts: list[list[str]], name: Name) -> str:
+    """`a and b, then c`."""
+
+    def all_of(part: list[str]) -> str:
+        *others, last = map(name, part)
+        return f"{', '.join(others)} and {last}" if others else last
+
+    return ", then ".join(map(all_of, parts))
+
+
+def where_expected(there: dict[str, float]) -> str:
+    return f", where {there['expected']:,.1f} would be expected" if "expected" in there else ""
+
+
+def _tids(database: Database, patterns: Patterns, pattern: int) -> Any:
+    return database.tids(patterns.take(np.array([pattern])))
+
+
+def _defined(values: np.ndarray) -> list[float | None]:
+    return [None if math.isnan(value) else value for value in values.tolist()]
+
+
+def _splits(picked: Candidates, rarer_first: bool) -> list[Split | None]:
+    patterns, chance, splits = picked.patterns, picked.split_chance, list[Split | None]()
+    counts = np.column_stack([side.sum(axis=1) for side in chance.split_counts()[:2]]).tolist()
+    is_left = patterns.codes.with_values(chance.splits.is_left)
+    for pick, (left, right) in enumerate(counts):
+        given, then = (patterns.spell_parts(patterns.codes[pick][is_left[pick] == side]) for side in (True, False))
+        if math.isnan(chance.expected[pick]):
+            splits.append(None)
+        elif rarer_first and (right, then) < (left, given):
+            splits.append(Split(then, given, right))
+        else:
+            splits.append(Split(given, then, left))
+    return splits

@@ -1,0 +1,35 @@
+"""A finding as a test that any transaction passes or fails."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..counting.index import Index
+from ..counting.sequences import Matching
+from ..data.patterns import Kind, Patterns
+
+
+class RowTest(NamedTuple):
+    parts: list[list[str]]  # the events of a sequential pattern, or else one list of items
+    needed: int = 0  # how many of those items, if not all
+    matching: Matching | None = None  # for events
+
+    @classmethod
+    def of_items(cls, items: Iterable[Any], needed: int = 0) -> "RowTest":
+        return cls([list(map(str, items))], needed)
+
+    @property
+    def names(self) -> list[str]:
+        return [name for part in self.parts for name in part]
+
+    def renamed(self, new_names: Mapping[str, str]) -> "RowTest":
+        return self._replace(parts=[[new_names.get(name, name) for name in part] for part in self.parts])
+
+    def flags(self, index: Index) -> np.ndarray:
+        if self.matching:
+            pattern = Patterns.named(Kind.SEQUENCE, index.vocabulary, [self.parts])
+            return index.flags(index.matched(self.matching).tidsets(pattern).bitsets(np.array([0])))
+        items = np.array(list(map(index.vocabulary.id_of, self.names)))
+        met = np.bincount(index.postings.take(items).values, minlength=len(index.baskets))
+        return met >= (self.needed or len(items))
