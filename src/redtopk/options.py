@@ -93,7 +93,7 @@ class Run(Settings):
             self._check_whole("max_gap", least=0)
 
     def gap(self, default: int | None) -> int | None:
-        """None for any."""
+        """How many events may lie between two steps, or None for any number."""
         return default if self.max_gap is None else None if isinstance(self.max_gap, str) else self.max_gap
 
 

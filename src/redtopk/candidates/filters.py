@@ -45,16 +45,19 @@ class Filters(Settings):
             raise UsageError(f"{option('min_size')} is above {option('max_size')}")
 
     def kind_of_picks(self, given: Kind, vocabulary: Vocabulary, has_outcome: bool = False) -> Kind:
-        """Refuses the options that do not fit that kind."""
-        if has_target := has_outcome or bool(vocabulary.targets):
+        """The kind of pattern to pick, from the kind that is `given`. Options that do not fit it are refused."""
+        has_target = has_outcome or bool(vocabulary.targets)
+        if has_target:
             self.refuse(["rhs", "max_rhs_size"], f"does not go with {option('target')}, which is the right side")
         if given is Kind.SEQUENCE:
             self.refuse(["rules"], "derives rules from itemsets, not from sequential patterns")
         kind = Kind.RULE if self.rules or has_target else given
         if kind is not Kind.RULE:
-            hint = f"; give {setting(rules=True)} to derive them" * (kind is Kind.ITEMSET)
-            for_rules = ["lhs", "min_confidence", "fdr", "max_rhs_size", *["rhs"] * (kind is Kind.ITEMSET)]
-            self.refuse(for_rules, f"applies to rules, not to {kind}s{hint}")
+            for_rules, why = ["lhs", "min_confidence", "fdr", "max_rhs_size"], f"applies to rules, not to {kind}s"
+            if kind is Kind.ITEMSET:
+                for_rules.append("rhs")
+                why += f"; give {setting(rules=True)} to derive them"
+            self.refuse(for_rules, why)
         return kind
 
     def marks(self, name: str, vocabulary: Vocabulary) -> np.ndarray:
@@ -62,8 +65,9 @@ class Filters(Settings):
         marks = np.zeros(len(vocabulary) + 1, bool)
         for item in map(name_of, getattr(self, name) or (vocabulary.targets if name == "rhs" else ())):
             if vocabulary.find(item) < 0:
-                why = "".join(f"; {why}" for why in [vocabulary.why_unseen(item, typed=True)] if why)
-                raise InputError(f"{option(name)} {quote(item)}: no transaction has this item{why}")
+                cause = f"{option(name)} {quote(item)}: no transaction has this item"
+                why = vocabulary.why_unseen(item, typed=True)
+                raise InputError(f"{cause}; {why}" if why else cause)
             marks[vocabulary.find(item)] = True
         return marks
 
@@ -129,7 +133,7 @@ def narrow(
 
 
 def are_confident(counts: np.ndarray, left_counts: np.ndarray, least: "Fraction") -> np.ndarray:
-    """Exactly, so that 7 of 25 passes 0.28."""
+    """Whether each rule reaches the least confidence. It is exact, so that 7 of 25 passes 0.28."""
     bodies, body_of = np.unique(left_counts, return_inverse=True)
     needed = np.array([-(-least.numerator * int(body) // least.denominator) for body in bodies.tolist()])
     return (counts >= needed[body_of]) & ((left_counts > 0) | (not least))
@@ -164,7 +168,7 @@ class _Narrowing:
         if given := getattr(self._filters, name):
             marks = self._filters.marks(name, self.left.database.vocabulary)
             matches = items(self.left.patterns).reduce(np.logical_or, marks)
-            which = "any of " * (len(given) > 1) + quote_all(given)
+            which = f"any of {quote_all(given)}" if len(given) > 1 else quote_all(given)
             self.keep(option(name), ~matches if name == "exclude" else matches, f"{verdict} {which}")
 
     def by_size(self) -> None:

@@ -15,10 +15,11 @@ MAX_RULES = 20_000_000
 
 
 def rules_per_itemset(size: int, max_rhs_size: int) -> int:
-    """Exact up to MAX_RULES."""
+    """How many rules an itemset of this size gives. The count stops once it passes MAX_RULES."""
     rules = 0
     for rhs_size in range(1, min(max_rhs_size, size - 1) + 1):
-        if (rules := rules + comb(size, rhs_size)) > MAX_RULES:
+        rules += comb(size, rhs_size)
+        if rules > MAX_RULES:
             break
     return rules
 

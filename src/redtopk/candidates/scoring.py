@@ -42,11 +42,11 @@ class Scoring:
         return measure.of_excess(candidates) if measure.of_excess else measure(candidates.table)
 
     def max_size(self, kind: Kind, items: int, rhs_size: int) -> int:
-        """Of a mined pattern, by default."""
+        """The default limit on the items of a mined pattern."""
         return self.max_conditions + rhs_size if self.max_conditions and kind is Kind.RULE else items
 
     def bound(self, database: Database, grown: Kind, picked: Kind, max_size: int) -> CountBound:
-        """For a search that grows one kind of pattern, from which the kind to pick may be derived."""
+        """The bound for a search that grows one kind of pattern, from which the kind to pick may be derived."""
         return CountBound(database, self.measure)
 
     def steps(self, candidates: Candidates, productive: bool) -> list[Step]:
@@ -56,7 +56,8 @@ class Scoring:
             scores = self.evaluate(some)
             is_endless = np.isnan(some.chance.expected) & (some.patterns.codes.sizes > 1)
             if some.patterns.kind is Kind.ITEMSET and is_endless.any():
-                name = quote(some.patterns.spell(first := int(is_endless.argmax())))
+                first = int(is_endless.argmax())
+                name = quote(some.patterns.spell(first))
                 cause = f"{name} has more splits to try than the limit of {MAX_SPLITS:,}; give {setting(max_size=17)}"
                 raise some.error(first, cause)
             if productive:

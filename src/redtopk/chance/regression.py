@@ -25,7 +25,8 @@ class Terms(NamedTuple):
         return cls(stratum.astype(np.intp), np.arange(strata), np.zeros((strata, 0)))
 
     def with_pick(self, inside: np.ndarray) -> "Terms":
-        occurs = np.bincount(halves := 2 * self.cells + inside) > 0
+        halves = 2 * self.cells + inside
+        occurs = np.bincount(halves) > 0
         old, is_inside = np.divmod(np.flatnonzero(occurs), 2)
         return Terms(
             (np.cumsum(occurs) - 1).take(halves), self.stratum[old], np.column_stack([self.picks[old], is_inside])
@@ -40,7 +41,8 @@ class Terms(NamedTuple):
         """One step of weighted least squares, for the strata and the picks. There may be thousands of strata."""
         own = np.bincount(self.stratum, weights).clip(min=1e-12)
         shared = np.zeros((len(own), self.picks.shape[1]))
-        np.add.at(shared, self.stratum, weighted := self.picks * weights[:, None])
+        weighted = self.picks * weights[:, None]
+        np.add.at(shared, self.stratum, weighted)
         by_stratum = np.bincount(self.stratum, residuals) / own
         matrix = self.picks.T @ weighted - shared.T / own @ shared + ridge * np.eye(len(so_far))
         slopes = self.picks.T @ residuals - ridge * so_far - shared.T @ by_stratum
@@ -116,7 +118,8 @@ class Rate(Fit):
             p = np.where(is_pure, rates[terms.stratum], 1 / (1 + np.exp(-logits)))
             for_strata, for_picks = terms.solve(rows * p * (1 - p), cases - rows * p, RIDGE, by_pick)
             change = np.where(is_pure, 0, for_strata[terms.stratum] + terms.picks @ for_picks)
-            if (largest := np.abs(change).max()) < 1e-10:
+            largest = np.abs(change).max()
+            if largest < 1e-10:
                 break
             logits, by_pick = logits + change * min(1, 3 / largest), by_pick + for_picks * min(1, 3 / largest)
         self.fitted = p.take(terms.cells)
@@ -205,11 +208,11 @@ class Mean(Fit):
         return self.weights * np.array([self._z.clip(min=0), self._z.clip(max=0)]) ** 2
 
     def bound(self, *sums: np.ndarray) -> np.ndarray:
-        """By Cauchy and Schwarz."""
+        """The sum of its squared residuals of either sign, by the Cauchy-Schwarz inequality."""
         return np.maximum(sums[0], sums[1])
 
     def evidence(self, inside: np.ndarray, surprise: float) -> float:
-        """At most what the rows' own spread allows."""
+        """The surprise, or less if the group's own rows spread more widely than the rest."""
         parts = (inside - self.weights @ inside / self.total) * self._z
         return min(surprise, float((self.weights @ parts) ** 2 / max(2 * self.weights @ parts**2, _TINY)))
 
@@ -218,7 +221,8 @@ class Mean(Fit):
 
         weights, y = self.weights[inside], self.y[inside]
         with np.errstate(all="ignore"):
-            mean = weights @ y / (rows := weights.sum())
+            rows = weights.sum()
+            mean = weights @ y / rows
             error = np.sqrt(weights @ (y - mean) ** 2 / (rows - 1) / rows * design_effect)
             margin = stdtrit(max(rows / design_effect - 1, 1), 0.975) * error
             numbers = {"mean": mean, "mean_low": mean - margin, "mean_high": mean + margin}

@@ -18,7 +18,7 @@ from ..selection.conditional import conditional
 
 SHARE_OF_CORE = 0.2  # of the surprise of a finding's core, which a further item or step needs
 
-Lead = TypeVar("Lead")  # a finding as the search holds it, in item ids
+Lead = TypeVar("Lead")  # a pick as the search holds it, in item ids
 
 
 class Model(ABC, Generic[Lead]):

@@ -26,7 +26,8 @@ class Advice(Outranking):
         from matplotlib.figure import Figure
 
         with matplotlib.rc_context({"font.size": 10, "text.color": INK, "svg.hashsalt": "redtopk"}):
-            _paint(figure := Figure(figsize=(10, 7.5), layout="constrained"), self)
+            figure = Figure(figsize=(10, 7.5), layout="constrained")
+            _paint(figure, self)
             figure.savefig(image, format=file_type, dpi=150, metadata={"Date": None} if file_type == "svg" else None)
         write_file(path, image.getvalue())
 

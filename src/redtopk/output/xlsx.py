@@ -21,7 +21,8 @@ def render(result: Result, style: Style) -> bytes:
         for row, pick in zip(fields.flat(result, style.explain), result.findings, strict=True)
     ]
     about = [style.title, *fields.footer(result)[:1], sentences.source(result), *result.notes, style.command]
-    with xlsxwriter.Workbook(content := io.BytesIO(), {"in_memory": True}) as book:
+    content = io.BytesIO()
+    with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
         _add_sheet(book, "picks", rows)
         if style.tids:
             tids = [

@@ -69,7 +69,8 @@ def _choose_lazily(
                 bounds[due] = np.concatenate([step(some) for some in candidates.take(due).slices()])
                 taken[due] += 1
                 monitor.progress("Scoring", int(np.count_nonzero(taken)), len(taken))
-        if len(known := np.flatnonzero((taken == len(steps)) & (bounds > -np.inf))):
+        known = np.flatnonzero((taken == len(steps)) & (bounds > -np.inf))
+        if len(known):
             choice = _select_among(candidates, known, bounds, ranking, monitor)
             needed = choice.contending(ranking.k)
         batch *= 4

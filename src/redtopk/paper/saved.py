@@ -21,7 +21,8 @@ def is_other_data(read: PatternFile, database: Database) -> bool:
     picks, saved = Candidates(read.patterns, database, read.origin), {pick.line: pick for pick in read.saved}
     rows = picks.count_sides()[:, 0] if read.patterns.kind is Kind.RULE else picks.counts
     for line, count, size in zip(np.asarray(read.patterns.lines).tolist(), picks.counts, rows, strict=True):
-        if not (then := saved.get(line)):
+        then = saved.get(line)
+        if not then:
             continue
         # A lower group ends in the outcome's opposite, and a group with a mean counts all its rows.
         now = size if then.has_mean else size - count if then.is_lower else count
@@ -33,7 +34,7 @@ def is_other_data(read: PatternFile, database: Database) -> bool:
 
 
 def scored_anew(read: PatternFile, patterns: Patterns, database: Database) -> Patterns:
-    """By surprise, with 0 for a pick that has none here, so that it still shows."""
+    """The patterns scored by surprise, with 0 for a pick that has none here, so that it still shows."""
     scores = np.nan_to_num(Candidates(patterns, database, read.origin).chance.surprise, neginf=0)
     return Patterns(patterns.kind, patterns.vocabulary, patterns.codes, patterns.lines, scores)
 

@@ -21,7 +21,8 @@ def _medians(picked: Candidates) -> list[tuple[float, ...]]:
     prefixes = [parts[:stop] for parts in events for stop in range(2, len(parts) + 1)]
     question = partial(count_durations, matching=picked.database.matching, prefixes=prefixes)
     keys, counts, *_ = picked.database.leaders(question, Ranker(by_first_sum, 2**31 - 1))
-    keys, counts = keys[order := np.argsort(keys)], counts[order, 0]
+    order = np.argsort(keys)
+    keys, counts = keys[order], counts[order, 0]
     seconds, medians = keys.astype(np.int32).view(np.float32), []
     for place in range(len(prefixes)):
         own = slice(*keys.searchsorted([place << 32, place + 1 << 32]))

@@ -19,7 +19,8 @@ def all_notes(result: Result) -> tuple[Message, ...]:
 
 
 def _case_note(database: Database) -> list[str]:
-    if not (groups := database.vocabulary.case_variants()):
+    groups = database.vocabulary.case_variants()
+    if not groups:
         return []
     more = f" and {plural(len(groups) - 1, 'more such group')}" if len(groups) > 1 else ""
     advice = f"{setting(ignore_case=True)} merges them"

@@ -132,7 +132,10 @@ class LazyGreedy:
     def _update(self, places: np.ndarray) -> None:
         """Fold into these penalties the picks that they have missed."""
         picks = len(self._picks)
-        while len(places) and (missed := picks - self._seen.take(places)).any():
+        while len(places):
+            missed = picks - self._seen.take(places)
+            if not missed.any():
+                break
             most = int(missed.max())
             # A request asks all its candidates about all its picks. A large one takes only those that are far behind.
             is_small = len(places) * most <= 16 * self._batch

@@ -36,7 +36,7 @@ class Limits(NamedTuple):
     def of(
         cls, filters: Filters, groups: Groups, head: int | None, total: int, is_higher_only: bool, has_customers: bool
     ) -> "Limits":
-        """`head` is the outcome, if that is an item."""
+        """The limits that the filters set. `head` is the outcome, if that is an item."""
         exclude, include, lhs = (filters.marks(name, groups.vocabulary)[:-1] for name in ("exclude", "include", "lhs"))
         allowed, marks = ~exclude, [include, lhs]
         if head is not None:
@@ -61,7 +61,8 @@ class Shortlist(NamedTuple):
     @classmethod
     def best_of(cls, parts: list["Shortlist"], number: int) -> "Shortlist":
         groups, surprises = (np.concatenate(field) for field in zip(*parts, strict=True))
-        return cls(groups[best := highest(surprises, number)], surprises[best])
+        best = highest(surprises, number)
+        return cls(groups[best], surprises[best])
 
     def group(self, place: int) -> Conjunction:
         return tuple(condition for condition in self.groups[place].tolist() if condition >= 0)
@@ -171,7 +172,7 @@ class Subgroups:
         return min(tied, key=lambda other: (len(other.group), not other.is_higher, other.group), default=None)
 
     def _leaders(self, shortlist: Shortlist) -> Iterator[tuple[Conjunction, float]]:
-        """By falling upper bounds on their merit. Customers only lower it, and are counted a batch at a time."""
+        """The groups by falling upper bounds on their merit. Customers only lower it, and are counted in batches."""
         sizes, surprises = (shortlist.groups >= 0).sum(axis=1), shortlist.surprises * _ROUGH
         merits = np.where(surprises > _NEGLIGIBLE, self._merit(surprises + 1e-3, sizes), -np.inf)
 

@@ -65,7 +65,8 @@ class Journeys(Model[Route]):
     def _search(self, matching: Matching) -> float:
         """Start afresh with this matching. The surprise of the best core, or 0."""
         self._count_steps(matching)
-        return 0 if (core := self._best_core()) is None else float(self._lazy.scores[core])
+        core = self._best_core()
+        return 0 if core is None else float(self._lazy.scores[core])
 
     def _count_steps(self, matching: Matching) -> None:
         database = self._database = self.problem.database.matched(matching)
@@ -102,7 +103,8 @@ class Journeys(Model[Route]):
 
     def best(self) -> Route | None:
         while (core := self._best_core()) is not None:
-            if len((journey := self._grow(core)).items) >= (self.problem.filters.min_size or 2):
+            journey = self._grow(core)
+            if len(journey.items) >= (self.problem.filters.min_size or 2):
                 return journey
             self._may_be_core[core] = False
         return None
@@ -119,7 +121,8 @@ class Journeys(Model[Route]):
             if any(items not in self._taken_by for items, _ in longer):
                 self._count_journeys([items for items, _ in longer])
             kept = ((items, step) for items, step in longer if self._taken_by[items] >= self._enough(core))
-            if (grown := next(kept, None)) is None:
+            grown = next(kept, None)
+            if grown is None:
                 break
             journey = Route(grown[0], self._taken_by[grown[0]], [*journey.used, grown[1]])
         return journey

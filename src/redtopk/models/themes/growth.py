@@ -78,7 +78,8 @@ class Grower:
             theme.beyond = items[2 * counts > theme.count].tolist() if is_full else []
             return
         tied = items[scores >= scores.max() * (1 - TIE)]
-        theme.items.append(joined := int(tied[self._database.vocabulary.ranks[tied].argmin()]))
+        joined = int(tied[self._database.vocabulary.ranks[tied].argmin()])
+        theme.items.append(joined)
         theme.options, theme.few = self._apart(theme.options, joined), self._apart(theme.few, joined)
 
 

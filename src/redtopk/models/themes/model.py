@@ -31,7 +31,8 @@ class Themes(Model[Growth]):
     def __init__(self, problem: Problem) -> None:
         super().__init__(problem)
         filters, vocabulary = problem.filters, problem.database.vocabulary
-        marks = [marks for name in ("include", "lhs", "rhs") if (marks := filters.marks(name, vocabulary)).any()]
+        marks = [filters.marks(name, vocabulary) for name in ("include", "lhs", "rhs")]
+        marks = [named for named in marks if named.any()]
         self._asked = np.logical_or.reduce([np.zeros(len(vocabulary) + 1, bool), *marks])
         allowed = ~filters.marks("exclude", vocabulary) & ~self._twins() & ((filters.max_size or 2) > 1)
         groups = vocabulary.grouping[0]
@@ -52,7 +53,8 @@ class Themes(Model[Growth]):
         return np.array([*(vocabulary.columns.get(name) in spare for name in vocabulary.names), False])
 
     def best(self) -> Growth | None:
-        if not (cores := self.cores.best(self.problem.database.themes_at_once)):
+        cores = self.cores.best(self.problem.database.themes_at_once)
+        if not cores:
             return None
         if cores[0].items not in self._grown:
             themes = self._grower.grow([core for core in cores if core.items not in self._grown])

@@ -34,7 +34,8 @@ def descend(task: Task) -> Mined:
     floor = descent.first_floor()
     while True:
         descent.search_down_to(floor)
-        if (choice := descent.select()) is None:
+        choice = descent.select()
+        if choice is None:
             floor = descent.next_floor()
             continue
         to_pick = max(choice.contending(task.ranking.k), 0.0) if descent.floor else 0.0
@@ -48,7 +49,8 @@ def descend(task: Task) -> Mined:
 
 
 def _floor_to_explain(task: Task, choice: Choice) -> float:
-    if not (task.similar and (ceiling := task.scoring.measure.ceiling)):
+    ceiling = task.scoring.measure.ceiling
+    if not (task.similar and ceiling):
         return math.inf
     least = math.ceil(choice.rivals.candidates.counts[choice.rivals.picks].min() * task.similar)
     return float(ceiling(np.array(least), task.index.total))

@@ -46,7 +46,8 @@ def count_extensions(
 
     slots = np.full(len(totals), -1, np.int32)
     slots[frequent] = np.arange(len(frequent))
-    alive = np.flatnonzero((slots := slots.take(cells)) >= 0)
+    slots = slots.take(cells)
+    alive = np.flatnonzero(slots >= 0)
     pairs, stratum = slots.take(alive), index.stratum.take(tids.values).repeat(entries.sizes).take(alive)
     weights = None if weights is None else weights.take(alive)
     counts = np.bincount(pairs * np.int64(strata) + stratum, weights, len(frequent) * strata).reshape(-1, strata)
@@ -57,7 +58,8 @@ def _renumbered(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The rank of each key among the distinct ones, and those. A sort with the positions packed in beats argsort."""
     bits = len(keys).bit_length()
     packed = np.sort(keys << bits | np.arange(len(keys)))
-    is_new, ranks = run_starts(in_order := packed >> bits), np.empty(len(keys), np.intp)
+    in_order = packed >> bits
+    is_new, ranks = run_starts(in_order), np.empty(len(keys), np.intp)
     ranks[packed & (1 << bits) - 1] = np.cumsum(is_new) - 1
     return ranks, in_order[is_new]
 

@@ -42,9 +42,13 @@ def _highest_pair_count(task: Task) -> int:
     """With room for no pair at all, the floor ends up just above the commonest."""
     search = _by_support(task, task.filters, limit=0)
     floor = float(search.root_bounds.max(initial=0))
-    while (reached := search.run(floor := floor / 2, 2).floor) == floor >= search.bound.negligible:
-        pass
-    return max(search.bound.count_at(reached) - 1, 0) if reached > floor else 0
+    while True:
+        floor /= 2
+        reached = search.run(floor, 2).floor
+        if reached > floor:
+            return max(search.bound.count_at(reached) - 1, 0)
+        if floor < search.bound.negligible:
+            return 0
 
 
 def needs_threshold(task: Task) -> UsageError:
@@ -64,6 +68,7 @@ def nothing_found(task: Task, search: Search) -> NoCandidatesError:
     index, filters = task.index, task.filters
     if error := single_items(index):
         return error
-    if 0 < (best := _highest_pair_count(task) if search.min_count > 1 else 0) < search.min_count:
+    best = _highest_pair_count(task) if search.min_count > 1 else 0
+    if 0 < best < search.min_count:
         error = filtered_out(filters, task.scoring, f"; the highest support is {spell_support(best, index.total)}")
     return error or filtered_out(filters, task.scoring) or nothing_beats_chance(search.space.kind, task.scoring, index)
