@@ -13,11 +13,7 @@ from ..results.explain import Explanation, Rivals, compare, neighbourhoods
 from ..results.funnels import funnel_columns
 from ..results.patterns import Itemset, Pattern, Rule
 from ..results.result import Result
-from ..results.sequences import SequentialPattern
 from .choice import Choice
-from .target_rule import TargetRule
-
-_TYPES: dict[Kind, type[Pattern]] = {Kind.ITEMSET: Itemset, Kind.RULE: Rule, Kind.SEQUENCE: SequentialPattern}
 
 
 def result_of(choice: Choice, data: Dataset, scoring: Scoring | None, ranking: Ranking, n_patterns: int) -> Result:
@@ -30,7 +26,7 @@ def result_of(choice: Choice, data: Dataset, scoring: Scoring | None, ranking: R
             "transactions that were mined, and read as they were then? "
             f"For other data, give {setting(skip_unseen=True)}",
         )
-    finding_type = TargetRule if data.database.vocabulary.targets else _TYPES[picked.patterns.kind]
+    finding_type = _finding_type(picked)
     scores = {"significance": rivals.scored.scores[rivals.picks].tolist(), "gain": choice.gains}
     return Result(
         findings=finding_type.of(picked, scores),
@@ -51,6 +47,18 @@ def result_of(choice: Choice, data: Dataset, scoring: Scoring | None, ranking: R
         n_tests=picked.tests,
         is_repetitive=scoring is None and _is_repetitive(rivals, picked),
     )
+
+
+def _finding_type(picked: Candidates) -> type[Pattern]:
+    if picked.database.vocabulary.targets:
+        from .target_rule import TargetRule
+
+        return TargetRule
+    if picked.patterns.kind is Kind.SEQUENCE:
+        from ..results.sequences import SequentialPattern
+
+        return SequentialPattern
+    return Rule if picked.patterns.kind is Kind.RULE else Itemset
 
 
 def explanation(choice: Choice, monitor: Monitor) -> Explanation:

@@ -14,7 +14,7 @@ from ..results.result import Result
 from ..results.row_test import RowTest
 
 
-@dataclass(kw_only=True)
+@dataclass(kw_only=True, repr=False, eq=False)
 class TargetRule(Rule):
     rows: int  # that meet its conditions
     rate: float

@@ -4,7 +4,7 @@ import math
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
@@ -40,21 +40,21 @@ class Neighbour(NamedTuple):
     similarity: float
 
 
-@dataclass(kw_only=True)
+@dataclass(kw_only=True, repr=False, eq=False)
 class Finding(ABC):
     noun: ClassVar[str]
     template: ClassVar[str]  # of the page, from the package's folder
 
     rank: int
     pattern: str  # as the text output spells it
-    parts: list[list[str]] = field(compare=False)  # its sides or events, spelled likewise
+    parts: list[list[str]]  # its sides or events, spelled likewise
     items: Items  # distinct, sorted by name
     significance: float
     gain: float
     count: int
     support: float
     covered: float  # the share of transactions in this finding or an earlier one
-    find_tids: Callable[[], "bitarray"] = field(compare=False)
+    find_tids: Callable[[], "bitarray"]
     expected: float | None = None
     p_chance: float | None = None
     customers: int | None = None  # how many distinct ones
@@ -64,7 +64,7 @@ class Finding(ABC):
     stands_for: int | None = None
     neighbours: tuple[Neighbour, ...] | None = None  # the best few of those
     # With a validation:
-    validation: dict[str, float] | None = field(default=None, compare=False)
+    validation: dict[str, float] | None = None
     held: bool | None = None
 
     @classmethod

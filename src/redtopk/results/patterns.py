@@ -3,7 +3,7 @@
 import math
 from abc import abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -36,13 +36,13 @@ class Split(NamedTuple):
     count: int  # type: ignore[assignment]
 
 
-@dataclass(kw_only=True)
+@dataclass(kw_only=True, repr=False, eq=False)
 class Pattern(Finding):
     template = "paper/patterns.html"
     kind: ClassVar[Kind]
 
-    split: Split | None = field(compare=False)  # None for a pattern that cannot be tested
-    exceeds_chance: bool = field(compare=False)  # whether there is anything that could hold on other data
+    split: Split | None  # None for a pattern that cannot be tested
+    exceeds_chance: bool  # whether there is anything that could hold on other data
 
     @classmethod
     def of(cls, picked: Candidates, own: Columns) -> list[Self]:
@@ -158,7 +158,7 @@ class Pattern(Finding):
         return Candidates(patterns, other, Origin("picks"))
 
 
-@dataclass(kw_only=True)
+@dataclass(kw_only=True, repr=False, eq=False)
 class Itemset(Pattern):
     noun, kind = "itemset", Kind.ITEMSET
 
@@ -174,7 +174,7 @@ class Itemset(Pattern):
         return f"{together}: {self.times} times as often as chance."
 
 
-@dataclass(kw_only=True)
+@dataclass(kw_only=True, repr=False, eq=False)
 class Rule(Pattern):
     noun, kind = "rule", Kind.RULE
 

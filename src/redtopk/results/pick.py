@@ -30,8 +30,12 @@ class Pick:
     def __dir__(self) -> list[str]:
         return sorted({*_OF_SOME, *vars(self.finding), "tids", "could_be_chance", "is_rarer"})
 
+    def _key(self) -> tuple[Any, ...]:
+        finding = self.finding
+        return finding.rank, finding.items, finding.pattern, finding.record(), finding.numbers(), finding.neighbours
+
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Pick) and self.finding == other.finding
+        return isinstance(other, Pick) and self._key() == other._key()
 
     def __hash__(self) -> int:
         return hash(self.finding.pattern)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Any, Self
 
@@ -20,12 +20,12 @@ from .result import Result
 from .row_test import RowTest
 
 
-@dataclass(kw_only=True)
+@dataclass(kw_only=True, repr=False, eq=False)
 class SequentialPattern(Pattern):
     noun, kind = "sequential pattern", Kind.SEQUENCE
 
     events: tuple[Items, ...]
-    matching: Matching = field(compare=False)  # how it was counted
+    matching: Matching  # how it was counted
     core: Items | None
     core_count: int | None
     funnel: tuple[int, ...] | None = None  # how many sequences reach each step

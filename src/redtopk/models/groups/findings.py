@@ -32,7 +32,7 @@ class Estimate(NamedTuple):
     expected: float
 
 
-@dataclass(kw_only=True)
+@dataclass(kw_only=True, repr=False, eq=False)
 class Group(Finding):
     noun, template = "group", "models/groups/groups.html"
     statistic: ClassVar[str]  # "rate" or "mean"
@@ -118,7 +118,7 @@ class Group(Finding):
             group.held = effect.is_higher == (group.direction == "higher") and 2 * effect.evidence >= _Z_HELD**2
 
 
-@dataclass(kw_only=True)
+@dataclass(kw_only=True, repr=False, eq=False)
 class RateGroup(Group):
     statistic = "rate"
 
@@ -153,7 +153,7 @@ class RateGroup(Group):
         ) + outcomes.risk_sentence(self.risk_ratio, self.risk_ratio_low, self.risk_ratio_high)
 
 
-@dataclass(kw_only=True)
+@dataclass(kw_only=True, repr=False, eq=False)
 class MeanGroup(Group):
     statistic = "mean"
 

@@ -10,7 +10,7 @@ from ...results.sequences import SequentialPattern
 from . import step_map
 
 
-@dataclass(kw_only=True)
+@dataclass(kw_only=True, repr=False, eq=False)
 class Journey(SequentialPattern):
     noun, template = "journey", "models/journeys/journeys.html"
 

@@ -9,7 +9,7 @@ from ...results.result import Result
 from ...results.row_test import RowTest
 
 
-@dataclass(kw_only=True)
+@dataclass(kw_only=True, repr=False, eq=False)
 class InTheme(Pattern):
     """A pattern that stands for a whole theme."""
 
@@ -40,7 +40,7 @@ class InTheme(Pattern):
         return [f"with {further}"] if further else []
 
 
-@dataclass(kw_only=True)
+@dataclass(kw_only=True, repr=False, eq=False)
 class Theme(InTheme, Itemset):
     """Its pattern and its numbers are those of its core pair."""
 
@@ -50,7 +50,7 @@ class Theme(InTheme, Itemset):
         return RowTest.of_items(self.theme, needed=2)
 
 
-@dataclass(kw_only=True)
+@dataclass(kw_only=True, repr=False, eq=False)
 class ThemeRule(InTheme, Rule):
     template = "models/themes/rules.html"
 
