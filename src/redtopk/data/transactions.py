@@ -54,6 +54,7 @@ class Transactions:
     customers: np.ndarray | None = None  # of each transaction, numbered from 0
     gaps: Mapping[str, np.ndarray] = field(default_factory=dict)  # by column, the rows in which it is empty
     times: np.ndarray | None = None  # of each event, in seconds, if their unit is known
+    start: float = 0  # the Unix time from which `times` count
     sizes: np.ndarray | None = None  # for the strata, if it is not the number of items or events
     outcome: Outcome | None = None
     cut_alike: "Transactions | None" = None  # a log's baskets once more, with all cut short as those of the cases are

@@ -153,5 +153,7 @@ def as_sequences(
     baskets = CSR(items[order], np.append(starts, len(order))).compact()
     sequences = np.empty(len(order), np.int32)
     sequences[order] = np.cumsum(starts_sequence, dtype=np.int32) - 1
-    seconds = (times[starts] - times.min()) / per_second if per_second else None
-    return Transactions(vocabulary, baskets, events, labels=labels, times=seconds), order[starts_sequence], sequences
+    log = Transactions(vocabulary, baskets, events, labels=labels)
+    if per_second:
+        log.times, log.start = (times[starts] - times.min()) / per_second, float(times.min() / per_second)
+    return log, order[starts_sequence], sequences
