@@ -5,7 +5,9 @@ There are no weights here: a weighted sequence is repeated. A gap of None is any
 
 import math
 from collections import Counter
+from datetime import date
 from itertools import combinations, permutations
+from statistics import mean
 from typing import NamedTuple
 
 
@@ -23,8 +25,14 @@ def takes(sequence, journey, gap, reloads=True):
     return bool(places)
 
 
-def chance(sequence, a, b, gap):
+def is_cornered(sequence, a):
+    return sum(set(event) != {a} for event in sequence) == 1
+
+
+def chance(sequence, a, b, gap, moves_both=False):
     """The share of all the placings of b, anywhere but on an a that is alone, in which it follows an a."""
+    if moves_both and is_cornered(sequence, a):
+        return mean(takes(order, (a, b), gap) for order in permutations(sequence))
     starts = [at for at, event in enumerate(sequence) if a in event]
     free = [at for at, event in enumerate(sequence) if set(event) != {a}]
     placings = list(combinations(free, sum(b in event for event in sequence)))
@@ -37,24 +45,65 @@ class Step(NamedTuple):
     surprise: float
 
 
-def step(sequences, a, b, gap, customers=None):
-    both = [s for s in sequences if any(a in event for event in s) and any(b in event for event in s)]
-    customers = customers or range(len(sequences))
-    takers = Counter(who for who, s in zip(customers, sequences, strict=True) if takes(s, (a, b), gap))
-    count, expected, trials = takers.total(), sum(chance(s, a, b, gap) for s in both), len(both)
+def first_taken(sequence, a, b, gap):
+    """The places of b and of a where the step is first taken, or None."""
+    places = [(j, i) for i, j in permutations(range(len(sequence)), 2) if reaches(i, j, gap)]
+    return min(((j, i) for j, i in places if a in sequence[i] and b in sequence[j]), default=None)
+
+
+def ways(sequences, a, b, gap, dates=None):
+    """Of the sequences that take the step either way: those that go this way first, how many would, and all."""
+    dates = dates or [[date.min] * len(sequence) for sequence in sequences]
+    dated = [pair for s, own in zip(sequences, dates, strict=True) for pair in zip(s, own, strict=True)]
+    periods = date.toordinal, lambda day: day.isocalendar()[:2]
+    calendar = Counter((item, period(day)) for event, day in dated for item in set(event) for period in periods)
+    count = expected = trials = 0
+    for sequence, own in zip(sequences, dates, strict=True):
+        forth, back = (first_taken(sequence, *pair, gap) or (math.inf,) for pair in ((a, b), (b, a)))
+        if forth[0] == back[0]:
+            continue
+        n_a, n_b = (sum(item in event for event in sequence) for item in (a, b))
+        shares = [0.5, n_a / (n_a + n_b)]
+        for period in periods:
+            late, early = (period(own[place]) for place in min(forth, back))
+            as_forth, as_back = [(a, early), (b, late)], [(b, early), (a, late)]
+            seen = as_forth if forth < back else as_back
+            for_a, for_b = (math.prod(calendar[c] - (c in seen) + 0.1 for c in cells) for cells in (as_forth, as_back))
+            shares.append(n_a * for_a / (n_a * for_a + n_b * for_b))
+        count, expected, trials = count + (forth < back), expected + max(shares), trials + 1
+    return count, expected, trials
+
+
+def divergence(count, expected, trials):
     if count <= expected + 1e-9:
+        return -math.inf
+    misses = trials - count
+    return count * math.log(count / expected) + (misses * math.log(misses / (trials - expected)) if misses else 0)
+
+
+def step(sequences, a, b, gap, customers=None, dates=None, may_go_back=True):
+    """`dates` has the date of each event of each sequence."""
+    both = [s for s in sequences if any(a in event for event in s) and any(b in event for event in s)]
+    owners = customers or range(len(sequences))
+    takers = Counter(who for who, s in zip(owners, sequences, strict=True) if takes(s, (a, b), gap))
+    moves_both = sum(is_cornered(s, a) for s in both) > len(both) / 2
+    count, expected = takers.total(), sum(chance(s, a, b, gap, moves_both) for s in both)
+    if len(takers) < 2 or count <= expected + 1e-9:
         return Step(count, expected, -math.inf)
-    divergence = count * math.log(count / expected)
-    if count < trials:
-        divergence += (trials - count) * math.log((trials - count) / (trials - expected))
     design_effect = sum(n * n for n in takers.values()) / count
-    return Step(count, expected, divergence / design_effect if len(takers) > 1 else -math.inf)
+    surprise = divergence(count, expected, len(both)) / design_effect
+    direction = divergence(*ways(sequences, a, b, gap, dates)) / design_effect
+    items = len({item for sequence in sequences for event in sequence for item in event})
+    bar = math.log(2 * items * (items - 1) / 0.05)
+    if direction >= bar or (may_go_back and step(sequences, b, a, gap, customers, dates, False).surprise >= bar):
+        return Step(count, expected, surprise)
+    return Step(count, expected, min(surprise, direction))
 
 
-def journeys(sequences, k, gap, customers=None):
+def journeys(sequences, k, gap, customers=None, dates=None):
     """For each pick: its items, its count, its core and the core's numbers."""
     items = sorted({item for sequence in sequences for event in sequence for item in event})
-    steps = {pair: step(sequences, *pair, gap, customers) for pair in permutations(items, 2)}
+    steps = {pair: step(sequences, *pair, gap, customers, dates) for pair in permutations(items, 2)}
     left = [pair for pair in steps if steps[pair].surprise > 0]
     left.sort(key=lambda pair: (-round(steps[pair].surprise, 9), -steps[pair].count, pair))
 

@@ -83,13 +83,12 @@ def test_repeat_sequences_of_a_customer_count_for_less(seed, gap, write):
 
 
 @pytest.mark.parametrize("sequence", ["ab", "aab", "abp", "pab"])
-@pytest.mark.parametrize("others", [[], ["cde", "cde", "dec"]], ids=["alone", "among others"])
+@pytest.mark.parametrize("others", [[], ["cde", "cde", "dec"], ["cde"] * 50], ids=["alone", "few", "a journey"])
 def test_b_after_a_every_time_is_found(sequence, others):
     picks = redtopk.mine(singly([sequence] * 1000 + others))
     assert "ab" in spelled(picks)[0]
     assert picks[0].count == 1000
     assert picks[0].p_chance < 1e-100
-    assert any("both were shuffled" in note for note in picks.notes) == ("p" not in sequence)
 
 
 def test_either_order_as_often_is_nothing():

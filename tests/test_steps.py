@@ -17,11 +17,12 @@ from redtopk.counting.sequences import Matching, matcher_of
 GAPS = [0, 1, None]
 
 
-def chance(sequence, matching):
+def sums_of(sequence, matching):
     index = Index(prepared([sequence])[0])
-    (trials,), (expected,) = steps.expect_steps(index, matching, np.array([list(map(index.vocabulary.find, "ab"))]))
-    assert trials == 1
-    return expected
+    ids = np.array([list(map(index.vocabulary.find, "ab"))])
+    sums = steps.StepSums(*steps.expect_steps(index, matching, ids, None))
+    assert sums.trials == 1
+    return sums
 
 
 @pytest.mark.parametrize("gap", GAPS)
@@ -30,7 +31,7 @@ def test_chance_is_the_share_of_all_orders_that_leave_a_in_place(gap):
         orders = map(iter, permutations(item for item in items if item != "a"))
         shuffled = ([[item if item == "a" else next(order)] for item in items] for order in orders)
         share = mean(oracle.takes(sequence, "ab", gap) for sequence in shuffled)
-        assert chance([[item] for item in items], Matching(gap)) == pytest.approx(share), items
+        assert sums_of([[item] for item in items], Matching(gap)).expected[0] == pytest.approx(share), items
 
 
 @pytest.mark.parametrize("gap", GAPS)
@@ -38,7 +39,7 @@ def test_chance_is_the_share_of_all_orders_that_leave_a_in_place(gap):
 def test_shuffling_both_takes_all_orders_of_the_events(events, gap):
     sequence = list(map(list, events.split()))
     share = mean(oracle.takes(order, "ab", gap) for order in permutations(sequence))
-    assert chance(sequence, Matching(gap, shuffles_both=True)) == pytest.approx(share)
+    assert sums_of(sequence, Matching(gap)).expected_if_both_move[0] == pytest.approx(share)
 
 
 def random_sequences(rng):
@@ -59,9 +60,11 @@ def test_counts_and_expected_counts_equal_the_oracle(seed, gap, monkeypatch):
     counted = {key: sums for keys, rows in found for key, sums in zip(keys.tolist(), rows.tolist(), strict=True)}
     pairs = list(permutations("abcd", 2))
     ids = np.array([list(map(index.vocabulary.find, pair)) for pair in pairs])
-    for pair, (a, b), trials, expected in zip(pairs, ids, *steps.expect_steps(index, Matching(gap), ids), strict=True):
+    sums = steps.expect_steps(index, Matching(gap), ids, None)
+    for pair, (a, b), trials, expected, _, _, *ways in zip(pairs, ids, *sums, strict=True):
+        assert ways == pytest.approx(oracle.ways(repeated, *pair, gap))
         takers = [sequence for sequence in repeated if oracle.takes(sequence, pair, gap)]
-        among_takers = sum(oracle.chance(sequence, *pair, gap) for sequence in takers)
+        among_takers = sum(oracle.chance(sequence, *pair, gap, moves_both=True) for sequence in takers)
         assert counted.pop(a * len(allowed) + b, [0, 0]) == pytest.approx([len(takers), among_takers])
         assert trials == sum(set(pair) <= set().union(*sequence) for sequence in repeated)
         assert expected == pytest.approx(oracle.step(repeated, *pair, gap).expected)

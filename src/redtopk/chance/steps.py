@@ -1,5 +1,10 @@
-"""Chance for sequences: the same events in another order. A pattern is as surprising as its least surprising step."""
+"""Chance for sequences: the same events in another order. A pattern is as surprising as its least surprising step.
 
+A fixed first page leaves the other pages fewer places, so that any two of them seem adjacent. A step must therefore
+also have a direction: more sequences take it this way first than its items' numbers and seasons would have it.
+"""
+
+import math
 from functools import partial
 from itertools import pairwise, product
 from typing import NamedTuple
@@ -7,11 +12,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ..counting import Database, count
-from ..counting.steps import expect_steps
-from ..data.csr import CSR, run_starts
+from ..counting.directions import count_periods
+from ..counting.steps import StepSums, expect_steps
+from ..counting.sums import Keyed, Ranker, by_first_sum
+from ..data.csr import CSR, distinct, run_starts
 from ..data.patterns import Kind, Patterns
 from .inference import binomial_tail
-from .surprise import design_effect, log_tail
+from .surprise import CHANCE, design_effect, log_tail
 
 
 class Steps(NamedTuple):
@@ -23,11 +30,14 @@ class Steps(NamedTuple):
     trials: np.ndarray  # the sequences with both items
     design_effect: np.ndarray
     customers: np.ndarray  # without a customer column, the count
+    ways: np.ndarray  # columns: the sequences that go this way first, how many would, and all that go either way
+    has_direction: np.ndarray  # whether that beats chance, or the step is the way back of one that does
 
     @classmethod
     def unscored(cls, items: np.ndarray, counts: np.ndarray) -> "Steps":
         size = len(counts)
-        return cls(items, counts, np.full(size, np.nan), np.zeros(size), np.ones(size), counts.copy())
+        no_ways = np.zeros((size, 3)), np.zeros(size, bool)
+        return cls(items, counts, np.full(size, np.nan), np.zeros(size), np.ones(size), counts.copy(), *no_ways)
 
     def take(self, which: np.ndarray) -> "Steps":
         return Steps(*(values[which] for values in self))
@@ -36,15 +46,27 @@ class Steps(NamedTuple):
         for own, new in zip(self, steps, strict=True):
             own[places] = new
 
+    def _surprise(self, counts: np.ndarray, expected: np.ndarray, trials: np.ndarray) -> np.ndarray:
+        """t · KL(O/t ‖ E/t) over D, or −inf where the count does not exceed the expected one."""
+        divergence = -log_tail(counts, expected, trials) / self.design_effect
+        return np.where(counts > expected + 1e-9 * trials, divergence, -np.inf)
+
+    @property
+    def direction(self) -> np.ndarray:
+        """The surprise at how many go this way first."""
+        return self._surprise(*self.ways.T)
+
     @property
     def surprise(self) -> np.ndarray:
-        """t · KL(O/t ‖ E/t) over D, or −inf where the count does not exceed the expected one."""
-        divergence = -log_tail(self.counts, self.expected, self.trials) / self.design_effect
-        return np.where(self.counts > self.expected + 1e-9 * self.trials, divergence, -np.inf)
+        """That of the count, but no more than that of the direction while this could be chance."""
+        of_count = self._surprise(self.counts, self.expected, self.trials)
+        return np.where(self.has_direction, of_count, np.minimum(of_count, self.direction))
 
     @property
     def p_single(self) -> np.ndarray:
-        return binomial_tail(self.counts, self.expected, self.trials) ** (1 / self.design_effect)
+        of_direction = np.where(self.has_direction, 0, binomial_tail(*self.ways.T))
+        of_count = binomial_tail(self.counts, self.expected, self.trials)
+        return np.maximum(of_count, of_direction) ** (1 / self.design_effect)
 
 
 def as_patterns(database: Database, journeys: list[list[int]] | np.ndarray) -> Patterns:
@@ -54,13 +76,43 @@ def as_patterns(database: Database, journeys: list[list[int]] | np.ndarray) -> P
 
 
 def score_steps(database: Database, items: np.ndarray, counts: np.ndarray | None = None) -> Steps:
+    """A loop is mostly entered one way, so the way back of a step that beats chance needs no direction of its own."""
+    size = len(database.vocabulary)
+    bar = math.log(2 * max(size * (size - 1), 1) / CHANCE)  # the surprise at which p_chance is CHANCE
+    calendar = _calendar(database, items) if database.has_times else None
+    steps = _score_one_way(database, items, counts, calendar, bar)
+    forth, _, either = steps.ways.T
+    may_go_back = np.flatnonzero(
+        (steps.counts > steps.expected) & (-log_tail(either - forth, either / 2, either) >= bar)
+    )
+    if len(may_go_back):
+        reverse = _score_one_way(database, items[may_go_back, ::-1], None, calendar, bar)
+        steps.has_direction[may_go_back] = reverse.surprise >= bar
+    return steps
+
+
+def _calendar(database: Database, items: np.ndarray) -> Keyed:
+    keys, sums, *_ = database.leaders(partial(count_periods, items=distinct(items)), Ranker(by_first_sum, 2**31 - 1))
+    order = np.argsort(keys)
+    return Keyed(keys[order], sums[order])
+
+
+def _score_one_way(
+    database: Database, items: np.ndarray, counts: np.ndarray | None, calendar: Keyed | None, bar: float
+) -> Steps:
     patterns = as_patterns(database, items)
-    trials, expected = database.add_up(partial(expect_steps, matching=database.matching, steps=items))
-    counts = count(database, patterns) if counts is None else counts
-    if not database.has_customers:
-        return Steps(items, counts, expected, trials, np.ones(len(items)), counts)
-    by_customer = database.tidsets(patterns).by_customer(np.arange(len(items)))
-    return Steps(items, counts, expected, trials, design_effect(by_customer), by_customer[:, 2].astype(np.int64))
+    question = partial(expect_steps, matching=database.matching, steps=items, calendar=calendar)
+    sums = StepSums(*database.add_up(question))
+    steps = Steps.unscored(items, count(database, patterns) if counts is None else counts)._replace(
+        # With a fixed, b has nowhere else to go in `a b`. Where that is the rule, it must not hide that b follows.
+        expected=np.where(sums.cornered > sums.trials / 2, sums.expected_if_both_move, sums.expected),
+        trials=sums.trials,
+        ways=np.column_stack([sums.forth, sums.expected_forth, sums.either]),
+    )
+    if database.has_customers:
+        by_customer = database.tidsets(patterns).by_customer(np.arange(len(items)))
+        steps = steps._replace(design_effect=design_effect(by_customer), customers=by_customer[:, 2].astype(np.int64))
+    return steps._replace(has_direction=steps.direction >= bar)
 
 
 def weakest_steps(database: Database, patterns: Patterns) -> Steps:

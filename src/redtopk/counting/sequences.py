@@ -17,7 +17,6 @@ Event = tuple[int, ...]
 class Matching(NamedTuple):
     max_gap: int | None = None  # the most other events between two steps
     allows_reloads: bool = False  # whether a sequence may stay on a step, beyond the gap
-    shuffles_both: bool = False  # whether chance also moves a step's first item, where there is one other event
 
 
 def matcher_of(index: Postings, matching: Matching) -> "Matcher":

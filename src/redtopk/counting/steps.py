@@ -3,10 +3,12 @@
 import math
 from collections.abc import Iterator
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from ..data.csr import ranges, run_starts, spans, stable_order
+from .directions import calendar_odds, first_taken
 from .postings import Postings
 from .sequences import Event, Matching, matcher_of
 from .sums import Keyed
@@ -14,11 +16,11 @@ from .sums import Keyed
 _ENTRIES = 1 << 18  # events read at once
 
 
-class _Runs:
+class Runs:
     """A run is an item's events in one sequence. They stand by item, and then by sequence."""
 
     def __init__(self, index: Postings, matching: Matching) -> None:
-        self._index, self._matching, ends = index, matching, index.transactions.events
+        self._index, ends = index, index.transactions.events
         assert ends is not None
         events: np.ndarray = index.postings.values.astype(np.int32 if len(index.baskets) < 2**31 - 1 else np.int64)
         owners = index.owners.take(events)
@@ -60,9 +62,32 @@ class _Runs:
             log, total, beyond, n = self._log_factorials, free[several], (free - reach)[several], n[several]
             misses = log[beyond] - log[(beyond - n).clip(min=0)] - log[total] + log[total - n]
             chances[several] = np.where(beyond < n, 1, -np.expm1(misses))
-        if self._matching.shuffles_both:  # b then follows an a unless its one event comes first
-            chances = np.where(free == 1, 1 - 1 / self._lengths.take(self.sequences.take(runs)), chances)
         return chances
+
+    def chance_if_both_move(self, runs: np.ndarray, chances: np.ndarray) -> np.ndarray:
+        """Where there is one free event, b follows an a unless that event comes first. Other chances stay."""
+        return np.where(self.free.take(runs) == 1, 1 - 1 / self._lengths.take(self.sequences.take(runs)), chances)
+
+    def together(self, steps: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+        """For each sequence that has both items of a step: the step's place, the run of a, and the run of b."""
+        lengths = np.diff(self.offsets).take(steps)
+        is_a_rarer = lengths[:, 0] <= lengths[:, 1]
+        rarer, other = np.where(is_a_rarer[:, None], steps, steps[:, ::-1]).T
+        sizes = lengths.min(axis=1)
+        for span in spans(sizes, _ENTRIES):
+            own = ranges(self.offsets.take(rarer[span]), sizes[span])
+            step = np.arange(span.start, span.stop).repeat(sizes[span])
+            keys = other.take(step) * np.int64(len(self._index.transactions)) + self.sequences.take(own)
+            theirs = self.keys.searchsorted(keys)
+            has_both = self.keys.take(theirs, mode="clip") == keys if len(keys) else np.zeros(0, bool)
+            own, theirs, step = own[has_both], theirs[has_both], step[has_both]
+            a, b = np.where(is_a_rarer.take(step), [own, theirs], [theirs, own])
+            for some in spans(self.holding.take(a) + self.holding.take(b), _ENTRIES):
+                yield step[some], a[some], b[some]
+
+    def events(self, runs: np.ndarray) -> np.ndarray:
+        """The events of these runs, one run after the other."""
+        return self._index.postings.values.take(ranges(self.starts.take(runs), self.holding.take(runs)))
 
     def weights(self, runs: np.ndarray) -> np.ndarray:
         weights = self._index.weights
@@ -70,8 +95,8 @@ class _Runs:
 
 
 def count_steps(index: Postings, matching: Matching, allowed: np.ndarray) -> Iterator[Keyed]:
-    """By a · len(allowed) + b: the sequences that take the step, and the sum of its chance in those."""
-    runs, postings, baskets = index.remember(_Runs, matching), index.postings, index.baskets
+    """By a · len(allowed) + b: the sequences that take the step, and the least sum of its chance in those."""
+    runs, postings, baskets = index.remember(Runs, matching), index.postings, index.baskets
     holding = np.empty(len(baskets.values), runs.holding.dtype)  # for each item of each event, the size of its run
     holding[stable_order(baskets.values)] = runs.holding.repeat(runs.holding)
     windows = runs.windows * allowed.repeat(postings.sizes)
@@ -90,31 +115,47 @@ def count_steps(index: Postings, matching: Matching, allowed: np.ndarray) -> Ite
         is_step[several[np.unique(run[several] * len(allowed) + b[several], return_index=True)[1]]] = True
         keys, places = np.unique((a * len(allowed) + b)[is_step], return_inverse=True)
         run = run[is_step]
-        weights = runs.weights(run)
-        sums = (np.bincount(places, vector, len(keys)) for vector in (weights, weights * runs.chance(run, n[is_step])))
+        weights, chances = runs.weights(run), runs.chance_if_both_move(run, runs.chance(run, n[is_step]))
+        sums = (np.bincount(places, vector, len(keys)) for vector in (weights, weights * chances))
         yield Keyed(keys, np.column_stack(list(sums)))
 
 
-def expect_steps(index: Postings, matching: Matching, steps: np.ndarray) -> list[np.ndarray]:
-    """For each step, the sequences with both its items, and how many of those would take it by chance."""
-    runs = index.remember(_Runs, matching)
-    trials, expected = np.zeros((2, len(steps)))
-    lengths = np.diff(runs.offsets).take(steps)
-    is_a_rarer = lengths[:, 0] <= lengths[:, 1]
-    rarer, other = np.where(is_a_rarer[:, None], steps, steps[:, ::-1]).T
-    sizes = lengths.min(axis=1)
-    for span in spans(sizes, _ENTRIES):
-        own = ranges(runs.offsets.take(rarer[span]), sizes[span])
-        step = np.arange(span.start, span.stop).repeat(sizes[span])
-        keys = other.take(step) * np.int64(len(index.transactions)) + runs.sequences.take(own)
-        theirs = runs.keys.searchsorted(keys)
-        has_both = runs.keys.take(theirs, mode="clip") == keys if len(keys) else np.zeros(0, bool)
-        own, theirs, step = own[has_both], theirs[has_both], step[has_both]
-        a, b = np.where(is_a_rarer.take(step), [own, theirs], [theirs, own])
-        weights = runs.weights(a)
-        trials += np.bincount(step, weights, len(steps))
-        expected += np.bincount(step, weights * runs.chance(a, runs.holding.take(b)), len(steps))
-    return [trials, expected]
+class StepSums(NamedTuple):
+    """Sums over the sequences that have both items, with a value for each step."""
+
+    trials: np.ndarray
+    expected: np.ndarray
+    cornered: np.ndarray  # those in which b has one place to be
+    expected_if_both_move: np.ndarray
+    forth: np.ndarray  # those that take the step this way first
+    expected_forth: np.ndarray
+    either: np.ndarray  # those that take it one way or the other first
+
+
+def expect_steps(index: Postings, matching: Matching, steps: np.ndarray, calendar: Keyed | None) -> list[np.ndarray]:
+    """The `StepSums`. `calendar` has the sums of `count_periods`, in the order of their keys."""
+    runs, sums = index.remember(Runs, matching), np.zeros((len(StepSums._fields), len(steps)))
+    for step, a, b in runs.together(steps):
+        n_a, n_b = runs.holding.take(a), runs.holding.take(b)
+        forth, back = first_taken(index, matching, runs.events(a), n_a, runs.events(b), n_b)
+        is_forth, is_either = forth[1] < back[1], forth[1] != back[1]
+        odds = n_a / n_b
+        if calendar is not None:
+            events = np.where(is_forth, forth, back)[:, is_either]
+            odds[is_either] *= calendar_odds(index, calendar, steps[step[is_either]], events, is_forth[is_either])
+        chances, weights = runs.chance(a, n_b), runs.weights(a)
+        each = StepSums(
+            trials=np.ones(len(a)),
+            expected=chances,
+            cornered=runs.free.take(a) == 1,
+            expected_if_both_move=runs.chance_if_both_move(a, chances),
+            forth=is_forth,
+            expected_forth=is_either * np.maximum(odds / (odds + 1), 0.5),
+            either=is_either,
+        )
+        for total, values in zip(sums, each, strict=True):
+            total[step[0] : step[-1] + 1] += np.bincount(step - step[0], weights * values)
+    return list(sums)
 
 
 def count_durations(index: Postings, matching: Matching, prefixes: list[list[Event]]) -> Iterator[Keyed]:

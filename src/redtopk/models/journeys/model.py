@@ -50,23 +50,7 @@ class Journeys(Model[Route]):
         self._least_count = max(filters.least_count(problem.database.total), 2)
         self._ends, self._included = (filters.marks(name, self._vocabulary) for name in ("rhs", "include"))
         self._beats_chance = math.log(max(len(self._vocabulary), 1) ** 2 / CHANCE)
-        matching = Matching(problem.max_gap, allows_reloads=True)
-        top = self._search(matching)
-        if top > self._beats_chance:
-            return
-        # With a fixed, b has nowhere else to go in `a b`. A few longer sequences must not hide that it always follows.
-        if self._search(matching._replace(shuffles_both=True)) > self._beats_chance or not top:
-            self.notes.append(
-                "no step stands out where its first event is fixed, so in sequences of two both were shuffled"
-            )
-        else:
-            self._search(matching)
-
-    def _search(self, matching: Matching) -> float:
-        """Start afresh with this matching. The surprise of the best core, or 0."""
-        self._count_steps(matching)
-        core = self._best_core()
-        return 0 if core is None else float(self._lazy.scores[core])
+        self._count_steps(Matching(problem.max_gap, allows_reloads=True))
 
     def _count_steps(self, matching: Matching) -> None:
         database = self._database = self.problem.database.matched(matching)
@@ -196,7 +180,7 @@ class Journeys(Model[Route]):
 
     def nothing_found(self) -> NoCandidatesError:
         database, scoring, filters = self.problem.database, self.problem.scoring, self.problem.filters
-        cause = "no step that two sequences take is more frequent than in another order"
+        cause = "no step that two sequences take is more frequent than in another order, and has a direction"
         advice = f"For the commonest patterns, try {setting(measure='support')}"
         return single_items(database) or filtered_out(filters, scoring) or NoCandidatesError(f"{cause}. {advice}")
 
