@@ -1,8 +1,10 @@
 """A target in a log: an event, a column of the case, or its duration."""
 
 import random
+from datetime import datetime, timedelta
 from statistics import mean
 
+import pandas as pd
 import pytest
 from test_journey_model import as_log, noise, singly, visit
 
@@ -111,3 +113,71 @@ def test_an_event_at_random_gives_no_finding(place):
         rng = random.Random(seed)
         alarms += bool(found(redtopk.mine(singly(place(rng, visit(rng)) for _ in range(800)), k=2, target="page=goal")))
     assert alarms <= 1
+
+
+def ab_test(seed, users=600):
+    """A pays in 58% of its sessions and B in 20%. `method` is filled only where someone paid."""
+    rng, rows = random.Random(seed), []
+    for user in range(users):
+        variant, start = rng.choice("AB"), datetime(2024, 1, 1) + timedelta(hours=rng.randrange(2000))
+        events = ["home", *noise(rng), *["pay"] * (rng.random() < (0.58 if variant == "A" else 0.2))]
+        for at, event in enumerate(events):
+            method = rng.choice(["card", "cash"]) if event == "pay" else None
+            rows.append((user, start + timedelta(minutes=at), event, variant, method, rng.random()))
+    return pd.DataFrame(rows, columns=["user_id", "timestamp", "event", "variant", "method", "load"])
+
+
+def test_a_column_of_the_case_is_a_condition_also_in_other_data():
+    log, other = ab_test(0), ab_test(1)
+    picks = redtopk.mine(log, target="event=pay", validate=other)
+    [((condition,), _)] = found(picks)
+    variant = condition.removeprefix("variant=")
+    for frame, rate in ((log, picks[0].rate), (other, picks[0].validation["rate"])):
+        paid = frame[frame.variant == variant].groupby("user_id").event.agg(lambda events: "pay" in set(events))
+        assert rate == pytest.approx(paid.mean())
+    assert picks[0].held
+    flags = picks.transform(other)[picks[0].pattern]
+    assert flags.tolist() == (other.groupby("user_id").variant.first() == variant).tolist()
+    assert not found(redtopk.mine(log, target="event=pay", ignore_column="variant"))
+
+
+def test_the_date_of_a_case_is_its_start_in_any_order_of_the_rows():
+    log = ab_test(2)
+    starts = log.groupby("user_id").timestamp.transform("min")
+    log = log[(log.event != "pay") | (starts < starts.median())].drop(columns="variant")[::-1]
+    picks = redtopk.mine(log, target="event=pay", k=1)
+    [cut] = picks[0].conditions
+    days = log.groupby("user_id", sort=False).timestamp.min().dt.strftime("%Y-%m-%d")
+    inside = days <= cut.value if cut.operator == "<=" else days > cut.value
+    assert (cut.column, picks[0].rows) == ("timestamp", inside.sum())
+    assert picks.transform(log)[picks[0].pattern].tolist() == inside.tolist()
+
+
+@pytest.mark.parametrize("in_one_cell", [False, True])
+def test_a_column_of_the_basket_is_a_condition_beside_its_items(in_one_cell):
+    rng, orders = random.Random(3), []
+    for order in range(1500):
+        channel, items = rng.choice(["web", "shop", "phone"]), rng.sample(["hat", "shoe", "coat", "bag", "tie"], 2)
+        is_back = rng.random() < (0.7 if channel == "web" and "shoe" in items else 0.1)
+        orders.append((order, items, channel, "yes" if is_back else "no"))
+    orders = pd.DataFrame(orders, columns=["order_id", "items", "channel", "returned"])
+    given = orders if in_one_cell else orders.explode("items").rename(columns={"items": "item"})
+    picks = redtopk.mine(given, target="returned")
+    inside = [
+        channel == "web" and "shoe" in items for channel, items in zip(orders.channel, orders["items"], strict=True)
+    ]
+    assert found(picks) == [(("channel=web", "shoe"), "higher")]
+    assert picks[0].rate == pytest.approx((orders.returned[inside] == "yes").mean())
+    assert picks.transform(given.drop(columns="returned"))[picks[0].pattern].tolist() == inside
+
+
+def test_a_column_that_is_filled_for_one_outcome_only_gives_it_away():
+    rng, rows = random.Random(4), []
+    for _ in range(2000):
+        plan = rng.choice(["basic", "pro", "team"])
+        left = rng.random() < (0.4 if plan == "basic" else 0.1)
+        reason = rng.choice(["price", "moved"]) if left and rng.random() < 0.9 else None
+        rows.append((plan, reason, rng.choice(["spring", None, None]), "yes" if left else "no"))
+    picks = redtopk.mine(pd.DataFrame(rows, columns=["plan", "cancel_reason", "coupon", "left"]), target="left")
+    assert found(picks) == [(("plan=basic",), "higher")]
+    assert [note.split(",")[0] for note in picks.notes if "away" in note] == ["left out 'cancel_reason'"]

@@ -159,7 +159,9 @@ def visits(n, seed):
 
 @pytest.mark.parametrize("target", ["event=buy", "won=True", "duration"])
 def test_a_log_with_a_target(target):
-    found, (paths, new) = mine(visits(300, 0)[1], 3, target=target, time_column="time"), visits(30, 1)
+    ignored = [] if "won" in target else ["won"]
+    found = mine(visits(300, 0)[1], 3, target=target, time_column="time", ignore_column=ignored)
+    paths, new = visits(30, 1)
     flags = found.transform(new.drop(columns="won"))
     seen = [path[: path.index("buy")] if "buy" in target and "buy" in path else path for path in paths]
     assert len(found)

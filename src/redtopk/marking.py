@@ -30,7 +30,6 @@ class Marker:
     reading: TransactionOptions
     needs: Needs
     unit: str
-    end: str | None  # the event of a log before which the conditions count
     library: str | None
 
     @classmethod
@@ -45,8 +44,9 @@ class Marker:
         marks = {pattern: mark.renamed(ids) for pattern, mark in marks.items()}
         catalog = None if reading.item_column is None else reading.catalog
         reading = replace(reading, column=(), value_column=None, across=None, label_column=None, catalog=catalog)
-        end = data.database.outcome.event if data.database.outcome else None
-        return cls(marks, reading, needs, data.provenance.unit, end, library)
+        if outcome := data.database.outcome:
+            needs = needs._replace(end=outcome.event or "")
+        return cls(marks, reading, needs, data.provenance.unit, library)
 
     def __call__(self, data: Any) -> Any:
         if library_of(data) == "pyspark":
@@ -59,10 +59,6 @@ class Marker:
         given = data if frame is None else self._tested(frame)
         found = prepare(given, reading, Question(), provenance, Monitor(), self.needs)
         self._check(found, provenance)
-        if found.events is not None and not any(mark.matching for mark in self.marks.values()):
-            from .preparing.logs import events_before
-
-            found = events_before(found, self.end)
         index = Index(found, by_size=False) if len(found) else None
         flags = {name: mark.flags(index) if index else np.zeros(0, bool) for name, mark in self.marks.items()}
         keys: Sequence[str] = provenance.recipe.get("id_column", ())
@@ -74,7 +70,7 @@ class Marker:
         """Without the other columns and the index, which could be taken for something or be unreadable."""
         names = {condition.column for condition in self.needs.conditions}
         columns = [column for column in frame.columns if str(column) in names]
-        if not names or len(columns) != len(names) or self.reading.id_column:
+        if self.unit != "row" or not names or len(columns) != len(names) or self.reading.id_column:
             return frame
         return frame[columns].reset_index(drop=True) if frame_library(frame) == "pandas" else frame[columns]
 

@@ -57,7 +57,7 @@ def open_input(
     value: Any, options: TransactionOptions, question: Question, provenance: Provenance, monitor: Monitor, needs: Needs
 ) -> Iterator[Input]:
     """Open transactions and find their header. `provenance` comes with a name for `value`, in case it is no file."""
-    catalog, needed = _catalog(options, monitor), question.uses()
+    catalog, needed = _catalog(options, monitor), question.uses(needs)
     search = header_search(_without(options, catalog, None), needed)
     with opened(value, provenance.name, options.encoding, monitor, sheet=options.sheet, search=search) as given:
         provenance.name = given.origin.name
@@ -88,10 +88,11 @@ def read_input(
         found = layouts.read_without_columns(source.given, source.options, question.uses(), provenance)
     for meaning, names in by_meaning(provenance.schema).items():
         monitor.read(f"{provenance.name}: {meaning}: {quote_all(names, 100)}")
+    rows = None
     if not isinstance(found, Transactions):
         from .cohort import from_records
 
-        found = from_records(found, question, provenance, needs._replace(has_target=bool(question.target)))
+        found, rows = from_records(found, question, provenance, needs._replace(has_target=bool(question.target)))
 
     if found.events is not None:
         provenance.unit = "sequence"
@@ -100,16 +101,32 @@ def read_input(
     catalog = source.catalog
     if catalog and (needs.recipe is None or catalog.knows_any(found)):  # a few new rows may have only new items
         found = catalog.apply(found, provenance, **source.catalog_columns)
-    if not question.target or (found.events is None and (found.outcome or found.vocabulary.targets or not len(found))):
+    found = _for_target(found, question, needs, provenance)
+    if rows is None or provenance.unit == "row" or found.events is not None or not len(found):
         return found
+    from .own_columns import with_conditions_of_picks, with_own_columns
+
+    if needs.schema:
+        return with_conditions_of_picks(found, rows, needs)
+    return with_own_columns(found, rows, question, needs, provenance) if found.outcome else found
+
+
+def _for_target(found: Transactions, question: Question, needs: Needs, provenance: Provenance) -> Transactions:
+    """With a target, a log becomes baskets. Other transactions have their target already, or can have none."""
     if found.events is None:
-        raise UsageError(f"{option('target')} needs a table, and these transactions are: {provenance.layout}")
+        if question.target and len(found) and not found.outcome and not found.vocabulary.targets:
+            raise UsageError(f"{option('target')} needs a table, and these transactions are: {provenance.layout}")
+        return found
+    if not question.target and needs.end is None:
+        return found
+    from .logs import as_baskets, events_before
+
+    if not question.target:
+        return events_before(found, needs.end)
     if not needs.for_outcome:
         raise UsageError(
             f"on sequences, {option('target')} needs the conditional method; {option('rhs')} names their last event"
         )
-    from .logs import as_baskets
-
     return as_baskets(found, question.target, needs)
 
 
@@ -141,7 +158,8 @@ def _check_tested(needs: Needs, sample: Sample | None, name: str) -> None:
 def _as_before(options: TransactionOptions, needs: Needs, sample: Sample | None) -> TransactionOptions:
     """A few new rows may not show the layout. Without the old columns, the input is recognised afresh."""
     here = [column for column in needs.schema if sample and sample.lookup(column.name) is not None]
-    recipe, is_table = needs.recipe or {}, bool(needs.conditions)
+    recipe = needs.recipe or {}
+    is_table = bool(needs.conditions) and "item_column" not in recipe
     if not any(column.role is (Role.ATTRIBUTE if is_table else Role.ITEM) for column in here):
         return options if not needs.schema else replace(options, **_UNNAMED)
     unused = [c.name for c in here if c.role in (Role.LEFT_OUT, Role.ATTRIBUTE)]

@@ -18,12 +18,15 @@ from .conditions import evaluate
 from .customers import customers_in, numbered
 from .giveaways import without_giveaways
 from .question import Needs, Question, TargetColumn, cite
-from .targets import MAX_VALUES, is_known, per_transaction, with_target
+from .targets import MAX_VALUES, is_known, of_rows, per_transaction, with_target
 
 _MOST_BANDS = 100  # of a number that is adjusted for
 
 
-def from_records(records: Records, question: Question, provenance: Provenance, needs: Needs) -> Transactions:
+def from_records(
+    records: Records, question: Question, provenance: Provenance, needs: Needs
+) -> tuple[Transactions, Rows]:
+    """The transactions, and the rows that went into them."""
     sample, is_log = records.rows.sample, records.layout.time is not None
     target = None if is_log and question.is_of_log(sample) else question.outcome(sample)
     if is_log and target and target.place in records.layout.columns:
@@ -34,10 +37,10 @@ def from_records(records: Records, question: Question, provenance: Provenance, n
     else:
         places = [place for place in records.layout.columns if rows.schema[place].role is Role.ATTRIBUTE]
         if target:
-            places = without_giveaways(rows, places, target, needs, provenance)
+            places = without_giveaways(rows, places, of_rows(target, rows, needs), needs, provenance)
         transactions = from_attributes(rows, records.layout, places, needs, provenance)
     if not len(transactions):
-        return transactions
+        return transactions, rows
     provenance.n_rows, provenance.n_left_out = len(records.rows), len(records.rows) - len(rows)
     for place in question.strata(rows.sample):
         groups = per_transaction(_groups(rows, place, provenance), rows, place, "adjust", provenance.unit)
@@ -47,7 +50,9 @@ def from_records(records: Records, question: Question, provenance: Provenance, n
     customer = rows.having(Role.CUSTOMER)
     if customer is not None:
         transactions.customers = _customers(rows, customer, len(transactions), provenance)
-    return with_target(transactions, rows, target, needs, provenance) if target else transactions
+    if target:
+        transactions = with_target(transactions, rows, target, needs, provenance)
+    return transactions, rows
 
 
 def _chosen(rows: Rows, question: Question, target: TargetColumn | None, provenance: Provenance) -> Rows:

@@ -9,12 +9,13 @@ from ..data.wording import quote, setting
 from ..reading.cells import FEW_VALUES
 from ..reading.columns import Rows
 from ..reading.values import numbers
-from .question import Needs, TargetColumn
-from .targets import MAX_VALUES, of_rows
+from .question import Needs
+from .targets import MAX_VALUES
 
 _SAMPLE = 20_000  # rows; a share of errors shows in so many
 _LEAK = 0.01  # a column that leaves no more than this share of the errors of a blind guess gives the target away
 _LEAST_ERRORS = 5  # of a blind guess; with fewer, a column can avoid them by luck
+_LEAST_STRAYS = 15  # filled rows that chance would give another outcome; luck avoids so many once in millions
 _MOST_DISTINCT = 1 / 4  # values per row; with more, nearly any outcome could be looked up by value
 _LEAST_FILLED = 1 / 2  # the share of rows that a number must fill to stand for the target
 _SAME_ORDER = 0.999  # a rank correlation
@@ -22,15 +23,14 @@ _TOUCHING = 0.05  # the widest gap between two bands, in standard deviations
 
 
 def without_giveaways(
-    rows: Rows, places: list[int], target: TargetColumn, needs: Needs, provenance: Provenance
+    rows: Rows, places: list[int], outcome: Outcome, needs: Needs, provenance: Provenance, has_items: bool = False
 ) -> list[int]:
     """The columns that do not give the target away. The paper's methods keep all, as a miner's rules may name them."""
-    outcome = of_rows(target, rows, needs)
     step = len(rows) // _SAMPLE + 1
     some, outcome = rows.keep(np.arange(len(rows)) % step == 0), outcome._replace(values=outcome.values[::step])
     found = [place for place in places if place not in rows.fixed and _gives_away(some, place, outcome)]
     names = [rows.schema[place].name for place in found]
-    if not needs.for_outcome or len(found) == len(places):
+    if not needs.for_outcome or (len(found) == len(places) and not has_items):
         for name in names:
             fix = setting(ignore_column=name)
             provenance.notes.append(f"the column {quote(name)} gives the target away; {fix} leaves it out")
@@ -54,7 +54,15 @@ def _gives_away(rows: Rows, place: int, outcome: Outcome) -> bool:
     if x is not None and len(outcome.cases) <= 2 and not np.isnan(x).all():
         errors = min(errors, _errors_by_threshold(x, y == 0))
     blind = _errors_by_code(np.zeros_like(codes), y)
-    return blind >= _LEAST_ERRORS and errors <= _LEAK * blind
+    return blind >= _LEAST_ERRORS and (errors <= _LEAK * blind or _is_filled_for_one_outcome(codes > 0, y))
+
+
+def _is_filled_for_one_outcome(is_filled: np.ndarray, outcomes: np.ndarray) -> bool:
+    """Whether a column is filled only once the outcome is known, as a reason for leaving is."""
+    filled = np.bincount(outcomes[is_filled], minlength=1)
+    usual = filled.argmax()
+    by_chance = filled.sum() * np.mean(outcomes != usual)  # filled rows with another outcome
+    return bool(by_chance >= _LEAST_STRAYS and filled.sum() - filled[usual] <= _LEAK * by_chance)
 
 
 def _errors_by_code(codes: np.ndarray, outcomes: np.ndarray) -> int:

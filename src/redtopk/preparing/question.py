@@ -36,6 +36,14 @@ class Needs(NamedTuple):
     recipe: Mapping[str, Any] | None = None  # to read this one so too, if it has those columns
     outcome: str = ""
     cases: tuple[Condition, ...] | None = None
+    end: str | None = None  # to take a sequence as the basket of its events before this one, or with "" of all
+
+    def describing(self, sample: Sample) -> set[int]:
+        """The columns that may give conditions beside the items: those that the picks test, or for an outcome any."""
+        if self.schema:
+            tested = {condition.column for condition in self.conditions}
+            return {place for place, title in enumerate(sample.titles) if title in tested}
+        return set(range(len(sample.titles))) if self.for_outcome else set()
 
     def conditions_on(self, column: Field) -> list[Condition]:
         """The conditions on a column that picks or patterns name, whether or not its own values and cuts give them."""
@@ -113,13 +121,14 @@ class Question(Settings):
     def strata(self, sample: Sample) -> list[int]:
         return [sample.column(name, "adjust") for name in self.adjust_columns]
 
-    def uses(self) -> NeededColumns:
+    def uses(self, needs: Needs | None = None) -> NeededColumns:
         given = {"where": self.where, "target": self.target, "adjust": self.adjust_columns}
         return NeededColumns(
             [name for name, value in given.items() if value],
             lambda sample: {place_of(condition, sample) for condition in self.filters(sample)},
             lambda sample: set(self.strata(sample)),
             self._target_place,
+            (needs or Needs()).describing,
         )
 
     def _target_place(self, sample: Sample) -> int | None:

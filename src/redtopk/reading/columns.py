@@ -92,6 +92,7 @@ class Rows:
     columns: dict[int, Column]
     schema: Schema = ()
     owners: np.ndarray | None = None  # equal for the rows of one transaction; None if each row is one
+    starts: np.ndarray | None = None  # the row with which each transaction begins, once they are assembled
     fixed: Collection[int] = ()  # the columns whose role was given, and not found
     parsed: dict[int, Any] = field(default_factory=dict)  # the numbers of a column's values, once they are known
 
@@ -126,7 +127,7 @@ class Rows:
             return self
         columns = {place: Column(codes[wanted], values) for place, (codes, values) in self.columns.items()}
         owners = None if self.owners is None else self.owners[wanted]
-        return replace(self, lines=self.lines[wanted], columns=columns, owners=owners)
+        return replace(self, lines=self.lines[wanted], columns=columns, owners=owners, starts=None)
 
     def error(self, is_bad: np.ndarray, cause: str) -> InputError:
         return self.sample.origin.error(int(self.lines[is_bad.argmax()]), cause)

@@ -7,7 +7,7 @@ from ...data.schema import Role, Type
 from ..headers import HeaderSearch
 from ..parameters import Name, TransactionOptions
 from ..sample import Sample
-from .roles import Roles, has_usual_names
+from .roles import Roles, has_usual_names, unnamed_index
 
 
 class NeededColumns(NamedTuple):
@@ -17,6 +17,7 @@ class NeededColumns(NamedTuple):
     filtering: Callable[[Sample], set[int]] = lambda sample: set()
     adjusting: Callable[[Sample], set[int]] = lambda sample: set()
     target: Callable[[Sample], int | None] = lambda sample: None
+    describing: Callable[[Sample], set[int]] = lambda sample: set()  # those that may be conditions beside the items
 
 
 def header_search(options: TransactionOptions, needed: NeededColumns) -> HeaderSearch:
@@ -55,6 +56,7 @@ def roles_asked(
         item=one("item_column", Role.ITEM),
         aside=frozenset(aside | {place for place in said if said[place] is Role.QUANTITY}),
         tested=frozenset(explaining | needed.filtering(sample)),
+        describing=frozenset(needed.describing(sample) - {*sample.index, *unnamed_index(sample), *ignored}),
         time=one("time_column", Role.TIME),
         customer=next((place for place in said if said[place] is Role.CUSTOMER), None),
         wants_table="target" in needed.options or (bool(ignored or said) and not options.given("session_gap")),

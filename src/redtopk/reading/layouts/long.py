@@ -61,7 +61,7 @@ def from_long(
         usual = zip(vocabulary.names, commonest(items, codes, values, len(vocabulary))[0].tolist(), strict=True)
         transactions = transactions.labelled({item: values[code] for item, code in usual if code >= 0})
     labels = Labels([Column(key.codes[firsts], key.values) for key in keys])
-    return replace(transactions, labels=labels), replace(rows, owners=owners)
+    return replace(transactions, labels=labels), replace(rows, owners=owners, starts=firsts)
 
 
 def _ties(sequences: Transactions, n_rows: int) -> list[str]:

@@ -26,6 +26,7 @@ class Roles(NamedTuple):
     time: int | None = None
     customer: int | None = None
     wants_table: bool = False  # a target or an ignored column settles a doubt
+    describing: frozenset[int] = frozenset()  # those that are conditions, if they are constant within a transaction
 
 
 class SampledTable(NamedTuple):

@@ -8,7 +8,7 @@ import numpy as np
 from ...data.notes import Note
 from ...data.schema import Field, Role, Schema, Type
 from ...data.wording import quote_all
-from ..cells import FEW_VALUES, truth
+from ..cells import FEW_VALUES, MISSING, is_blank, truth
 from ..columns import Column, Rows, one_each
 from ..names import Hint, words
 from ..parameters import TransactionOptions
@@ -41,7 +41,8 @@ class SchemaBuilder:
         said[:0] = [
             (sample.titles.index(column.name), word)
             for column in known
-            if column.name in sample.titles and layout.format == "table"
+            if column.name in sample.titles
+            if layout.format == "table" or (column.role is Role.ATTRIBUTE and self._describes(column.name))
             for word in (column.type, column.role)
         ]
         self._types = {place: word for place, word in said if isinstance(word, Type)}
@@ -64,6 +65,13 @@ class SchemaBuilder:
             self._propose(Role.QUANTITY, Hint.QUANTITY, (Role.ATTRIBUTE,))
             if layout.columns[0] in sample.proposed(Hint.ITEM_NAME):
                 self._propose(Role.ITEM_ID, Hint.ITEM_ID, (Role.ATTRIBUTE,))
+        if layout.format in ("long", "lists"):
+            for place in sorted(asked.describing - self.roles.keys()):
+                if self._has_sessions or _may_be_constant(sample, layout.ids, place):
+                    self.roles[place] = Role.ATTRIBUTE
+
+    def _describes(self, title: str) -> bool:
+        return self._sample.titles.index(title) in self._asked.describing
 
     def _propose(self, role: Role, hint: Hint, instead_of: Collection[Role]) -> None:
         """The likeliest column that is free for it, unless the options name one."""
@@ -119,10 +127,11 @@ class SchemaBuilder:
             role = Role.AMOUNT  # as a target, it stands for the basket's total
         if role is Role.AMOUNT and Role.QUANTITY in roles:
             return Role.UNIT_PRICE if self._is_unit_price(rows, place, roles) else role
-        if role is Role.ATTRIBUTE and is_table and place in self._layout.columns:
+        is_condition = place in (self._layout.columns if is_table else self._asked.describing - self._asked.tested)
+        if role is Role.ATTRIBUTE and is_condition:
             if kind is Type.TEXT:
                 return Role.LEFT_OUT
-            if kind is Type.NUMBER and self._are_ids(rows, place):
+            if kind is Type.NUMBER and is_table and self._are_ids(rows, place):
                 return Role.ID
         return role
 
@@ -168,6 +177,17 @@ class SchemaBuilder:
         if more > _CLEAR_LEAD * fewer and more / len(slopes) > _TELLING_LINES:
             return bool(stays > grows)
         return place in self._sample.proposed(Hint.UNIT_PRICE)
+
+
+def _may_be_constant(sample: Sample, ids: tuple[int, ...], place: int) -> bool:
+    """Whether the first rows show one value for each id, or dates. Other columns need not be read."""
+    cells, values = sample.columns[place], dict[tuple[str, ...], str]()
+    if cells.are_dates or not ids:
+        return True
+    keys = zip(*(map(str, sample.columns[column].all) for column in ids), strict=True)
+    filled = ((key, str(cell).strip()) for key, cell in zip(keys, cells.all, strict=True) if not is_blank(cell))
+    known = ((key, text) for key, text in filled if text.lower() not in MISSING)
+    return not cells.are_lists and all(values.setdefault(key, text) == text for key, text in known)
 
 
 def is_by_session(sample: Sample, layout: Layout) -> bool:

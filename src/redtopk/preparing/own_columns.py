@@ -1,0 +1,123 @@
+"""The columns of a whole basket or case, such as its country or its date. They are conditions beside its items."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..data.csr import CSR
+from ..data.schema import Role, Type
+from ..data.transactions import Provenance, Transactions
+from ..data.vocabulary import Vocabulary
+from ..data.wording import option, quote_all
+from ..reading.columns import Column, Rows, one_each
+from .attributes import in_bins
+from .binning import Binned, bins_of
+from .conditions import holds_as_spelled
+from .giveaways import without_giveaways
+from .question import Needs, Question
+
+
+def with_own_columns(
+    transactions: Transactions, rows: Rows, question: Question, needs: Needs, provenance: Provenance
+) -> Transactions:
+    """The transactions with a condition for each value or cut of the columns that are constant within them."""
+    assert transactions.outcome
+    asked = question.uses()
+    taken = {asked.target(rows.sample), *asked.adjusting(rows.sample)}
+    places = [place for place in sorted(rows.columns) if place not in taken and _describes(rows, place)]
+    own = _one_row_each(rows, places)
+    places = without_giveaways(own, places, transactions.outcome, needs, provenance, has_items=True)
+    columns = {place: list(bins_of(own, place, needs, provenance.notes)) for place in places}
+    places = [place for place in places if any(_divides(binned) for binned in columns[place])]
+    if not places:
+        return transactions
+    names = quote_all([rows.schema[place].name for place in places])
+    provenance.notes.append(f"the conditions include {names}; {option('ignore_column')} leaves a column out")
+    return _beside_items(transactions, [binned for place in places for binned in columns[place]])
+
+
+def with_conditions_of_picks(transactions: Transactions, rows: Rows, needs: Needs) -> Transactions:
+    """The transactions with the conditions that were picked in other data, if they have those columns."""
+    places = {rows.schema[place].name: place for place in rows.columns}
+    tested = [condition for condition in needs.conditions if condition.column in places]
+    if not tested:
+        return transactions
+    own = _one_row_each(rows, [places[str(condition.column)] for condition in tested])
+    both = _beside_items(transactions, [Binned.where(test, holds_as_spelled(test, own)) for test in tested])
+    if needs.for_outcome:
+        return both
+    assert both.conditions
+    return replace(both, vocabulary=both.conditions.vocabulary, conditions=None)  # each bin is one condition
+
+
+def _describes(rows: Rows, place: int) -> bool:
+    """Whether a column has one value for each transaction. A sequence's time is that of its start."""
+    _, kind, role = rows.schema[place]
+    if role is Role.TIME:
+        return kind is Type.DATE
+    if role is not Role.ATTRIBUTE or kind is Type.TEXT:
+        return False
+    if rows.owners is None:
+        return True
+    codes = rows.columns[place].known_codes()
+    if kind is Type.DATE:  # the lines of an order may be stamped minutes apart
+        days = _instants(rows, place).astype("M8[D]").view(np.int64)
+        codes = np.where(codes < 0, codes, days - days[codes >= 0].min(initial=0))
+    return not one_each(rows.owners, codes, int(rows.owners.max()) + 1)[1].any()
+
+
+def _instants(rows: Rows, place: int) -> np.ndarray:
+    from ..reading.times import instants
+
+    return instants(rows, place, as_written=True)
+
+
+def _one_row_each(rows: Rows, places: list[int]) -> Rows:
+    """A row for each transaction, with the first value that it has in each of these columns."""
+    if rows.owners is None:
+        return rows
+    assert rows.starts is not None
+    columns = {}
+    for place in places:
+        column, chosen = rows.columns[place], rows.starts.copy()
+        is_blank = column.is_blank()
+        if is_blank.any():
+            filled = np.flatnonzero(~is_blank & is_blank[rows.starts][rows.owners])[::-1]
+            chosen[rows.owners[filled]] = filled
+        columns[place] = Column(column.codes[chosen], column.values)
+    return replace(rows, lines=rows.lines[rows.starts], columns=columns, owners=None, starts=None)
+
+
+def _divides(binned: Binned) -> bool:
+    return bool(binned.conditions) and bool(np.ptp(binned.bins))
+
+
+def _beside_items(transactions: Transactions, columns: list[Binned]) -> Transactions:
+    """Each basket with the columns' bins before its items. An item is a condition with one bin."""
+    bins, conditions = in_bins(columns)
+    items, first = transactions.vocabulary, sum(column.size for column in columns)
+    names = conditions.vocabulary
+    known = len(names)
+    ids = np.array(names.add(items.names))
+    names.objects, names.ignore_case = items.objects, items.ignore_case
+    names.groups |= items.groups
+    names.aliases |= {alias: int(ids[item]) for alias, item in items.aliases.items()}
+    own_bins = first + np.flatnonzero(ids >= known)  # an item that is spelled as a condition gives way to it
+    conditions = conditions._replace(
+        starts=np.append(conditions.starts, own_bins), stops=np.append(conditions.stops, own_bins + 1)
+    )
+    vocabulary = Vocabulary([*(f"\0{number}" for number in range(first)), *items.names])
+
+    def joined(some: Transactions) -> Transactions:
+        baskets: CSR = some.baskets.as_sets() if some.sizes is None else some.baskets
+        return replace(
+            some,
+            vocabulary=vocabulary,
+            baskets=bins.beside(baskets.mapped(first + np.arange(len(items)))),
+            sizes=baskets.sizes if some.sizes is None else some.sizes,
+            conditions=conditions,
+            amounts=None,
+        )
+
+    cut_alike = transactions.cut_alike
+    return replace(joined(transactions), cut_alike=joined(cut_alike) if cut_alike else None)
