@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from ..data.csr import CSR
-from ..data.schema import Role, Type
+from ..data.errors import InputError
+from ..data.schema import Field, Role, Type
 from ..data.transactions import Provenance, Transactions
 from ..data.vocabulary import Vocabulary
 from ..data.wording import option, quote_all
@@ -24,15 +25,20 @@ def with_own_columns(
     assert transactions.outcome
     asked = question.uses()
     taken = {asked.target(rows.sample), *asked.adjusting(rows.sample)}
-    places = [place for place in sorted(rows.columns) if place not in taken and _describes(rows, place)]
-    own = _one_row_each(rows, places)
+    candidates = [place for place in sorted(rows.columns.keys() - taken) if _may_describe(rows.schema[place])]
+    own, columns = _one_row_each(rows, candidates), {}
+    for place in candidates:
+        try:
+            if _is_constant(rows, place):
+                columns[place] = list(bins_of(own, place, needs, provenance.notes))
+        except InputError:  # no one asked for this column, so its faults do not stop the run
+            provenance.notes.append(f"left out {rows.title(place)}, whose values are ambiguous or cannot be read")
+    places = [place for place in columns if any(map(_divides, columns[place]))]
     places = without_giveaways(own, places, transactions.outcome, needs, provenance, has_items=True)
-    columns = {place: list(bins_of(own, place, needs, provenance.notes)) for place in places}
-    places = [place for place in places if any(_divides(binned) for binned in columns[place])]
     if not places:
         return transactions
-    names = quote_all([rows.schema[place].name for place in places])
-    provenance.notes.append(f"the conditions include {names}; {option('ignore_column')} leaves a column out")
+    if names := [rows.schema[place].name for place in places if rows.schema[place].role is not Role.TIME]:
+        provenance.notes.append(f"the conditions include {quote_all(names)}; {option('ignore_column')} leaves one out")
     return _beside_items(transactions, [binned for place in places for binned in columns[place]])
 
 
@@ -50,14 +56,16 @@ def with_conditions_of_picks(transactions: Transactions, rows: Rows, needs: Need
     return replace(both, vocabulary=both.conditions.vocabulary, conditions=None)  # each bin is one condition
 
 
-def _describes(rows: Rows, place: int) -> bool:
+def _may_describe(column: Field) -> bool:
+    if column.role is Role.TIME:
+        return column.type is Type.DATE
+    return column.role is Role.ATTRIBUTE and column.type is not Type.TEXT
+
+
+def _is_constant(rows: Rows, place: int) -> bool:
     """Whether a column has one value for each transaction. A sequence's time is that of its start."""
     _, kind, role = rows.schema[place]
-    if role is Role.TIME:
-        return kind is Type.DATE
-    if role is not Role.ATTRIBUTE or kind is Type.TEXT:
-        return False
-    if rows.owners is None:
+    if rows.owners is None or role is Role.TIME:
         return True
     codes = rows.columns[place].known_codes()
     if kind is Type.DATE:  # the lines of an order may be stamped minutes apart
