@@ -6,7 +6,7 @@ import numpy as np
 
 from ..data.csr import CSR
 from ..data.errors import InputError
-from ..data.schema import Field, Role, Type
+from ..data.schema import Role, Type
 from ..data.transactions import Provenance, Transactions
 from ..data.vocabulary import Vocabulary
 from ..data.wording import option, quote_all
@@ -25,7 +25,7 @@ def with_own_columns(
     assert transactions.outcome
     asked = question.uses()
     taken = {asked.target(rows.sample), *asked.adjusting(rows.sample)}
-    candidates = [place for place in sorted(rows.columns.keys() - taken) if _may_describe(rows.schema[place])]
+    candidates = [place for place in sorted(rows.columns.keys() - taken) if _may_describe(rows, place)]
     own, columns = _one_row_each(rows, candidates), {}
     for place in candidates:
         try:
@@ -56,10 +56,11 @@ def with_conditions_of_picks(transactions: Transactions, rows: Rows, needs: Need
     return replace(both, vocabulary=both.conditions.vocabulary, conditions=None)  # each bin is one condition
 
 
-def _may_describe(column: Field) -> bool:
-    if column.role is Role.TIME:
-        return column.type is Type.DATE
-    return column.role is Role.ATTRIBUTE and column.type is not Type.TEXT
+def _may_describe(rows: Rows, place: int) -> bool:
+    _, kind, role = rows.schema[place]
+    if role is Role.TIME:
+        return kind is Type.DATE and place not in rows.fixed  # if it is ignored, it still orders the events
+    return role is Role.ATTRIBUTE and kind is not Type.TEXT
 
 
 def _is_constant(rows: Rows, place: int) -> bool:
