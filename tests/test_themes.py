@@ -226,7 +226,11 @@ def test_a_new_measure_is_not_pruned_by_the_bounds_of_surprise(seed, write, monk
 
 @pytest.mark.parametrize(
     ("name", "keywords"),
-    [("groceries.csv", {}), ("retail.dat", {}), ("two-stores.csv.xz", {"item_column": "product_type"})],
+    [
+        ("groceries.csv", {}),
+        ("retail.dat", {}),
+        ("two-stores.csv.xz", {"item_column": "product_type", "adjust": "size"}),
+    ],
 )
 def test_public_data_gives_the_expected_themes(name, keywords, shared):
     lines = (shared / f"data/expected/conditional/{name.split('.')[0]}.txt").read_text().splitlines()

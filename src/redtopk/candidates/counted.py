@@ -42,7 +42,7 @@ class Candidates:
         codes = pairs + np.array([0, len(database.vocabulary) + 1]) if kind is Kind.RULE else pairs
         made = cls(Patterns(kind, database.vocabulary, CSR.from_matrix(codes)), database, origin, counts)
         if not database.gaps:
-            made.split_chance.splits = chance.splits(pairs, counts)
+            made.split_chance.splits = chance.splits(database, pairs, counts)
         return made
 
     def __len__(self) -> int:

@@ -85,7 +85,10 @@ class BySurprise(Scoring):
         is_bounded = candidates.bounds is not None  # the search has then taken the first step
         if candidates.patterns.kind is Kind.ITEMSET:
             return [_by_single_items] if is_bounded else [_by_item_shares, _by_single_items]
-        return [self.evaluate] if productive and not is_bounded else []
+        is_dear = productive or candidates.database.contexts
+        if candidates.patterns.kind is Kind.SEQUENCE:
+            return []
+        return [_by_single_items] if is_dear and not is_bounded else []
 
 
 def _by_item_shares(itemsets: Candidates) -> np.ndarray:

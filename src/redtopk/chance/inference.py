@@ -62,10 +62,10 @@ def false_discovery_rates(p: np.ndarray, log_weights: np.ndarray, most: int) -> 
     return (rates * (digamma(most + 1) + np.euler_gamma)).clip(max=1)
 
 
-def mantel_haenszel(n: np.ndarray, a: np.ndarray, b: np.ndarray, ab: np.ndarray) -> np.ndarray:
+def mantel_haenszel(n: np.ndarray, a: np.ndarray, b: np.ndarray, ab: np.ndarray, factors: Any = 1) -> np.ndarray:
     """The Cochran-Mantel-Haenszel z for more of A with B than expected, with continuity correction."""
     n, a, b = n.clip(min=1).astype(float), a.astype(float), b.astype(float)
-    excess = (ab - a * b / n).sum(axis=1)
+    excess = ab.sum(axis=1) - factors * (a * b / n).sum(axis=1)
     variance = (a * b * (n - a) * (n - b) / (n * n * (n - 1).clip(min=1))).sum(axis=1)
     with np.errstate(divide="ignore"):
         return (excess - 0.5) / np.sqrt(variance)

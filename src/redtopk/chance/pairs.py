@@ -10,6 +10,7 @@ from ..counting.gaps import Gaps
 from ..counting.sums import Keyed
 from ..data.csr import CSR, run_starts
 from .bounds import CountBound
+from .factors import factors_of_splits
 from .splits import Splits
 from .surprise import expected_count, log_tail
 
@@ -72,8 +73,10 @@ class PairChance(NamedTuple):
         )
         return bounds
 
-    def splits(self, pairs: np.ndarray, counts: np.ndarray) -> Splits:
-        """The one split of each pair. Only for data without empty cells, where it takes no counting."""
+    def splits(self, database: Database, pairs: np.ndarray, counts: np.ndarray) -> Splits:
+        """The one split of each pair. Only for data without empty cells, where the items' counts are known."""
         expected, totals = self.expected(pairs), self.item_counts.sum(axis=1)
         rarer = np.minimum(totals.take(pairs[:, 0]), totals.take(pairs[:, 1]))
-        return Splits(expected, log_tail(counts, expected, rarer), np.arange(pairs.size) % 2 == 0)
+        is_left = np.arange(pairs.size) % 2 == 0
+        expected = np.minimum(expected * factors_of_splits(database, CSR.from_matrix(pairs), is_left), rarer)
+        return Splits(expected, log_tail(counts, expected, rarer), is_left)

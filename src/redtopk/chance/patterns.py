@@ -8,10 +8,10 @@ import numpy as np
 
 from ..counting import Database, count_sides
 from ..data.patterns import Kind, Patterns
-from .inference import p_values
+from .inference import binomial_tail, p_values
 from .splits import Splits, worst_splits
 from .steps import Steps, weakest_steps
-from .surprise import CHANCE, design_effect, deviance, log_comb, p_chance
+from .surprise import CHANCE, design_effect, deviance, expected_count, log_comb, p_chance
 
 
 class Chance(ABC):
@@ -98,7 +98,11 @@ class SplitChance(Chance):
     @property
     def p_single(self) -> np.ndarray:
         left, right, totals = self.split_counts()
-        return p_values(totals, left, right, self.counts) ** (1 / self.design_effect)
+        p = p_values(totals, left, right, self.counts)
+        if self.database.contexts:
+            has_factor = self.expected > expected_count(left, right, totals) * (1 + 1e-9)
+            p = np.where(has_factor, binomial_tail(self.counts, self.expected, np.minimum(left, right).sum(axis=1)), p)
+        return p ** (1 / self.design_effect)
 
     def log_possible(self) -> np.ndarray:
         """The logarithm of the number of itemsets or rules of each one's size and form."""

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..counting import count_parts
 from ..data.csr import CSR, ranges
+from .factors import factors_of_splits
 from .inference import false_discovery_rates, mantel_haenszel
 from .patterns import SplitChance
 from .surprise import CHANCE
@@ -38,7 +39,12 @@ def are_productive(rules: SplitChance) -> np.ndarray:
     is_other = np.ones(len(conditions.values), bool)
     is_other[conditions.offsets[:-1] + ranges(np.zeros_like(tests), tests)] = False
     others, outcome = conditions.keep(is_other), right.take(owners)
-    z = mantel_haenszel(*_tables(rules, others, conditions, outcome)) / np.sqrt(rules.design_effect[owners])
+    against_outcome = conditions.keep(~is_other).beside(outcome)
+    is_first = np.zeros(len(against_outcome.values), bool)
+    is_first[against_outcome.offsets[:-1]] = True
+    factors = factors_of_splits(rules.database, against_outcome, is_first)
+    n, a, b, ab = _tables(rules, others, conditions, outcome)
+    z = mantel_haenszel(n, a, b, ab, factors) / np.sqrt(rules.design_effect[owners])
     failed = z < -NormalDist().inv_cdf(CHANCE / len(rules.database.vocabulary))
     return np.bincount(owners[failed], minlength=len(patterns)) == 0
 

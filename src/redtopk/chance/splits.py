@@ -7,6 +7,7 @@ import numpy as np
 from ..counting import Database, count_sides
 from ..data.csr import CSR, ranges
 from ..data.patterns import Kind, Patterns
+from .factors import factors_of_splits
 from .surprise import expected_count, log_tail
 
 MAX_SPLITS = 1 << 16  # of one itemset that may be open at once; an itemset of up to 17 items has no more in all
@@ -22,7 +23,7 @@ class Splits(NamedTuple):
 
 
 def worst_splits(database: Database, patterns: Patterns, counts: np.ndarray, singles_only: bool = False) -> Splits:
-    """With `singles_only`, an itemset is split only into one item and the rest, which bounds its surprise."""
+    """`singles_only` bounds the surprise: an itemset is split into one item and the rest, and there are no factors."""
     search = _WorstSplits(database, patterns, counts)
     if patterns.kind is Kind.RULE:
         search.try_sides()
@@ -30,6 +31,8 @@ def worst_splits(database: Database, patterns: Patterns, counts: np.ndarray, sin
         search.try_single_items()
         if not singles_only:
             search.branch_and_bound()
+    if database.contexts and not singles_only:
+        search.try_with_factors()
     expected, tail = np.where(search.worst > -np.inf, search.worst, np.nan).T
     return Splits(expected, tail, search.is_left)
 
@@ -41,6 +44,7 @@ class _WorstSplits:
         self._counts = counts
         self.worst = np.full((len(patterns), 2), -np.inf)  # expected count and tail
         self.is_left = np.zeros(len(patterns.codes.values), bool)
+        self._has_factors = False
 
     def try_sides(self) -> None:
         rules, owners = self._patterns, np.arange(len(self._patterns))
@@ -55,6 +59,15 @@ class _WorstSplits:
         is_left = np.zeros(len(codes.values), bool)
         is_left[codes.offsets[:-1] + ranges(np.zeros_like(splits), splits)] = True
         self._record(owners, codes.with_values(is_left), self._evaluate(owners, codes, is_left))
+
+    def try_with_factors(self) -> None:
+        """Try the worst split again, and each item against the rest: it may ride along only by its season."""
+        self._has_factors = True
+        items, owners = self._patterns.items, np.flatnonzero(self.worst[:, 0] > -np.inf)
+        sides = items.with_values(self.is_left).take(owners)
+        self._record(owners, sides, self._evaluate(owners, items.take(owners), sides.values))
+        if self._patterns.kind is Kind.ITEMSET and (items.sizes > 2).any():
+            self.try_single_items()
 
     def branch_and_bound(self) -> None:
         """Deal the items to the sides one by one. A further item lowers the expected count and the tail.
@@ -95,6 +108,8 @@ class _WorstSplits:
         left, right, totals = count_sides(self._database, codes, is_left)
         expected = expected_count(left, right, totals)
         rarer = np.minimum(left.sum(axis=1), right.sum(axis=1))
+        if self._has_factors:
+            expected = np.minimum(expected * factors_of_splits(self._database, codes, is_left), rarer)
         return np.column_stack([expected, log_tail(self._counts[owners], expected, rarer)])
 
     def _record(self, owners: np.ndarray, sides: CSR, found: np.ndarray) -> None:

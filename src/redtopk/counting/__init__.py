@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 
+from ..data.contexts import Context
 from ..data.csr import CSR
 from ..data.patterns import Kind, Patterns
 from ..data.transactions import BinRanges, Outcome
@@ -51,6 +52,7 @@ class Database(Protocol):
     batch: int  # how many overlaps cost about as much as asking for any
     themes_at_once: int  # how many themes cost about as much to grow together as one
     has_customers: bool  # whether someone has several transactions
+    contexts: Sequence[Context]  # the days and places, if there are any
 
     outcome: Outcome | None
     conditions: BinRanges | None
@@ -61,6 +63,10 @@ class Database(Protocol):
     @property
     def item_counts(self) -> np.ndarray:
         """The support count of each item (rows) in each stratum (columns)."""
+
+    @property
+    def context_lines(self) -> np.ndarray:
+        """For each value of the contexts, all the items of its baskets."""
 
     @property
     def sales(self) -> Sales | None: ...

@@ -10,6 +10,7 @@ import numpy as np
 from ..data.patterns import Patterns
 from ..data.transactions import Transactions
 from .bitsets import BUDGET, Intersections
+from .contexts import count_lines
 from .gaps import Gaps
 from .itemsets import ItemsetTidsets
 from .postings import Postings
@@ -59,7 +60,7 @@ class Index(Postings):
         self.labels = transactions.labels
         self.sequential = transactions.events is not None
         self.outcome, self.conditions = transactions.outcome, transactions.conditions
-        self.by_size = by_size
+        self.by_size, self.contexts = by_size, transactions.contexts
         self.matching, self.has_times = Matching(max_gap), transactions.times is not None
         self.has_customers = transactions.customers is not None
         cells = size_classes(self.sizes()) if by_size else np.zeros(len(transactions), np.uint8)
@@ -80,6 +81,10 @@ class Index(Postings):
 
     def tids(self, pattern: Patterns) -> "bitarray":
         return as_bits(self.flags(self.tidsets(pattern).bitsets(np.array([0]))))
+
+    @cached_property
+    def context_lines(self) -> np.ndarray:
+        return count_lines(self)
 
     @cached_property
     def sales(self) -> Sales | None:

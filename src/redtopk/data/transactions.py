@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .conditions import Condition
+from .contexts import Context
 from .csr import CSR, ranges
 from .notes import Note
 from .schema import Schema
@@ -52,6 +53,8 @@ class Transactions:
     labels: Sequence[Any] | None = None  # the user's own ids for them
     groups: np.ndarray | None = None  # of each transaction, by the column that is adjusted for
     customers: np.ndarray | None = None  # of each transaction, numbered from 0
+    contexts: Sequence[Context] = ()
+    context_values: np.ndarray | None = None  # a row for each context, with the value of each transaction
     gaps: Mapping[str, np.ndarray] = field(default_factory=dict)  # by column, the rows in which it is empty
     times: np.ndarray | None = None  # of each event, in seconds, if their unit is known
     start: float = 0  # the Unix time from which `times` count
@@ -101,6 +104,8 @@ class Transactions:
             larger.groups = np.append(self.groups, np.full(number, self.groups.max() + 1))
         if self.customers is not None:
             larger.customers = np.append(self.customers, self.customers.max() + 1 + np.arange(number))
+        if self.context_values is not None:
+            larger.context_values = np.pad(self.context_values, ((0, 0), (0, number)))
         larger.gaps = {name: np.append(rows, len(self) + np.arange(number)) for name, rows in self.gaps.items()}
         if self.events is not None:
             return replace(larger, events=np.pad(self.events, (0, number), "edge"))

@@ -15,6 +15,7 @@ from ..reading.values import categories, numbers
 from .attributes import from_attributes
 from .binning import percentiles
 from .conditions import evaluate
+from .contexts import Coding, labelled
 from .customers import customers_in, numbered
 from .giveaways import without_giveaways
 from .question import Needs, Question, TargetColumn, cite
@@ -47,6 +48,10 @@ def from_records(
         groups = np.unique(groups, return_inverse=True)[1]
         crossed = groups if transactions.groups is None else transactions.groups * (groups.max() + 1) + groups
         transactions.groups = np.unique(crossed, return_inverse=True)[1]
+    columns = [labelled(rows, place, len(transactions)) for place in records.contexts]
+    coding = Coding([columns], len(transactions))
+    transactions.contexts, transactions.context_values = coding.contexts, coding.values_of(columns)
+    coding.mark(provenance)
     customer = rows.having(Role.CUSTOMER)
     if customer is not None:
         transactions.customers = _customers(rows, customer, len(transactions), provenance)

@@ -129,6 +129,7 @@ class Question(Settings):
             lambda sample: set(self.strata(sample)),
             self._target_place,
             (needs or Needs()).describing,
+            wants_contexts=not self.target and not {"size", "none"} & {*self.adjust},
         )
 
     def _target_place(self, sample: Sample) -> int | None:

@@ -90,6 +90,15 @@ def from_numpy(values: np.ndarray) -> pa.Array:
     return pa.Array.from_buffers(pa.int64(), len(values), [None, pa.py_buffer(values.astype(np.int64))])
 
 
+def from_texts(texts: Sequence[str]) -> pa.Array:
+    """Arrow's own constructor would import pandas."""
+    encoded = [text.encode() for text in texts]
+    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
+    return pa.Array.from_buffers(
+        pa.string(), len(texts), [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
+    )
+
+
 def from_objects(cells: Any) -> pa.Array:
     """Sets become lists, and values of mixed types their text."""
 

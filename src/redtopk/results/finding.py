@@ -44,6 +44,7 @@ class Neighbour(NamedTuple):
 class Finding(ABC):
     noun: ClassVar[str]
     template: ClassVar[str]  # of the page, from the package's folder
+    has_factors: ClassVar[bool] = False  # whether its expected count allows for days and places
 
     rank: int
     pattern: str  # as the text output spells it

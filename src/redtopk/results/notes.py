@@ -14,7 +14,7 @@ def all_notes(result: Result) -> tuple[Message, ...]:
     if result.asked and len(result.findings) < result.asked:
         notes.append(f"asked for {result.asked:,} picks, but found only {plural(len(result.findings), 'candidate')}")
     if result.allows_for_chance:
-        notes += _chance_note(result)
+        notes += _factor_note(result) + _chance_note(result)
     return tuple(map(Message, notes))
 
 
@@ -25,6 +25,13 @@ def _case_note(database: Database) -> list[str]:
     more = f" and {plural(len(groups) - 1, 'more such group')}" if len(groups) > 1 else ""
     advice = f"{setting(ignore_case=True)} merges them"
     return [f"these items differ only in letter case, or invisibly: {quote_all(groups[0])}{more}; {advice}"]
+
+
+def _factor_note(result: Result) -> list[str]:
+    if not result.factor_columns:
+        return []
+    allowed = f"allowed for items that merely sell at the same times or places, by {quote_all(result.factor_columns)}"
+    return [f"{allowed}; {setting(adjust='size')} turns that off"]
 
 
 def _chance_note(result: Result) -> list[str]:

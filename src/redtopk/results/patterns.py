@@ -161,6 +161,7 @@ class Pattern(Finding):
 @dataclass(kw_only=True, repr=False, eq=False)
 class Itemset(Pattern):
     noun, kind = "itemset", Kind.ITEMSET
+    has_factors = True
 
     @classmethod
     def _columns(cls, picked: Candidates) -> Columns:
@@ -177,6 +178,7 @@ class Itemset(Pattern):
 @dataclass(kw_only=True, repr=False, eq=False)
 class Rule(Pattern):
     noun, kind = "rule", Kind.RULE
+    has_factors = True
 
     lhs: Items
     rhs: Items

@@ -75,7 +75,13 @@ class Result:
 
     @property
     def adjusted_for(self) -> tuple[str, ...]:
-        return self.data.adjusted_for
+        return (*self.data.adjusted_for, *self.factor_columns)
+
+    @property
+    def factor_columns(self) -> list[str]:
+        """The columns of the days and places that the expected counts allow for."""
+        contexts = self.data.database.contexts[1:] if self.finding_type.has_factors else ()
+        return list(dict.fromkeys(context.column for context in contexts))
 
     @property
     def n_transactions(self) -> int:
@@ -97,7 +103,8 @@ class Result:
     def alike(self, name: Name = printable) -> str:
         """What was adjusted for, in words."""
         size = "length" if self.provenance.unit == "sequence" else "size"
-        return " and ".join(size if column == "size" else name(column) for column in self.adjusted_for)
+        words = [size if column == "size" else name(column) for column in self.adjusted_for]
+        return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
     def transaction_ids(self, pick: Any) -> list[Any]:
         """The user's own ids of the pick's transactions, or else their positions from 0."""

@@ -19,6 +19,7 @@ from ..data.transactions import Provenance, Transactions
 from ..data.vocabulary import Vocabulary
 from ..data.wording import plural, quote
 from ..preparing.cohort import spell_kept
+from ..preparing.contexts import Coding
 from ..preparing.customers import Regulars
 from ..preparing.question import cite
 from ..reading.columns import Column
@@ -53,6 +54,7 @@ class Census(NamedTuple):
     occurrences: int
     has_customers: bool
     placeholder: Any
+    coding: Coding
 
 
 def shard_rows(partitions: Partitions) -> Any:
@@ -85,7 +87,8 @@ def _batch(**columns: list[Any]) -> Any:
 
 def _rows(shard: int, part: Part, provenance: Provenance) -> Iterator[Any]:
     found = replace(part.transactions, labels=None)
-    report = Report(provenance, part._replace(transactions=_NOTHING), len(found))
+    columns = [column.without_codes() for column in part.columns]
+    report = Report(provenance, part._replace(transactions=_NOTHING, columns=columns), len(found))
     if len(found):
         report = report._replace(
             largest=int(found.baskets.sizes.max(initial=0)),
@@ -96,7 +99,7 @@ def _rows(shard: int, part: Part, provenance: Provenance) -> Iterator[Any]:
         used = {name: number for name, number in found.occurrences().items() if number}
         yield _batch(item=list(used), occurrences=list(used.values()))
         found.baskets = found.baskets.compact()
-        data = pickle.dumps(Part(found, regulars=part.regulars))
+        data = pickle.dumps(Part(found, regulars=part.regulars, columns=part.columns))
         file = f"{shard}-{zlib.crc32(data)}"  # a partition that Spark reads again may come out differently
         for start in range(0, len(data), _PIECE):
             yield _batch(file=[file], piece=[data[start : start + _PIECE]])
@@ -121,9 +124,10 @@ def take_census(rows: Any, partitions: Partitions, request: ReadOptions, provena
         vocabulary.objects = {name: int(name) for name in vocabulary.names if re.fullmatch(r"-?\d+", name)}
     regulars = Regulars.merge([report.part.regulars for report in reports])
     has_customers = _has_customers(regulars, reports, partitions, request, provenance)
-    return Census(
-        vocabulary, ids, reports, sum(number for number, _ in items.values()), has_customers, regulars.placeholder
-    )
+    coding = Coding([report.part.columns for report in reports if report.size], sum(report.size for report in reports))
+    coding.mark(provenance)
+    occurrences = sum(number for number, _ in items.values())
+    return Census(vocabulary, ids, reports, occurrences, has_customers, regulars.placeholder, coding)
 
 
 def _add_up(reports: list[Report], provenance: Provenance) -> None:

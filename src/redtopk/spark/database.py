@@ -13,10 +13,12 @@ from uuid import uuid4
 import numpy as np
 
 from ..counting.bitsets import EVERYTHING, Intersections
+from ..counting.contexts import count_lines
 from ..counting.index import occupied, size_classes, tidsets_in
 from ..counting.postings import Postings
 from ..counting.sequences import Matching
 from ..counting.sums import Keyed, Leaders, Ranker
+from ..data.contexts import Context
 from ..data.csr import CSR
 from ..data.errors import UsageError
 from ..data.patterns import Patterns
@@ -51,16 +53,17 @@ class SparkDatabase:
         self.sequential = any(report.sequential for report in reports)
         self.matching, self.has_times = Matching(max_gap), all(report.has_times for report in reports)
         self.by_size = by_size and not self.sequential
+        self.contexts: Sequence[Context] = census.coding.contexts
 
         # Each size class is a stratum, until it is known which of them occur.
         largest = np.array([report.largest for report in reports])
         classes = int(size_classes(largest).max()) + 1 if self.by_size else 1
-        run, ids = f"redtopk-{uuid4().hex}", pickle.dumps(census.ids)
+        run, ids = f"redtopk-{uuid4().hex}", pickle.dumps((census.ids, census.coding))
         self._store = ShardStore(
             run, ids, len(self.vocabulary), census.has_customers, census.placeholder, np.arange(classes)
         )
         cleanup.callback(self._clear)
-        self._totals, self._by_class = self.add_up(_count_items)
+        self._totals, self._by_class, self.context_lines = self.add_up(_count_items)
         self._stratify()
 
     def _clear(self) -> None:
@@ -111,7 +114,7 @@ class SparkDatabase:
 
 
 def _count_items(index: Postings) -> list[np.ndarray]:
-    return [index.strata, index.item_counts.astype(np.int64)]
+    return [index.strata, index.item_counts.astype(np.int64), count_lines(index)]
 
 
 def _of_tidsets(

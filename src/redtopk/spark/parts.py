@@ -1,6 +1,6 @@
 """What passes between the driver and the partitions while the input is read."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from ..data.errors import RedtopkError
 from ..data.transactions import Provenance, Transactions
 from ..data.wording import option
+from ..preparing.contexts import Labelled
 from ..preparing.customers import Regulars
 from ..preparing.question import Question
 from ..reading.layouts.recognition import Recognition
@@ -70,6 +71,7 @@ class Part(NamedTuple):
     unmet: Mapping[int, RedtopkError] = {}  # the filters whose value no row has here
     regulars: Regulars = Regulars(0, [])
     customer_counts: np.ndarray = np.zeros(1)  # which tell whether those are customers
+    columns: Sequence[Labelled] = ()  # that may be days or places
 
 
 class Partitions(NamedTuple):

@@ -38,7 +38,7 @@ class ShardStore(NamedTuple):
     """Where a machine keeps its indexed shards, and what it must know of the whole to build them."""
 
     run: str  # names its folder
-    ids: bytes  # a pickled dict, which only the first question on a machine needs
+    ids: bytes  # the pickled ids by name and `Coding`, which only the first question on a machine needs
     items: int
     has_customers: bool
     placeholder: Any
@@ -59,11 +59,12 @@ class ShardStore(NamedTuple):
             yield index
 
     def _indexed(self, part: Part) -> tuple[Postings, np.ndarray]:
-        found, ids = part.transactions, pickle.loads(self.ids)
+        found, (ids, coding) = part.transactions, pickle.loads(self.ids)
         baskets = found.baskets.mapped(np.array([ids.get(name, BLANK) for name in found.vocabulary.names], np.int64))
         found, customers = replace(found, vocabulary=Nameless(self.items), baskets=baskets.compact()), found.customers
         is_here = self.placeholder is not None and self.placeholder in [cell for _, cell in part.regulars.leading]
         found.customers = numbered(customers, is_here) if self.has_customers and customers is not None else None
+        found.contexts, found.context_values = coding.contexts, coding.values_of(part.columns)
         index = Postings(found)
         found.baskets = index.baskets
         return index, size_classes(index.sizes())

@@ -18,6 +18,7 @@ from ..data.transactions import Provenance
 from ..data.vocabulary import name_of
 from ..data.wording import quote, setting
 from ..preparing.conditions import NoSuchValueError, evaluate, holds
+from ..preparing.contexts import labelled
 from ..preparing.customers import customers_in
 from ..reading.cells import MISSING
 from ..reading.columns import Column, Rows
@@ -137,7 +138,8 @@ def read_part(table: Table, layout: Layout, request: ReadOptions, provenance: Pr
             unmet[place] = error
     transactions, counted = records.assemble(_with_products(rows.keep(kept), layout.columns[0]))
     provenance.n_rows, provenance.n_left_out = len(rows), len(rows) - len(counted)
-    part = Part(transactions, int(kept.sum()), unmet)
+    columns = [labelled(counted, place, len(transactions)) for place in records.contexts if len(transactions)]
+    part = Part(transactions, int(kept.sum()), unmet, columns=columns)
     customer = rows.having(Role.CUSTOMER)
     if customer is None:
         return part

@@ -6,9 +6,11 @@ from functools import partial
 import numpy as np
 
 from ...chance.bounds import SurpriseBound
+from ...chance.factors import factors
 from ...chance.surprise import CHANCE, design_effect, deviance
 from ...counting import Database
-from ...counting.pairs import count_with_theme
+from ...counting.contexts import count_joiners
+from ...counting.pairs import count_with_theme, with_two_of
 from ...counting.postings import Postings
 from ...data.patterns import Kind
 from ...selection.greedy import TIE
@@ -16,7 +18,7 @@ from .. import SHARE_OF_CORE
 from .cores import Core
 
 MOST_ITEMS = 12
-_FEW = 8  # items whose customers are counted at once
+_FEW = 8  # items whose customers, days and places are counted at once
 
 
 class Growth:
@@ -47,9 +49,10 @@ class Grower:
         themes = list(map(self._seed, cores))
         while growing := [theme for theme in themes if not theme.count]:
             asked = [(theme.items, np.append(theme.options, theme.items), theme.few) for theme in growing]
-            answers = self._database.add_up(partial(_count, asked=asked))
+            answers = self._database.add_up(partial(_count, asked=asked, lines=self._database.context_lines))
+            each = len(answers) // len(growing)
             for place, theme in enumerate(growing):
-                self._advance(theme, *answers[3 * place : 3 * place + 3])
+                self._advance(theme, *answers[each * place : each * (place + 1)])
         return themes
 
     def _seed(self, core: Core) -> Growth:
@@ -61,17 +64,22 @@ class Grower:
     def _apart(self, options: np.ndarray, item: int) -> np.ndarray:
         return options[self._groups.take(options) != self._groups[item]]
 
-    def _advance(self, theme: Growth, totals: np.ndarray, counts: np.ndarray, by_customer: np.ndarray) -> None:
+    def _advance(self, theme: Growth, totals: np.ndarray, counts: np.ndarray, *of_few: np.ndarray) -> None:
         counts, own = counts[: len(theme.options)], counts[len(theme.options) :]
         items, counts = theme.options[counts > 1], counts[counts > 1]
-        scores = deviance(counts, np.einsum("ij,ij->i", self._shares[items], totals[self._row_of[items]]))
+        expected = np.einsum("ij,ij->i", self._shares[items], totals[self._row_of[items]])
+        scores = deviance(counts, expected)
         if len(theme.items) == 2 and self._database.vocabulary.columns:
             # Two common values of a table would soon outnumber the core's rows, and draw in whatever goes with them.
             theme.options = items[scores > theme.least]
-        items, counts, scores = (values[scores > theme.least] for values in (items, counts, scores))
+        items, counts, expected, scores = (values[scores > theme.least] for values in (items, counts, expected, scores))
         is_full = len(theme.items) == MOST_ITEMS
-        if self._database.has_customers and not is_full and not _divide(theme, items, scores, by_customer):
-            return
+        if (self._database.has_customers or self._database.contexts) and not is_full:
+            is_known = np.isin(theme.few, items)
+            places = items.searchsorted(theme.few[is_known])
+            exact = self._exact(counts[places], expected[places], is_known, *of_few)
+            if not _settle(theme, items, scores, places, exact):
+                return
         if is_full or scores.max(initial=0) <= theme.least:
             theme.count = int(totals[-1].sum())
             theme.shares = (own / theme.count).tolist()
@@ -82,16 +90,39 @@ class Grower:
         theme.items.append(joined)
         theme.options, theme.few = self._apart(theme.options, joined), self._apart(theme.few, joined)
 
+    def _exact(
+        self,
+        counts: np.ndarray,
+        expected: np.ndarray,
+        wanted: np.ndarray,
+        by_customer: np.ndarray,
+        *by_context: np.ndarray,
+    ) -> np.ndarray:
+        """The surprise of the `wanted` ones among the few, once days, places and customers are allowed for."""
+        if self._database.contexts:
+            by_value, together = by_context
+            expected = expected * factors(self._database, by_value[:1], by_value[1:][wanted], together[wanted])
+        scores = deviance(counts, expected)
+        if not self._database.has_customers:
+            return scores
+        return np.where(by_customer[wanted, 2] > 1, scores / design_effect(by_customer[wanted]), 0)
 
-def _divide(theme: Growth, items: np.ndarray, scores: np.ndarray, by_customer: np.ndarray) -> bool:
-    """Divide the scores of the few by their design effects, and name the next few. False if another could still win."""
-    likeliest, is_known = items[np.argsort(-scores, kind="stable")], np.isin(theme.few, items)
-    places = items.searchsorted(theme.few[is_known])
-    scores[places] /= np.where(by_customer[:, 2] > 1, design_effect(by_customer), np.inf)[is_known]
+
+def _settle(theme: Growth, items: np.ndarray, scores: np.ndarray, places: np.ndarray, exact: np.ndarray) -> bool:
+    """Put the exact scores in their places, and name the next few. False if another item could still win."""
+    likeliest = items[np.argsort(-scores, kind="stable")]
+    scores[places] = exact
     is_settled = not (np.delete(scores, places) >= scores.max(initial=0) * (1 - TIE)).any()
     theme.few = likeliest[: _FEW if is_settled else max(4 * len(theme.few), _FEW)]
     return is_settled
 
 
-def _count(index: Postings, asked: list[tuple[list[int], np.ndarray, np.ndarray]]) -> list[np.ndarray]:
-    return [sums for question in asked for sums in count_with_theme(index, *question)]
+def _count(
+    index: Postings, asked: list[tuple[list[int], np.ndarray, np.ndarray]], lines: np.ndarray
+) -> list[np.ndarray]:
+    answers = []
+    for theme, items, few in asked:
+        answers += count_with_theme(index, theme, items, few if index.transactions.customers is not None else few[:0])
+        if len(lines):
+            answers += count_joiners(index, with_two_of(index, theme), few, lines)
+    return answers

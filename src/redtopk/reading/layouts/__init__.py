@@ -33,6 +33,7 @@ class Records(NamedTuple):
     layout: Layout
     # The transactions of some of the rows, and the rows that went into them. A table of attributes has none yet.
     assemble: Callable[["Rows"], tuple[Transactions, "Rows"]] | None
+    contexts: list[int]  # the columns that may be days or places
 
 
 def sample_of_input(given: Opened, options: TransactionOptions, search: HeaderSearch) -> Sample | None:
@@ -126,7 +127,7 @@ def read_table(
         transactions, kept = build(kept)
         return _unless_unsplit(transactions, table.sample, layout, options), kept
 
-    return Records(rows, layout, None if layout.format == "table" else assemble)
+    return Records(rows, layout, None if layout.format == "table" else assemble, builder.contexts)
 
 
 def _recipe(sample: Sample, layout: Layout) -> dict[str, Any]:

@@ -18,6 +18,7 @@ class NeededColumns(NamedTuple):
     adjusting: Callable[[Sample], set[int]] = lambda sample: set()
     target: Callable[[Sample], int | None] = lambda sample: None
     describing: Callable[[Sample], set[int]] = lambda sample: set()  # those that may be conditions beside the items
+    wants_contexts: bool = False  # the baskets' days and places
 
 
 def header_search(options: TransactionOptions, needed: NeededColumns) -> HeaderSearch:
@@ -60,4 +61,5 @@ def roles_asked(
         time=one("time_column", Role.TIME),
         customer=next((place for place in said if said[place] is Role.CUSTOMER), None),
         wants_table="target" in needed.options or (bool(ignored or said) and not options.given("session_gap")),
+        wants_contexts=needed.wants_contexts,
     )

@@ -27,6 +27,7 @@ class Roles(NamedTuple):
     customer: int | None = None
     wants_table: bool = False  # a target or an ignored column settles a doubt
     describing: frozenset[int] = frozenset()  # those that are conditions, if they are constant within a transaction
+    wants_contexts: bool = False  # whether the baskets' days and places are to be read
 
 
 class SampledTable(NamedTuple):

@@ -14,6 +14,7 @@ from ..names import Hint, words
 from ..parameters import TransactionOptions
 from ..sample import Sample
 from ..values import numbers, type_of, type_of_column, without_missing
+from .contexts import context_columns
 from .layout import Layout
 from .roles import Roles
 
@@ -69,9 +70,18 @@ class SchemaBuilder:
             for place in sorted(asked.describing - self.roles.keys()):
                 if self._has_sessions or _may_be_constant(sample, layout.ids, place):
                     self.roles[place] = Role.ATTRIBUTE
+        proposed = context_columns(sample, layout, self._spare()) if asked.wants_contexts else []
+        self.contexts = [place for place in proposed if _may_be_constant(sample, layout.ids, place)]
+        self.roles |= {place: Role.LEFT_OUT for place in self.contexts if place not in self.roles}
 
     def _describes(self, title: str) -> bool:
         return self._sample.titles.index(title) in self._asked.describing
+
+    def _spare(self) -> list[int]:
+        """The columns that have no use yet, other than to choose rows."""
+        filtered = {place for place in self._asked.tested - self._asked.aside if self.roles[place] is Role.ATTRIBUTE}
+        taken = {*self.roles, *self._fixed} - filtered
+        return [place for place in range(len(self._sample.names)) if place not in taken]
 
     def _propose(self, role: Role, hint: Hint, instead_of: Collection[Role]) -> None:
         """The likeliest column that is free for it, unless the options name one."""

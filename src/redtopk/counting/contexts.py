@@ -1,0 +1,69 @@
+"""Counts by day and place. Each adds up over parts of the baskets."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..data.csr import CSR, batches
+from .postings import Postings
+
+_AT_ONCE = 64  # itemsets whose tid-lists are held together
+
+
+def count_lines(index: Postings) -> np.ndarray:
+    """For each value of the contexts, all the items of its baskets."""
+    values = index.transactions.context_values
+    if values is None:
+        return np.zeros(0)
+    width = index.transactions.contexts[-1].values.stop
+    sizes = index.baskets.sizes * (1 if index.weights is None else index.weights)
+    return np.sum([np.bincount(row, sizes, width) for row in values], axis=0)
+
+
+def count_by_value(index: Postings, lists: CSR, width: int) -> np.ndarray:
+    """The count of each tid-list (rows) in each value (columns)."""
+    values, counts = index.transactions.context_values, np.zeros((len(lists), width), np.int32)
+    assert values is not None
+    for place, row in enumerate(counts):
+        tids = lists[place]
+        weights = None if index.weights is None else np.tile(index.weights.take(tids), len(values))
+        row[:] = np.bincount(values.take(tids, axis=1).ravel(), weights, width)
+    return counts
+
+
+def sum_over_lines(index: Postings, lists: CSR, lines: np.ndarray) -> np.ndarray:
+    """By tid-list and context: Σ 1/L and Σ 1/L² over its baskets, where L is the `lines` of a basket's value."""
+    values, owners = index.transactions.context_values, lists.owners()
+    assert values is not None
+    weights = 1 if index.weights is None else index.weights.take(lists.values)
+    sums = np.zeros((len(lists), len(values), 2))
+    for context, row in enumerate(values):
+        own = lines.take(row.take(lists.values))
+        sums[:, context, 0] = np.bincount(owners, weights / own, len(lists))
+        sums[:, context, 1] = np.bincount(owners, weights / own**2, len(lists))
+    return sums
+
+
+def count_sides_and_wholes(index: Postings, sides: CSR, wholes: CSR, lines: np.ndarray) -> list[np.ndarray]:
+    """Some itemsets by value, and the sums over the lines of some others."""
+    assert index.transactions.context_values is not None
+    by_value = np.zeros((len(sides), len(lines)), np.int32)
+    for places, lists in _tid_lists(index, sides):
+        by_value[places] = count_by_value(index, lists, len(lines))
+    sums = np.zeros((len(wholes), len(index.transactions.context_values), 2))
+    for places, lists in _tid_lists(index, wholes):
+        sums[places] = sum_over_lines(index, lists, lines)
+    return [by_value, sums]
+
+
+def count_joiners(index: Postings, inside: np.ndarray, items: np.ndarray, lines: np.ndarray) -> list[np.ndarray]:
+    """By value, the bitset `inside` and then each item; and the sums over the lines of the baskets with both."""
+    own = index.postings.take(items)
+    by_value = [count_by_value(index, lists, len(lines)) for lists in (index.tids_of(inside[None]), own)]
+    return [np.vstack(by_value), sum_over_lines(index, own.keep(index.flags(inside).take(own.values)), lines)]
+
+
+def _tid_lists(index: Postings, itemsets: CSR) -> Iterator[tuple[np.ndarray, CSR]]:
+    for some in batches(np.arange(len(itemsets)), _AT_ONCE):
+        for places, matrix in itemsets.by_size(some):
+            yield some[places], index.tid_lists(matrix)

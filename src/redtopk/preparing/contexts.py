@@ -1,0 +1,150 @@
+"""Each basket's day, hour and places. Parts of an input read their labels, and all of them together settle the rest."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..data.contexts import Axis, Context
+from ..data.errors import InputError
+from ..data.schema import Role
+from ..data.transactions import Provenance
+from ..data.vocabulary import name_of
+from ..reading.cells import is_date
+from ..reading.columns import Column, Rows, one_each
+from ..reading.layouts.contexts import CLOCK, MOST_MIXED, is_time
+from ..reading.table import from_texts
+from ..reading.times import parse
+from ..reading.values import meaning
+
+_BASKETS_A_PLACE = 100  # on average, at least
+_BASKETS_A_CELL = 5  # likewise, of one place in one week
+_MOST_PLACES = 100_000  # values of one column
+
+
+class Labelled(NamedTuple):
+    """One column in one part of the input."""
+
+    column: str
+    is_time: bool
+    values: list[str]  # the last is the empty one
+    mixed: int  # baskets with several
+    codes: np.ndarray  # of each basket
+
+    def without_codes(self) -> "Labelled":
+        return self._replace(codes=self.codes[:0])
+
+
+class Numbering(NamedTuple):
+    """A number for each value of one labelled column."""
+
+    position: int  # of the column
+    numbers: dict[str, int]
+
+    @classmethod
+    def by(cls, position: int, values: Sequence[str], key: Callable[[str], object]) -> "Numbering":
+        """Values with the same key share a number."""
+        seen: dict[object, int] = {}
+        return cls(position, {value: seen.setdefault(key(value), len(seen)) for value in values})
+
+    @property
+    def size(self) -> int:
+        return max(self.numbers.values()) + 1
+
+    def of(self, columns: Sequence[Labelled]) -> np.ndarray:
+        own = columns[self.position]
+        return np.array([self.numbers.get(value, 0) for value in own.values], np.int32)[own.codes]
+
+
+class Coding:
+    """The contexts of a whole input, and how any part of it finds its baskets' values."""
+
+    def __init__(self, parts: Sequence[Sequence[Labelled]], baskets: int) -> None:
+        self.contexts = [Context(Axis.WHOLE, "", slice(0, 1))]
+        self._numberings: list[Sequence[Numbering]] = [()]
+        weeks, places = None, []
+        for position, pieces in enumerate(zip(*parts, strict=True)):
+            column, values = pieces[0].column, sorted({value for piece in pieces for value in piece.values})
+            if sum(piece.mixed for piece in pieces) > MOST_MIXED * baskets or not all(p.values for p in pieces):
+                continue
+            if pieces[0].is_time:
+                if self._add_time(Axis.DAY, column, position, values, _day):
+                    weeks = _weeks(position, values)
+                self._add_time(Axis.HOUR, column, position, values, _hour)
+            elif 1 < len({*map(meaning, values)} - {""}) <= baskets / _BASKETS_A_PLACE:
+                places.append((column, Numbering.by(position, values, meaning)))
+        for column, place in places:
+            self._add(Axis.PLACE, column, place)
+            if weeks and weeks.size * place.size <= baskets / _BASKETS_A_CELL:
+                self._add(Axis.WEEK_AND_PLACE, column, weeks, place)
+        if len(self.contexts) == 1:
+            self.contexts = []
+
+    def _add_time(self, axis: Axis, column: str, position: int, values: list[str], key: Callable[[str], str]) -> bool:
+        """Only the first column with several days counts, and likewise with hours."""
+        is_first = len({*map(key, values)} - {""}) > 1 and all(context.axis is not axis for context in self.contexts)
+        if is_first:
+            self._add(axis, column, Numbering.by(position, values, key))
+        return is_first
+
+    def _add(self, axis: Axis, column: str, *crossed: Numbering) -> None:
+        start, size = self.contexts[-1].values.stop, int(np.prod([numbering.size for numbering in crossed]))
+        self.contexts.append(Context(axis, column, slice(start, start + size)))
+        self._numberings.append(crossed)
+
+    def values_of(self, columns: Sequence[Labelled]) -> np.ndarray | None:
+        """A row for each context, with the value of each basket."""
+        if not self.contexts:
+            return None
+        values = np.zeros((len(self.contexts), len(columns[0].codes)), np.int32)
+        for row, context, crossed in zip(values, self.contexts, self._numberings, strict=True):
+            for numbering in crossed:
+                row[:] = row * numbering.size + numbering.of(columns)
+            row += context.values.start
+        return values.astype(np.min_scalar_type(self.contexts[-1].values.stop))
+
+    def mark(self, provenance: Provenance) -> None:
+        """Show in the schema that its columns are used."""
+        used = {context.column for context in self.contexts}
+        provenance.schema = tuple(c._replace(role=Role.ATTRIBUTE) if c.name in used else c for c in provenance.schema)
+
+
+def labelled(rows: Rows, place: int, baskets: int) -> Labelled:
+    """A column's value in each basket. Times are cut to the hour, and a column of too many places gets no values."""
+    column, title, has_times = rows.columns[place], rows.sample.titles[place], is_time(rows.sample, place)
+    if has_times:
+        hours = Column.encode(pc.replace_substring_regex(column.values.cast(pa.string()), r":[\d:.]+", ":00"))
+        column = Column(hours.codes[column.codes], hours.values)
+    elif len(column.values) > _MOST_PLACES:
+        return Labelled(title, False, [], 0, np.zeros(baskets, np.int8))
+    column = column.distinct()
+    values, codes, mixed = [*map(name_of, column.cells()), ""], column.known_codes(), 0
+    if rows.owners is not None:
+        firsts, is_mixed = one_each(rows.owners, codes, baskets)
+        if has_times and is_mixed.any():  # only a change of day counts
+            days = np.append(np.unique(list(map(_day, values[:-1])), return_inverse=True)[1], -1)
+            is_mixed = one_each(rows.owners, days[codes], baskets)[1]
+        codes, mixed = firsts, int(is_mixed.sum())
+    return Labelled(title, has_times, values, mixed, codes)
+
+
+def _day(time: str) -> str:
+    return CLOCK.sub("", time).rstrip("T ,")
+
+
+def _hour(time: str) -> str:
+    clock = CLOCK.search(time)
+    return clock[0].partition(":")[0] + "pm" * ("pm" in time.lower()) if clock else ""
+
+
+def _weeks(position: int, times: list[str]) -> Numbering | None:
+    """Weeks start on Monday. There are none if the dates do not show which part is the day."""
+    days = sorted(filter(is_date, {*map(_day, times)}))
+    try:
+        ticks = parse(from_texts(days), True, lambda is_bad, cause: InputError(cause))
+    except InputError:
+        return None
+    weeks = dict(zip(days, ((ticks // 86_400_000_000 + 3) // 7).tolist(), strict=True))
+    return Numbering.by(position, times, lambda time: weeks.get(_day(time)))
