@@ -16,6 +16,7 @@ from harness import table
 from inputs import Inputs
 from nulls import WAYS, OutcomeNull, nulls, outcome_nulls
 from scipy import sparse
+from target_nulls import target_nulls
 
 import redtopk
 from redtopk.data.errors import NoCandidatesError
@@ -61,6 +62,18 @@ class Worth:
                 yield [name, *map(str, alarms)]
 
         table([f"Runs with a finding, of {len(RUNS)}", *logs.nulls()], rows())
+
+    def targets(self) -> None:
+        def rows() -> Rows:
+            for name, null in target_nulls().items():
+                runs = [[null.run(seed, 5000, planted) for seed in RUNS] for planted in (False, True)]
+                plain, planted = np.array(runs)
+                yield [name, *map(str, [plain.any(axis=1).sum(), *planted.sum(axis=0)])]
+
+        table(
+            [f"Runs, of {len(RUNS)}", "With a false finding", "The same, beside a real one", "With the real one"],
+            rows(),
+        )
 
     def customers(self) -> None:
         columns = ["household_id", "basket_id", "product_type", "quantity"]

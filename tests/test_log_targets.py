@@ -4,8 +4,10 @@ import random
 from datetime import datetime, timedelta
 from statistics import mean
 
+import numpy as np
 import pandas as pd
 import pytest
+from target_nulls import target_nulls
 from test_journey_model import as_log, noise, singly, visit
 
 import redtopk
@@ -181,3 +183,31 @@ def test_a_column_that_is_filled_for_one_outcome_only_gives_it_away():
     picks = redtopk.mine(pd.DataFrame(rows, columns=["plan", "cancel_reason", "coupon", "left"]), target="left")
     assert found(picks) == [(("plan=basic",), "higher")]
     assert [note.split(",")[0] for note in picks.notes if "away" in note] == ["left out 'cancel_reason'"]
+
+
+@pytest.mark.parametrize("null", [null for name, null in target_nulls().items() if "of the day" not in name])
+def test_a_null_gives_no_finding_but_the_one_that_is_planted(null):
+    assert null.run(0, 1500, planted=False) == (False, False)
+    assert null.run(1, 1500, planted=True) == (False, True)
+
+
+def test_a_closing_event_that_does_prevent_the_target_is_kept():
+    rng, sequences = random.Random(5), []
+    for _ in range(1000):
+        end = ["cancel"] if rng.random() < 0.3 else ["pay"] * (rng.random() < 0.5)
+        sequences.append([*visit(rng), *end, *["logout"] * (rng.random() < 0.4)])
+    assert found(redtopk.mine(singly(sequences), target="page=pay")) == [(("cancel",), "lower")]
+
+
+def test_cases_that_began_too_late_are_left_out_of_the_durations():
+    log = target_nulls()["A step was renamed in mid-year"].make(np.random.default_rng(0), 2000, True)
+    cases = log.groupby("case_id").agg(start=("timestamp", "min"), end=("timestamp", "max"))
+    days = (cases.end - cases.start) / pd.Timedelta(days=1)
+    had_time = cases.start <= cases.end.max() - pd.Timedelta(days=days.quantile(0.95))
+    offered = cases.index.isin(log.case_id[log.activity == "offer"])
+    [pick] = picks = redtopk.mine(log, k=1, target="duration")
+    assert (pick.overall_mean, pick.mean) == pytest.approx((days[had_time].mean(), days[had_time & offered].mean()))
+    assert any(f"the last {(~had_time).sum()} sequences" in note for note in picks.notes)
+    assert picks.transform(log)[pick.pattern].tolist() == offered.tolist()
+    [pick] = redtopk.mine(log, k=1, target="duration", time_column="timestamp", ignore_column="timestamp")
+    assert pick.overall_mean == pytest.approx(days.mean())

@@ -127,7 +127,7 @@ def _for_target(found: Transactions, question: Question, needs: Needs, provenanc
         raise UsageError(
             f"on sequences, {option('target')} needs the conditional method; {option('rhs')} names their last event"
         )
-    return as_baskets(found, question.target, needs)
+    return as_baskets(found, question.target, needs, provenance)
 
 
 def _catalog(options: TransactionOptions, monitor: Monitor) -> "Catalog | None":

@@ -35,6 +35,10 @@ def from_records(
     rows = _chosen(records.rows, question, target, provenance)
     if records.assemble:
         transactions, rows = records.assemble(rows)
+        if is_log and question.target and not target:
+            from .censoring import without_late_starts
+
+            transactions, rows = without_late_starts(transactions, rows, question.target, provenance)
     else:
         places = [place for place in records.layout.columns if rows.schema[place].role is Role.ATTRIBUTE]
         if target:

@@ -23,18 +23,28 @@ _TOUCHING = 0.05  # the widest gap between two bands, in standard deviations
 
 
 def without_giveaways(
-    rows: Rows, places: list[int], outcome: Outcome, needs: Needs, provenance: Provenance, has_items: bool = False
+    rows: Rows, places: list[int], outcome: Outcome, needs: Needs, provenance: Provenance
 ) -> list[int]:
     """The columns that do not give the target away. The paper's methods keep all, as a miner's rules may name them."""
+    found = giveaways(rows, places, outcome)
+    if needs.for_outcome and len(found) < len(places):
+        return leaving_out(found, rows, places, provenance)
+    for place in found:
+        fix = setting(ignore_column=rows.schema[place].name)
+        provenance.notes.append(f"the column {rows.title(place)} gives the target away; {fix} leaves it out")
+    return places
+
+
+def giveaways(rows: Rows, places: list[int], outcome: Outcome) -> list[int]:
+    """Which of these columns give the outcome away. One whose role was given does not count."""
     step = len(rows) // _SAMPLE + 1
     some, outcome = rows.keep(np.arange(len(rows)) % step == 0), outcome._replace(values=outcome.values[::step])
-    found = [place for place in places if place not in rows.fixed and _gives_away(some, place, outcome)]
-    names = [rows.schema[place].name for place in found]
-    if not needs.for_outcome or (len(found) == len(places) and not has_items):
-        for name in names:
-            fix = setting(ignore_column=name)
-            provenance.notes.append(f"the column {quote(name)} gives the target away; {fix} leaves it out")
-        return places
+    return [place for place in places if place not in rows.fixed and _gives_away(some, place, outcome)]
+
+
+def leaving_out(found: list[int], rows: Rows, places: list[int], provenance: Provenance) -> list[int]:
+    """The columns without the giveaways that were found. Those get a note, and lose their role."""
+    names = dict.fromkeys(rows.schema[place].name for place in found)
     for name in names:
         undo = setting(column=f"{name}=attribute")
         provenance.notes.append(f"left out {quote(name)}, which gives the target away; {undo} keeps it")

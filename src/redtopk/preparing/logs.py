@@ -7,14 +7,16 @@ import numpy as np
 from ..data.conditions import Condition, Operator
 from ..data.csr import CSR, ranges
 from ..data.errors import InputError, UsageError
-from ..data.transactions import Outcome, Transactions
-from ..data.wording import option, quote
+from ..data.transactions import Outcome, Provenance, Transactions
+from ..data.wording import option, quote, quote_all
 from .question import Needs
 
 _UNITS = {"days": 86400, "hours": 3600, "minutes": 60, "seconds": 1}
+_RARE = 2.5  # standard errors by which an event is rarer before the target than elsewhere
+_STILL_LACKING = 1 / 2  # of that shortfall must remain in whole sequences, for the event to be a condition
 
 
-def as_baskets(log: Transactions, target: str, needs: Needs) -> Transactions:
+def as_baskets(log: Transactions, target: str, needs: Needs, provenance: Provenance) -> Transactions:
     """The log as baskets with an outcome: the column that it has for one already, its duration, or an event."""
     assert log.events is not None
     lengths = np.diff(log.events)
@@ -22,7 +24,7 @@ def as_baskets(log: Transactions, target: str, needs: Needs) -> Transactions:
         return _first_events(log, lengths)
     condition = Condition.parse(target, is_column=lambda name: True)
     name = str(condition.column) if condition else target.strip()
-    if name.lower() == "duration" and (condition is None or condition.operator.is_order):
+    if is_duration(target):
         return _first_events(replace(log, outcome=_duration(log, condition, needs)), lengths)
     if condition is None or condition.operator is not Operator.EQUAL:
         raise UsageError(f"{option('target')} names an event as {quote(f'{name}=EVENT')}, not as {quote(target)}")
@@ -32,7 +34,7 @@ def as_baskets(log: Transactions, target: str, needs: Needs) -> Transactions:
         why = log.vocabulary.why_unseen(condition.text, typed=True)
         raise InputError(f"{cause}; {why}" if why else cause)
 
-    events, owners, before = _occurrences(log, item)
+    events, owners, before = occurrences(log, item)
     is_case = np.bincount(owners, minlength=len(log)) > 0
     if is_case.all() and not needs.cases:
         raise InputError(f"{option('target')} {quote(target)} is in every sequence, so there is nothing to explain")
@@ -42,15 +44,50 @@ def as_baskets(log: Transactions, target: str, needs: Needs) -> Transactions:
         return _first_events(log, before)
     # A longer sequence has more occasions for the target, so these are compared by their whole length.
     alike = replace(_first_events(log, _cut_alike(before, others, is_case)), sizes=others)
-    return replace(_first_events(log, before), cut_alike=alike)
+    own = _first_events(log, before)
+    if not needs.cases:
+        is_late = _only_come_later(alike, _first_events(log, lengths), is_case)
+        is_late[item] = False
+        if is_late.any():
+            names = quote_all([log.vocabulary.names[late] for late in np.flatnonzero(is_late)])
+            provenance.notes.append(f"left out {names}: rare before {quote(condition.text)}, but not after it")
+            own, alike = (
+                replace(some, baskets=some.baskets.keep(~is_late[some.baskets.values])) for some in (own, alike)
+            )
+    return replace(own, cut_alike=alike)
+
+
+def is_duration(target: str) -> bool:
+    """Whether the target is `duration`, or a limit on it."""
+    condition = Condition.parse(target, is_column=lambda name: True)
+    if condition is None:
+        return target.strip().lower() == "duration"
+    return str(condition.column).lower() == "duration" and condition.operator.is_order
+
+
+def _only_come_later(cut: Transactions, whole: Transactions, is_case: np.ndarray) -> np.ndarray:
+    """Which events are rare before the target only because they come after it, as a logout does.
+
+    One that prevents the target is also rarer with it when whole sequences are counted.
+    """
+    assert cut.sizes is not None
+    lengths = np.unique(cut.sizes, return_inverse=True)[1]
+    rates = (np.bincount(lengths, is_case) / np.bincount(lengths))[lengths]
+
+    def total(some: Transactions, values: np.ndarray) -> np.ndarray:
+        return np.bincount(some.baskets.values, values.repeat(some.baskets.sizes), len(some.vocabulary))
+
+    lacking, lacking_in_whole = total(cut, rates - is_case), total(whole, rates - is_case)
+    is_rare = lacking > _RARE * np.sqrt(total(cut, rates * (1 - rates)))
+    return is_rare & (lacking_in_whole < _STILL_LACKING * lacking)
 
 
 def events_before(log: Transactions, event: str | None) -> Transactions:
     """Each sequence as the basket of its events before that one, or of all."""
-    return _first_events(log, _occurrences(log, log.vocabulary.find(event or ""))[2])
+    return _first_events(log, occurrences(log, log.vocabulary.find(event or ""))[2])
 
 
-def _occurrences(log: Transactions, item: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def occurrences(log: Transactions, item: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """An item's events, their sequences, and how many events each sequence has before the first."""
     assert log.events is not None
     events = log.baskets.owners()[log.baskets.values == item]

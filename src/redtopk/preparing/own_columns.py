@@ -11,11 +11,16 @@ from ..data.transactions import Provenance, Transactions
 from ..data.vocabulary import Vocabulary
 from ..data.wording import option, quote_all
 from ..reading.columns import Column, Rows, one_each
+from ..reading.names import words
 from .attributes import in_bins
 from .binning import Binned, bins_of
 from .conditions import holds_as_spelled
-from .giveaways import without_giveaways
+from .giveaways import giveaways, leaving_out
+from .logs import is_duration
 from .question import Needs, Question
+
+_ID_WORDS = (["id"], ["no"], ["number"], ["key"])
+_SELDOM = 0.05  # of the cases
 
 
 def with_own_columns(
@@ -26,7 +31,7 @@ def with_own_columns(
     asked = question.uses()
     taken = {asked.target(rows.sample), *asked.adjusting(rows.sample)}
     candidates = [place for place in sorted(rows.columns.keys() - taken) if _may_describe(rows, place)]
-    own, columns = _one_row_each(rows, candidates), {}
+    own, columns = _with_ids_as_labels(_one_row_each(rows, candidates)), {}
     for place in candidates:
         try:
             if _is_constant(rows, place):
@@ -34,7 +39,10 @@ def with_own_columns(
         except InputError:  # no one asked for this column, so its faults do not stop the run
             provenance.notes.append(f"left out {rows.title(place)}, whose values are ambiguous or cannot be read")
     places = [place for place in columns if any(map(_divides, columns[place]))]
-    places = without_giveaways(own, places, transactions.outcome, needs, provenance, has_items=True)
+    telling = giveaways(own, [place for place in places if place != own.having(Role.TIME)], transactions.outcome)
+    if is_duration(question.target or ""):
+        telling += _closing_dates(own, places)
+    places = leaving_out(telling, own, places, provenance)
     if not places:
         return transactions
     if names := [rows.schema[place].name for place in places if rows.schema[place].role is not Role.TIME]:
@@ -95,6 +103,28 @@ def _one_row_each(rows: Rows, places: list[int]) -> Rows:
             chosen[rows.owners[filled]] = filled
         columns[place] = Column(column.codes[chosen], column.values)
     return replace(rows, lines=rows.lines[rows.starts], columns=columns, owners=None, starts=None)
+
+
+def _with_ids_as_labels(own: Rows) -> Rows:
+    """A range of store ids means nothing, and one of order numbers only stands in for the date."""
+    schema = (
+        column._replace(type=Type.LABEL)
+        if column.type is Type.NUMBER and words(column.name).split()[-1:] in _ID_WORDS
+        else column
+        for column in own.schema
+    )
+    return replace(own, schema=tuple(schema))
+
+
+def _closing_dates(own: Rows, places: list[int]) -> list[int]:
+    """The columns of dates that seldom precede a case's start. With the start, they tell its duration."""
+    time = own.having(Role.TIME)
+    dates = [place for place in places if place != time and own.schema[place].type is Type.DATE]
+    dates = [place for place in dates if place not in own.fixed]
+    if time not in places or not dates:
+        return []
+    starts = _instants(own, time).astype("M8[D]")
+    return [place for place in dates if (_instants(own, place) < starts).mean() < _SELDOM]
 
 
 def _divides(binned: Binned) -> bool:

@@ -180,6 +180,9 @@ class Labels(Sequence[Any]):
     def __len__(self) -> int:
         return len(self._columns[0].codes)
 
+    def keep(self, wanted: np.ndarray) -> "Labels":
+        return Labels([Column(codes[wanted], values) for codes, values in self._columns])
+
     def __getitem__(self, position: Any) -> Any:
         cells = tuple(column.cell(int(column.codes[position])) for column in self._columns)
         return cells if len(cells) > 1 else cells[0]

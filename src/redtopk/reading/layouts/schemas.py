@@ -131,7 +131,7 @@ class SchemaBuilder:
             if are_customers(self._sample, place, customer_counts(rows, place), self._has_sessions):
                 return role
             role = Role.ID if place in self._layout.ids else Role.ATTRIBUTE
-            if not is_table and place not in (*self._layout.ids, *self._asked.tested):
+            if not is_table and place not in (*self._layout.ids, *self._asked.tested, *self._asked.describing):
                 return Role.LEFT_OUT
         if place in self._asked.aside and role is Role.ATTRIBUTE and self._is_of_each_line(rows, place, roles):
             role = Role.AMOUNT  # as a target, it stands for the basket's total
