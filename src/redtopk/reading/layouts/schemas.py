@@ -117,6 +117,9 @@ class SchemaBuilder:
         role = self.roles.get(place, Role.LEFT_OUT)
         if place in self._types or (role is Role.ITEM and self._layout.format != "long"):
             return self._types.get(place, Type.LABELS if self._layout.format == "lists" else Type.LABEL)
+        is_beside_items = self._layout.format != "table" and place in self._asked.describing - self._asked.tested
+        if role is Role.ATTRIBUTE and is_beside_items and self._sample.columns[place].are_dates:
+            return Type.DATE  # without a look at each of its many values
         if role not in _TYPED_BY_SAMPLE or (role is Role.CUSTOMER and self._layout.format == "table"):
             return type_of_column(rows.columns[place])
         cells = self._sample.columns[place]
