@@ -12,6 +12,7 @@ import numpy as np
 import outcomes
 import pandas as pd
 import planting
+import sessions
 from harness import table
 from inputs import Inputs
 from nulls import WAYS, OutcomeNull, nulls, outcome_nulls
@@ -62,6 +63,7 @@ class Worth:
                 yield [name, *map(str, alarms)]
 
         table([f"Runs with a finding, of {len(RUNS)}", *logs.nulls()], rows())
+        table([f"Runs of {len(RUNS)}", "With a false journey", "The planted one is found"], self._shaped_logs())
 
     def targets(self) -> None:
         def rows() -> Rows:
@@ -97,6 +99,16 @@ class Worth:
     def outcomes(self) -> None:
         data = outcomes.tables(self._files)
         table(["AUC of 5 / 10 rules", *data, "Mean", "Conditions a rule", "Rules"], outcomes.rows(data))
+
+    def _shaped_logs(self) -> Rows:
+        for name, null in sessions.nulls(pd.read_csv(self._files["online-retail.csv"])).items():
+            alarms = found = 0
+            for rng in map(np.random.default_rng, RUNS):
+                log = null.make(rng)
+                alarms += any(sessions.is_false(pick.core) for pick in _findings(log, **null.options))
+                picks = _findings(sessions.planted(log, rng), **null.options)
+                found += any(pick.core == sessions.PLANTED for pick in picks)
+            yield [name, str(alarms), str(found)]
 
     def _outcome_nulls(self) -> Rows:
         def has_alarm(null: OutcomeNull, seed: int) -> bool:

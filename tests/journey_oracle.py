@@ -7,7 +7,7 @@ import math
 from collections import Counter
 from datetime import date
 from itertools import combinations, permutations
-from statistics import mean
+from statistics import mean, median
 from typing import NamedTuple
 
 
@@ -81,23 +81,48 @@ def divergence(count, expected, trials):
     return count * math.log(count / expected) + (misses * math.log(misses / (trials - expected)) if misses else 0)
 
 
-def step(sequences, a, b, gap, customers=None, dates=None, may_go_back=True):
-    """`dates` has the date of each event of each sequence."""
+def counted(sequences, a, b, gap):
+    """The sequences that take the step, how many would, and those that have both items."""
     both = [s for s in sequences if any(a in event for event in s) and any(b in event for event in s)]
-    owners = customers or range(len(sequences))
-    takers = Counter(who for who, s in zip(owners, sequences, strict=True) if takes(s, (a, b), gap))
     moves_both = sum(is_cornered(s, a) for s in both) > len(both) / 2
-    count, expected = takers.total(), sum(chance(s, a, b, gap, moves_both) for s in both)
-    if len(takers) < 2 or count <= expected + 1e-9:
-        return Step(count, expected, -math.inf)
-    design_effect = sum(n * n for n in takers.values()) / count
-    surprise = divergence(count, expected, len(both)) / design_effect
-    direction = divergence(*ways(sequences, a, b, gap, dates)) / design_effect
+    return sum(takes(s, (a, b), gap) for s in both), sum(chance(s, a, b, gap, moves_both) for s in both), len(both)
+
+
+def lift_of_peers(sequences, a, b, gap):
+    supports = Counter(item for sequence in sequences for item in set().union(*sequence))
+    others = set(sorted(supports, key=lambda item: (-supports[item], item))[:16]) - {a, b}
+    medians = [1]
+    for peers in [(x, b) for x in others], [(a, x) for x in others]:
+        figures = (counted(sequences, *peer, gap) for peer in peers)
+        lifts = [count / expected for count, expected, _ in figures if count and expected >= 5]
+        if len(lifts) >= 6:
+            medians.append(median(lifts))
+    return max(medians)
+
+
+def step(sequences, a, b, gap, customers=None, dates=None):
+    """`dates` has the date of each event of each sequence."""
     items = len({item for sequence in sequences for event in sequence for item in event})
     bar = math.log(2 * items * (items - 1) / 0.05)
-    if direction >= bar or (may_go_back and step(sequences, b, a, gap, customers, dates, False).surprise >= bar):
-        return Step(count, expected, surprise)
-    return Step(count, expected, min(surprise, direction))
+
+    def over_customers(surprise, pair):
+        owners = customers or range(len(sequences))
+        takers = Counter(who for who, s in zip(owners, sequences, strict=True) if takes(s, pair, gap))
+        return surprise * takers.total() / sum(n * n for n in takers.values()) if len(takers) > 1 else -math.inf
+
+    def of_count_and_direction(*pair):
+        tests = counted(sequences, *pair, gap), ways(sequences, *pair, gap, dates)
+        return [over_customers(divergence(*test), pair) for test in tests]
+
+    count, expected, trials = counted(sequences, a, b, gap)
+    surprise, direction = of_count_and_direction(a, b)
+    if direction < min(bar, surprise) and min(of_count_and_direction(b, a)) < bar:
+        surprise = direction
+    if surprise >= bar and count < 3 * expected:
+        among_peers = divergence(count, expected * lift_of_peers(sequences, a, b, gap), trials)
+        if over_customers(among_peers, (a, b)) < bar:
+            surprise = over_customers(among_peers, (a, b))
+    return Step(count, expected, surprise)
 
 
 def journeys(sequences, k, gap, customers=None, dates=None):

@@ -335,6 +335,20 @@ def test_journeys_with_sessions_users_and_step_times(spark, in_parts):
     assert all(pick.step_seconds and pick.customers < pick.count for pick in on_spark)
 
 
+def test_all_shards_share_one_calendar(spark, in_parts):
+    rng = random.Random(0)
+    views = [(rng.randrange(400), rng.uniform(0, 60)) for _ in range(2400)]
+    start = datetime(2024, 3, 1)
+    rows = [
+        (f"u{user}", start + timedelta(days=day), rng.choice("abcd" if day < 30 else "cdef")) for user, day in views
+    ]
+    frame = spark.createDataFrame(rows, "user_id string, timestamp timestamp, page string")
+    options = {"k": 3, "time_column": "timestamp", "max_gap": "any"}
+    on_spark = redtopk.mine(frame, **options)
+    assert_same(on_spark, redtopk.mine(pd.DataFrame(rows, columns=frame.columns), **options))
+    assert all(pick.could_be_chance for pick in on_spark)
+
+
 def test_the_command_starts_its_own_spark_or_connects(classic, run):
     arguments = ["mine", "-t", str(ROOT / "data/clicks.csv"), "--session-gap", "30min", "-k2"]
     command, here = [sys.executable, "-m", "redtopk", *arguments, "--spark"], run(*arguments).out

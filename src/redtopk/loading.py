@@ -50,7 +50,7 @@ def load(value: Any, stages: Stages, name: str = "transactions", needs: Needs | 
             )
         if database.sequential and question.adjust_columns:
             provenance.notes.append(
-                f"each sequence is compared with itself, which allows for all that {option('adjust')} could"
+                f"{option('adjust')} is not needed: each sequence is compared with itself, and dates are allowed for"
             )
         adjusted_for = tuple(map(str, question.adjust_columns))
         if question.adjusts_for_size(provenance.unit):

@@ -118,7 +118,7 @@ class SplitChance(Chance):
 
 
 class StepChance(Chance):
-    """Chance is the same events in another order."""
+    """Chance is the same events in another order. A step must also have a direction, and stand out from its peers."""
 
     @cached_property
     def steps(self) -> Steps:

@@ -2,11 +2,13 @@
 
 A fixed first page leaves the other pages fewer places, so that any two of them seem adjacent. A step must therefore
 also have a direction: more sequences take it this way first than its items' numbers and seasons would have it.
+Every page still seems to lead to a checkout that always comes last, so a step must also stand out from its peers.
 """
 
 import math
 from functools import partial
 from itertools import pairwise, product
+from statistics import median
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +22,11 @@ from ..data.patterns import Kind, Patterns
 from .inference import binomial_tail
 from .surprise import CHANCE, design_effect, log_tail
 
+_PEERS = 16  # the commonest items, each of which is put in the place of a, and of b
+_FEWEST_PEERS = 6  # with fewer, as in a process of a few activities, each step is news
+_LEAST_EXPECTED = 5  # of a peer, or its lift is noise
+_MOST_LIFT = 3  # fixed places seldom give more, and peers are dear to count
+
 
 class Steps(NamedTuple):
     """Steps `a > b`, as arrays with a row for each. `expected` is NaN where there is no step."""
@@ -32,12 +39,13 @@ class Steps(NamedTuple):
     customers: np.ndarray  # without a customer column, the count
     ways: np.ndarray  # columns: the sequences that go this way first, how many would, and all that go either way
     has_direction: np.ndarray  # whether that beats chance, or the step is the way back of one that does
+    among_peers: np.ndarray  # the count that its peers lead one to expect, where it does not stand out; else 0
 
     @classmethod
     def unscored(cls, items: np.ndarray, counts: np.ndarray) -> "Steps":
         size = len(counts)
-        no_ways = np.zeros((size, 3)), np.zeros(size, bool)
-        return cls(items, counts, np.full(size, np.nan), np.zeros(size), np.ones(size), counts.copy(), *no_ways)
+        untested = np.zeros((size, 3)), np.zeros(size, bool), np.zeros(size)
+        return cls(items, counts, np.full(size, np.nan), np.zeros(size), np.ones(size), counts.copy(), *untested)
 
     def take(self, which: np.ndarray) -> "Steps":
         return Steps(*(values[which] for values in self))
@@ -59,13 +67,13 @@ class Steps(NamedTuple):
     @property
     def surprise(self) -> np.ndarray:
         """That of the count, but no more than that of the direction while this could be chance."""
-        of_count = self._surprise(self.counts, self.expected, self.trials)
+        of_count = self._surprise(self.counts, np.maximum(self.expected, self.among_peers), self.trials)
         return np.where(self.has_direction, of_count, np.minimum(of_count, self.direction))
 
     @property
     def p_single(self) -> np.ndarray:
         of_direction = np.where(self.has_direction, 0, binomial_tail(*self.ways.T))
-        of_count = binomial_tail(self.counts, self.expected, self.trials)
+        of_count = binomial_tail(self.counts, np.maximum(self.expected, self.among_peers), self.trials)
         return np.maximum(of_count, of_direction) ** (1 / self.design_effect)
 
 
@@ -76,11 +84,11 @@ def as_patterns(database: Database, journeys: list[list[int]] | np.ndarray) -> P
 
 
 def score_steps(database: Database, items: np.ndarray, counts: np.ndarray | None = None) -> Steps:
-    """A loop is mostly entered one way, so the way back of a step that beats chance needs no direction of its own."""
     size = len(database.vocabulary)
     bar = math.log(2 * max(size * (size - 1), 1) / CHANCE)  # the surprise at which p_chance is CHANCE
     calendar = _calendar(database, items) if database.has_times else None
     steps = _score_one_way(database, items, counts, calendar, bar)
+    # A loop is mostly entered one way, so the way back of a step that beats chance needs no direction of its own.
     forth, _, either = steps.ways.T
     may_go_back = np.flatnonzero(
         (steps.counts > steps.expected) & (-log_tail(either - forth, either / 2, either) >= bar)
@@ -88,7 +96,29 @@ def score_steps(database: Database, items: np.ndarray, counts: np.ndarray | None
     if len(may_go_back):
         reverse = _score_one_way(database, items[may_go_back, ::-1], None, calendar, bar)
         steps.has_direction[may_go_back] = reverse.surprise >= bar
+    is_slight = steps.counts < _MOST_LIFT * steps.expected
+    doubtful = np.flatnonzero(is_slight & (steps.surprise >= bar))
+    if len(doubtful) and size >= _FEWEST_PEERS + 2:
+        steps.among_peers[doubtful] = steps.expected[doubtful] * _lift_of_peers(database, items[doubtful])
+        steps.among_peers[steps.surprise >= bar] = 0
     return steps
+
+
+def _lift_of_peers(database: Database, items: np.ndarray) -> np.ndarray:
+    """For each step, the median O/E of the steps to b from other items, or of those from a to others if greater."""
+    totals = database.item_counts.sum(axis=1)[: len(database.vocabulary)]
+    common = np.lexsort((database.vocabulary.ranks[: len(totals)], -totals))[:_PEERS]
+    peers = np.tile(items[:, None, None], (1, 2, len(common), 1))  # by step, end, peer and place
+    peers[:, 0, :, 0] = peers[:, 1, :, 1] = common
+    is_other = (items[:, :, None] != common).all(axis=1, keepdims=True)
+    peers = np.where(is_other[..., None], peers, items[:, None, None])  # no item follows itself
+    pairs, places = np.unique(peers.reshape(-1, 2), axis=0, return_inverse=True)
+    scored = _score_one_way(database, pairs, None, None, math.inf).take(places.reshape(peers.shape[:3]))
+    is_known = is_other & (scored.counts > 0) & (scored.expected >= _LEAST_EXPECTED)
+    lifts = np.ones((len(items), 2))
+    for end in zip(*np.nonzero(is_known.sum(axis=2) >= _FEWEST_PEERS), strict=True):
+        lifts[end] = median(scored.counts[end][is_known[end]] / scored.expected[end][is_known[end]])
+    return lifts.max(axis=1)
 
 
 def _calendar(database: Database, items: np.ndarray) -> Keyed:

@@ -47,7 +47,8 @@ def from_records(
     if not len(transactions):
         return transactions, rows
     provenance.n_rows, provenance.n_left_out = len(records.rows), len(records.rows) - len(rows)
-    for place in question.strata(rows.sample):
+    is_of_journeys = is_log and not question.target  # whose chance has no strata
+    for place in [] if is_of_journeys else question.strata(rows.sample):
         groups = per_transaction(_groups(rows, place, provenance), rows, place, "adjust", provenance.unit)
         groups = np.unique(groups, return_inverse=True)[1]
         crossed = groups if transactions.groups is None else transactions.groups * (groups.max() + 1) + groups

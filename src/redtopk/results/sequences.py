@@ -107,7 +107,10 @@ class SequentialPattern(Pattern):
 
     @classmethod
     def baseline(cls, result: Result, name: Name = printable) -> str:
-        return f"Chance is the same events in another order, within each {result.unit}."
+        return (
+            f"Chance is the same events in another order, within each {result.unit}. "
+            "A step must also have a direction that dates do not explain, and stand out from the steps like it."
+        )
 
     def _recounted(self, result: Result, there: dict[str, float]) -> str:
         return f"{plural(int(there['core_count']), result.unit)} took the tested step{where_expected(there)}"

@@ -28,6 +28,7 @@ from .. import SHARE_OF_CORE, Model
 from .findings import Journey
 
 SHARE_KEPT = 0.5  # of the core's sequences, which must take the whole journey
+_MOST_WEAK = 10_000  # steps that cannot beat chance. Where nothing does, each of them has to be scored
 
 Events = tuple[int, ...]
 
@@ -60,6 +61,9 @@ class Journeys(Model[Route]):
         keys, sums, bounds, self._bar = database.leaders(
             partial(count_steps, matching=matching, allowed=allowed), ranker
         )
+        weak = np.sort(bounds[bounds < self._beats_chance])
+        self._floor = weak[-_MOST_WEAK] if len(weak) > _MOST_WEAK else -np.inf
+        keys, sums, bounds = (values[bounds >= self._floor] for values in (keys, sums, bounds))
         items, counts = np.column_stack(np.divmod(keys, len(allowed))), sums[:, 0].round().astype(np.int64)
         self._steps = Steps.unscored(items, counts)
         self._lazy = LazyScores(bounds, self._exact)
@@ -157,7 +161,10 @@ class Journeys(Model[Route]):
         ]
         own = funnel_columns(picked) | {"significance": gains, "gain": gains, "goes_back_on": goes_back_on}
         least = min(gains) * (1 - MARGIN)
-        if self._bar >= (least if len(leads) == self.asked else 0):
+        needed = least if len(leads) == self.asked else 0
+        if self._floor >= needed:
+            self.notes.append(f"of the steps that cannot beat chance, only the likeliest {_MOST_WEAK:,} were searched")
+        elif self._bar >= needed:
             self.notes.append(
                 f"the picks are exact among the steps that could have a surprise above {self._bar:.4g}. "
                 f"The rest were not searched: they are more than {setting(max_candidates=self.problem.max_candidates)}"

@@ -122,8 +122,10 @@ def log_time(sample: Sample, roles: Roles) -> int | None:
     clocks = [c for c in named if min(columns[c].numbers or [0]) > 1e8]  # seconds since 1970
     if cases := _cases(sample, roles):
         clocks += [c for c in named if _rises(columns[c], columns[cases[0]])]
-    times = (c for c in (*named, *range(len(columns))) if c in clocks or columns[c].are_dates)
-    return next((column for column in times if column not in roles.aside), None)
+    times = [c for c in (*named, *range(len(columns))) if c in clocks or columns[c].are_dates]
+    free = [column for column in times if column not in roles.aside]
+    adjusted_for = [column for column in times if column in roles.tested and not roles.wants_table]
+    return next(iter(free or adjusted_for), None)
 
 
 def _rises(cells: Cells, cases: Cells) -> bool:
