@@ -7,11 +7,14 @@ from statistics import mean
 import numpy as np
 import pandas as pd
 import pytest
+from oracle_outcomes import Truth, conditions_of, items_of
 from target_nulls import target_nulls
 from test_journey_model import as_log, noise, singly, visit
+from test_outcomes import baskets_of, check
 
 import redtopk
 from conftest import ROOT, refused
+from redtopk.counting import groups
 
 
 def found(picks):
@@ -211,3 +214,18 @@ def test_cases_that_began_too_late_are_left_out_of_the_durations():
     assert picks.transform(log)[pick.pattern].tolist() == offered.tolist()
     [pick] = redtopk.mine(log, k=1, target="duration", time_column="timestamp", ignore_column="timestamp")
     assert pick.overall_mean == pytest.approx(days.mean())
+
+
+@pytest.mark.parametrize("products_per_item", [1e9, 0], ids=["dense", "sparse"])
+@pytest.mark.parametrize("seed", range(3))
+def test_items_and_columns_together_against_the_oracle(monkeypatch, products_per_item, seed):
+    monkeypatch.setattr(groups, "_PRODUCTS_PER_ITEM", products_per_item)
+    rng = np.random.default_rng(seed)
+    baskets = baskets_of(rng)
+    columns = {"shop": rng.choice(list("pqr"), len(baskets)), "floor": rng.integers(1, 4, len(baskets))}
+    items = items_of(baskets)
+    y = rng.random(len(baskets)) < 0.1 + 0.5 * (items[None, "has", "a"] & (columns["floor"] > 1))
+    orders = pd.DataFrame({"order_id": range(len(y)), "item": baskets, **columns, "y": np.where(y, "won", "lost")})
+    strata = np.ceil(2 * np.log2(list(map(len, baskets))))
+    truth = Truth(conditions_of(columns) | items, {"y=won": y}, strata)
+    check(redtopk.mine(orders.explode("item", ignore_index=True), 3, target="y=won"), 3, truth)
