@@ -159,7 +159,7 @@ def test_the_date_of_a_case_is_its_start_in_any_order_of_the_rows():
 
 
 @pytest.mark.parametrize("in_one_cell", [False, True])
-def test_a_column_of_the_basket_is_a_condition_beside_its_items(in_one_cell):
+def test_a_column_of_the_basket_is_a_condition_beside_its_items(in_one_cell, write):
     rng, orders = random.Random(3), []
     for order in range(1500):
         channel, items = rng.choice(["web", "shop", "phone"]), rng.sample(["hat", "shoe", "coat", "bag", "tie"], 2)
@@ -174,6 +174,8 @@ def test_a_column_of_the_basket_is_a_condition_beside_its_items(in_one_cell):
     assert found(picks) == [(("channel=web", "shoe"), "higher")]
     assert picks[0].rate == pytest.approx((orders.returned[inside] == "yes").mean())
     assert picks.transform(given.drop(columns="returned"))[picks[0].pattern].tolist() == inside
+    [again] = redtopk.select(write(picks.render("json"), "picks.json"), given, k=1, target="returned")
+    assert (again.pattern, again.count) == (picks[0].pattern, picks[0].count)
 
 
 def test_a_column_that_is_filled_for_one_outcome_only_gives_it_away():

@@ -11,7 +11,7 @@ from .contexts import Context
 from .csr import CSR, ranges
 from .notes import Note
 from .schema import Schema
-from .vocabulary import Vocabulary
+from .vocabulary import BLANK, Vocabulary
 
 
 class BinRanges(NamedTuple):
@@ -92,6 +92,14 @@ class Transactions:
         merged = self.renamed(self.vocabulary.commonest_spellings(self.occurrences()))
         merged.vocabulary.ignore_case = True
         return merged
+
+    def add_items(self, items: np.ndarray) -> None:
+        """Add one item to each basket, or none for BLANK. They sell for nothing."""
+        added = CSR.from_sizes(items[items != BLANK], items != BLANK)
+        if self.amounts is not None:
+            amounts = self.baskets.with_values(self.amounts)
+            self.amounts = amounts.beside(added.with_values(np.zeros(len(added.values)))).values
+        self.baskets = self.baskets.beside(added).compact()
 
     def with_empty(self, number: int) -> "Transactions":
         """These transactions, followed by so many transactions with nothing in them."""

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..data.conditions import Condition, Operator
-from ..data.csr import CSR
 from ..data.transactions import Outcome, Transactions
 from ..data.vocabulary import BLANK
 from ..data.wording import quote, setting
@@ -30,9 +29,9 @@ def add_target_items(transactions: Transactions, target: "TableTarget", patterns
     vocabulary.conditions |= {str(condition): condition for condition in others}
     if outcome.cases:
         ids = np.array([*vocabulary.add(map(str, outcome.cases)), BLANK])
-        _add_items(transactions, ids[outcome.values])
+        transactions.add_items(ids[outcome.values])
     for condition, flags in others.items():
-        _add_items(transactions, np.where(flags, vocabulary.add([str(condition)]), BLANK))
+        transactions.add_items(np.where(flags, vocabulary.add([str(condition)]), BLANK))
 
 
 def _other_heads(target: "TableTarget", patterns: str) -> dict[Condition, np.ndarray]:
@@ -50,12 +49,3 @@ def _heads_of_groups(outcome: Outcome) -> dict[Condition, np.ndarray]:
         return {case.opposite(): outcome.values != place for place, case in enumerate(outcome.cases)}
     higher, is_higher = Condition(outcome.column, Operator.HIGHER), outcome.values > outcome.values.mean()
     return {higher: is_higher, higher.opposite(): ~is_higher}
-
-
-def _add_items(transactions: Transactions, items: np.ndarray) -> None:
-    """Add one item to each transaction, or none for BLANK. They sell for nothing."""
-    added = CSR.from_sizes(items[items != BLANK], items != BLANK)
-    if transactions.amounts is not None:
-        amounts = transactions.baskets.with_values(transactions.amounts)
-        transactions.amounts = amounts.beside(added.with_values(np.zeros(len(added.values)))).values
-    transactions.baskets = transactions.baskets.beside(added).compact()

@@ -104,11 +104,15 @@ def read_input(
     found = _for_target(found, question, needs, provenance)
     if rows is None or provenance.unit == "row" or found.events is not None or not len(found):
         return found
-    from .own_columns import with_conditions_of_picks, with_own_columns
+    if found.outcome and not needs.schema:
+        from .own_columns import with_own_columns
 
-    if needs.schema:
-        return with_conditions_of_picks(found, rows, needs)
-    return with_own_columns(found, rows, question, needs, provenance) if found.outcome else found
+        return with_own_columns(found, rows, question, needs, provenance)
+    if question.target or needs.conditions:
+        from .own_columns import add_named_conditions
+
+        add_named_conditions(found, rows, question, needs)
+    return found
 
 
 def _for_target(found: Transactions, question: Question, needs: Needs, provenance: Provenance) -> Transactions:

@@ -4,14 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..data.conditions import Condition, Operator
 from ..data.csr import CSR
 from ..data.errors import InputError
 from ..data.schema import Role, Type
 from ..data.transactions import Provenance, Transactions
-from ..data.vocabulary import Vocabulary
+from ..data.vocabulary import BLANK, Vocabulary
 from ..data.wording import option, quote_all
 from ..reading.columns import Column, Rows, one_each
 from ..reading.names import words
+from ..reading.values import categories
 from .attributes import in_bins
 from .binning import Binned, bins_of
 from .conditions import holds_as_spelled
@@ -50,18 +52,29 @@ def with_own_columns(
     return _beside_items(transactions, [binned for place in places for binned in columns[place]])
 
 
-def with_conditions_of_picks(transactions: Transactions, rows: Rows, needs: Needs) -> Transactions:
-    """The transactions with the conditions that were picked in other data, if they have those columns."""
-    places = {rows.schema[place].name: place for place in rows.columns}
-    tested = [condition for condition in needs.conditions if condition.column in places]
-    if not tested:
-        return transactions
-    own = _one_row_each(rows, [places[str(condition.column)] for condition in tested])
-    both = _beside_items(transactions, [Binned.where(test, holds_as_spelled(test, own)) for test in tested])
-    if needs.for_outcome:
-        return both
-    assert both.conditions
-    return replace(both, vocabulary=both.conditions.vocabulary, conditions=None)  # each bin is one condition
+def add_named_conditions(transactions: Transactions, rows: Rows, question: Question, needs: Needs) -> None:
+    """Add an item for each condition that earlier picks have on these columns. It is no part of a basket's size."""
+    asked = question.uses(needs)
+    places = (asked.describing(rows.sample) & rows.columns.keys()) - {asked.target(rows.sample)}
+    own, vocabulary = _one_row_each(rows, sorted(places)), transactions.vocabulary
+    tests = [test for place in sorted(places) for test in _named(own, place, needs) if vocabulary.find(str(test)) < 0]
+    if tests and transactions.sizes is None:
+        baskets, targets = transactions.baskets.as_sets(), list(map(vocabulary.find, vocabulary.targets))
+        transactions.sizes = baskets.keep(~np.isin(baskets.values, targets)).sizes
+    for test in tests:
+        vocabulary.conditions[str(test)] = test
+        items = np.where(holds_as_spelled(test, own), vocabulary.add([str(test)]), BLANK)
+        transactions.add_items(items)
+        if transactions.cut_alike:
+            transactions.cut_alike.add_items(items)
+
+
+def _named(own: Rows, place: int, needs: Needs) -> list[Condition]:
+    """The conditions on a column that picks have, or that the text of a pattern file spells."""
+    column, text = own.schema[place], needs.evidence()
+    values = categories(own, place).names if f"{column.name}=" in text and column.role is Role.ATTRIBUTE else []
+    equal = (Condition(column.name, Operator.EQUAL, value) for value in values)
+    return needs.conditions_on(column) + [test for test in equal if str(test) in text]
 
 
 def _may_describe(rows: Rows, place: int) -> bool:

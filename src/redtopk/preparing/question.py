@@ -39,11 +39,15 @@ class Needs(NamedTuple):
     end: str | None = None  # to take a sequence as the basket of its events before this one, or with "" of all
 
     def describing(self, sample: Sample) -> set[int]:
-        """The columns that may give conditions beside the items: those that the picks test, or for an outcome any."""
-        if self.schema:
-            tested = {condition.column for condition in self.conditions}
-            return {place for place, title in enumerate(sample.titles) if title in tested}
-        return set(range(len(sample.titles))) if self.for_outcome else set()
+        """The columns that may give conditions beside the items: any for an outcome, or else those that picks test."""
+        if self.for_outcome and not self.schema:
+            return set(range(len(sample.titles)))
+        tested, text = {condition.column for condition in self.conditions}, self.evidence() if self.has_target else ""
+        return {
+            place
+            for place, title in enumerate(sample.titles)
+            if title in tested or re.search(f"{re.escape(title)}([<>=]| is missing)", text)
+        }
 
     def conditions_on(self, column: Field) -> list[Condition]:
         """The conditions on a column that picks or patterns name, whether or not its own values and cuts give them."""
@@ -128,7 +132,7 @@ class Question(Settings):
             lambda sample: {place_of(condition, sample) for condition in self.filters(sample)},
             lambda sample: set(self.strata(sample)),
             self._target_place,
-            (needs or Needs()).describing,
+            (needs or Needs())._replace(has_target=bool(self.target)).describing,
             wants_contexts=not self.target and not {"size", "none"} & {*self.adjust},
         )
 
