@@ -7,6 +7,7 @@ from itertools import product
 from typing import Any
 
 import clustering
+import group_nulls
 import logs
 import numpy as np
 import outcomes
@@ -52,6 +53,14 @@ class Worth:
 
         table([f"Runs with a finding, of {len(RUNS)}", *WAYS], rows())
         table([f"Runs with a finding, of {len(RUNS)}", "`--target`"], self._outcome_nulls())
+
+    def clusters(self) -> None:
+        def row(name: str, null: group_nulls.GroupNull) -> list[object]:
+            tests = group_nulls.has_false_finding, group_nulls.finds_planted
+            return [name, *(sum(test(null, seed) for seed in RUNS) for test in tests)]
+
+        header = [f"Runs of {len(RUNS)}", "With a false finding", "That find a planted group"]
+        table(header, (row(*entry) for entry in group_nulls.NULLS.items()))
 
     def order(self) -> None:
         def rows() -> Rows:

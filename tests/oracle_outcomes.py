@@ -58,11 +58,40 @@ class Model:
     def is_higher(self, inside):
         return inside @ (self.y - self.fitted if self.is_rate else self.z) > 0
 
-    def evidence(self, inside):
+    def residuals(self):
+        return self.y - self.fitted if self.is_rate else self.z
+
+    def within(self, inside, outer):
+        """The surprise against the rest of a larger group, whose own excess is spread evenly over its rows."""
+        share = inside.sum() / outer.sum()
+        if not self.is_rate:
+            return ((inside - share * outer) @ self.z) ** 2 / (2 * inside.sum() * (1 - share)) if share < 1 else 0
+        rest, cases = outer & ~inside, outer @ self.y
+        due = np.clip(inside @ self.fitted + share * (outer @ self.residuals()), cases - rest.sum(), cases)
+        due = np.clip(due, 0, inside.sum())
+        seen = np.array([inside @ self.y, rest @ self.y])
+        due, rows = np.array([due, cases - due]), np.array([inside.sum(), rest.sum()])
+        return (rel_entr(seen, due.clip(1e-9)) + rel_entr(rows - seen, (rows - due).clip(1e-9))).sum()
+
+    def shown(self, inside, outer, surprise):
+        """The direction of the rate or the unclipped mean, and the evidence for it."""
+        contrast = inside - outer * inside.sum() / outer.sum()
+        parts = contrast * (self.y - self.fitted)
         if self.is_rate:
-            return self.surprise(inside)
-        parts = (inside - inside.mean()) * self.z
-        return min(self.surprise(inside), parts.sum() ** 2 / (2 * parts @ parts))
+            return parts.sum() > 0, surprise
+        variance = max(parts @ parts, contrast @ contrast * np.var(self.y - self.fitted))
+        agrees = parts.sum() * (contrast @ self.z) > 0
+        return parts.sum() > 0, min(surprise, parts.sum() ** 2 / (2 * variance)) * agrees
+
+
+def moulton(inside, residuals, clusters):
+    """The design effect, by an analysis of variance of what is left once the group is fitted."""
+    x = inside - inside.mean()
+    left = residuals - np.polyval(np.polyfit(x, residuals, 1), x)
+    parts = [clusters == name for name in np.unique(clusters)]
+    within = sum(left[part].var() * part.sum() for part in parts) / (len(x) - len(parts))
+    rho = np.clip(1 - within / left.var(ddof=1), 0, 1)
+    return max(1 + rho * (sum(x[part].sum() ** 2 for part in parts) / (x @ x) - 1), 1)
 
 
 def logistic(x, y, picks):
@@ -101,15 +130,21 @@ class Truth:
             else np.array([*Counter(self.customers[inside].tolist()).values()])
         )
 
-    def effect(self, inside):
-        return (self.visits(inside) ** 2).sum() / inside.sum()
+    def effect(self, inside, model):
+        return 1 if self.customers is None else moulton(inside, model.residuals(), self.customers)
+
+    def is_lone(self, group):
+        """Whether it is one label or item whose opposite is no condition."""
+        (column, operator, _), *others = group
+        labels = [c for c in self.conditions if c[0] == column and c[1] not in ("<=", ">")]
+        return not others and operator not in ("<=", ">") and (column is None or len(labels) != 2)
 
     def _may_meet(self, a, b):
         if a[0] is None:
             return self.apart.get(a[2], a) != self.apart.get(b[2], b)
         return a[0] != b[0] or {a[1], b[1]} == {"<=", ">"}
 
-    def merits(self, target, higher_only, marks=(), exclude=(), most=3, least=2):
+    def merits(self, target, higher_only, marks=(), exclude=(), most=3, least=2, fewest=1, confidence=0):
         """Of every group that may be picked. The data must have no more pairs than the beam holds."""
         model, head = self.model(target), (None, "has", target)
         taken = {inside.tobytes() for inside in self.picks[target]}
@@ -124,27 +159,39 @@ class Truth:
         surprises, are_higher, merits = model.surprise(insides), model.is_higher(insides), {}
         beam = {g for g, higher in zip(groups, are_higher, strict=True) if len(g) == 2 and (higher or not higher_only)}
         agreeing = (insides & (model.y == are_higher[:, None]) if model.is_rate else insides).sum(axis=1)
-        is_fit = (agreeing >= least) & (insides.mean(axis=1) <= 0.5) & (are_higher | (not higher_only))
+        is_small = (insides.mean(axis=1) <= 0.5) | np.array([self.is_lone(group) for group in groups])
+        is_borne_out = agreeing >= np.maximum(least, confidence * insides.sum(axis=1))
+        is_fit = is_borne_out & is_small & (are_higher | (not higher_only))
         for place in np.flatnonzero(is_fit & (surprises > 1e-6)):
             group, inside = groups[place], insides[place]
             is_reached = len(group) < 3 or beam & {*combinations(group, 2)}
-            if is_reached and inside.tobytes() not in taken and len(self.visits(inside)) > 1:
+            if is_reached and len(group) >= fewest and inside.tobytes() not in taken and len(self.visits(inside)) > 1:
                 possible = math.comb(len(self.conditions), len(group))
-                merit = surprises[place] / self.effect(inside) * 0.9 ** (len(group) - 1) - math.log(possible)
+                surprise, given = surprises[place], self.given(group, marks)
+                surprise = min(surprise, model.within(inside, self.rows(given))) if given else surprise
+                merit = surprise / self.effect(inside, model) * 0.9 ** (len(group) - 1) - math.log(possible)
                 merits[frozenset(group)] = merit
         return merits
 
-    def take(self, target, group):
+    def given(self, group, marks):
+        return [condition for condition in group if marks and not any(condition in mark for mark in marks)]
+
+    def take(self, target, group, marks=()):
         """The pick's fields, and from then on it is a term of the model."""
-        inside, model = self.rows(group), self.model(target)
-        effect, y, rest = self.effect(inside), model.y[inside], model.y[~inside]
+        inside, given = self.rows(group), self.given(group, marks)
+        outer = self.rows(given) if given else np.ones(len(inside), bool)
+        self.picks[target] += [outer] if given else []
+        model = self.model(target)
+        surprise = model.within(inside, outer) if given else model.surprise(inside)
+        is_higher, evidence = model.shown(inside, outer, surprise)
+        effect, y, rest = self.effect(inside, model), model.y[inside], model.y[~inside]
         self.picks[target].append(inside)
         possible = math.comb(len(self.conditions), len(group)) * 2 ** len(group) * len(self.targets)
         fields = {
             "rows": len(y),
-            "direction": "higher" if model.is_higher(inside) else "lower",
-            "significance": model.surprise(inside) / effect,
-            "p_chance": min(possible * math.exp(-model.evidence(inside) / effect), 1),
+            "direction": "higher" if is_higher else "lower",
+            "significance": surprise / effect,
+            "p_chance": min(possible * math.exp(-evidence / effect), 1),
             "explained": 1 - self.model(target).loss / self.model(target, []).loss,
             "customers": None if self.customers is None else len(self.visits(inside)),
         }

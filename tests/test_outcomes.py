@@ -63,7 +63,8 @@ def check(picks, k, truth, higher_only=False, firsts=slice(None), **rules):
         assert pick.outcome == target
         assert frozenset(pick.conditions) in tied
         assert len(pick.conditions) == min(map(len, tied))
-        fields, inside, y = truth.take(target, pick.conditions), truth.rows(pick.conditions), truth.targets[target]
+        fields = truth.take(target, pick.conditions, rules.get("marks", ()))
+        inside, y = truth.rows(pick.conditions), truth.targets[target]
         if y.dtype == bool:
             reached[target] |= inside & y & (pick.direction == "higher")
             fields["cases_covered"], inside = reached[target].sum() / y.sum(), inside & y
@@ -99,6 +100,7 @@ def test_tables(either_path, kind, seed):
         ({"lhs": "a=q", "include": "d=u"}, {"marks": [{("a", "=", "q")}, {("d", "=", "u")}]}),
         ({"exclude": ["c=r", "e>3"]}, {"exclude": {("c", "=", "r"), ("e", ">", 3)}}),
         ({"max_size": 2}, {"most": 1}),
+        ({"min_size": 3}, {"fewest": 2}),
         ({"max_size": 3, "min_count": 30}, {"most": 2, "least": 30}),
     ],
 )
@@ -106,6 +108,13 @@ def test_filters(either_path, kind, keywords, rules):
     columns, y, target, targets = table(np.random.default_rng(len(str(keywords))), kind)
     truth = Truth(conditions_of(columns), targets, np.zeros(len(y)))
     check(mine(columns | {"y": y}, target=target, **keywords), 4, truth, **rules)
+
+
+def test_a_group_reaches_the_least_confidence_in_its_own_direction():
+    columns, y, target, targets = table(np.random.default_rng(1), "condition")
+    picks = mine(columns | {"y": y}, target=target, min_confidence="85%")
+    check(picks, 4, Truth(conditions_of(columns), targets, np.zeros(len(y))), confidence=0.85)
+    assert picks.method == "conditional"
 
 
 def baskets_of(rng, n=220):
@@ -195,7 +204,8 @@ def test_validation_replays_the_picks_on_other_rows(kind):
     picks = mine(columns | {"y": y}, 6, target=target, validate=pd.DataFrame(others | {"y": other_y}))
     truth = Truth(conditions_of(others), targets, np.zeros(len(y)))
     for pick in picks:
-        evidence = truth.model(pick.outcome).evidence(truth.rows(pick.conditions))
+        model, inside = truth.model(pick.outcome), truth.rows(pick.conditions)
+        _, evidence = model.shown(inside, np.ones(len(y), bool), model.surprise(inside))
         fields = truth.take(pick.outcome, pick.conditions)
         names = ["rows", "count", "significance", *(["mean", "expected_mean"] if kind == "number" else ["rate"])]
         assert [pick.validation[name] for name in names] == pytest.approx([fields[name] for name in names])
@@ -223,7 +233,8 @@ def test_public_data(shared, name, target):
     frame = pd.read_csv(next((shared / "data").glob(f"{name}.csv*")))
     if name == "titanic":
         frame = frame[["survived", "pclass", "sex", "age", "sibsp", "parch", "fare", "embark_town"]]
-    lines = [line.split("\t") for line in (shared / f"data/expected/conditional/{name}.txt").read_text().splitlines()]
+    expected = shared / "data/expected" / ("conditional" if name == "titanic" else "0.4") / f"{name}.txt"
+    lines = [line.split("\t") for line in expected.read_text().splitlines()]
     for pick, (_, *numbers) in zip(redtopk.mine(frame, len(lines), target=target), lines, strict=True):
         level = (pick.rate, pick.expected_rate) if pick.mean is None else (pick.mean, pick.expected_mean)
         assert (pick.gain, pick.rows, *level, pick.p_chance) == pytest.approx(list(map(float, numbers)), rel=2e-3)

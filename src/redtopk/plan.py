@@ -22,7 +22,7 @@ class Plan:
     """Whatever the options alone can settle is settled, or refused, before any data is read."""
 
     def __init__(self, stages: Stages, on_spark: bool) -> None:
-        self._stages = stages
+        self._stages, self._notes = stages, list[str]()
         parsing = [field.name for field in fields(stages.patterns)]
         stages.patterns.refuse(parsing, "applies only to patterns that are read, not mined")
         if on_spark:
@@ -38,14 +38,20 @@ class Plan:
 
     def _models_target(self) -> bool:
         """Whether `--target` uses the regression model. If not, the paper's methods take it for an item."""
-        ranking = self._stages.ranking
-        if not (self._stages.question.target and self._is_conditional()):
+        filters, ranking = self._stages.filters, self._stages.ranking
+        if not self._stages.question.target or ranking.method not in (None, CONDITIONAL):
             return False
-        if ranking.measure in (None, "surprise"):
-            return True
-        if ranking.method == CONDITIONAL:
-            raise UsageError(f"{option('target')} is ranked by surprise under {setting(method=CONDITIONAL)}")
-        return False
+        if ranking.measure not in (None, "surprise"):
+            if ranking.method == CONDITIONAL and self._is_conditional():
+                raise UsageError(f"{option('target')} is ranked by surprise under {setting(method=CONDITIONAL)}")
+            return False
+        from .models.groups.model import Outcomes
+
+        filters.refuse(["rhs", "max_rhs_size"], f"does not go with {option('target')}, which is the right side")
+        for unfit in Outcomes.unfit(filters, ranking):
+            instead = f"for plain rules that end in the target, add {setting(method='mms')}"
+            raise UsageError(f"{unfit} does not go with the groups of {option('target')}; {instead}")
+        return True
 
     def _check_spark(self) -> None:
         from .spark.parts import ReadOptions
@@ -84,7 +90,12 @@ class Plan:
             from .models.groups.model import Outcomes as model
         else:
             from .models.themes.model import Themes as model
-        return model if self._is_conditional(model) else None
+        if self._is_conditional(model):
+            return model
+        if scoring_of(stages.ranking.measure or "surprise").has_themes:  # else the measure chose, as its user knows
+            unfit = model.unfit(stages.filters, stages.ranking)[0]
+            self._notes.append(f"{unfit} chose {setting(method='mms')}, which picks single patterns by their overlap")
+        return None
 
     def find(self, data: Dataset) -> Result:
         filters, ranking, run, database = self._stages.filters, self._stages.ranking, self._stages.run, data.database
@@ -108,7 +119,7 @@ class Plan:
 
         def find(data: Dataset, notes: list[str]) -> Result:
             result = model(problem(data)).find() if model else _by_search(problem(data))
-            result.notes = [*notes, *result.notes]
+            result.notes = [*self._notes, *notes, *result.notes]
             return result
 
         return unless_size_explains_all(find, data, scoring, self._stages.question.adjust)

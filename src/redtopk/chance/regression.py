@@ -1,6 +1,7 @@
 """An outcome given the picks so far: a term for each stratum and each pick, and a group's surprise in it."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -10,6 +11,9 @@ from .inference import risk_ratio, wilson
 
 RIDGE = 1.0  # on the picks' terms of a logistic model, so that a pure group has a finite one
 _TINY = 1e-9
+
+
+Sums = Sequence[Any]
 
 
 class Terms(NamedTuple):
@@ -56,6 +60,7 @@ class Fit(ABC):
     fixed: np.ndarray  # the same in every round; the first is the weights
     varying: np.ndarray
     fitted: np.ndarray
+    residuals: np.ndarray  # by which groups are ranked
     loss: float
     terms: Terms | None = None  # to which it was last fitted
 
@@ -72,6 +77,10 @@ class Fit(ABC):
 
     @abstractmethod
     def surprise(self, *sums: np.ndarray) -> np.ndarray: ...
+
+    @abstractmethod
+    def surprise_within(self, sums: Sums, outer: Sums) -> np.ndarray:
+        """The surprise of a group against the rest of a larger one, which has the sums `outer`."""
 
     @abstractmethod
     def excess(self, *sums: np.ndarray) -> np.ndarray:
@@ -92,8 +101,15 @@ class Fit(ABC):
     @abstractmethod
     def describe(self, inside: np.ndarray, design_effect: float) -> dict[str, Any]: ...
 
-    def evidence(self, inside: np.ndarray, surprise: float) -> float:
-        return surprise
+    def test(self, inside: np.ndarray, outer: np.ndarray, surprise: float) -> tuple[bool, float]:
+        """Whether the rate or mean that is shown is higher than expected, and the surprise that its p-value rests on.
+
+        The group is compared with the rest of the `outer` transactions.
+        """
+        return bool(self.weights @ (self._contrast(inside, outer) * self.residuals) > 0), surprise
+
+    def _contrast(self, inside: np.ndarray, outer: np.ndarray) -> np.ndarray:
+        return inside - outer * (self.weights @ inside / max(self.weights @ outer, _TINY))
 
     def sums(self, inside: np.ndarray) -> list[Any]:
         flags = inside.astype(float)
@@ -123,6 +139,7 @@ class Rate(Fit):
                 break
             logits, by_pick = logits + change * min(1, 3 / largest), by_pick + for_picks * min(1, 3 / largest)
         self.fitted = p.take(terms.cells)
+        self.residuals = self.y - self.fitted
         self.varying, self._expected = (self.weights * self.fitted)[None], float(rows @ p)
         self.loss = float(-cases @ np.log(p.clip(min=1e-300)) - (rows - cases) @ np.log((1 - p).clip(min=1e-300)))
 
@@ -131,6 +148,12 @@ class Rate(Fit):
         rows, cases, expected = sums
         outside = _deviance(self.total - rows, self._cases - cases, self._expected - expected)
         return _deviance(rows, cases, expected) + outside
+
+    def surprise_within(self, sums: Sums, outer: Sums) -> np.ndarray:
+        (rows, cases, expected), (all_rows, all_cases, all_expected) = sums, outer
+        expected = expected + (all_cases - all_expected) * rows / np.maximum(all_rows, _TINY)
+        expected = np.clip(expected, np.maximum(all_cases - (all_rows - rows), 0), np.minimum(rows, all_cases))
+        return _deviance(rows, cases, expected) + _deviance(all_rows - rows, all_cases - cases, all_cases - expected)
 
     def excess(self, *sums: np.ndarray) -> np.ndarray:
         return sums[1] - sums[2]
@@ -190,13 +213,20 @@ class Mean(Fit):
 
         self.fitted, residuals = fit(self.y), self._clipped - fit(self._clipped)
         spread = np.sqrt(self.weights @ residuals**2 / self.total)
-        self._z = residuals / spread if spread > 1e-9 * self._clipped.std() else 0 * residuals
-        self.varying, self.loss = (self.weights * self._z)[None], float(self.weights @ (self.y - self.fitted) ** 2)
+        self.residuals = residuals / spread if spread > 1e-9 * self._clipped.std() else 0 * residuals
+        self.varying = (self.weights * self.residuals)[None]
+        self.loss = float(self.weights @ (self.y - self.fitted) ** 2)
 
     def surprise(self, *sums: np.ndarray) -> np.ndarray:
         """z² / 2 of the group's residuals."""
         rows, excess = sums
         return excess**2 / np.maximum(2 * rows * (1 - rows / self.total), _TINY) * (rows < self.total - 0.5)
+
+    def surprise_within(self, sums: Sums, outer: Sums) -> np.ndarray:
+        (rows, excess), (all_rows, all_excess) = sums, outer
+        share = rows / np.maximum(all_rows, _TINY)
+        surprise = (excess - share * all_excess) ** 2 / np.maximum(2 * rows * (1 - share), _TINY)
+        return np.where(rows < all_rows - 0.5, surprise, 0)
 
     def excess(self, *sums: np.ndarray) -> np.ndarray:
         return sums[1]
@@ -205,16 +235,20 @@ class Mean(Fit):
         return sums[0]
 
     def bounding(self) -> np.ndarray:
-        return self.weights * np.array([self._z.clip(min=0), self._z.clip(max=0)]) ** 2
+        return self.weights * np.array([self.residuals.clip(min=0), self.residuals.clip(max=0)]) ** 2
 
     def bound(self, *sums: np.ndarray) -> np.ndarray:
         """The sum of its squared residuals of either sign, by the Cauchy-Schwarz inequality."""
         return np.maximum(sums[0], sums[1])
 
-    def evidence(self, inside: np.ndarray, surprise: float) -> float:
-        """The surprise, or less if the group's own rows spread more widely than the rest."""
-        parts = (inside - self.weights @ inside / self.total) * self._z
-        return min(surprise, float((self.weights @ parts) ** 2 / max(2 * self.weights @ parts**2, _TINY)))
+    def test(self, inside: np.ndarray, outer: np.ndarray, surprise: float) -> tuple[bool, float]:
+        """A test of the unclipped mean. The rows' own spread guards against outliers, the pooled against their lack."""
+        contrast, residuals = self._contrast(inside, outer), self.y - self.fitted
+        parts = contrast * residuals
+        excess, pooled = self.weights @ parts, self.weights @ contrast**2 * self.loss / self.total
+        if excess * (self.weights @ (contrast * self.residuals)) <= 0:  # only the clipping made it stand out
+            return bool(excess > 0), 0.0
+        return bool(excess > 0), min(surprise, float(excess**2 / (2 * max(self.weights @ parts**2, pooled))))
 
     def describe(self, inside: np.ndarray, design_effect: float) -> dict[str, Any]:
         from scipy.special import stdtrit

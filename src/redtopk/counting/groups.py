@@ -25,7 +25,8 @@ class Groups:
     def __init__(self, index: Postings, conditions: BinRanges | None) -> None:
         items = np.arange(len(index.vocabulary))
         self._index, self._bins = index, len(items)
-        self.vocabulary, self._starts, self._stops = conditions or BinRanges(index.vocabulary, items, items + 1)
+        conditions = conditions or BinRanges(index.vocabulary, items, items + 1)
+        self.vocabulary, self._starts, self._stops, self.scales = conditions
         self._cache = BitsetCache(index.universe, len(self._starts), self._build)
         sizes = index.baskets.sizes
         is_quicker = self._bins**2 * len(sizes) <= _PRODUCTS_PER_ITEM * int(sizes @ sizes)
@@ -56,7 +57,15 @@ class Groups:
     def bitsets(self, groups: Sequence[Conjunction]) -> np.ndarray:
         return self.tidsets(groups).bitsets(np.arange(len(groups)))
 
+    def members(self, groups: Sequence[Conjunction]) -> CSR:
+        """The transactions of each group."""
+        if all(len(group) == 1 for group in groups):
+            return self._tids(np.array(groups)[:, 0])
+        return self._index.tids_of(self.bitsets(groups))
+
     def flags(self, group: Conjunction) -> np.ndarray:
+        if not group:
+            return np.ones(len(self._index.transactions), bool)
         return self._index.flags(self.bitsets([group]))
 
     def _of_conditions(self, by_bin: np.ndarray, starts: np.ndarray, stops: np.ndarray) -> np.ndarray:
@@ -88,7 +97,7 @@ class Groups:
         is_used[ranges(starts, stops - starts)] = True
         before = np.append(0, np.cumsum(is_used))
         baskets, width = self._index.baskets.mapped(np.where(is_used, before[:-1], -1)), int(before[-1])
-        lists = self._tids(np.array(groups)[:, 0]) if len(groups[0]) == 1 else self._index.tids_of(self.bitsets(groups))
+        lists = self.members(groups)
         for span in spans(lists.reduce(np.add, baskets.sizes) + width, _CELLS):
             some = lists.take(np.arange(span.start, span.stop))
             tids = some.values.astype(np.intp)

@@ -14,12 +14,29 @@ from .schema import Schema
 from .vocabulary import BLANK, Vocabulary
 
 
+class Scale(NamedTuple):
+    """A column's numbers or dates as they were before they were cut into bins."""
+
+    codes: np.ndarray  # of each transaction
+    values: np.ndarray  # by code, in no order; NaN for no number
+    unit: str | None  # NumPy's, if the values count days or seconds
+
+
+class Clustering(NamedTuple):
+    """A way in which transactions belong together, so that their outcomes may be alike for no reason in the data."""
+
+    column: str | None
+    codes: np.ndarray  # of each transaction, from 0
+    coarser: tuple[np.ndarray, ...] = ()  # by code, its larger clusters: the week, month and quarter of a day
+
+
 class BinRanges(NamedTuple):
     """Condition i holds where a transaction has one of the items from `starts[i]` to before `stops[i]`, its bins."""
 
     vocabulary: Vocabulary
     starts: np.ndarray
     stops: np.ndarray
+    scales: Mapping[str, Scale] = {}  # by column, of those that are cut
 
     def items_in(self, bins: CSR) -> CSR:
         """The conditions that each row meets."""
@@ -62,6 +79,7 @@ class Transactions:
     outcome: Outcome | None = None
     cut_alike: "Transactions | None" = None  # a log's baskets once more, with all cut short as those of the cases are
     conditions: BinRanges | None = None  # on the outcome, if they are not the items themselves
+    clusterings: Sequence[Clustering] = ()  # of the outcome, beside the customers
     amounts: np.ndarray | None = None  # what was paid, in line with `baskets.values`
 
     def __len__(self) -> int:

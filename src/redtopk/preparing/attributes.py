@@ -64,7 +64,8 @@ def in_bins(columns: list[Binned]) -> tuple[CSR, BinRanges]:
     }
     baskets = CSR.from_matrix(matrix)
     starts, stops = np.array(spans, np.intp).reshape(-1, 2).T
-    return baskets.keep(baskets.values != BLANK).compact(), BinRanges(vocabulary, starts, stops)
+    scales = {str(c.conditions[0][0].column): c.scale for c in columns if c.scale and c.conditions}
+    return baskets.keep(baskets.values != BLANK).compact(), BinRanges(vocabulary, starts, stops, scales)
 
 
 def _gaps(rows: Rows, places: list[int], items: Vocabulary) -> dict[str, np.ndarray]:

@@ -9,6 +9,7 @@ from ..data.conditions import Condition, Operator, heads_in
 from ..data.csr import distinct, run_starts
 from ..data.notes import Note
 from ..data.schema import Type
+from ..data.transactions import Scale
 from ..data.vocabulary import BLANK, name_of, plain
 from ..data.wording import quote
 from ..reading.cells import FEW_VALUES
@@ -31,6 +32,7 @@ class Binned(NamedTuple):
     conditions: list[tuple[Condition, int, int]]  # each holds from one bin to before another
     aliases: Mapping[str, str] = {}
     is_exclusive: bool = True  # whether a pattern can have only one of its column's conditions, or a range
+    scale: Scale | None = None
 
     @classmethod
     def where(cls, condition: Condition, flags: np.ndarray, is_exclusive: bool = True) -> "Binned":
@@ -148,4 +150,8 @@ def _by_range(rows: Rows, place: int, needs: Needs) -> Binned:
     for bin, value in enumerate(values, 1):
         conditions.append((Condition(name, Operator.AT_MOST, value), 0, bin))
         conditions.append((Condition(name, Operator.ABOVE, value), bin, size))
-    return Binned(np.where(np.isnan(cells), BLANK, limits.searchsorted(cells)).astype(np.int8), size, conditions)
+    bins = np.where(np.isnan(cells), BLANK, limits.searchsorted(cells)).astype(np.int8)
+    column = rows.columns[place]
+    by_code = np.full(len(column.values), np.nan)
+    by_code[column.codes] = cells
+    return Binned(bins, size, conditions, scale=Scale(column.codes, by_code, unit))

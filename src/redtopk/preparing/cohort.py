@@ -14,6 +14,7 @@ from ..reading.layouts import Records
 from ..reading.values import categories, numbers
 from .attributes import from_attributes
 from .binning import percentiles
+from .clusters import clusterings
 from .conditions import evaluate
 from .contexts import Coding, labelled
 from .customers import customers_in, numbered
@@ -60,6 +61,8 @@ def from_records(
     customer = rows.having(Role.CUSTOMER)
     if customer is not None:
         transactions.customers = _customers(rows, customer, len(transactions), provenance)
+    if needs.for_outcome:
+        transactions.clusterings = clusterings(rows, transactions, target.place if target else None)
     if target:
         transactions = with_target(transactions, rows, target, needs, provenance)
     return transactions, rows

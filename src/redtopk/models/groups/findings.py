@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple, Self
 
 from ...counting import Database
-from ...counting.groups import Conjunction
 from ...data.conditions import Condition
 from ...data.wording import plural, printable
 from ...results import outcomes
@@ -41,6 +40,7 @@ class Group(Finding):
     rhs: Items
     outcome: str  # `Churn=Yes`, or a column of numbers
     conditions: tuple[Condition, ...]
+    given: Items  # the conditions within which it is tested, if a filter asked for the others
     direction: str  # "higher" or "lower" than expected
     rows: int
     explained: float  # the share of the outcome, by the groups so far
@@ -84,6 +84,8 @@ class Group(Finding):
         sources = []
         if self.rank > 1:
             sources.append("the findings before it")
+        if self.given:
+            sources.append("its other conditions")
         if result.adjusted_for:
             sources.append(f"their {result.alike()}")
         if not sources:
@@ -108,11 +110,8 @@ class Group(Finding):
     def recount(cls, findings: Sequence[Self], result: Result, other: Database) -> None:
         """A group has held if it goes the same way there, given those before it, by a single one-sided test."""
         study = Study(other, list(dict.fromkeys(group.outcome for group in findings)))
-        picks: list[tuple[int, Conjunction | None]] = []
-        for group in findings:
-            there = tuple(study.groups.vocabulary.find(str(item)) for item in group.lhs)
-            picks.append((study.place_of(group.outcome), there if min(there) >= 0 else None))
-        for group, effect in zip(findings, study.replay(picks), strict=True):
+        definitions = [study.define(group.outcome, group.lhs, group.given) for group in findings]
+        for group, effect in zip(findings, study.replay(definitions), strict=True):
             numbers = {name: effect.numbers[name] for name in _RECOUNTED if name in effect.numbers}
             group.validation = {"significance": effect.surprise} | numbers
             group.held = effect.is_higher == (group.direction == "higher") and 2 * effect.evidence >= _Z_HELD**2

@@ -6,45 +6,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...candidates.filters import Filters
 from ...candidates.refining import LazyScores
 from ...chance.regression import Fit
-from ...chance.surprise import design_effect
-from ...counting.groups import Conjunction, Groups, Sums
+from ...counting.groups import Conjunction, Sums
 from ...counting.sums import highest
+from ...data.conditions import Operator
 from ...selection.greedy import TIE
+from .cuts import PER_CONDITION, Cut, sharpened
+from .limits import MOST_CONDITIONS, Limits, without_opposite
+from .study import MEMBERS_AT_ONCE, Definition, Study
 
 BEAM = 200  # pairs that get a third condition
-PER_CONDITION = 0.9  # so a further condition must add a tenth to the surprise
-MOST_CONDITIONS = 3
-_KEPT = 2000  # groups of each size whose customers may be counted
+_KEPT = 2000  # groups of each size that are shortlisted
+_KEPT_IF_DEAR = 200  # where each then has its clusters counted, or is tested given its other conditions
 _ROUGH = 1.002  # sums in float32 only shortlist, within this
 _NEGLIGIBLE = 1e-6  # of a surprise
-
-
-class Limits(NamedTuple):
-    """Which groups may be picked."""
-
-    allowed: np.ndarray  # by condition
-    marks: list[np.ndarray]  # a group needs a condition from each
-    is_higher_only: bool
-    most_conditions: int
-    least_count: int
-    has_customers: bool
-
-    @classmethod
-    def of(
-        cls, filters: Filters, groups: Groups, head: int | None, total: int, is_higher_only: bool, has_customers: bool
-    ) -> "Limits":
-        """The limits that the filters set. `head` is the outcome, if that is an item."""
-        exclude, include, lhs = (filters.marks(name, groups.vocabulary)[:-1] for name in ("exclude", "include", "lhs"))
-        allowed, marks = ~exclude, [include, lhs]
-        if head is not None:
-            kinds = groups.vocabulary.grouping[0][:-1]
-            allowed &= (kinds != kinds[head]) & allowed[head]
-            marks = [lhs] if include[head] else marks
-        most, least = min((filters.max_size or math.inf) - 1, MOST_CONDITIONS), max(filters.least_count(total), 2)
-        return cls(allowed, [named for named in marks if named.any()], is_higher_only, int(most), least, has_customers)
 
 
 class Subgroup(NamedTuple):
@@ -56,30 +32,32 @@ class Subgroup(NamedTuple):
 
 class Shortlist(NamedTuple):
     groups: np.ndarray  # a row each, in ascending order after padding with −1
-    surprises: np.ndarray
+    surprises: np.ndarray  # before clusters are allowed for
+    promise: np.ndarray  # a guess at what they will be after
 
     @classmethod
     def best_of(cls, parts: list["Shortlist"], number: int) -> "Shortlist":
-        groups, surprises = (np.concatenate(field) for field in zip(*parts, strict=True))
-        best = highest(surprises, number)
-        return cls(groups[best], surprises[best])
+        groups, surprises, promise = (np.concatenate(field) for field in zip(*parts, strict=True))
+        best = highest(promise, number)
+        return cls(groups[best], surprises[best], promise[best])
 
     def group(self, place: int) -> Conjunction:
         return tuple(condition for condition in self.groups[place].tolist() if condition >= 0)
 
 
-_NONE = Shortlist(np.zeros((0, MOST_CONDITIONS), np.intp), np.zeros(0))
+_NONE = Shortlist(np.zeros((0, MOST_CONDITIONS), np.intp), np.zeros(0), np.zeros(0))
 
 
 class Subgroups:
     """The search for one outcome. It keeps the sums that do not change between rounds."""
 
-    def __init__(self, groups: Groups, fit: Fit, limits: Limits) -> None:
-        self._groups, self.fit, self._limits = groups, fit, limits
-        self._fixed_singles = groups.singles(fit.fixed)
+    def __init__(self, study: Study, fit: Fit, limits: Limits) -> None:
+        self._study, self._groups, self.fit, self._limits = study, study.groups, fit, limits
+        self._fixed_singles = study.groups.singles(fit.fixed)
         self._fixed_pairs: np.ndarray | None = None
         self._fixed_triples: dict[Conjunction, np.ndarray] = {}
-        self._effects: dict[Conjunction, float] = {}
+        self._may_hold_most = without_opposite(study.groups.vocabulary)
+        self._kept = _KEPT_IF_DEAR if study.clusters or limits.marks else _KEPT
         self._log_possible = np.log(
             [max(math.comb(len(limits.allowed), size), 1) for size in range(MOST_CONDITIONS + 1)]
         )
@@ -87,22 +65,34 @@ class Subgroups:
 
     def best(self, taken: set[bytes]) -> Subgroup | None:
         """The best of the groups whose rows are not `taken` already."""
-        limits, fit, among = self._limits, self.fit, np.flatnonzero(self._limits.allowed)
-        if not len(among) or limits.most_conditions < 1:
+        sizes, fit, among = self._limits.sizes, self.fit, np.flatnonzero(self._limits.allowed)
+        if not len(among) or sizes.stop <= 1:
             return None
+        self._inflation = self._inflation_per_row()
         sums = np.vstack([self._fixed_singles, self._groups.singles(fit.varying)])[:, None, among]
         lists = [self._score(np.zeros((1, 0), np.intp), among, iter([(slice(0, 1), sums)]))[0]]
         if not self._groups.is_dense:  # most items are too rare to be in a group that beats the best single one
             single = self._settle(lists[0], taken)
             bounds = PER_CONDITION * fit.bound(*self._groups.singles(fit.bounding())) - self._log_possible[2]
             among = among[(bounds[among] >= (single.merit if single else -np.inf)) & (sums[0, 0] > 1)]
-        if limits.most_conditions > 1 and len(among) > 1:
+        if sizes.stop > 2 and len(among) > 1:
             pairs, beam = self._score(among[:, None], among, self._pairs(among))
             lists.append(pairs)
-            if limits.most_conditions > 2 and len(beam.groups):
+            if sizes.stop > 3 and len(beam.groups):
                 lists.append(self._score(beam.groups[:, 1:], among, self._triples(beam.groups[:, 1:], among))[0])
-        self.shortlist = Shortlist.best_of(lists, MOST_CONDITIONS * _KEPT)
+        self.shortlist = Shortlist.best_of(lists, MOST_CONDITIONS * self._kept)
         return self._settle(self.shortlist, taken)
+
+    def _inflation_per_row(self) -> np.ndarray | None:
+        """By condition, what each row of a group with it adds to the group's D, roughly. None if D stays near 1.
+
+        Without this guess, the groups of a few stormy days would crowd every true one off the shortlist.
+        """
+        clusters = self._study.clusters
+        correlations = clusters.correlations(self.fit.residuals)
+        if not (correlations * clusters.usual_crowding > 1).any():
+            return None
+        return (correlations[:, None] * self._study.crowding).max(axis=0, initial=0) / self._fixed_singles[0].clip(1)
 
     def _pairs(self, among: np.ndarray) -> Sums:
         groups, fit = self._groups, self.fit
@@ -139,19 +129,27 @@ class Subgroups:
             rows, added = np.nonzero(is_due & np.logical_and.reduce(has) if has else is_due)
             sums = all_sums[:, rows, added]
             surprises = np.where((fit.excess(*sums) > 0) | (not limits.is_higher_only), fit.surprise(*sums), -np.inf)
+            promise = surprises
+            if self._inflation is not None:
+                of_parents = self._inflation.take(some).max(axis=1, initial=0)
+                promise = surprises / (1 + np.maximum(of_parents[rows], self._inflation[among[added]]) * sums[0])
+            may_be_picked = self._may_be_picked(len(some.T) + 1, among[added], *sums)
             for found, scores, number in (
-                (picks, np.where(self._is_fit(*sums), surprises, -np.inf), _KEPT),
-                (beam, surprises, BEAM),
+                (picks, np.where(may_be_picked, promise, -np.inf), self._kept),
+                (beam, promise, BEAM),
             ):
                 best = highest(scores, number)
                 padding = np.full((len(best), MOST_CONDITIONS - 1 - len(some.T)), -1)
-                found.append(
-                    Shortlist(np.sort(np.column_stack([padding, some[rows[best]], among[added[best]]])), scores[best])
-                )
-        return Shortlist.best_of(picks, _KEPT), Shortlist.best_of(beam, BEAM)
+                groups = np.sort(np.column_stack([padding, some[rows[best]], among[added[best]]]))
+                found.append(Shortlist(groups, surprises[best], scores[best]))
+        return Shortlist.best_of(picks, self._kept), Shortlist.best_of(beam, BEAM)
 
-    def _is_fit(self, *sums: np.ndarray) -> np.ndarray:
-        return (2 * sums[0] < self.fit.total + 0.5) & (self.fit.agreeing(*sums) > self._limits.least_count - 0.5)
+    def _may_be_picked(self, size: int, last: np.ndarray, *sums: np.ndarray) -> np.ndarray:
+        """For groups of this size, given the last condition and the sums of each."""
+        fits = 2 * sums[0] < self.fit.total + 0.5
+        if size == 1:
+            fits |= self._may_hold_most[last] & (sums[0] < self.fit.total - 0.5)
+        return fits & self._limits.are_borne_out(self.fit, *sums) & (size in self._limits.sizes)
 
     def _merit(self, surprises: np.ndarray, sizes: np.ndarray) -> np.ndarray:
         return surprises * PER_CONDITION ** (sizes - 1) - self._log_possible[sizes]
@@ -159,43 +157,66 @@ class Subgroups:
     def _settle(self, shortlist: Shortlist, taken: set[bytes]) -> Subgroup | None:
         """Count the leaders exactly. A tie goes to fewer conditions, the higher group, and the earlier columns."""
         found: list[Subgroup] = []
-        for group, at_most in self._leaders(shortlist):
+        for group, at_most, kept in self._leaders(shortlist):
             if found and at_most < max(other.merit for other in found):
                 break
-            sums, effect = self.fit.sums(self._groups.flags(group)), self.effect(group)
-            surprise = float(self.fit.surprise(*sums)) / effect
-            if surprise > _NEGLIGIBLE and self._is_fit(*sums) and self._groups.bitsets([group]).tobytes() not in taken:
+            sums = self.fit.sums(self._groups.flags(group))
+            surprise = float(self.fit.surprise(*sums)) * kept
+            is_new = self._groups.bitsets([group]).tobytes() not in taken
+            if surprise > _NEGLIGIBLE and is_new and self._may_be_picked(len(group), np.array(group[-1]), *sums):
                 merit = float(self._merit(np.array(surprise), np.array(len(group))))
                 found.append(Subgroup(group, surprise, bool(self.fit.excess(*sums) > 0), merit))
         best = max((other.merit for other in found), default=0)
         tied = (other for other in found if other.merit >= best - 1000 * TIE * max(abs(best), 1))
         return min(tied, key=lambda other: (len(other.group), not other.is_higher, other.group), default=None)
 
-    def _leaders(self, shortlist: Shortlist) -> Iterator[tuple[Conjunction, float]]:
-        """The groups by falling upper bounds on their merit. Customers only lower it, and are counted in batches."""
+    def _leaders(self, shortlist: Shortlist) -> Iterator[tuple[Conjunction, float, float]]:
+        """The groups by falling upper bounds on their merit, each with that and the share of its surprise it keeps."""
         sizes, surprises = (shortlist.groups >= 0).sum(axis=1), shortlist.surprises * _ROUGH
         merits = np.where(surprises > _NEGLIGIBLE, self._merit(surprises + 1e-3, sizes), -np.inf)
+        kept = np.ones(len(merits))
 
-        def with_customers(places: np.ndarray) -> np.ndarray:
-            effects = self.effects(list(map(shortlist.group, places)))
-            divided = self._merit(surprises[places] / effects + 1e-3, sizes[places])
-            return np.where(np.isfinite(effects), divided, -np.inf)
+        def discounted(places: np.ndarray) -> np.ndarray:
+            kept[places] = self.discounts(list(map(shortlist.group, places)))
+            merits = self._merit(surprises[places] * kept[places] + 1e-3, sizes[places])
+            return np.where(kept[places] > 0, merits, -np.inf)
 
-        lazy, is_left = LazyScores(merits, with_customers), np.ones(len(merits), bool)
-        lazy.is_exact[:] = not self._limits.has_customers
-        while (merits := lazy.settle_leaders(is_left, 64)).max(initial=-np.inf) > -np.inf:
+        lazy, is_left = LazyScores(merits, discounted), np.ones(len(merits), bool)
+        while (merits := lazy.settle_leaders(is_left, 4)).max(initial=-np.inf) > -np.inf:
             place = int(merits.argmax())
-            yield shortlist.group(place), float(merits[place])
+            yield shortlist.group(place), float(merits[place]), float(kept[place])
             is_left[place] = False
 
-    def effect(self, group: Conjunction) -> float:
-        return float(self.effects([group])[0])
+    def discounts(self, groups: list[Conjunction]) -> np.ndarray:
+        """The share of its surprise that each group keeps, given its clusters and its unasked conditions."""
+        kept, step = np.ones(len(groups)), 4 * MEMBERS_AT_ONCE // len(self.fit.y) + 1
+        for first in range(0, len(groups), step):
+            kept[first : first + step] /= self._study.design_effects(groups[first : first + step], self.fit)
+        if groups and self._study.index.has_customers:
+            kept[self._groups.tidsets(groups).by_customer(np.arange(len(groups)))[:, 2] <= 1] = 0
+        for place, group in enumerate(groups):
+            if given := self._limits.given(group):
+                sums, outer = (self.fit.sums(self._groups.flags(conditions)) for conditions in (group, given))
+                within, alone = self.fit.surprise_within(sums, outer), self.fit.surprise(*sums)
+                kept[place] *= min(within / max(alone, _NEGLIGIBLE), 1)
+        return kept
 
-    def effects(self, groups: list[Conjunction]) -> np.ndarray:
-        """The design effects, and infinity for a group that is one customer's."""
-        if not self._limits.has_customers:
-            return np.ones(len(groups))
-        if new := [group for group in groups if group not in self._effects]:
-            sums = self._groups.tidsets(new).by_customer(np.arange(len(new)))
-            self._effects |= zip(new, np.where(sums[:, 2] > 1, design_effect(sums), np.inf).tolist(), strict=True)
-        return np.array([self._effects[group] for group in groups])
+    def define(self, target: int, found: Subgroup) -> Definition:
+        """The group as it is shown: with sharp cuts, unless it is tested given some of its conditions."""
+        group, fit, cuts = found.group, self.fit, dict[int, Cut]()
+        given, effect = self._limits.given(group), float(self._study.design_effects([group], fit)[0])
+
+        def score(*sums: np.ndarray) -> np.ndarray:
+            is_fit = self._limits.are_borne_out(fit, *sums) & ((fit.excess(*sums) > 0) == found.is_higher)
+            return np.where(is_fit & (sums[0] < fit.total - 0.5), fit.surprise(*sums), 0)
+
+        for item in () if self._limits.marks else group:
+            condition = self._groups.vocabulary.condition(item)
+            scale = self._groups.scales.get(str(condition.column))
+            if scale and condition.operator in (Operator.AT_MOST, Operator.ABOVE):
+                others = self._study.flags(tuple(other for other in group if other != item), cuts)
+                cut = sharpened(condition, scale, others, fit, score, effect)
+                known = self._groups.vocabulary.find(str(cut.condition))
+                if known != item and (known < 0 or self._limits.allowed[known]):
+                    cuts[item] = cut
+        return Definition(target, group, given, cuts)

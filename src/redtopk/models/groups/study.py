@@ -1,16 +1,22 @@
 """The outcomes in some transactions, and the numbers of given groups there, each given those before it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from ...chance.clusters import Clusters
 from ...chance.regression import Fit, Mean, Rate, Terms
-from ...chance.surprise import design_effect
 from ...counting import Database
 from ...counting.groups import Conjunction, Groups
 from ...counting.index import Index
 from ...data.conditions import Condition, Operator
+from ...data.csr import CSR, spans
+from ...data.transactions import Clustering
+from .cuts import Cut
+
+MEMBERS_AT_ONCE = 1 << 20  # transactions of groups whose clusters are counted together
 
 
 class Target(NamedTuple):
@@ -18,6 +24,15 @@ class Target(NamedTuple):
     if_higher: Any  # the right side of a higher group's rule
     if_lower: str
     fit: Fit
+
+
+class Definition(NamedTuple):
+    """A group, in the ids of a study's targets and conditions."""
+
+    target: int
+    conditions: Conjunction  # as the search found them; an id below 0 is one that these transactions lack
+    given: Conjunction = ()  # those of them within which the others are tested
+    cuts: Mapping[int, Cut] = {}  # what some of them became
 
 
 class Effect(NamedTuple):
@@ -36,6 +51,10 @@ class Study:
         assert isinstance(database, Index)
         self.index, self.groups = database, Groups(database, database.conditions)
         weights = np.ones(len(database.transactions)) if database.weights is None else database.weights.astype(float)
+        clusterings, customers = list(database.transactions.clusterings), database.transactions.customers
+        if customers is not None:
+            clusterings.append(Clustering(None, customers))
+        self.clusters = Clusters(clusterings, weights)
         cut_alike, outcome = database.transactions.cut_alike, database.outcome
         self.searched = Study(Index(cut_alike, database.by_size), heads) if cut_alike else self
         if not outcome:
@@ -57,48 +76,86 @@ class Study:
         weights[self.index.transactions.gaps.get(vocabulary.columns.get(name, ""), [])] = 0  # an empty cell is no "no"
         return Target(vocabulary.objects.get(name, name), vocabulary.objects.get(name, name), "", Rate(y, weights))
 
-    def place_of(self, outcome: str) -> int:
-        """Which target has this name. Another file may spell a lone one differently."""
-        names = [str(target.name) for target in self.targets]
-        return names.index(outcome) if len(names) > 1 else 0
+    def define(self, outcome: str, conditions: Iterable[Any], given: Iterable[Any] = ()) -> Definition:
+        """A group that was found elsewhere, from its names. Another file may spell a lone target differently."""
+        names, find = [str(target.name) for target in self.targets], self.groups.vocabulary.find
+        own, outer = (tuple(find(str(item)) for item in items) for items in (conditions, given))
+        return Definition(names.index(outcome) if len(names) > 1 else 0, own, outer)
 
     def model_of(self, target: int) -> int:
         """The values of one column share their terms, since they exclude each other. Items do not."""
         return 0 if self.index.outcome else target
 
-    def replay(self, picks: list[tuple[int, Conjunction | None]]) -> Iterator[Effect]:
-        """The effect of each target's group in turn. None stands for a group that these transactions lack.
+    def flags(self, conditions: Conjunction, cuts: Mapping[int, Cut]) -> np.ndarray:
+        """The transactions that meet all the conditions, of which some are replaced by `cuts`."""
+        if min(conditions, default=0) < 0:
+            return np.zeros(len(self.index.transactions), bool)
+        inside = self.groups.flags(tuple(condition for condition in conditions if condition not in cuts))
+        for cut in (cuts[condition] for condition in conditions if condition in cuts):
+            inside = inside & cut.flags(self.groups.scales[str(cut.condition.column)])
+        return inside
 
-        Where a log's sequences were also cut alike, a pick is as surprising as it is both ways.
-        """
+    def with_terms_of(self, terms: Terms, group: Definition) -> Terms:
+        """The model once this group is one of its terms."""
+        return self._with_given(terms, group).with_pick(self.flags(group.conditions, group.cuts))
+
+    def _with_given(self, terms: Terms, group: Definition) -> Terms:
+        return terms.with_pick(self.flags(group.given, group.cuts)) if group.given else terms
+
+    def design_effects(self, groups: Sequence[Conjunction], fit: Fit, members: CSR | None = None) -> np.ndarray:
+        """D of each group. `members` are their transactions, if not those of their conditions as they stand."""
+        if not self.clusters:
+            return np.ones(len(groups))
+        conditions = [list(map(self.groups.vocabulary.condition, group)) for group in groups]
+        named = [{str(c.column) for c in own if c.operator is Operator.EQUAL} for own in conditions]
+        members = self.groups.members(groups) if members is None else members
+        return self.clusters.design_effects(members, fit.residuals, named)
+
+    @cached_property
+    def crowding(self) -> np.ndarray:
+        """How much of each condition lies in the same clusters, for each way to cluster."""
+        sizes = self.groups.singles(np.ones((1, len(self.index.transactions))))[0]
+        batches = (list(zip(range(span.start, span.stop))) for span in spans(sizes + 1, MEMBERS_AT_ONCE))
+        return np.hstack([self.clusters.crowding(self.groups.members(batch)) for batch in batches])
+
+    def replay(self, groups: Sequence[Definition]) -> Iterator[Effect]:
+        """The effect of each group in turn. Where a log's sequences were also cut alike, the lesser of the two."""
         if self.searched is self:
-            yield from self._replay(picks)
+            yield from self._replay(groups)
             return
-        for own, other in zip(self._replay(picks), self.searched.replay(picks), strict=True):
+        for own, other in zip(self._replay(groups), self.searched.replay(groups), strict=True):
             if own.is_higher == other.is_higher:
                 surprise, evidence = min(own.surprise, other.surprise), min(own.evidence, other.evidence)
                 yield own._replace(surprise=surprise, evidence=evidence)
             else:
                 yield own._replace(surprise=0.0, evidence=0.0)
 
-    def _replay(self, picks: list[tuple[int, Conjunction | None]]) -> Iterator[Effect]:
+    def _replay(self, groups: Sequence[Definition]) -> Iterator[Effect]:
         models, start = [Terms.of(self.index.stratum)] * len(self.targets), dict[int, float]()
-        for target, group in picks:
-            fit, effect, numbers = self.targets[target].fit, 1.0, dict[str, Any]()
-            inside = np.zeros(len(fit.y), bool) if group is None else self.groups.flags(group)
-            if target not in start:
+        for group in groups:
+            fit, model = self.targets[group.target].fit, self.model_of(group.target)
+            if group.target not in start:
                 fit.refit(Terms.of(self.index.stratum))
-                start[target] = fit.loss
-            terms = models[self.model_of(target)]
-            fit.refit(terms)
-            if self.index.has_customers:
-                by_customer = self.groups.tidsets([group]).by_customer(np.arange(1)) if group else np.zeros((1, 3))
-                effect, numbers["customers"] = float(design_effect(by_customer)[0]), int(by_customer[0, 2])
-            sums = fit.sums(inside)
-            surprise, is_higher = float(fit.surprise(*sums)), bool(fit.excess(*sums) > 0)
-            evidence = fit.evidence(inside, surprise)
-            numbers |= fit.describe(inside, effect)
-            models[self.model_of(target)] = terms.with_pick(inside)
-            fit.refit(models[self.model_of(target)])
-            numbers["explained"] = max(1 - fit.loss / start[target], 0) if start[target] > 0 else 0.0
-            yield Effect(inside, is_higher, surprise / effect, evidence / effect, numbers)
+                start[group.target] = fit.loss
+            fit.refit(self._with_given(models[model], group))
+            effect = self._effect(group, fit)
+            if group.cuts:  # the p-value stays that of the search, which did not try every cut
+                searched = self._effect(group._replace(cuts={}), fit)
+                effect = effect._replace(evidence=searched.evidence if searched.is_higher == effect.is_higher else 0.0)
+            models[model] = self.with_terms_of(models[model], group)
+            fit.refit(models[model])
+            effect.numbers["explained"] = max(1 - fit.loss / start[group.target], 0) if start[group.target] else 0.0
+            yield effect
+
+    def _effect(self, group: Definition, fit: Fit) -> Effect:
+        inside, outer = self.flags(group.conditions, group.cuts), self.flags(group.given, group.cuts)
+        members = CSR.from_matrix(np.flatnonzero(inside)[None])
+        effect = float(self.design_effects([group.conditions], fit, members)[0]) if inside.any() else 1.0
+        sums = fit.sums(inside)
+        surprise = float(fit.surprise_within(sums, fit.sums(outer)) if group.given else fit.surprise(*sums))
+        is_higher, evidence = fit.test(inside, outer, surprise)
+        numbers = fit.describe(inside, effect)
+        if self.index.has_customers:
+            bits = self.index.universe.bitset(self.index.positions[inside])
+            numbers["customers"] = int(self.index.universe.count_by_customer(bits[None])[0, 2])
+        return Effect(inside, is_higher, surprise / effect, evidence / effect, numbers)

@@ -1,0 +1,70 @@
+"""The search cuts a column at a few percentiles. A pick's cuts then move to where its outcome changes."""
+
+import math
+from collections.abc import Callable
+from decimal import ROUND_CEILING, Decimal
+from typing import NamedTuple
+
+import numpy as np
+
+from ...chance.regression import Fit
+from ...data.conditions import Condition, Operator
+from ...data.csr import run_starts
+from ...data.transactions import Scale
+from ...data.vocabulary import plain
+
+PER_CONDITION = 0.9  # a further condition, or a moved cut, must add a tenth to the surprise
+
+
+class Cut(NamedTuple):
+    condition: Condition
+    limit: float  # its value on the column's scale
+
+    def flags(self, scale: Scale) -> np.ndarray:
+        return self.condition.compare(scale.values, self.limit).take(scale.codes)
+
+
+def sharpened(
+    condition: Condition, scale: Scale, others: np.ndarray, fit: Fit, score: Callable[..., np.ndarray], effect: float
+) -> Cut:
+    """The best cut among the transactions that meet the `others`, if it gains more than trying all could by chance.
+
+    `score` gives the surprise of groups from their sums, and `effect` is the group's design effect.
+    """
+    limit = _on_scale(condition, scale)
+    tids = np.flatnonzero(others & ~np.isnan(scale.values).take(scale.codes))
+    cells = scale.values.take(scale.codes.take(tids))
+    order = np.argsort(cells)
+    cells, tids = cells[order], tids[order]
+    lasts = np.flatnonzero(np.append(run_starts(cells)[1:], True))
+    values = cells[lasts]
+    below = np.array([np.cumsum(vector.take(tids))[lasts] for vector in (*fit.fixed, *fit.varying)])
+    below = np.column_stack([np.zeros(len(below)), below])  # the present cut may lie below all these rows
+    scores = score(*(below if condition.operator is Operator.AT_MOST else below[:, -1:] - below))
+    now, best = scores[values.searchsorted(limit, "right")], int(scores[1:-1].argmax()) if len(values) > 1 else -1
+    if best >= 0 and PER_CONDITION * scores[best + 1] > now + effect * math.log(len(values)):
+        limit = float(values[best])
+    if scale.unit:
+        return Cut(condition._replace(value=str(np.int64(limit).view(scale.unit))), limit)
+    limit = shortest(limit, float(scale.values[scale.values > limit].min(initial=math.inf)))
+    return Cut(condition._replace(value=plain(limit)), limit)
+
+
+def _on_scale(condition: Condition, scale: Scale) -> float:
+    if scale.unit:
+        return float(np.datetime64(condition.text).astype(scale.unit).view(np.int64))
+    return float(condition.text)
+
+
+def shortest(low: float, high: float) -> float:
+    """The number with the fewest digits from `low` to below `high`, which cuts as `low` does."""
+    if not math.isfinite(low + high):
+        return low
+    if low <= 0 < high:
+        return 0.0
+    exact = Decimal(repr(low)).normalize()
+    for digits in range(1, len(exact.as_tuple().digits)):
+        rounded = float(exact.quantize(Decimal(1).scaleb(exact.adjusted() + 1 - digits), ROUND_CEILING))
+        if rounded < high:
+            return rounded
+    return low

@@ -1,0 +1,77 @@
+"""From groups in a study's ids to findings, each with its numbers given those before it."""
+
+import math
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ...chance.regression import Rate
+from ...chance.surprise import p_chance
+from ...counting.index import as_bits
+from ...data.csr import CSR
+from ...data.vocabulary import Vocabulary
+from ...measures.counts import RuleCounts
+from ...results.finding import in_braces, rows_of
+from ...results.patterns import rule_measures
+from .findings import Group, MeanGroup, RateGroup
+from .study import Definition, Study
+
+
+def describe(study: Study, groups: Sequence[Definition]) -> Sequence[Group]:
+    return (RateGroup if isinstance(study.targets[0].fit, Rate) else MeanGroup).ranked(_rows(study, groups))
+
+
+def _rows(study: Study, groups: Sequence[Definition]) -> Iterator[dict[str, Any]]:
+    index, vocabulary = study.index, study.groups.vocabulary
+    covered, reached = np.zeros(len(index.transactions), bool), dict[int, np.ndarray]()
+    for group, effect in zip(groups, study.replay(groups), strict=True):
+        target, row, inside, size = study.targets[group.target], effect.numbers, effect.inside, len(group.conditions)
+        fit, possible = target.fit, math.comb(len(vocabulary), size) * len(study.targets)
+        # As a rule, it has its outcome for one more item.
+        row["p_chance"] = float(p_chance(np.array(-effect.evidence), math.log(possible), size + 1))
+        if isinstance(fit, Rate):
+            inside, cases = inside & fit.y, fit.weights @ fit.y
+            reached[group.target] = reached.get(group.target, False) | (inside & effect.is_higher)
+            row["cases_covered"] = float(fit.weights @ reached[group.target] / max(cases, 1))
+            if effect.is_higher:
+                counts = RuleCounts(int(fit.total), *np.array([[row["rows"]], [cases], [row["count"]]]))
+                row |= rows_of(rule_measures(counts))[0]
+        covered |= inside
+        if index.sales and not index.outcome:
+            items = CSR.from_lists([[*group.conditions, vocabulary.find(str(target.name))]])
+            [value] = index.sales.value(items).tolist()
+            row |= {"value": value, "excess_value": value * (1 - row["expected"] / row["count"])}
+        yield (
+            _names(vocabulary, group, target.if_higher if effect.is_higher else target.if_lower)
+            | row
+            | {
+                "outcome": str(target.name),
+                "direction": "higher" if effect.is_higher else "lower",
+                "significance": effect.surprise,
+                "gain": effect.surprise,
+                "support": row["count"] / index.total,
+                "covered": float(fit.weights @ covered) / index.total,
+                "find_tids": partial(as_bits, inside),
+            }
+        )
+
+
+def _names(vocabulary: Vocabulary, group: Definition, head: Any) -> dict[str, Any]:
+    """A cut that has moved is no item, so the group is spelled in a vocabulary of its own."""
+    moved = {item: cut.condition for item, cut in group.cuts.items()}
+    vocabulary.conditions |= {str(condition): condition for condition in moved.values()}  # for other data
+    own = Vocabulary(str(moved.get(item, vocabulary.names[item])) for item in group.conditions)
+    own.objects = vocabulary.objects
+    own.conditions = {name: vocabulary.conditions[name] for name in own.names if name in vocabulary.conditions}
+    lhs, parts = own.items(range(len(own))), [own.spell(range(len(own))), [str(head)]]
+    return {
+        "pattern": " => ".join(map(in_braces, parts)),
+        "parts": parts,
+        "items": tuple(sorted((*lhs, head), key=str)),
+        "lhs": lhs,
+        "rhs": (head,),
+        "conditions": tuple(moved.get(item) or vocabulary.condition(item) for item in group.conditions),
+        "given": vocabulary.items(group.given),
+    }

@@ -1,0 +1,87 @@
+"""The ways in which a table's rows may not be independent: a repeated id, a shared day, or being copies."""
+
+import numpy as np
+
+from ..data.csr import scramble
+from ..data.schema import Role, Type
+from ..data.transactions import Clustering, Transactions
+from ..reading.cells import FEW_VALUES
+from ..reading.columns import Rows, one_each
+from ..reading.names import words
+
+_ID_WORDS = ("id", "no", "nr", "number", "key", "code", "uuid")
+_MANY_LABELS = 100  # a column with more is taken for names of things, whatever it is called
+_MEASUREMENT = 1 / 100  # the chance that two rows have the same number, below which that is seldom an accident
+# Repeats matter if each row has so many others in its cluster on average, or one cluster has so many rows.
+_FEW_REPEATS, _LARGE_CLUSTER = 0.05, 10
+
+
+def clusterings(rows: Rows, transactions: Transactions, target: int | None) -> list[Clustering]:
+    """`target` is the place of the target's column, if it has one."""
+    weights = np.ones(len(transactions)) if transactions.weights is None else transactions.weights.astype(float)
+    ignored = {place for place in rows.fixed if rows.schema[place].role is Role.LEFT_OUT}
+    found = []
+    for place in sorted(rows.columns.keys() - ignored - {target}):
+        field = rows.schema[place]
+        if field.type is Type.DATE:
+            found.append(_by_date(rows, place, len(transactions)))
+        elif _holds_ids(rows, place):
+            codes = rows.columns[place].known_codes()
+            codes, changes = (codes, None) if rows.owners is None else one_each(rows.owners, codes, len(transactions))
+            if changes is None or not changes.any():
+                found.append(Clustering(field.name, _numbered(codes)))
+    if rows.owners is None:
+        found += _copies(rows, target, weights)
+    return [clustering for clustering in found if _repeats(clustering, weights)]
+
+
+def _holds_ids(rows: Rows, place: int) -> bool:
+    field, values = rows.schema[place], len(rows.columns[place].values)
+    if field.role not in (Role.ATTRIBUTE, Role.ID, Role.LEFT_OUT):
+        return False
+    is_named = any(word in _ID_WORDS for word in words(field.name).split()[-1:])
+    return values > FEW_VALUES if is_named else values > _MANY_LABELS and field.type in (Type.LABEL, Type.TEXT)
+
+
+def _numbered(codes: np.ndarray) -> np.ndarray:
+    """Codes from 0 with none unused. An empty cell is a cluster of its own."""
+    is_used, is_blank = np.bincount(codes[codes >= 0], minlength=1) > 0, codes < 0
+    numbers = (np.cumsum(is_used) - 1)[codes]
+    numbers[is_blank] = np.count_nonzero(is_used) + np.arange(np.count_nonzero(is_blank))
+    return numbers
+
+
+def _by_date(rows: Rows, place: int, length: int) -> Clustering:
+    """The day on which each transaction starts. Those with no date are together."""
+    from ..reading.times import instants
+
+    days = instants(rows, place, as_written=True).astype("M8[D]")
+    if rows.owners is not None:
+        firsts = np.full(length, np.datetime64("NaT"), days.dtype)
+        np.fmin.at(firsts, rows.owners, days)
+        days = firsts
+    days, codes = np.unique(days, return_inverse=True)
+    weeks = (days + 3).astype("M8[W]")  # NumPy's weeks start on Thursday
+    months = days.astype("M8[M]").view(np.int64)
+    coarser = (np.unique(periods, return_inverse=True)[1] for periods in (weeks, months, months // 3))
+    return Clustering(rows.schema[place].name, codes, tuple(coarser))
+
+
+def _copies(rows: Rows, target: int | None, weights: np.ndarray) -> list[Clustering]:
+    """Rows that agree in every attribute are one thing, if a measurement makes that unlikely to be an accident."""
+    places = [place for place in rows.columns if rows.schema[place].role is Role.ATTRIBUTE and place != target]
+    agree = {p: float(((np.bincount(rows.columns[p].codes, weights) / weights.sum()) ** 2).sum()) for p in places}
+    is_measured = any(agree[place] < _MEASUREMENT and rows.schema[place].type is Type.NUMBER for place in places)
+    if not is_measured or weights.sum() * np.prod(list(agree.values())) > 1:
+        return []
+    hashes = np.zeros(len(rows), np.uint64)
+    for place in places:
+        hashes += scramble(np.arange(len(rows.columns[place].values)), place).take(rows.columns[place].codes)
+    return [Clustering(None, np.unique(hashes, return_inverse=True)[1])]
+
+
+def _repeats(clustering: Clustering, weights: np.ndarray) -> bool:
+    sizes = np.bincount(clustering.codes, weights)
+    if clustering.coarser:
+        return len(sizes) > 1
+    return len(sizes) > 1 and (sizes @ (sizes - 1) >= _FEW_REPEATS * sizes.sum() or sizes.max() >= _LARGE_CLUSTER)
