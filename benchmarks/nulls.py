@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 import planting
+import shops
 from inputs import Inputs
 from numpy.random import Generator
 
@@ -27,7 +28,7 @@ class OutcomeNull(NamedTuple):
 
 
 def nulls(files: Inputs) -> dict[str, Null]:
-    groceries = planting.read(files["groceries.csv"])
+    groceries, retail = planting.read(files["groceries.csv"]), _retail(files)
     return {
         "1,000 baskets of 1 to 5 random items, and 40 of 70": Null(partial(_few_large, 1000, 40, 70)),
         "1,500 users of 1 to 5 random pages, and 20 bots of 150": Null(partial(_few_large, 1500, 20, 150)),
@@ -36,7 +37,23 @@ def nulls(files: Inputs) -> dict[str, Null]:
         "200 households, each with habits of its own": Null(_habits),
         "Two independent questions that are skipped together": Null(_skipped),
         "groceries.csv, shuffled": Null(lambda rng: planting.shuffle(groceries, rng).tolil().rows.tolist()),
+        "online-retail.csv, shuffled within each day": Null(partial(_shuffled, retail, "day"), ways=("Itemsets",)),
+        "The same, within each country": Null(partial(_shuffled, retail, "country"), ways=("Itemsets",)),
+        **{name: Null(make) for name, make in shops.NULLS.items()},
     }
+
+
+def _retail(files: Inputs) -> pd.DataFrame:
+    names = {"InvoiceNo": "basket_id", "StockCode": "item", "CustomerID": "customer_id", "Country": "country"}
+    lines = pd.read_csv(files["online-retail.csv"], dtype=dict.fromkeys(names, str)).query("Quantity > 0")
+    return lines[list(names)].rename(columns=names).assign(day=lines.InvoiceDate.str[:10])
+
+
+def _shuffled(lines: pd.DataFrame, within: str, rng: Generator) -> pd.DataFrame:
+    groups = pd.factorize(lines[within])[0]
+    dealt = np.empty(len(lines), int)
+    dealt[np.argsort(groups, kind="stable")] = np.lexsort((rng.random(len(lines)), groups))
+    return lines.assign(item=lines.item.to_numpy()[dealt])
 
 
 def outcome_nulls(files: Inputs) -> dict[str, OutcomeNull]:

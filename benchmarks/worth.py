@@ -14,9 +14,10 @@ import outcomes
 import pandas as pd
 import planting
 import sessions
+import shops
 from harness import table
 from inputs import Inputs
-from nulls import WAYS, OutcomeNull, nulls, outcome_nulls
+from nulls import WAYS, Null, OutcomeNull, nulls, outcome_nulls
 from scipy import sparse
 from target_nulls import target_nulls
 
@@ -32,6 +33,7 @@ RANKINGS: dict[str, dict[str, Any]] = {
 }
 SEEDS = range(10)
 RUNS = range(20)  # of a null
+PLANTED_RUNS = range(5)
 Rows = Iterator[list[str]]
 
 
@@ -49,9 +51,15 @@ class Worth:
                 alarms: Counter[str] = Counter()
                 for data in (null.make(np.random.default_rng(seed)) for seed in RUNS):
                     alarms.update(way for way in null.ways if _findings(data, **WAYS[way], **null.options or {}))
-                yield [name, *(str(alarms[way]) if way in null.ways else "" for way in WAYS)]
+                found = sum(finds_planted(null, np.random.default_rng(seed)) for seed in PLANTED_RUNS)
+                yield [name, *(str(alarms[way]) if way in null.ways else "" for way in WAYS), str(found)]
 
-        table([f"Runs with a finding, of {len(RUNS)}", *WAYS], rows())
+        def finds_planted(null: Null, rng: np.random.Generator) -> bool:
+            picks = _findings(shops.with_pair(null.make(rng), rng), **null.options or {})
+            return any(map(shops.is_planted, picks))
+
+        planted = f"A planted pair is sure, of {len(PLANTED_RUNS)}"
+        table([f"Runs with a finding, of {len(RUNS)}", *WAYS, planted], rows())
         table([f"Runs with a finding, of {len(RUNS)}", "`--target`"], self._outcome_nulls())
 
     def clusters(self) -> None:

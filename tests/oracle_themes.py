@@ -29,10 +29,38 @@ class Theme(NamedTuple):
     explained: set  # the pairs that were still left
 
 
+class Factors:
+    """From the time of each basket, and a list of labels for each place. All are large enough to be crossed."""
+
+    def __init__(self, baskets, times, places):
+        self.sizes, weeks = list(map(len, baskets)), [time.isocalendar()[:2] for time in times]
+        self.days, self.hours = [time.date() for time in times], [time.hour for time in times]
+        self.places = [*places, list(zip(*places, strict=True))]
+        self.promotions = [list(zip(weeks, place, strict=True)) for place in places]
+
+    def meetings(self, labels, a, b):
+        """X and s squared, over the pairs of different baskets with one label."""
+        lines, left, right, both = Counter(), *(Counter(labels[row] for row in rows) for rows in (a, b, a & b))
+        for label, size in zip(labels, self.sizes, strict=True):
+            lines[label] += size
+        return [sum((left[v] * right[v] - both[v]) / lines[v] ** power for v in left) for power in (1, 2)]
+
+    def __call__(self, a, b):
+        anywhere = self.meetings([0] * len(self.sizes), a, b)[0]
+
+        def factor(labels):
+            x, variance = self.meetings(labels, a, b)
+            return max(1, (x - 2 * math.sqrt(variance)) / anywhere) if anywhere else 1
+
+        apart = factor(self.days) * max(map(factor, self.places))
+        return factor(self.hours) * max(apart, *map(factor, self.promotions))
+
+
 class Truth:
     """In a table, the items are `column=value`. Elsewhere a basket may map its items to what was paid."""
 
-    def __init__(self, baskets, strata, customers=None, groups=None, is_table=False):
+    def __init__(self, baskets, strata, customers=None, groups=None, is_table=False, factor=lambda a, b: 1):
+        self.factor = factor
         self.baskets, self.customers, self.is_table = baskets, customers, is_table
         self.items = sorted({item for basket in baskets for item in basket})
         self.group = {item: item.split("=")[0] if is_table else (groups or {}).get(item, item) for item in self.items}
@@ -67,8 +95,12 @@ class Truth:
             a, b = self.rows(left), self.rows(set(items) - set(left))
             counts = [(len(a & s), len(b & s), len(s)) for s in strata]
             rarer = min(sum(c[0] for c in counts), sum(c[1] for c in counts))
-            found.append((sum(x * y / n for x, y, n in counts), rarer))
-        return found
+            found.append((sum(x * y / n for x, y, n in counts), rarer, a, b, len(left) in (1, len(items) - 1)))
+        worst = max(split[0] for split in found)
+        return [
+            (min(expected * self.factor(a, b), rarer) if is_single or expected == worst else expected, rarer)
+            for expected, rarer, a, b, is_single in found
+        ]
 
     def expected(self, parts):
         return max(self.splits(parts))[0]
@@ -97,11 +129,12 @@ class Truth:
         needed = NormalDist().inv_cdf(1 - 0.05 / len(self.items)) * math.sqrt(self.design_effect(self.rows(lhs + rhs)))
         for condition in lhs if len(lhs) > 1 else ():
             excess = variance = 0
+            factor = self.factor(self.rows([condition]), self.rows(rhs))
             for stratum in self.compared(lhs + rhs):
                 rows = self.rows(set(lhs) - {condition}) & stratum
                 n, a, b = len(rows), rows & self.rows([condition]), rows & self.rows(rhs)
+                excess += len(a & b) - factor * len(a) * len(b) / max(n, 1)
                 if n > 1:
-                    excess += len(a & b) - len(a) * len(b) / n
                     variance += len(a) * len(b) * (n - len(a)) * (n - len(b)) / (n * n * (n - 1))
             if excess - 0.5 < needed * math.sqrt(variance):
                 return False
@@ -154,6 +187,7 @@ class Method:
                 expected = sum(len(having & s) * len(inside & s) / len(s) for s in truth.compared([item]))
                 if len(rows := having & inside) > 1 and (score := deviance(len(rows), expected)) > bar:
                     passing[item] = rows
+                    score = deviance(len(rows), expected * truth.factor(inside, having))
                     if len(truth.visits(rows)) > 1 and score / truth.design_effect(rows) > bar:
                         scores[item] = score / truth.design_effect(rows)
             if truth.is_table and len(items) == 2:

@@ -251,7 +251,7 @@ def test_rules_and_partners_of_lists_with_customers(spark, in_parts):
         assert all(0 < pick.customers <= pick.count for pick in on_spark)
 
 
-HEADER = ["InvoiceNo", "StockCode", "Description", "Quantity", "CustomerID", "Country"]
+HEADER = ["InvoiceNo", "StockCode", "Description", "Quantity", "CustomerID", "Country", "InvoiceDate"]
 
 
 def export(folder, seed, number):
@@ -260,10 +260,11 @@ def export(folder, seed, number):
     for order, basket in enumerate(shop(seed, number)):
         customer = rng.choices([rng.randrange(12000, 12400), 99999, ""], [7, 2, 1])[0]
         country = "Malta" if order == 50 else rng.choice(["France", "Korea, South", "Spain"])
+        time = datetime(2024, 3, 1) + timedelta(days=min(basket) + rng.randrange(9), hours=rng.randrange(9, 12))
         for item in basket:
             name = "old mug" if item == 5 and order % 3 == 0 else f'mug, {item}" wide'
             quantity = -1 if rng.random() < 0.03 else rng.randint(1, 6)
-            rows.append([500000 + order, f"S{item}", name, quantity, customer, country])
+            rows.append([500000 + order, f"S{item}", name, quantity, customer, country, time])
     folder.mkdir()
     for part in range(3):
         (folder / f"part-{part}.csv").write_text(as_text([HEADER, *rows[part::3]]))
@@ -275,7 +276,7 @@ def test_an_order_export_in_a_folder(classic, in_parts, tmp_path):
     options = {"k": 12, "where": "Country!=Malta", "validate": later}
     on_spark = redtopk.mine(orders, spark=MASTER, **options)
     assert_same(on_spark, redtopk.mine(orders, **options))
-    for said in ("as returns", "looks like a placeholder", "'old mug'"):
+    for said in ("as returns", "looks like a placeholder", "'old mug'", "by 'InvoiceDate', 'Country'"):
         assert said in " ".join(on_spark.notes)
     assert any(pick.held for pick in on_spark)
     assert any('mug, 5" wide' in pick.theme for pick in on_spark)

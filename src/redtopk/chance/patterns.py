@@ -52,13 +52,18 @@ class Chance(ABC):
 
     @property
     def customers(self) -> np.ndarray:
-        """How many distinct customers have each pattern."""
-        return self._by_customer[:, 2].astype(int)
+        """How many known customers have each pattern."""
+        return self._by_customer[:, 3].astype(int)
+
+    @property
+    def anonymous(self) -> np.ndarray:
+        """How many of each pattern's transactions are of nobody known."""
+        return self._by_customer[:, 4].astype(int)
 
     @property
     def is_shared(self) -> np.ndarray:
         """Whether each pattern is more than one customer's."""
-        return self.customers > 1 if self.database.has_customers else np.ones(len(self.patterns), bool)
+        return self._by_customer[:, 2] > 1 if self.database.has_customers else np.ones(len(self.patterns), bool)
 
     @property
     def design_effect(self) -> np.ndarray:

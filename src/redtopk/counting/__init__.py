@@ -34,7 +34,10 @@ class Tidsets(Protocol):
         """The support count of each pattern (rows) in each stratum (columns)."""
 
     def by_customer(self, these: np.ndarray) -> np.ndarray:
-        """For each pattern: Σ o, Σ o² and the number of customers, where o is a customer's count."""
+        """For each pattern: Σ o, Σ o², the customers, the known ones among them, and the count of the strangers.
+
+        o is a customer's count, and each stranger is a customer.
+        """
 
     def covered(self, these: np.ndarray) -> np.ndarray:
         """The size of the union of the first one, two, ... of these tidsets."""

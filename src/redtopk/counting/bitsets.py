@@ -9,6 +9,7 @@ from ..data.csr import CSR, batches, distinct, ranges, stable_order
 from .sums import tally
 
 EVERYTHING = -1  # in place of a pattern: all transactions
+CUSTOMER_SUMS = 5  # that are counted by customer
 WORD = np.dtype("<u8")
 BUDGET = 64 << 20  # bytes of bitsets in one cache
 _STEP = 1 << 17  # words per step: more would leave the cache, and fewer keep threads waiting for the GIL
@@ -48,8 +49,14 @@ class Universe:
         is_short = self.words <= _SHORT and len(sizes) <= _FEW_STRATA
         self._membership = np.eye(len(sizes), dtype=np.float32).repeat(words, axis=0) if is_short else None
 
-    def place(self, strata: np.ndarray, weights: np.ndarray | None, customers: np.ndarray | None = None) -> np.ndarray:
-        """Give each transaction a position, by its stratum."""
+    def place(
+        self,
+        strata: np.ndarray,
+        weights: np.ndarray | None,
+        customers: np.ndarray | None = None,
+        known: int = 0,
+    ) -> np.ndarray:
+        """Give each transaction a position, by its stratum. Customers from number `known` on are strangers."""
         positions = np.empty(len(strata), np.min_scalar_type(64 * self.words))
         positions[stable_order(strata)] = ranges(64 * self._starts, self.sizes)
         if weights is not None:
@@ -57,6 +64,7 @@ class Universe:
             bits = range(max(int(weights.max(initial=0)).bit_length(), 1))
             self._planes = [self.bitset(positions[weights >> bit & 1 > 0]) for bit in bits]
         if customers is not None:
+            self._known = known
             self._customers, self._weights = np.zeros((2, 64 * self.words), np.int64)
             self._customers[positions], self._weights[positions] = customers, 1 if weights is None else weights
         return positions
@@ -84,13 +92,15 @@ class Universe:
         return self._weighted(self._popcounts_by_stratum, bitsets)
 
     def count_by_customer(self, bitsets: np.ndarray) -> np.ndarray:
-        """For each bitset: Σ o, Σ o² and the number of customers, where o is a customer's count."""
+        """For each bitset, the sums of `Tidsets.by_customer`."""
         members, width = self.members(bitsets), len(self._customers)
         keys = members.owners() * width + self._customers.take(members.values)
         weights = None if self._planes is None else self._weights.take(members.values)
         keys, counts = tally(keys, len(bitsets) * width, weights)
         owners, counts = keys // width, counts.astype(float)
-        return np.column_stack([np.bincount(owners, sums, len(bitsets)) for sums in (counts, counts**2, counts > 0)])
+        is_known = keys % width < self._known
+        terms = (counts, counts**2, counts > 0, is_known, counts * ~is_known)
+        return np.column_stack([np.bincount(owners, term, len(bitsets)) for term in terms])
 
     def _weighted(self, popcounts: Callable[[np.ndarray], np.ndarray], bitsets: np.ndarray) -> np.ndarray:
         if self._planes is None:
@@ -158,7 +168,7 @@ class Intersections:
         return self._in_threads(self._by_stratum, these)
 
     def by_customer(self, these: np.ndarray) -> np.ndarray:
-        result = np.empty((len(these), 3))
+        result = np.empty((len(these), CUSTOMER_SUMS))
         for positions, block in self._blocks(these):
             result[positions] = self.universe.count_by_customer(block)
         return result

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ..data.csr import CSR, batches, ranges, spans
-from .bitsets import WORD, Intersections
+from .bitsets import CUSTOMER_SUMS, WORD, Intersections
 from .postings import Postings
 from .sums import Keyed, tally
 
@@ -90,4 +90,5 @@ def count_with_theme(index: Postings, theme: Sequence[int], items: np.ndarray, f
         counts = np.bincount(inside.values, weights, len(index.postings)).take(items)
     else:
         counts = np.concatenate([np.zeros(0, int), *map(universe.count, within(items))])
-    return [totals, counts, np.concatenate([np.zeros((0, 3)), *map(universe.count_by_customer, within(few))])]
+    by_customer = np.concatenate([np.zeros((0, CUSTOMER_SUMS)), *map(universe.count_by_customer, within(few))])
+    return [totals, counts, by_customer]

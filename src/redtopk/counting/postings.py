@@ -54,7 +54,8 @@ class Postings:
         self.stratum, self._made = stratum, {}
         self.strata = np.bincount(stratum, self.weights, strata).astype(np.int64)
         self.universe = Universe(np.bincount(stratum, minlength=strata), budget)
-        self.positions = self.universe.place(stratum, self.weights, self.transactions.customers)
+        customers, known = self.transactions.customers, self.transactions.known_customers
+        self.positions = self.universe.place(stratum, self.weights, customers, known)
         self.item_bitsets = BitsetCache(self.universe, len(self.postings), self.build_bitsets)
         filled = (np.delete(self.positions, empty) for empty in self.transactions.gaps.values())
         # For each column that has gaps, the rows in which it has a value.

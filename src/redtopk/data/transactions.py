@@ -70,6 +70,7 @@ class Transactions:
     labels: Sequence[Any] | None = None  # the user's own ids for them
     groups: np.ndarray | None = None  # of each transaction, by the column that is adjusted for
     customers: np.ndarray | None = None  # of each transaction, numbered from 0
+    known_customers: int = 0  # the numbers from here on are strangers', one for each transaction
     contexts: Sequence[Context] = ()
     context_values: np.ndarray | None = None  # a row for each context, with the value of each transaction
     gaps: Mapping[str, np.ndarray] = field(default_factory=dict)  # by column, the rows in which it is empty

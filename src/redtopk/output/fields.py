@@ -77,7 +77,7 @@ def marked_rank(finding: Finding) -> str:
 
 
 def mark(finding: Finding) -> str:
-    return "<" if finding.is_rarer else "?" if finding.could_be_chance else ""
+    return "<" if finding.is_rarer else "?" if finding.is_doubtful else ""
 
 
 def verdict(finding: Finding) -> str:
@@ -92,7 +92,8 @@ def footer(result: Result) -> list[str]:
         f"{patterns} in {plural(result.n_transactions, result.provenance.unit)}, "
         f"by {result.measure} {result.how}; objective {brief(result.objective)}"
     )
-    legend = {"?": f"could be chance: p_chance is above {CHANCE}", "<": "rarer than expected"}
+    unsettled = ", and it did not hold" if result.validation_name else ""
+    legend = {"?": f"could be chance: p_chance is above {CHANCE}{unsettled}", "<": "rarer than expected"}
     signs = set(map(mark, result.findings))
     return [summary, *(f"{sign} {meaning}" for sign, meaning in legend.items() if sign in signs)]
 

@@ -17,7 +17,7 @@ from .binning import percentiles
 from .clusters import clusterings
 from .conditions import evaluate
 from .contexts import Coding, labelled
-from .customers import customers_in, numbered
+from .customers import customers_in, set_customers
 from .giveaways import without_giveaways
 from .question import Needs, Question, TargetColumn, cite
 from .targets import MAX_VALUES, is_known, of_rows, per_transaction, with_target
@@ -60,7 +60,9 @@ def from_records(
     coding.mark(provenance)
     customer = rows.having(Role.CUSTOMER)
     if customer is not None:
-        transactions.customers = _customers(rows, customer, len(transactions), provenance)
+        codes, regulars = customers_in(rows, customer, len(transactions))
+        if regulars.come_back(rows.title(customer), provenance):
+            set_customers(transactions, codes, regulars.placeholder is not None)
     if needs.for_outcome:
         transactions.clusterings = clusterings(rows, transactions, target.place if target else None)
     if target:
@@ -111,10 +113,3 @@ def _groups(rows: Rows, place: int, provenance: Provenance) -> np.ndarray:
         cause = f"{option('adjust')} {name} has {len(values):,} values, and the limit is {MAX_VALUES:,}"
         raise rows.sample.origin.error(None, cause)
     return codes
-
-
-def _customers(rows: Rows, place: int, length: int, provenance: Provenance) -> np.ndarray | None:
-    codes, regulars = customers_in(rows, place, length)
-    if not regulars.come_back(rows.title(place), provenance):
-        return None
-    return numbered(codes, regulars.placeholder is not None)

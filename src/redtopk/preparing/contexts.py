@@ -1,5 +1,6 @@
 """Each basket's day, hour and places. Parts of an input read their labels, and all of them together settle the rest."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -14,13 +15,13 @@ from ..data.transactions import Provenance
 from ..data.vocabulary import name_of
 from ..reading.cells import is_date
 from ..reading.columns import Column, Rows, one_each
-from ..reading.layouts.contexts import CLOCK, MOST_MIXED, is_time
-from ..reading.table import from_texts
+from ..reading.layouts.contexts import CLOCK, MOST_MIXED, is_time, ticks_per_second
+from ..reading.table import from_numpy, from_texts
 from ..reading.times import parse
-from ..reading.values import meaning
+from ..reading.values import meaning, numbers_of_values
 
 _BASKETS_A_PLACE = 100  # on average, at least
-_BASKETS_A_CELL = 5  # likewise, of one place in one week
+_BASKETS_A_CELL = 5  # likewise, where columns are crossed
 _MOST_PLACES = 100_000  # values of one column
 
 
@@ -75,10 +76,15 @@ class Coding:
                 self._add_time(Axis.HOUR, column, position, values, _hour)
             elif 1 < len({*map(meaning, values)} - {""}) <= baskets / _BASKETS_A_PLACE:
                 places.append((column, Numbering.by(position, values, meaning)))
+        crossed: list[Numbering] = []
         for column, place in places:
             self._add(Axis.PLACE, column, place)
-            if weeks and weeks.size * place.size <= baskets / _BASKETS_A_CELL:
+            if weeks and _size([weeks, place]) <= baskets / _BASKETS_A_CELL:
                 self._add(Axis.WEEK_AND_PLACE, column, weeks, place)
+            if _size([*crossed, place]) <= baskets / _BASKETS_A_CELL:
+                crossed.append(place)
+        if len(crossed) > 1:  # a store and a channel may each have a range of their own
+            self._add(Axis.PLACE, places[0][0], *crossed)
         if len(self.contexts) == 1:
             self.contexts = []
 
@@ -90,8 +96,8 @@ class Coding:
         return is_first
 
     def _add(self, axis: Axis, column: str, *crossed: Numbering) -> None:
-        start, size = self.contexts[-1].values.stop, int(np.prod([numbering.size for numbering in crossed]))
-        self.contexts.append(Context(axis, column, slice(start, start + size)))
+        start = self.contexts[-1].values.stop
+        self.contexts.append(Context(axis, column, slice(start, start + _size(crossed))))
         self._numberings.append(crossed)
 
     def values_of(self, columns: Sequence[Labelled]) -> np.ndarray | None:
@@ -115,7 +121,11 @@ def labelled(rows: Rows, place: int, baskets: int) -> Labelled:
     """A column's value in each basket. Times are cut to the hour, and a column of too many places gets no values."""
     column, title, has_times = rows.columns[place], rows.sample.titles[place], is_time(rows.sample, place)
     if has_times:
-        hours = Column.encode(pc.replace_substring_regex(column.values.cast(pa.string()), r":[\d:.]+", ":00"))
+        times = column.values
+        if unit := ticks_per_second(rows.sample, place):
+            seconds = np.nan_to_num(numbers_of_values(rows, place) / unit, posinf=0, neginf=0)
+            times = from_numpy(seconds).view(pa.timestamp("s"))
+        hours = Column.encode(pc.replace_substring_regex(times.cast(pa.string()), r":[\d:.]+", ":00"))
         column = Column(hours.codes[column.codes], hours.values)
     elif len(column.values) > _MOST_PLACES:
         return Labelled(title, False, [], 0, np.zeros(baskets, np.int8))
@@ -128,6 +138,10 @@ def labelled(rows: Rows, place: int, baskets: int) -> Labelled:
             is_mixed = one_each(rows.owners, days[codes], baskets)[1]
         codes, mixed = firsts, int(is_mixed.sum())
     return Labelled(title, has_times, values, mixed, codes)
+
+
+def _size(crossed: Sequence[Numbering]) -> int:
+    return math.prod(numbering.size for numbering in crossed)
 
 
 def _day(time: str) -> str:

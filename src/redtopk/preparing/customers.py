@@ -1,16 +1,24 @@
 """Whose each transaction is. One with no customer, or with a placeholder, is a customer of its own."""
 
+import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..data.transactions import Provenance
-from ..data.vocabulary import BLANK
-from ..data.wording import option, quote
+from ..data.transactions import Provenance, Transactions
+from ..data.vocabulary import BLANK, name_of
+from ..data.wording import option, plural, quote
+from ..reading.cells import whole
 from ..reading.columns import Rows, one_each
 
-_PLACEHOLDER = 10  # a customer with so many times the transactions of the next stands for strangers
+_OUTSIZED = 10  # times the transactions of the next customer
+# What tills and shops write for a stranger. Any other id is one customer, however busy: it may be a bot.
+_PLACEHOLDER = (
+    r"^(0[0\W]*|\D+0{4,}|9{3,}|-\d+|\W+)$|guest|anonym|walk.?in|unknown|unregistered|undefined|logged.?out|placeholder"
+    r"|(?<![a-z])(anon|cash|counter|default|generic|dummy|retail|gast|invitado|no.?(customer|user|email|name|one|body)"
+    r"|non.?member|not.?(set|provided|given))(?![a-z])"
+)
 
 
 class Regulars(NamedTuple):
@@ -24,13 +32,19 @@ class Regulars(NamedTuple):
         return cls(sum(part.number for part in parts), leading[:2])
 
     @property
-    def placeholder(self) -> Any:
-        """The customer who stands for strangers, such as `guest`, or None."""
+    def _outsized(self) -> Any:
+        """The customer with far more transactions than any other, or None."""
         if not self.leading:
             return None
         most, name = self.leading[0]
         second = self.leading[1][0] if len(self.leading) > 1 else 1
-        return name if most >= _PLACEHOLDER * second else None
+        return name if most >= _OUTSIZED * second else None
+
+    @property
+    def placeholder(self) -> Any:
+        """The customer who stands for strangers, such as `guest`, or None."""
+        name = self._outsized
+        return name if name is not None and re.search(_PLACEHOLDER, whole(name_of(name)).lower()) else None
 
     def come_back(self, title: str, provenance: Provenance) -> bool:
         """Whether any customer has several transactions. A note says what was taken for the customer."""
@@ -41,6 +55,9 @@ class Regulars(NamedTuple):
         if any(count > 1 for count, _ in leading):
             effect = f"whose repeat {provenance.unit}s count for less; {option('ignore_column')} turns that off"
             provenance.notes.append(f"{note}: {number:,} of them, {effect}")
+            if self.placeholder is None and self._outsized is not None:
+                busiest = f"{quote(self._outsized)} has {plural(leading[0][0], provenance.unit)}"
+                provenance.notes.append(f"{busiest}, and counts as one customer; empty it if it stands for strangers")
             return True
         if self.placeholder is not None:
             provenance.notes.append(note)
@@ -56,8 +73,8 @@ def customers_in(rows: Rows, place: int, length: int) -> tuple[np.ndarray, Regul
     return codes, Regulars(int(np.count_nonzero(counts)), leading)
 
 
-def numbered(codes: np.ndarray, has_placeholder: bool) -> np.ndarray:
-    """Each transaction's customer, numbered from 0, with a number of its own for each stranger."""
+def set_customers(transactions: Transactions, codes: np.ndarray, has_placeholder: bool) -> None:
+    """Number the customers from 0, and after them each stranger."""
     counts = np.bincount(codes[codes >= 0], minlength=1)
     if has_placeholder:
         top = counts.argmax()
@@ -65,4 +82,4 @@ def numbered(codes: np.ndarray, has_placeholder: bool) -> np.ndarray:
         codes = np.where(codes == top, BLANK, codes)
     numbers = (np.cumsum(counts > 0) - 1)[codes]
     numbers[codes < 0] = np.count_nonzero(counts) + np.arange(np.count_nonzero(codes < 0))
-    return numbers
+    transactions.customers, transactions.known_customers = numbers, int(np.count_nonzero(counts))

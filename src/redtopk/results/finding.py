@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 from ..chance.surprise import CHANCE
 from ..counting import Database
-from ..data.wording import printable
+from ..data.wording import plural, printable
 from .row_test import RowTest
 
 if TYPE_CHECKING:
@@ -24,8 +24,8 @@ Name = Callable[[str], str]  # marks a user's name up for a sentence
 
 # The numbers that a finding may have, in the order of the CSV's columns. docs/results.md says what they mean.
 NUMBERS = (
-    *("significance", "gain", "count", "customers", "support", "covered", "confidence", "lift", "leverage"),
-    *("p_value", "p_adjusted", "expected", "p_chance", "rate", "overall_rate"),
+    *("significance", "gain", "count", "customers", "anonymous", "support", "covered", "confidence", "lift"),
+    *("leverage", "p_value", "p_adjusted", "expected", "p_chance", "rate", "overall_rate"),
     *("risk_ratio", "risk_ratio_low", "risk_ratio_high", "cases_covered", "value", "excess_value"),
     *("rows", "rate_low", "rate_high", "expected_rate"),
     *("mean", "mean_low", "mean_high", "overall_mean", "expected_mean", "explained", "core_count", "goes_back_on"),
@@ -58,7 +58,8 @@ class Finding(ABC):
     find_tids: Callable[[], "bitarray"]
     expected: float | None = None
     p_chance: float | None = None
-    customers: int | None = None  # how many distinct ones
+    customers: int | None = None  # how many known ones
+    anonymous: int | None = None  # transactions of nobody known, if any finding has some
     value: float | None = None
     excess_value: float | None = None
     # With an explanation:
@@ -134,6 +135,13 @@ class Finding(ABC):
 
     @abstractmethod
     def sentence(self, result: "Result", name: Name = printable) -> str: ...
+
+    def whose(self, result: "Result") -> str:
+        """Its customers in brackets, to follow its count."""
+        if self.customers is None:
+            return ""
+        strangers = f", and {plural(self.anonymous, result.unit)} of nobody known" if self.anonymous else ""
+        return f" ({plural(self.customers, 'customer')}{strangers})"
 
     def validation_sentence(self, result: "Result", name: Name = printable) -> str:
         assert self.validation

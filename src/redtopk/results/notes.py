@@ -39,6 +39,7 @@ def _chance_note(result: Result) -> list[str]:
     if not doubtful:
         return []
     if doubtful < picks:
-        return [f"{doubtful:,} of the {picks:,} picks could be chance, with a p_chance above {CHANCE}"]
+        unsettled = ", and did not hold" if result.validation_name else ""
+        return [f"{doubtful:,} of the {picks:,} picks could be chance, with a p_chance above {CHANCE}{unsettled}"]
     advice = other_views(result.data.database)
     return [f"nothing here beats chance: every pick has a p_chance above {CHANCE}. {advice}"]

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from .digits import risk_ratio
 
 TABLE = (
-    *("rows", "customers", "rate", "mean", "expected_rate", "expected_mean", "direction", "overall_rate"),
-    *("overall_mean", "risk_ratio", "p_chance", "explained", "cases_covered", "significance", "gain"),
+    *("rows", "customers", "anonymous", "rate", "mean", "expected_rate", "expected_mean", "direction"),
+    *("overall_rate", "overall_mean", "risk_ratio", "p_chance", "explained", "cases_covered", "significance", "gain"),
 )
 
 

@@ -23,8 +23,8 @@ from .result import Result
 from .row_test import RowTest
 
 _TABLE = (
-    *("count", "customers", "rate", "overall_rate", "excess_value", "expected", "p_adjusted", "confidence", "p_chance"),
-    *("value", "gain", "support", "lift", "covered", "leverage", "p_value"),
+    *("count", "customers", "anonymous", "rate", "overall_rate", "excess_value", "expected", "p_adjusted"),
+    *("confidence", "p_chance", "value", "gain", "support", "lift", "covered", "leverage", "p_value"),
 )
 
 
@@ -74,6 +74,8 @@ class Pattern(Finding):
         columns |= cls._measures(picked)
         if picked.database.has_customers:
             columns["customers"] = picked.chance.customers.tolist()
+            if picked.chance.anonymous.any():
+                columns["anonymous"] = picked.chance.anonymous.tolist()
         return columns
 
     @classmethod
@@ -120,10 +122,6 @@ class Pattern(Finding):
         ratio = self.count / self.expected if self.expected else math.inf
         return "over 1,000" if ratio > 1000 else f"{ratio:.{2 if ratio < 2 else 1 if ratio < 10 else 0}f}"
 
-    @property
-    def _by_customers(self) -> str:
-        return "" if self.customers is None else f" ({plural(self.customers, 'customer')})"
-
     def _recounted(self, result: Result, there: dict[str, float]) -> str:
         return plural(int(there["count"]), result.unit) + where_expected(there)
 
@@ -143,6 +141,8 @@ class Pattern(Finding):
             scores = result.scoring.evaluate(there)
             scores = np.nan_to_num(scores, neginf=0) if result.allows_for_chance else scores
             columns = {"significance": scores.tolist()} | columns
+        for name, values in columns.items():  # what is not there has no confidence or split to divide by
+            columns[name] = [0.0 if math.isnan(v) and not n else v for v, n in zip(values, there.counts, strict=True)]
         passes = (there.chance.p_single <= CHANCE).tolist()
         held = [holds if finding.exceeds_chance else None for finding, holds in zip(findings, passes, strict=True)]
         fill_in(findings, {"validation": rows_of(columns), "held": held})
@@ -171,7 +171,7 @@ class Itemset(Pattern):
         return [self.items]
 
     def _against_chance(self, result: Result, split: Split, expected: float, name: Name) -> str:
-        together = f"Together in {plural(self.count, result.unit)}{self._by_customers}"
+        together = f"Together in {plural(self.count, result.unit)}{self.whose(result)}"
         return f"{together}: {self.times} times as often as chance."
 
 
@@ -214,7 +214,7 @@ class Rule(Pattern):
         return {"lhs": list(self.lhs), "rhs": list(self.rhs)}
 
     def _against_chance(self, result: Result, split: Split, expected: float, name: Name) -> str:
-        seen = f"{self._given(result, split, name)} also had {in_turn(split.then, name)}{self._by_customers}."
+        seen = f"{self._given(result, split, name)} also had {in_turn(split.then, name)}{self.whose(result)}."
         return f"{seen} {self._by_chance(result, expected / split.count)}"
 
     def _given(self, result: Result, split: Split, name: Name) -> str:

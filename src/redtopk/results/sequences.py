@@ -99,7 +99,7 @@ class SequentialPattern(Pattern):
             f"With their events shuffled, {percent(expected / both)} would."
         )
         if self._is_more_than_core:
-            text = f"{plural(self.count, result.unit)}{self._by_customers} took the whole journey. {text}"
+            text = f"{plural(self.count, result.unit)}{self.whose(result)} took the whole journey. {text}"
         if self.rate is not None and self.overall_rate is not None:
             reached, overall = percent(self.rate), percent(self.overall_rate)
             text += f" Of those on the step before, {reached} reached its end; of all, {overall}."

@@ -19,7 +19,7 @@ import numpy as np
 from ..counting.index import size_classes
 from ..counting.postings import Postings
 from ..data.vocabulary import BLANK, Vocabulary
-from ..preparing.customers import numbered
+from ..preparing.customers import set_customers
 from .parts import Part
 
 
@@ -63,7 +63,9 @@ class ShardStore(NamedTuple):
         baskets = found.baskets.mapped(np.array([ids.get(name, BLANK) for name in found.vocabulary.names], np.int64))
         found, customers = replace(found, vocabulary=Nameless(self.items), baskets=baskets.compact()), found.customers
         is_here = self.placeholder is not None and self.placeholder in [cell for _, cell in part.regulars.leading]
-        found.customers = numbered(customers, is_here) if self.has_customers and customers is not None else None
+        found.customers = None
+        if self.has_customers and customers is not None:
+            set_customers(found, customers, is_here)
         found.contexts, found.context_values = coding.contexts, coding.values_of(part.columns)
         index = Postings(found)
         found.baskets = index.baskets

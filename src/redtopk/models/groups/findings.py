@@ -147,8 +147,8 @@ class RateGroup(Group):
 
     def sentence(self, result: Result, name: Name = printable) -> str:
         return (
-            f"Of the {plural(self.rows, result.unit)} in this group, {self._seen()} had {name(self.outcome)}, "
-            f"against {percent(self.overall_rate)} of all.{self._against_expected(result)}"
+            f"Of the {plural(self.rows, result.unit)} in this group{self.whose(result)}, {self._seen()} "
+            f"had {name(self.outcome)}, against {percent(self.overall_rate)} of all.{self._against_expected(result)}"
         ) + outcomes.risk_sentence(self.risk_ratio, self.risk_ratio_low, self.risk_ratio_high)
 
 
@@ -174,8 +174,8 @@ class MeanGroup(Group):
 
     def sentence(self, result: Result, name: Name = printable) -> str:
         return (
-            f"The {plural(self.rows, result.unit)} in this group had a mean {name(self.outcome)} of {self._seen()}, "
-            f"against {brief(self.overall_mean)} in all.{self._against_expected(result)}"
+            f"The {plural(self.rows, result.unit)} in this group{self.whose(result)} had a mean {name(self.outcome)} "
+            f"of {self._seen()}, against {brief(self.overall_mean)} in all.{self._against_expected(result)}"
         )
 
 

@@ -157,5 +157,6 @@ class Study:
         numbers = fit.describe(inside, effect)
         if self.index.has_customers:
             bits = self.index.universe.bitset(self.index.positions[inside])
-            numbers["customers"] = int(self.index.universe.count_by_customer(bits[None])[0, 2])
+            *_, known, anonymous = self.index.universe.count_by_customer(bits[None])[0]
+            numbers |= {"customers": int(known), "anonymous": int(anonymous) or None}
         return Effect(inside, is_higher, surprise / effect, evidence / effect, numbers)

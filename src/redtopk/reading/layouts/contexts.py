@@ -22,9 +22,19 @@ def context_columns(sample: Sample, layout: Layout, spare: Iterable[int]) -> lis
 
 
 def is_time(sample: Sample, place: int) -> bool:
-    """Whether a column has dates, times of day, or both."""
+    """Whether a column has dates, times of day, or both, as text or in Unix time."""
+    if ticks_per_second(sample, place):
+        return True
     texts = sorted(sample.columns[place].texts)[:20]
     return sum(is_date(text) or bool(CLOCK.fullmatch(text)) for text in texts) > _DATED * len(texts)
+
+
+def ticks_per_second(sample: Sample, place: int) -> int | None:
+    """The unit of a column of Unix times, which are known by their name and size."""
+    numbers = sample.columns[place].numbers
+    if not numbers or place not in sample.proposed(Hint.TIME):
+        return None
+    return next((unit for unit in (1, 10**3, 10**6, 10**9) if 1e8 < max(numbers) / unit < 7e9), None)
 
 
 def _may_be_labels(cells: Cells) -> bool:
