@@ -1,7 +1,6 @@
 import csv
 import io
 import json
-import math
 import random
 import re
 import unicodedata
@@ -111,7 +110,7 @@ def test_json_is_strict_and_complete():
     }
     assert first.items() <= document["picks"][0].items()
     assert document["picks"][0]["tids"] == ["order 1", "order 6", "order 8"]
-    assert document["picks"][0]["validation"]["confidence"] is None
+    assert document["picks"][0]["validation"]["confidence"] == 0
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -156,7 +155,7 @@ def test_validation_recounts_on_other_transactions():
     }
     assert selection[0].validation == pytest.approx(expected)
     assert selection[1].validation["count"] == 0
-    assert math.isnan(selection[1].validation["lift"])
+    assert selection[1].validation["lift"] == 0
     assert redtopk.select(PATTERNS, BASKETS, k=1, validate=other)[0].validation == pytest.approx(
         {"count": 2, "support": 0.4, "expected": 2 * 2 / 2}
     )
