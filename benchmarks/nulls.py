@@ -39,7 +39,7 @@ def nulls(files: Inputs) -> dict[str, Null]:
         "groceries.csv, shuffled": Null(lambda rng: planting.shuffle(groceries, rng).tolil().rows.tolist()),
         "online-retail.csv, shuffled within each day": Null(partial(_shuffled, retail, "day"), ways=("Itemsets",)),
         "The same, within each country": Null(partial(_shuffled, retail, "country"), ways=("Itemsets",)),
-        **{name: Null(make) for name, make in shops.NULLS.items()},
+        **{name: Null(make, ways=("Itemsets", "Rules")) for name, make in shops.NULLS.items()},
     }
 
 

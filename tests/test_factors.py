@@ -2,20 +2,19 @@
 
 import json
 import random
-import runpy
 from datetime import datetime, timedelta
 
 import numpy as np
 import pandas as pd
 import pytest
+import shops
 from oracle_themes import NONE, Factors, Method, Truth, rules_of, size_class
 from test_themes import assert_numbers, assert_themes, in_small_steps, parts_of, planted
 
 import redtopk
-from conftest import ROOT, prepared
+from conftest import prepared
 from redtopk.data.errors import NoCandidatesError
 
-SHOPS = runpy.run_path(str(ROOT / "benchmarks/shops.py"))
 
 
 def export(seed, has_customers=True):
@@ -77,7 +76,7 @@ def test_a_season_does_not_pass_a_test_or_hold():
     (frame, _), (later, truth) = export(0), export(1)
     [pick] = redtopk.select([("j", "k")], frame, 1, measure="support", validate=later)
     assert pick.validation["expected"] == pytest.approx(truth.expected((("j", "k"),)))
-    season, later = (SHOPS["NULLS"]["Each month has its favourites"](np.random.default_rng(0)) for _ in range(2))
+    season, later = (shops.NULLS["Each month has its favourites"](np.random.default_rng(0)) for _ in range(2))
     pairs = [pick.items for pick in sure(season, adjust="size")]
     for adjust, holds in (("size", True), ((), False)):
         picks = redtopk.select(pairs, season, len(pairs), measure="support", adjust=adjust, validate=later)
@@ -114,12 +113,12 @@ def test_other_shapes_of_one_export():
         assert [pick.expected for pick in redtopk.mine(other)] == expected
 
 
-@pytest.mark.parametrize("name", SHOPS["NULLS"])
+@pytest.mark.parametrize("name", shops.NULLS)
 def test_a_null_is_quiet_and_a_real_pair_in_it_is_found(name):
     for rng in map(np.random.default_rng, range(2)):
-        lines = SHOPS["NULLS"][name](rng)
+        lines = shops.NULLS[name](rng)
         assert not sure(lines) and not sure(lines, rules=True)
-        assert [pick.items for pick in sure(SHOPS["with_pair"](lines, rng))] == [SHOPS["PLANTED"]]
+        assert [pick.items for pick in sure(shops.with_pair(lines, rng))] == [shops.PLANTED]
 
 
 @pytest.mark.parametrize("name", ["bot", "u0", "u100", "u999", "12345", "crawler@example.com", "Cashmore"])

@@ -52,7 +52,7 @@ GROUPS: dict[str, list[tuple[str, dict[str, Any], str]]] = {
         ("--where", {"multiple": True, "metavar": "CONDITION"}, "Keep these rows, such as 'age>=18'. Repeatable."),
         ("--ignore-column", _COLUMNS, "Leave this column out. Repeatable."),
         ("--adjust", {"multiple": True, "metavar": "WHAT"},
-         "What to allow for: size, none, or a column. Default: size, but none for a table of attributes."),
+         "What to allow for: size, none, or a column. Default: size, days and places; none for a table."),
     ],
     "Logs and journeys": [
         ("--time-column", _COLUMN, "Read sequences, ordered by this column."),
