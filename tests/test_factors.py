@@ -16,7 +16,6 @@ from conftest import prepared
 from redtopk.data.errors import NoCandidatesError
 
 
-
 def export(seed, has_customers=True):
     """Real themes, beside items of a season, of a morning, of a store, and of one store's one week."""
     rng = random.Random(seed)

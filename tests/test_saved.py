@@ -93,6 +93,8 @@ RELEASED = [
     ("patterns", "sequences.txt", {}),
     ("0.2.0/itemsets", "0.2.0/orders.csv", {}),
     ("0.2.0/groups", "0.2.0/table.csv", {"target": "readmitted=yes"}),
+    ("0.3.0/groups", "0.2.0/table.csv", {}),
+    ("0.3.0/means", "0.2.0/table.csv", {}),
     ("0.2.0/journeys", "0.2.0/log.csv", LOG | {"session_gap": "30min"}),
 ]
 
@@ -124,3 +126,39 @@ def test_a_narrow_terminal_keeps_chance_customers_and_rate(write):
     wide, narrow = (set(selection.render("table", width=width).split("─")[0].split()) for width in (250, 60))
     assert {"gain", "surprise"} <= wide - narrow
     assert {"p_chance", "customers", "rate"} <= narrow
+
+
+@pytest.mark.parametrize("extension", ["json", "csv", "xlsx"])
+@pytest.mark.parametrize(
+    "options", [{"target": "readmitted"}, {"target": "age"}, {"target": "readmitted", "include": "smoker=yes"}]
+)
+def test_groups_read_back_with_the_numbers_and_the_verdict_of_a_validation(options, extension, write, tmp_path):
+    header, *rows = rows_of("patients.csv")
+    here, there = (write(as_text([header, *rows[half::2]]), f"half{half}.csv") for half in (0, 1))
+    selection = redtopk.mine(here, validate=there, **options)
+    selection.save(saved := tmp_path / f"picks.{extension}")
+    read = redtopk.select(saved, there)
+    assert [pick.pattern for pick in read] == [pick.pattern for pick in selection]
+    assert [pick.rows for pick in read] == [pick.validation["rows"] for pick in selection]
+    assert redtopk.select(selection, there).picks == read.picks
+    assert False in {pick.held for pick in selection}
+    for mined, again in zip(selection, read, strict=True):
+        assert again.significance == pytest.approx(mined.validation["significance"]) or again.is_rarer
+        assert mined.held or again.could_be_chance
+
+
+@pytest.mark.parametrize(
+    ("name", "mining", "reading"),
+    [
+        ("shop.csv", {"rules": True, "rhs": "tonic"}, {}),
+        ("clicks.csv", {"target": "page=payment_done"}, {"session_gap": "30min"}),
+        ("clicks.csv", {"target": "duration"}, {"session_gap": "30min"}),
+        ("patients.csv", {"target": "case"}, {}),
+    ],
+)
+def test_groups_of_any_data_read_back_without_their_target(name, mining, reading, tmp_path):
+    selection = redtopk.mine(ROOT / "data" / name, 4, **mining, **reading)
+    selection.save(saved := tmp_path / "picks.csv")
+    read = redtopk.select(saved, ROOT / "data" / name, 4, **reading)
+    assert not is_noted(read) and [pick.pattern for pick in read] == [pick.pattern for pick in selection]
+    assert scores(read) == pytest.approx(scores(selection))

@@ -1,5 +1,6 @@
 """The stages, put together: load the transactions, find or select, validate, and hand back a `Selection`."""
 
+import io
 from functools import partial
 from typing import Any, Unpack
 
@@ -38,15 +39,20 @@ def select(
     if stages.ranking.method == CONDITIONAL:
         raise UsageError(f"{setting(method=CONDITIONAL)} finds its own patterns, so it applies only to mining")
     check_inputs(patterns, transactions, stages.reading, stages.run)
-    with (
-        open_patterns(patterns, stages.patterns, stages.reading.encoding, stages.run.monitor) as source,
-        load(transactions, stages, needs=Needs(source.evidence, add_target_items=add_target_items)) as data,
-    ):
-        database = data.database
-        read = source.read(database.vocabulary, database.sequential, wants_scores=stages.ranking.measure is None)
-        result, lines = select_from(read, data, stages)
-        rows = None if lines is None else rows_of(patterns, lines)
-        return _selection(result, stages, frame_library(patterns) or frame_library(transactions), rows)
+    if isinstance(patterns, Selection) and patterns[0].outcome and not stages.picks_anew:
+        patterns = io.StringIO(patterns.render("json"))  # groups are read back with their order and their outcome
+    library = frame_library(patterns) or frame_library(transactions)
+    with open_patterns(patterns, stages.patterns, stages.reading.encoding, stages.run.monitor) as source:
+        if not stages.picks_anew and (outcomes := source.saved_outcomes()):
+            from .reading_back import saved_groups
+
+            with saved_groups(source, outcomes, transactions, stages) as (result, stages):
+                return _selection(result, stages, library)
+        with load(transactions, stages, needs=Needs(source.evidence, add_target_items=add_target_items)) as data:
+            database = data.database
+            read = source.read(database.vocabulary, database.sequential, wants_scores=stages.ranking.measure is None)
+            result, lines = select_from(read, data, stages)
+            return _selection(result, stages, library, None if lines is None else rows_of(patterns, lines))
 
 
 def mine(transactions: Any, k: int = 10, method: str | None = None, **options: Unpack[Options]) -> Selection:

@@ -110,6 +110,13 @@ class Stages(NamedTuple):
         """Whether the patterns are counted as their miner counted them."""
         return not (self.patterns.skip_unseen or self.question.where or self.run.gap(None) is not None)
 
+    @property
+    def picks_anew(self) -> bool:
+        """Whether an option says how to score or to filter patterns, so that saved ones count as any miner's."""
+        asked = [self.ranking.given(name) for name in ("method", "measure", "redundancy", "productive")]
+        asked += [self.filters.given(option.name) for option in fields(self.filters)]
+        return any(asked) or self.patterns.given("score_column")
+
     @classmethod
     def of(cls, keywords: Mapping[str, Any]) -> "Stages":
         known = ["k", "method", *Options.__annotations__]

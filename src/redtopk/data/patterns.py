@@ -10,6 +10,7 @@ import numpy as np
 from .csr import CSR
 from .errors import Origin
 from .vocabulary import Vocabulary
+from .wording import plural
 
 
 class Kind(StrEnum):
@@ -142,6 +143,10 @@ class Saved(NamedTuple):
     is_lower: bool
     has_mean: bool
     max_gap: str | None  # of a mined journey
+    # Of a group:
+    outcome: str = ""
+    given: str = ""  # the conditions within which it was tested, as text
+    p_chance: float = 1
 
 
 class PatternFile(NamedTuple):
@@ -154,6 +159,13 @@ class PatternFile(NamedTuple):
     is_unterminated: bool  # whether its last line has no end
     misfit: str | None  # the likely cause, if they turn out not to fit the transactions
     saved: Sequence[Saved] = ()
+
+    def other_data_note(self, unit: str) -> str:
+        then = next((round(pick.support_count / pick.support) for pick in self.saved if pick.support), 0)
+        return (
+            f"the picks in {self.origin.name} were saved with other counts, from {plural(then, unit)}, "
+            "so every number here is counted anew and their old scores are not used"
+        )
 
     @property
     def scores_are_supports(self) -> bool:

@@ -32,7 +32,8 @@ def flat(result: Result, explain: bool) -> list[dict[str, Any]]:
             neighbours = "; ".join(neighbour.pattern for neighbour in finding.neighbours or ())
             row |= {"stands_for": finding.stands_for, "neighbours": neighbours}
         rows.append(row)
-    return rows
+    blank = {name: None for row in rows for name in row}
+    return [blank | row for row in rows]
 
 
 def shown(result: Result) -> list[tuple[Finding, dict[str, str], dict[str, str]]]:

@@ -6,7 +6,6 @@ from ..candidates.counted import Candidates
 from ..counting import Database
 from ..counting.sequences import Matching
 from ..data.patterns import Kind, PatternFile, Patterns
-from ..data.wording import plural
 
 
 def as_matched(read: PatternFile, database: Database) -> Database:
@@ -37,11 +36,3 @@ def scored_anew(read: PatternFile, patterns: Patterns, database: Database) -> Pa
     """The patterns scored by surprise, with 0 for a pick that has none here, so that it still shows."""
     scores = np.nan_to_num(Candidates(patterns, database, read.origin).chance.surprise, neginf=0)
     return Patterns(patterns.kind, patterns.vocabulary, patterns.codes, patterns.lines, scores)
-
-
-def other_data_note(read: PatternFile, unit: str) -> str:
-    then = next((round(pick.support_count / pick.support) for pick in read.saved if pick.support), 0)
-    return (
-        f"the picks in {read.origin.name} were saved with other counts, from {plural(then, unit)}, "
-        "so every number here is counted anew and their old scores are not used"
-    )

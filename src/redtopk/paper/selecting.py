@@ -7,6 +7,7 @@ from ..candidates.filters import narrow
 from ..candidates.problem import Dataset
 from ..candidates.scoring import scoring_for
 from ..candidates.sizes import unless_size_explains_all
+from ..data.errors import UsageError
 from ..data.patterns import Kind, PatternFile
 from ..data.wording import option, plural, setting
 from ..options import Stages
@@ -14,7 +15,7 @@ from ..results.result import Result
 from .audit import contradiction, reconcile
 from .choice import choose
 from .result import explanation, result_of
-from .saved import as_matched, is_other_data, other_data_note, scored_anew
+from .saved import as_matched, is_other_data, scored_anew
 
 
 def select_from(read: PatternFile, data: Dataset, stages: Stages) -> tuple[Result, np.ndarray | None]:
@@ -36,7 +37,9 @@ def select_from(read: PatternFile, data: Dataset, stages: Stages) -> tuple[Resul
         data = data._replace(database=as_matched(read, data.database))
     is_recounted = is_other_data(read, data.database)
     if is_recounted:
-        notes.append(other_data_note(read, data.provenance.unit))
+        if not stages.picks_anew and any(pick.outcome for pick in read.saved):
+            raise UsageError("saved groups are recounted in their order, which needs them as a file and not a pipe")
+        notes.append(read.other_data_note(data.provenance.unit))
         patterns, score_name = patterns if scoring else scored_anew(read, patterns, data.database), "surprise"
 
     def pick(data: Dataset, said: list[str]) -> tuple[Result, np.ndarray | None]:

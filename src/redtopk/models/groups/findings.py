@@ -53,13 +53,26 @@ class Group(Finding):
     def level(self, value: float) -> str:
         """A value of its outcome, for a sentence."""
 
+    @property
+    def seen_direction(self) -> str:
+        """Its direction, unless it was saved and goes the other way in these transactions."""
+        if self.significance:
+            return self.direction
+        return "higher" if self.estimate.seen > self.estimate.expected else "lower"
+
+    @property
+    def is_rarer(self) -> bool:
+        return self.seen_direction != self.direction
+
     def record(self) -> dict[str, Any]:
         record = {"lhs": self.lhs, "rhs": self.rhs, "outcome": self.outcome, "direction": self.direction}
-        return record | {"conditions": [condition._asdict() for condition in self.conditions]}
+        conditions = [condition._asdict() for condition in self.conditions]
+        return record | {"conditions": conditions, "given": self.given or None}
 
     def cells(self) -> dict[str, Any]:
         sides = {"lhs": in_braces(self.parts[0]), "rhs": in_braces(self.parts[1])}
-        return sides | {"outcome": in_braces([self.outcome]), "direction": self.direction}
+        given = {"given": in_braces(self.given)} if self.given else {}
+        return sides | {"outcome": in_braces([self.outcome]), "direction": self.direction} | given
 
     def lists(self) -> dict[str, list[Any]]:
         return {"lhs": list(self.lhs), "rhs": list(self.rhs)}
@@ -91,7 +104,7 @@ class Group(Finding):
         if not sources:
             return ""
         expected = self.level(self.estimate.expected)
-        return f" That is {self.direction} than the {expected} expected from {' and '.join(sources)}."
+        return f" That is {self.seen_direction} than the {expected} expected from {' and '.join(sources)}."
 
     def _recounted(self, result: Result, there: dict[str, float]) -> str:
         if self.statistic not in there:

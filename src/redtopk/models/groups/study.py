@@ -33,6 +33,7 @@ class Definition(NamedTuple):
     conditions: Conjunction  # as the search found them; an id below 0 is one that these transactions lack
     given: Conjunction = ()  # those of them within which the others are tested
     cuts: Mapping[int, Cut] = {}  # what some of them became
+    is_higher: bool | None = None  # if that was claimed before these transactions were seen
 
 
 class Effect(NamedTuple):
@@ -154,6 +155,8 @@ class Study:
         sums = fit.sums(inside)
         surprise = float(fit.surprise_within(sums, fit.sums(outer)) if group.given else fit.surprise(*sums))
         is_higher, evidence = fit.test(inside, outer, surprise)
+        if group.is_higher is not None and is_higher != group.is_higher:
+            is_higher, surprise, evidence = group.is_higher, 0.0, 0.0
         numbers = fit.describe(inside, effect)
         if self.index.has_customers:
             bits = self.index.universe.bitset(self.index.positions[inside])

@@ -1,5 +1,6 @@
 """Read itemsets, rules and sequential patterns in any layout."""
 
+import os
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
@@ -15,7 +16,7 @@ from ...data.vocabulary import Vocabulary
 from ...data.wording import plural
 from ..opening import Opened, opened
 from ..parameters import PatternOptions
-from ..source import SAMPLE_ROWS
+from ..source import SAMPLE_ROWS, is_path
 from . import grammars, lines, objects
 from .builder import Builder
 
@@ -27,6 +28,7 @@ class PatternInput:
         self._open: Callable[[], Opened] = lambda: stack.enter_context(
             opened(value, "patterns", encoding, monitor, "patterns_encoding")
         )
+        self._is_pipe = is_path(value) and not os.path.isfile(value)
         self._options = options
         self._monitor = monitor
 
@@ -45,8 +47,27 @@ class PatternInput:
             return str(head)
         return str(list(islice(given.objects, SAMPLE_ROWS)))
 
-    def read(self, vocabulary: Vocabulary, sequential: bool, wants_scores: bool) -> PatternFile:
-        """Patterns in the ids of these items. Those with an empty side, or no item at all, are left out."""
+    def saved_outcomes(self) -> list[str]:
+        """What the patterns explain, if they are groups that we saved. A pipe is not waited for."""
+        if self._is_pipe:
+            return []
+        given = self._given
+        if given.text and b"outcome" not in given.text.start.data:
+            return []
+        table = grammars.table_in(given.text, Vocabulary()) if given.text else given.table
+        if not table:
+            return []
+        from . import tabular
+
+        return tabular.saved_outcomes(table.sample)
+
+    def read(
+        self, vocabulary: Vocabulary, sequential: bool, wants_scores: bool, left_sides: bool = False
+    ) -> PatternFile:
+        """Patterns in the ids of these items. Those with an empty side, or no item at all, are left out.
+
+        With `left_sides`, they are the conditions of saved groups.
+        """
         given, options = self._given, self._options
         builder = Builder(given.origin, vocabulary, sequential, options)
         found = grammars.of_text(given.text, builder, options) if given.text else given.table
@@ -57,7 +78,10 @@ class PatternInput:
         elif found:
             from . import tabular
 
-            (batches, score_name), description = tabular.read(found, builder, options, wants_scores), found.description
+            (batches, score_name), description = (
+                tabular.read(found, builder, options, wants_scores, left_sides),
+                found.description,
+            )
         else:
             batches = list(objects.read(given.objects, builder, options))
             description, score_name = "Python lists", "score"

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from ...data.errors import InputError, UsageError
 from ...data.patterns import Kind
+from ...data.vocabulary import Vocabulary
 from ...data.wording import quote, quote_all, setting
 from ..headers import TITLE_ROWS, HeaderSearch, sample_text
 from ..parameters import PatternOptions
@@ -36,7 +37,7 @@ def of_text(source: Source, builder: Builder, options: PatternOptions) -> "Gramm
     if wanted in (None, "arules") and (found := _inspect(source, options)):
         builder.expect_separator(",")
         return found
-    if wanted not in ("fpgrowth", "bare") and (table := _table(source, builder)):
+    if wanted not in ("fpgrowth", "bare") and (table := table_in(source, builder.vocabulary)):
         return table
     if wanted in ("arules", "mlxtend", "spark"):
         raise source.origin.error(
@@ -75,12 +76,12 @@ def _in_most(expression: str, lines: list[str]) -> list[re.Match[str]]:
     return found if len(found) >= len(lines[:_LINES]) / 2 else []
 
 
-def _table(source: Source, builder: Builder) -> "Table | None":
+def table_in(source: Source, vocabulary: Vocabulary) -> "Table | None":
     """A table whose header, one of the first lines, names a column of patterns."""
     known = {*WHOLE, *LHS, *RHS, "support", "count", "score", "significance"}
 
     def is_header(sample: Sample) -> bool:
-        named = [column for column in sample.find(WHOLE + LHS) if builder.vocabulary.find(sample.names[column]) < 0]
+        named = [column for column in sample.find(WHOLE + LHS) if vocabulary.find(sample.names[column]) < 0]
         # A line such as `Frequent itemsets` is a title, and not a header separated by spaces.
         is_prose = sample.separators[0] == " " and len(sample.names) > 1 and len(known & {*sample.keys}) < 2
         is_alone = len(sample.names) == 1 and sample.separators[0] != " "

@@ -7,7 +7,7 @@ from typing import Any
 
 from ...data.patterns import Kind, Patterns, Saved
 from ...data.wording import option, quote, quote_all, setting
-from ..cells import as_number, convert, has_decimal_comma, is_blank, number
+from ..cells import as_number, convert, has_decimal_comma, is_blank, is_list, number
 from ..names import words
 from ..parameters import PatternOptions
 from ..sample import Sample
@@ -18,19 +18,21 @@ from .grammars import LHS, RHS, WHOLE
 
 _SUPPORT = ("support", "supp", "sup", "freq", "frequency")
 _SCORES = (*_SUPPORT, "count", "score", "confidence", "lift", "leverage", "conviction", "utility", "surprise")
-_SAVED = ("count", "support", "rows", "direction", "mean", "maxgap")
+_SAVED = ("count", "support", "rows", "direction", "mean", "maxgap", "outcome", "pchance", "given")
 _COLUMN_NUMBERS = (
     "the items look like mlxtend's column numbers, since they do not match the transactions. Mine with "
     f"use_colnames=True. If the numbers are the items' names, give {setting(patterns_format='mlxtend')}"
 )
 
 
-def read(table: Table, builder: Builder, options: PatternOptions, wants_scores: bool) -> tuple[list[Patterns], str]:
+def read(
+    table: Table, builder: Builder, options: PatternOptions, wants_scores: bool, left_sides: bool
+) -> tuple[list[Patterns], str]:
     """The patterns, and the name of the column that their scores come from."""
     sample = table.sample
     if not sample.rows:
         return [], ""
-    columns = _pattern_columns(sample)
+    columns = _pattern_columns(sample)[: 1 if left_sides else 2]
     first = next(iter(sample.columns[columns[0]].filled), "")
     notation = notations.of_cell(first)
     if notation is notations.braces:
@@ -47,6 +49,18 @@ def read(table: Table, builder: Builder, options: PatternOptions, wants_scores: 
     counted = {name: found[0] for name in _SAVED if is_ours and (found := sample.find([name]))}
     name = "" if score is None else str(sample.names[score])
     return list(_batches(table, columns, score, claim, counted, notation, builder)), name
+
+
+def saved_outcomes(sample: Sample) -> list[str]:
+    """The distinct outcomes in the first rows, if the table has our columns for groups."""
+    if not all(sample.find([name]) for name in ("gain", "direction", "outcome", "lhs")):
+        return []
+    return list(dict.fromkeys(map(_unbraced, sample.columns[sample.find(["outcome"])[0]].filled)))
+
+
+def _unbraced(cell: Any) -> str:
+    """The text of a cell, which CSV and workbooks put in braces and JSON may list."""
+    return ",".join(map(str, cell)) if is_list(cell) else re.sub(r"^\{(.*)\}$", r"\1", str(cell))
 
 
 def _pattern_columns(sample: Sample) -> list[int]:
@@ -120,7 +134,11 @@ def _saved(sample: Sample, lines: Any, counted: dict[str, int], cells: dict[int,
         if count is not None and as_number(row.get("support", "")) is not None:
             max_gap = None if "maxgap" not in row else "any" if gap is None else str(int(gap))
             size, is_lower = None if rows is None else int(rows), row.get("direction") == "lower"
-            yield Saved(line, int(count), to_share(row["support"]), size, is_lower, "mean" in row, max_gap)
+            saved = Saved(line, int(count), to_share(row["support"]), size, is_lower, "mean" in row, max_gap)
+            if "outcome" in row and "pchance" in row:
+                outcome, given = _unbraced(row["outcome"]), _unbraced(row.get("given", ""))
+                saved = saved._replace(outcome=outcome, given=given, p_chance=to_share(row["pchance"]))
+            yield saved
 
 
 def _parser(sample: Sample, column: int | None) -> Callable[[Any], float]:

@@ -1,0 +1,59 @@
+"""Groups that we saved, read back. They are counted as `--validate` counts them: in order, each given those before."""
+
+import numpy as np
+
+from ...candidates.problem import Dataset
+from ...candidates.ranking import CONDITIONAL
+from ...candidates.scoring import scoring_of
+from ...data.errors import NoCandidatesError
+from ...data.patterns import Kind, PatternFile, Saved
+from ...data.wording import plural
+from ...results.result import Result
+from .. import Model
+from .describing import describe
+from .findings import Group
+from .study import Study
+
+
+def read_back(read: PatternFile, data: Dataset, k: int) -> Result:
+    """`read` has the groups' conditions as itemsets."""
+    patterns, by_line, notes = read.patterns, {pick.line: pick for pick in read.saved}, list(read.notes)
+    saved = [by_line[line] for line in np.asarray(patterns.lines).tolist()]
+    study, names = Study(data.database, list(dict.fromkeys(pick.outcome for pick in saved))), patterns.vocabulary.names
+    places = [place for place in range(len(patterns)) if patterns.codes[place].max() < len(names)]
+    if not places:
+        raise NoCandidatesError(f"no candidates are left: no group of {read.origin.name} occurs in these transactions")
+    if len(places) < len(patterns):
+        notes.append(f"skipped {plural(len(patterns) - len(places), 'pattern')} that no transaction contains")
+    definitions, places = [], places[:k]
+    for place in places:
+        pick, conditions = saved[place], [names[item] for item in sorted(patterns.codes[place].tolist())]
+        definition = study.define(pick.outcome, conditions, [name for name in conditions if name in pick.given])
+        definitions.append(definition._replace(is_higher=not pick.is_lower))
+    groups = describe(study, definitions)
+    if all(_is_as_saved(group, saved[place]) for group, place in zip(groups, places, strict=True)):
+        for group, place in zip(groups, places, strict=True):  # only the search knew how many cuts it had tried
+            group.p_chance = max(saved[place].p_chance, group.p_chance or 0)
+    else:
+        notes.append(read.other_data_note(data.provenance.unit))
+    return Result(
+        findings=groups,
+        finding_type=type(groups[0]),
+        data=data,
+        kind=Kind.RULE,
+        method=CONDITIONAL,
+        how=Model.how,
+        scoring=scoring_of("surprise"),
+        measure="surprise",
+        objective=sum(group.gain for group in groups),
+        n_patterns=len(patterns),
+        n_candidates=len(places),
+        asked=k,
+        notes=notes,
+        patterns_name=read.origin.name,
+    )
+
+
+def _is_as_saved(group: Group, saved: Saved) -> bool:
+    has_counts = (group.rows, group.count) == (saved.rows, saved.support_count)
+    return has_counts and abs(group.support - saved.support) <= 1e-6 * saved.support
