@@ -85,7 +85,7 @@ class Worth:
     def targets(self) -> None:
         def rows() -> Rows:
             for name, null in target_nulls().items():
-                runs = [[null.run(seed, 5000, planted) for seed in RUNS] for planted in (False, True)]
+                runs = [[null.run(seed, 3000, planted) for seed in RUNS] for planted in (False, True)]
                 plain, planted = np.array(runs)
                 yield [name, *map(str, [plain.any(axis=1).sum(), *planted.sum(axis=0)])]
 

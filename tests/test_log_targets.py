@@ -190,7 +190,7 @@ def test_a_column_that_is_filled_for_one_outcome_only_gives_it_away():
     assert [note.split(",")[0] for note in picks.notes if "away" in note] == ["left out 'cancel_reason'"]
 
 
-@pytest.mark.parametrize("null", [null for name, null in target_nulls().items() if "of the day" not in name])
+@pytest.mark.parametrize("null", target_nulls().values(), ids=list(target_nulls()))
 def test_a_null_gives_no_finding_but_the_one_that_is_planted(null):
     assert null.run(0, 1500, planted=False) == (False, False)
     assert null.run(1, 1500, planted=True) == (False, True)
