@@ -184,3 +184,15 @@ def test_the_note_and_the_marks_agree_after_validation(run, write):
     done = run("mine", "-t", here, "--validate", there, "-k", 3, "--format", "table")
     assert "2 of the 3 picks could be chance" in done.err
     assert sum(line[:1].isdigit() and line[1] == "?" for line in done.out.splitlines()) == 2
+
+
+def test_online_retail_gives_the_expected_pairs(shared, monkeypatch):
+    """They are by the day and the country alone."""
+    monkeypatch.setattr("redtopk.preparing.contexts._BASKETS_A_CELL", 10**9)
+    lines = pd.read_csv(shared / "data/online-retail.csv.xz")
+    text = (shared / "data/expected/0.4/online-retail-pairs.txt").read_text()
+    rows = [line.split("\t") for line in text.splitlines()]
+    lines["InvoiceDate"] = lines.InvoiceDate.str[:10]
+    expected = {tuple(pair.split(" | ")): tuple(map(float, figures[:3])) for pair, *figures in rows}
+    for pick in redtopk.select(list(expected), lines, measure="surprise"):
+        assert (pick.significance, pick.count, pick.expected) == pytest.approx(expected[pick.items], rel=2e-3)
