@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+import shops
 from group_nulls import NULLS, finds_planted, has_false_finding, run
 from oracle_outcomes import moulton
 
@@ -98,3 +99,11 @@ def test_a_filter_is_honoured_or_refused_with_a_target_and_noted_elsewhere():
         redtopk.mine(frame, target="kind=a", fdr=0.05)
     picks = redtopk.mine([["a", "b", "c"], ["d", "e", "f"]] * 20, 1, min_size=3)
     assert picks.method == "mms" and any("min_size=3 chose method='mms'" in note for note in picks.notes)
+
+
+@pytest.mark.parametrize("name", ["Each month has its favourites", "Each item is on sale for six weeks"])
+def test_rules_for_an_item_allow_for_its_season(name):
+    rng = np.random.default_rng(0)
+    lines = shops.with_pair(shops.NULLS[name](rng), rng)
+    picks = redtopk.mine(lines, 3, rules=True, rhs=["item 3", "item 11", "item 30", "planted b"])
+    assert [pick.items for pick in picks if not pick.could_be_chance] == [shops.PLANTED]

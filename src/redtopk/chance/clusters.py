@@ -11,7 +11,7 @@ import numpy as np
 
 from ..counting.sums import tally
 from ..data.csr import CSR
-from ..data.transactions import Clustering
+from ..data.transactions import Clustering, Transactions
 
 _TINY = 1e-9
 
@@ -40,6 +40,14 @@ class Clusters:
             sizes = np.bincount(clustering.codes, weights)
             mappings = (np.arange(len(sizes)), *clustering.coarser)
             self._levels.append([_Level(clustering.column, m, np.bincount(m, sizes)) for m in mappings])
+
+    @classmethod
+    def of(cls, transactions: Transactions, weights: np.ndarray) -> "Clusters":
+        """All that the transactions have: those of their columns, and their customers."""
+        clusterings = list(transactions.clusterings)
+        if transactions.customers is not None:
+            clusterings.append(Clustering(None, transactions.customers))
+        return cls(clusterings, weights)
 
     def __bool__(self) -> bool:
         return bool(self._clusterings)

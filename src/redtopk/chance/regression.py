@@ -265,3 +265,17 @@ class Mean(Fit):
                 "overall_mean": self.weights @ self.y / self.total,
             }
         return {"rows": int(rows), "count": int(rows)} | {name: float(value) for name, value in numbers.items()}
+
+
+def with_seasons(stratum: np.ndarray, y: np.ndarray, weights: np.ndarray, contexts: np.ndarray) -> np.ndarray:
+    """The strata, each divided by how well an item sells on the basket's day and in its place, in half octaves.
+
+    `contexts` has a row of values for each way to divide the baskets. A stratum for each day would be too small.
+    """
+    expected = weights * (np.bincount(stratum, weights * y) / np.bincount(stratum, weights).clip(min=_TINY))[stratum]
+    appeal = np.zeros(len(y))
+    for values in contexts:
+        ratios = (np.bincount(values, weights * y) + 1) / (np.bincount(values, expected * 2**appeal) + 1)
+        appeal += np.log2(ratios)[values]
+    classes = np.round(2 * appeal).astype(np.int64)
+    return np.unique((classes - classes.min()) * (int(stratum.max()) + 1) + stratum, return_inverse=True)[1]

@@ -12,7 +12,7 @@ from ...candidates.problem import Problem
 from ...candidates.ranking import Ranking
 from ...candidates.scored import Scored
 from ...candidates.shortfalls import filtered_out
-from ...chance.regression import Mean, Terms
+from ...chance.regression import Mean
 from ...counting.similarity import TidsetSimilarity
 from ...data.csr import CSR
 from ...data.errors import NoCandidatesError
@@ -51,7 +51,7 @@ class Outcomes(Model[Lead]):
         study = self._study.searched
         if isinstance(study.targets[0].fit, Mean):
             problem.filters.refuse(["min_confidence"], "needs a target that is yes or no, and this one is a number")
-        self._vocabulary, self._terms = study.groups.vocabulary, [Terms.of(study.index.stratum)] * len(study.targets)
+        self._vocabulary, self._terms = study.groups.vocabulary, list(study.first_terms)
         # With several values, one being lower is another being higher.
         is_higher_only = bool(heads) or len(study.targets) > 1
         self._searches = []
@@ -100,7 +100,7 @@ class Outcomes(Model[Lead]):
         scores, least = dict.fromkeys(picked, 0.0), min(lead.surprise for lead in leads)
         for target, first in self._first.items():
             search = self._searches[target]
-            search.fit.refit(Terms.of(self._study.searched.index.stratum))
+            search.fit.refit(self._study.searched.first_terms[target])
             places = np.flatnonzero(first.surprises >= least).tolist()
             alone = {first.group(place): first.surprises[place] for place in places}
             for (group, surprise), kept in zip(alone.items(), search.discounts(list(alone)), strict=True):

@@ -7,13 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...chance.clusters import Clusters
-from ...chance.regression import Fit, Mean, Rate, Terms
+from ...chance.regression import Fit, Mean, Rate, Terms, with_seasons
 from ...counting import Database
 from ...counting.groups import Conjunction, Groups
 from ...counting.index import Index
 from ...data.conditions import Condition, Operator
 from ...data.csr import CSR, spans
-from ...data.transactions import Clustering
 from .cuts import Cut
 
 MEMBERS_AT_ONCE = 1 << 20  # transactions of groups whose clusters are counted together
@@ -52,10 +51,7 @@ class Study:
         assert isinstance(database, Index)
         self.index, self.groups = database, Groups(database, database.conditions)
         weights = np.ones(len(database.transactions)) if database.weights is None else database.weights.astype(float)
-        clusterings, customers = list(database.transactions.clusterings), database.transactions.customers
-        if customers is not None:
-            clusterings.append(Clustering(None, customers))
-        self.clusters = Clusters(clusterings, weights)
+        self.clusters = Clusters.of(database.transactions, weights)
         cut_alike, outcome = database.transactions.cut_alike, database.outcome
         self.searched = Study(Index(cut_alike, database.by_size), heads) if cut_alike else self
         if not outcome:
@@ -82,6 +78,14 @@ class Study:
         names, find = [str(target.name) for target in self.targets], self.groups.vocabulary.find
         own, outer = (tuple(find(str(item)) for item in items) for items in (conditions, given))
         return Definition(names.index(outcome) if len(names) > 1 else 0, own, outer)
+
+    @cached_property
+    def first_terms(self) -> list[Terms]:
+        """By target, the model before any pick."""
+        stratum, contexts = self.index.stratum, self.index.transactions.context_values
+        if contexts is None:
+            return [Terms.of(stratum)] * len(self.targets)
+        return [Terms.of(with_seasons(stratum, t.fit.y, t.fit.weights, contexts)) for t in self.targets]
 
     def model_of(self, target: int) -> int:
         """The values of one column share their terms, since they exclude each other. Items do not."""
@@ -132,11 +136,11 @@ class Study:
                 yield own._replace(surprise=0.0, evidence=0.0)
 
     def _replay(self, groups: Sequence[Definition]) -> Iterator[Effect]:
-        models, start = [Terms.of(self.index.stratum)] * len(self.targets), dict[int, float]()
+        models, start = list(self.first_terms), dict[int, float]()
         for group in groups:
             fit, model = self.targets[group.target].fit, self.model_of(group.target)
             if group.target not in start:
-                fit.refit(Terms.of(self.index.stratum))
+                fit.refit(self.first_terms[model])
                 start[group.target] = fit.loss
             fit.refit(self._with_given(models[model], group))
             effect = self._effect(group, fit)
