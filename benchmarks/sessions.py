@@ -149,9 +149,9 @@ def _by_hour(rng: Generator) -> pd.DataFrame:
 
 
 def _dealt(retail: pd.DataFrame, rng: Generator) -> pd.DataFrame:
-    """Only the 300 commonest products, or each run takes ten seconds."""
+    """Only the 60 commonest products, or each run takes many seconds."""
     lines = retail.query("Quantity > 0").dropna(subset="CustomerID")
-    lines = lines[lines.StockCode.isin(lines.StockCode.value_counts().index[:300])]
+    lines = lines[lines.StockCode.isin(lines.StockCode.value_counts().index[:60])]
     times = pd.to_datetime(lines.InvoiceDate)
     orders = lines.assign(week=times.dt.to_period("W")).groupby("InvoiceNo")[["CustomerID", "week"]].first()
     owners = orders.groupby("week").CustomerID.transform(lambda own: rng.permutation(own.to_numpy())).astype(int)

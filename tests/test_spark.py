@@ -338,7 +338,7 @@ def test_journeys_with_sessions_users_and_step_times(spark, in_parts):
 
 def test_all_shards_share_one_calendar(spark, in_parts):
     rng = random.Random(0)
-    views = [(rng.randrange(400), rng.uniform(0, 60)) for _ in range(2400)]
+    views = [(rng.randrange(1500), rng.uniform(0, 60)) for _ in range(9000)]
     start = datetime(2024, 3, 1)
     rows = [
         (f"u{user}", start + timedelta(days=day), rng.choice("abcd" if day < 30 else "cdef")) for user, day in views
