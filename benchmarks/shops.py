@@ -107,7 +107,14 @@ def with_pair(data: Any, rng: Generator) -> Any:
     having = dict(zip(PLANTED, (chosen[: 3 * half], chosen[half:]), strict=True))
     if isinstance(data, list):
         return [basket + [item for item in PLANTED if row in having[item]] for row, basket in enumerate(data)]
-    return pd.concat([data, *(baskets.iloc[rows].assign(item=item) for item, rows in having.items())])
+    # Each replaces a line. Larger baskets could have a class of size to themselves, which would explain the pair.
+    line = data.groupby("basket_id").cumcount()
+    is_replaced = [
+        (line == place) & data.basket_id.isin(baskets.basket_id.iloc[rows])
+        for place, rows in enumerate(having.values())
+    ]
+    kept = data[~np.logical_or(*is_replaced)]
+    return pd.concat([kept, *(baskets.iloc[rows].assign(item=item) for item, rows in having.items())])
 
 
 def is_planted(pick: Any) -> bool:
