@@ -90,7 +90,7 @@ def test_what_turns_the_factors_off():
     assert redtopk.mine(frame, adjust="none").adjusted_for == ()
     assert redtopk.mine(frame, adjust="store").adjusted_for == ("size", "store", "time", "till")
     assert redtopk.mine(frame, ignore_column="time", where="store!=401").adjusted_for == ("size", "store", "till")
-    assert redtopk.mine(frame, rules=True, rhs="a").adjusted_for == ("size",)
+    assert redtopk.mine(frame, target="till=self").adjusted_for == ("size",)
 
 
 @pytest.mark.parametrize(
