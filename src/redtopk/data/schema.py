@@ -19,6 +19,7 @@ class Role(StrEnum):
     CUSTOMER = "customer"
     TIME = "time"
     QUANTITY = "quantity"
+    WEIGHT = "weight"
     UNIT_PRICE = "unit price"
     AMOUNT = "amount"
     ATTRIBUTE = "attribute"

@@ -10,7 +10,6 @@ from ..data.vocabulary import BLANK, Vocabulary
 from ..data.wording import option
 from ..reading.columns import Labels, Rows
 from ..reading.layouts.layout import Layout
-from ..reading.layouts.wide import weights
 from ..reading.values import numbers
 from .binning import Binned, bins_of
 from .question import Needs
@@ -37,9 +36,7 @@ def from_attributes(
         transactions.vocabulary.twins = _twins(rows, places)
     if ids := [place for place in layout.ids if rows.schema[place].role is not Role.ATTRIBUTE]:
         transactions.labels = Labels([rows.columns[place] for place in ids])
-    weight = rows.having(Role.QUANTITY)
-    if weight is not None:
-        transactions.weights = weights(rows, weight)
+    transactions.weights = rows.weights
     return transactions
 
 
@@ -80,7 +77,7 @@ def _twins(rows: Rows, places: list[int]) -> list[list[str]]:
 
     def division(place: int, some: Rows) -> bytes:
         codes = some.columns[place].known_codes()
-        if rows.schema[place].type is Type.NUMBER and len(rows.columns[place].values) > _SELDOM_REPEAT * len(rows):
+        if rows.schema[place].type is Type.NUMBER and len(rows.columns[place].values) > _SELDOM_REPEAT * rows.count():
             return np.argsort(numbers(some, place, strict=False), kind="stable").tobytes()
         _, firsts, inverse = np.unique(codes, return_index=True, return_inverse=True)
         if len(firsts) <= 1 and some is rows:  # a column with one value is no one's twin

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..data.conditions import Condition, Operator, heads_in
-from ..data.csr import distinct, run_starts
+from ..data.csr import distinct
 from ..data.notes import Note
 from ..data.schema import Type
 from ..data.transactions import Scale
@@ -39,27 +39,34 @@ class Binned(NamedTuple):
         return cls(flags.astype(np.int8) - 1, 1, [(condition, 0, 1)], {}, is_exclusive)
 
 
-def percentiles(numbers: np.ndarray, percents: np.ndarray) -> np.ndarray:
+def percentiles(numbers: np.ndarray, percents: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
     """The distinct percentiles of some numbers, as values that occur, without the largest."""
-    numbers = np.sort(numbers[~np.isnan(numbers)])
-    found = distinct(_at(numbers, percents)) if len(numbers) else numbers
-    return found[found < numbers[-1:]]
+    values, counts = _tallied(numbers, weights)
+    found = distinct(_at(values, counts, percents)) if len(values) else values
+    return found[found < values[-1:]]
 
 
-def _at(in_order: np.ndarray, percents: np.ndarray) -> np.ndarray:
-    return in_order[-(-percents * len(in_order) // 100) - 1]
+def _tallied(numbers: np.ndarray, weights: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct numbers in order, and how many rows have each."""
+    is_known = ~np.isnan(numbers)
+    if weights is None:
+        return np.unique(numbers[is_known], return_counts=True)
+    values, places = np.unique(numbers[is_known], return_inverse=True)
+    return values, np.bincount(places, weights[is_known]).astype(np.int64)
 
 
-def fine_cuts(numbers: np.ndarray) -> np.ndarray:
+def _at(values: np.ndarray, counts: np.ndarray, percents: np.ndarray) -> np.ndarray:
+    return values[(100 * counts.cumsum()).searchsorted(percents * counts.sum())]
+
+
+def fine_cuts(numbers: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
     """The limits of a group's conditions on these numbers. A dominant value, such as 0, gets a bin of its own."""
-    numbers = np.sort(numbers[~np.isnan(numbers)])
-    values = numbers[run_starts(numbers)]
+    values, counts = _tallied(numbers, weights)
     if len(values) <= FEW_VALUES:
         return values[:-1]
-    cuts, usual = [_at(numbers, _FINE)], numbers[len(numbers) // 2]
-    rest = numbers[numbers != usual]
-    if len(numbers) - len(rest) > _DOMINANT * len(numbers):
-        cuts += [values[values <= usual][-2:], _at(rest, _QUARTILES)]
+    cuts, usual = [_at(values, counts, _FINE)], counts.argmax()
+    if counts[usual] > _DOMINANT * counts.sum():
+        cuts += [values[: usual + 1][-2:], _at(np.delete(values, usual), np.delete(counts, usual), _QUARTILES)]
     found = distinct(np.concatenate(cuts))
     return found[found < values[-1]]
 
@@ -124,7 +131,7 @@ def _by_value(rows: Rows, place: int, needs: Needs) -> Binned:
     name = rows.schema[place].name
     codes, values, aliases = categories(rows, place)
     if needs.for_outcome:  # a value in one row makes no group
-        is_shared = np.bincount(codes[codes >= 0], minlength=len(values)) > 1
+        is_shared = np.bincount(codes + 1, rows.weights, len(values) + 1)[1:] > 1
         codes = np.append(np.where(is_shared, np.cumsum(is_shared, dtype=np.int32) - 1, BLANK), np.int32(BLANK))[codes]
         values = [value for value, is_kept in zip(values, is_shared, strict=True) if is_kept]
     conditions = [(Condition(name, Operator.EQUAL, value), bin, bin + 1) for bin, value in enumerate(values)]
@@ -144,7 +151,7 @@ def _by_range(rows: Rows, place: int, needs: Needs) -> Binned:
         cells = np.where(np.isnat(times), np.nan, times.astype(unit).view(np.int64))
     else:
         cells = numbers(rows, place, strict=False)
-    limits = fine_cuts(cells) if needs.for_outcome else percentiles(cells, _COARSE)
+    limits = fine_cuts(cells, rows.weights) if needs.for_outcome else percentiles(cells, _COARSE, rows.weights)
     values = map(str, limits.astype(np.int64).view(unit)) if unit else map(plain, limits.tolist())
     size, conditions = len(limits) + 1, []
     for bin, value in enumerate(values, 1):

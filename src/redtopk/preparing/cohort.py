@@ -102,7 +102,7 @@ def _groups(rows: Rows, place: int, provenance: Provenance) -> np.ndarray:
         return instants(rows, place, as_written=True).astype("M8[M]").view(np.int64)
     if kind is Type.NUMBER and len(distinct(rows.columns[place].codes)) > _MOST_BANDS:
         cells = numbers(rows, place, strict=False)
-        limits = percentiles(cells, np.arange(1, _MOST_BANDS))
+        limits = percentiles(cells, np.arange(1, _MOST_BANDS), rows.weights)
         advice = setting(column=f"{rows.schema[place].name}=label")
         provenance.notes.append(
             f"adjusted for {name} in {len(limits) + 1} bands; if its numbers are names, give {advice}"

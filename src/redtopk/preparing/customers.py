@@ -68,14 +68,14 @@ def customers_in(rows: Rows, place: int, length: int) -> tuple[np.ndarray, Regul
     """The code of each transaction's customer, or BLANK."""
     column = rows.columns[place]
     codes = column.known_codes() if rows.owners is None else one_each(rows.owners, column.known_codes(), length)[0]
-    counts = np.bincount(codes[codes >= 0], minlength=2)
+    counts = np.bincount(codes + np.intp(1), rows.weights, 3)[1:]
     leading = [(int(counts[code]), column.cell(code)) for code in np.argpartition(-counts, 1)[:2] if counts[code]]
     return codes, Regulars(int(np.count_nonzero(counts)), leading)
 
 
 def set_customers(transactions: Transactions, codes: np.ndarray, has_placeholder: bool) -> None:
     """Number the customers from 0, and after them each stranger."""
-    counts = np.bincount(codes[codes >= 0], minlength=1)
+    counts = np.bincount(codes + np.intp(1), transactions.weights, 2)[1:]
     if has_placeholder:
         top = counts.argmax()
         counts[top] = 0

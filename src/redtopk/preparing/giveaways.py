@@ -37,8 +37,10 @@ def without_giveaways(
 
 def giveaways(rows: Rows, places: list[int], outcome: Outcome) -> list[int]:
     """Which of these columns give the outcome away. One whose role was given does not count."""
-    step = len(rows) // _SAMPLE + 1
-    some, outcome = rows.keep(np.arange(len(rows)) % step == 0), outcome._replace(values=outcome.values[::step])
+    sampled = np.arange(0, rows.count(), rows.count() // _SAMPLE + 1)
+    if rows.weights is not None:  # as if the rows were written out
+        sampled = rows.weights.cumsum().searchsorted(sampled, "right")
+    some, outcome = rows.take(sampled), outcome._replace(values=outcome.values[sampled])
     return [place for place in places if place not in rows.fixed and _gives_away(some, place, outcome)]
 
 

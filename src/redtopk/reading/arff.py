@@ -77,7 +77,7 @@ def arff_table(source: Source) -> Table:
 
     table = arrow_table(origin, "ARFF", batches())
     declared: dict[int, Type | Role] = {i: attribute.type for i, attribute in enumerate(attributes) if attribute.type}
-    declared |= {width: Role.QUANTITY} if is_weighted else {}
+    declared |= {width: Role.WEIGHT} if is_weighted else {}
     kept = slice(width + is_weighted)
     sample = Sample(origin, table.sample.names[kept], [cells[kept] for cells in table.sample.rows], is_attributes=True)
     return table._replace(sample=sample, declared=declared)

@@ -93,6 +93,7 @@ class Rows:
     schema: Schema = ()
     owners: np.ndarray | None = None  # equal for the rows of one transaction; None if each row is one
     starts: np.ndarray | None = None  # the row with which each transaction begins, once they are assembled
+    weights: np.ndarray | None = None  # how many like rows each stands for
     fixed: Collection[int] = ()  # the columns whose role was given, and not found
     parsed: dict[int, Any] = field(default_factory=dict)  # the numbers of a column's values, once they are known
 
@@ -123,11 +124,20 @@ class Rows:
         return len(self.lines)
 
     def keep(self, wanted: np.ndarray) -> "Rows":
-        if wanted.all():
-            return self
+        return self if wanted.all() else self.take(wanted)
+
+    def take(self, wanted: np.ndarray) -> "Rows":
+        """The rows at these positions, or with these flags."""
         columns = {place: Column(codes[wanted], values) for place, (codes, values) in self.columns.items()}
         owners = None if self.owners is None else self.owners[wanted]
-        return replace(self, lines=self.lines[wanted], columns=columns, owners=owners, starts=None)
+        weights = None if self.weights is None else self.weights[wanted]
+        return replace(self, lines=self.lines[wanted], columns=columns, owners=owners, starts=None, weights=weights)
+
+    def count(self, wanted: np.ndarray | None = None) -> int:
+        """How many rows these stand for: all, or the flagged ones."""
+        if self.weights is None:
+            return len(self) if wanted is None else int(np.count_nonzero(wanted))
+        return int(self.weights.sum(where=True if wanted is None else wanted))
 
     def error(self, is_bad: np.ndarray, cause: str) -> InputError:
         return self.sample.origin.error(int(self.lines[is_bad.argmax()]), cause)

@@ -80,13 +80,13 @@ def type_of(values: Sequence[Any], filled: int) -> Type:
     return Type.LABELS if _mark_between_answers(some) else otherwise
 
 
-def type_of_column(column: Column) -> Type:
-    codes, values = column
+def type_of_column(column: Column, filled: int) -> Type:
+    values = column.values
     if _floats(values) is not None:
         has_codes = is_text(values.type) and to_numpy(pc.match_substring_regex(values, "^" + _CODE)).any()
         if not has_codes:
             return Type.NUMBER
-    return type_of(to_list(values), len(codes) - int(np.count_nonzero(column.is_blank())))
+    return type_of(to_list(values), filled)
 
 
 def _mark_between_answers(texts: list[str]) -> str | None:
@@ -170,7 +170,7 @@ def meaning(name: str) -> str:
 def categories(rows: Rows, place: int) -> Categories:
     """The values that mean the same are one, under their commonest spelling."""
     codes, values = column = rows.columns[place]
-    written, counts = list(map(name_of, column.cells())), np.bincount(codes, minlength=len(values)).tolist()
+    written, counts = list(map(name_of, column.cells())), np.bincount(codes, rows.weights, len(values)).tolist()
     spelled = list(map(whole, written))
     if rows.schema[place].type is Type.NUMBER:
         found = numbers_of_values(rows, place).tolist()

@@ -51,10 +51,10 @@ def check_layout(found: Recognition) -> None:
     layout, options = found.layout, found.options
     if layout.format == "table":
         raise NotSplittableError("a table of attributes does not work on Spark")
-    if layout.format != "lists" or layout.ids or options.weighted or options.gives(Role.QUANTITY):
+    if layout.format != "lists" or layout.ids or options.weighted or options.gives(Role.WEIGHT):
         return
     for place, role in roles_of(found).items():
-        if role is Role.QUANTITY:
+        if role is Role.WEIGHT:
             name = found.sample.name(place)
             advice = f"give {setting(weighted=True)} or {setting(ignore_column=name)}"
             raise NotSplittableError(f"a partition cannot tell whether {quote(name)} is a weight; {advice}")

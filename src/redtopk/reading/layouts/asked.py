@@ -51,7 +51,8 @@ def roles_asked(
     ignored = {sample.column(name, "ignore_column") for name in options.ignore_column}
     explaining = {place for place in (*needed.adjusting(sample), needed.target(sample)) if place is not None}
     label = [sample.column(options.label_column, "label_column")] if options.label_column is not None else []
-    aside = {*label, *sample.aside, *ignored, *explaining, *filter(None, [declared.get(Role.QUANTITY)])}
+    weights = [place for place, role in [*(of_container or {}).items(), *said.items()] if role is Role.WEIGHT]
+    aside = {*label, *sample.aside, *ignored, *explaining, *weights}
     return Roles(
         ids=tuple(ids or (place for role, place in declared.items() if role is Role.ID)),
         item=one("item_column", Role.ITEM),
@@ -61,5 +62,6 @@ def roles_asked(
         time=one("time_column", Role.TIME),
         customer=next((place for place in said if said[place] is Role.CUSTOMER), None),
         wants_table="target" in needed.options or (bool(ignored or said) and not options.given("session_gap")),
+        has_weights=bool(weights),
         wants_contexts=needed.wants_contexts,
     )

@@ -5,9 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...data.errors import UsageError
 from ...data.notes import Note
 from ...data.schema import Field, Role, Schema, Type
-from ...data.wording import quote_all
+from ...data.wording import quote_all, setting
 from ..cells import FEW_VALUES, MISSING, is_blank, truth
 from ..columns import Column, Rows, one_each
 from ..names import Hint, words
@@ -17,6 +18,7 @@ from ..values import numbers, type_of, type_of_column, without_missing
 from .contexts import context_columns
 from .layout import Layout
 from .roles import Roles
+from .weights import are_counts, weights, without_unseen
 
 _TYPED_BY_SAMPLE = (Role.ID, Role.ITEM, Role.ITEM_ID, Role.CUSTOMER, Role.TIME, Role.LEFT_OUT)  # nothing rests on it
 _CHANGING = 0.1  # of the transactions, at most, have several customers
@@ -49,7 +51,7 @@ class SchemaBuilder:
         self._types = {place: word for place, word in said if isinstance(word, Type)}
         self._fixed = {place: word for place, word in said if isinstance(word, Role)}
         self._fixed |= {sample.column(name, "ignore_column"): Role.LEFT_OUT for name in options.ignore_column}
-        self._has_named_ids = bool(options.id_column)
+        self._has_named_ids, self._follows = bool(options.id_column), bool(known)
 
         roles = dict.fromkeys(asked.tested, Role.ATTRIBUTE)
         roles |= dict.fromkeys(layout.columns, Role.ATTRIBUTE if layout.format == "table" else Role.ITEM)
@@ -61,7 +63,10 @@ class SchemaBuilder:
         self.roles = roles | {place: role for place, role in self._fixed.items() if role is not Role.LEFT_OUT}
         self._propose(Role.CUSTOMER, Hint.CUSTOMER, (Role.ATTRIBUTE, Role.ID))
         if layout.format == "lists":
-            self._propose(Role.QUANTITY, Hint.WEIGHT, (Role.ATTRIBUTE,))
+            self._propose(Role.WEIGHT, Hint.WEIGHT, (Role.ATTRIBUTE,))
+        self._count = self._count_column()
+        if self._count is not None:  # the ignored columns, too, tell the rows of a tally apart
+            self.roles = self._fixed | self.roles
         if layout.format == "long":
             self._propose(Role.QUANTITY, Hint.QUANTITY, (Role.ATTRIBUTE,))
             if layout.columns[0] in sample.proposed(Hint.ITEM_NAME):
@@ -73,6 +78,27 @@ class SchemaBuilder:
         proposed = context_columns(sample, layout, self._spare()) if asked.wants_contexts else []
         self.contexts = [place for place in proposed if _may_be_constant(sample, layout.ids, place)]
         self.roles |= {place: Role.LEFT_OUT for place in self.contexts if place not in self.roles}
+
+    def _count_column(self) -> int | None:
+        """The column of a table that may, by its name, hold weights."""
+        unfit = Role.WEIGHT if self._layout.format == "long" else Role.QUANTITY
+        for place in (place for place, role in self._fixed.items() if role is unfit):
+            other = Role.QUANTITY if unfit is Role.WEIGHT else Role.WEIGHT
+            fix = setting(column=f"{self._sample.titles[place]}={other}")
+            raise UsageError(f"a quantity is of an order's line, and a weight of a whole row or basket; give {fix}")
+        if self._layout.format != "table" or Role.WEIGHT in self.roles.values():
+            return None
+        named = self._sample.proposed(Hint.WEIGHT)
+        return next((place for place in named if place in self._layout.columns and place not in self._fixed), None)
+
+    def _weighted(self, rows: Rows, notes: list[Note]) -> Rows:
+        """A table's rows with their weights, if it has any."""
+        if self._count is not None and are_counts(rows, self._count, notes):
+            self.roles[self._count] = Role.WEIGHT
+        for place in (place for place, role in self.roles.items() if role is Role.WEIGHT):
+            rows = replace(rows, weights=weights(rows, place))
+            return rows if self._follows else without_unseen(rows)  # new rows all get their flags
+        return rows
 
     def _describes(self, title: str) -> bool:
         return self._sample.titles.index(title) in self._asked.describing
@@ -101,6 +127,8 @@ class SchemaBuilder:
                 notes.append(f"took 'NA' in {rows.title(place)} for a value, since the others are codes like it")
         if self._layout.format == "long":
             rows = self._with_owners(rows)
+        if self._layout.format == "table":
+            rows = self._weighted(rows, notes)
         types = [self._type(rows, place) for place in range(len(self._sample.names))]
         roles = [self.roles.get(place, Role.LEFT_OUT) for place in range(len(types))]
         for place in rows.columns.keys() - self._fixed:
@@ -121,7 +149,7 @@ class SchemaBuilder:
         if role is Role.ATTRIBUTE and is_beside_items and self._sample.columns[place].are_dates:
             return Type.DATE  # without a look at each of its many values
         if role not in _TYPED_BY_SAMPLE or (role is Role.CUSTOMER and self._layout.format == "table"):
-            return type_of_column(rows.columns[place])
+            return type_of_column(rows.columns[place], rows.count(~rows.columns[place].is_blank()))
         cells = self._sample.columns[place]
         found = type_of(cells.filled[:10] if cells.are_lists else sorted(cells.texts)[:20], len(cells.filled))
         if role is Role.TIME:
@@ -173,7 +201,7 @@ class SchemaBuilder:
         if len(found) <= FEW_VALUES or not np.isfinite(found).all() or (found % 1).any():
             return False
         gaps = np.diff(np.sort(found))
-        if not (gaps > 0).all():
+        if not (gaps > 0).all() or rows.count() > len(rows):
             return False
         is_dense = np.unique(gaps, return_counts=True)[1].max() >= min(len(gaps), 30)
         return bool(is_dense) or words(self._sample.titles[place]).endswith(("id", " no", "number", "key"))
@@ -213,7 +241,10 @@ def customer_counts(rows: Rows, place: int) -> np.ndarray:
     codes, changes = rows.columns[place].known_codes(), np.zeros(0, bool)
     if rows.owners is not None:
         codes, changes = one_each(rows.owners, codes, int(rows.owners.max(initial=0)) + 1)
-    values, counts = np.count_nonzero(~rows.columns[place].blank_values()), np.bincount(codes[codes >= 0])
+    values, counts = (
+        np.count_nonzero(~rows.columns[place].blank_values()),
+        np.bincount(codes + np.intp(1), rows.weights)[1:],
+    )
     return np.array([values, np.count_nonzero(counts > 1), np.count_nonzero(changes), len(changes)])
 
 

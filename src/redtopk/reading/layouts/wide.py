@@ -17,8 +17,8 @@ from ..columns import Column, Labels, Rows
 from ..parameters import TransactionOptions
 from ..table import Batch, Table, from_numpy, from_objects, one_array, to_list, to_numpy
 from ..values import numbers
-from .baskets import checked_weights
 from .layout import Layout
+from .weights import weights
 
 _TOTALS = ("total", "totals", "grand total", "sum", "all")
 
@@ -67,9 +67,9 @@ class Wide:
                 f"the cells look like baskets, but their ids repeat; give {setting(transactions_format='lists')} "
                 f"for a basket in each cell, or {setting(transactions_format='long')} for an item in each",
             )
-        if (count := rows.having(Role.QUANTITY)) is not None:
+        if (count := rows.having(Role.WEIGHT)) is not None:
             if options.weighted or self._are_weights(transactions, rows, count, options):
-                transactions.weights = weights(rows, count)
+                transactions.weights = rows.weights = weights(rows, count)
             if not options.weighted:
                 provenance.notes.append(
                     f"each row counts once; if {rows.title(count)} says how often its basket occurs, give "
@@ -85,19 +85,12 @@ class Wide:
     def _are_weights(self, transactions: Transactions, rows: Rows, place: int, options: TransactionOptions) -> bool:
         """Whether it is a tally: each basket once, with no id, and with counts that are not the baskets' sizes."""
         counts, baskets = numbers(rows, place, strict=False), transactions.baskets
-        if options.gives(Role.QUANTITY):
+        if options.gives(Role.WEIGHT):
             return True
         if transactions.events is not None or (counts % 1).any() or (counts == baskets.sizes).all():
             return False
         has_ids = any(rows.sample.keys[column] for column in self._layout.ids)
         return not has_ids and bool((baskets.as_sets().first_equal() == np.arange(len(baskets))).all())
-
-
-def weights(rows: Rows, place: int) -> np.ndarray:
-    found = numbers(rows, place)
-    if not (is_whole := (found >= 0) & (found == np.floor(found))).all():
-        raise rows.error(~is_whole, f"the weight in {rows.title(place)} must be a whole number")
-    return checked_weights(found, rows.sample.origin)
 
 
 class _Reader:

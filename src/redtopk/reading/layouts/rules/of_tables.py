@@ -77,6 +77,8 @@ def _are_flags_with_typos(cells: Cells) -> bool:
 def attributes(table: SampledTable) -> Layout | None:
     sample = table.sample
     labels = label_columns(sample, table.roles, by_numbers=False)  # distinct numbers may be measurements
+    if table.roles.has_weights:
+        labels = table.roles.ids or sample.index
     others = table.others(labels)
     if not sample.is_even or not others or sample.separators == NONE:
         return None
