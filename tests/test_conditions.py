@@ -152,8 +152,13 @@ def test_groups_read_back_whole(study, extension, tmp_path):
             for pick in found
         }
         for options in ({}, {"target": target}):
-            again = select(saved, path, len(found), **options)
-            assert {pick.pattern: pick.count for pick in again} == expected, options
+            as_rules = select(saved, path, len(found), "mms", **options)
+            assert {pick.pattern: pick.count for pick in as_rules} == expected, options
+            if extension == "txt":  # it has no counts, and reads like any miner's rules
+                continue
+            as_groups = select(saved, path, len(found), **options)
+            rows = [(pick.pattern, meeting(table, [c._asdict() for c in pick.conditions]).sum()) for pick in found]
+            assert [(pick.pattern, pick.rows) for pick in as_groups] == rows, options
 
 
 @pytest.mark.parametrize("extension", FILES)
@@ -187,7 +192,9 @@ def test_groups_by_a_baskets_value_read_back(extension, orders, write, tmp_path)
         pick.pattern: (baskets.map(set(pick.lhs).issubset) & having(totals.to_frame("basket value"), *pick.rhs)).sum()
         for pick in found
     }
-    assert {pick.pattern: pick.count for pick in select(saved, path, 4, target="UnitPrice")} == expected
+    assert {pick.pattern: pick.count for pick in select(saved, path, 4, "mms", target="UnitPrice")} == expected
+    if extension != "txt":
+        assert [pick.mean for pick in select(saved, path, 4, target="UnitPrice")] == [pick.mean for pick in found]
 
 
 @pytest.mark.parametrize("extension", FILES)

@@ -6,8 +6,9 @@ from dataclasses import replace
 from typing import Any
 
 from .counting import items_of
-from .data.conditions import Condition
+from .data.conditions import Condition, Operator
 from .data.errors import RedtopkError
+from .data.patterns import SavedOutcomes
 from .loading import load
 from .models.groups.saved import read_back
 from .options import Stages
@@ -18,14 +19,20 @@ from .results.result import Result
 
 @contextmanager
 def saved_groups(
-    source: PatternInput, outcomes: list[str], transactions: Any, stages: Stages
+    source: PatternInput, outcomes: SavedOutcomes, transactions: Any, stages: Stages
 ) -> Iterator[tuple[Result, Stages]]:
     """The groups as they are in these transactions, and the options with the groups' own target."""
-    cases = tuple(case for case in map(Condition.parse, outcomes) if case)
-    needs = Needs(source.evidence, for_outcome=True, outcome=outcomes[0], cases=cases)
-    column = str(cases[0].column) if cases else outcomes[0]
-    target = outcomes[0] if len(cases) == 1 else "duration" if column.startswith("duration in ") else column
-    with_target = stages._replace(question=replace(stages.question, target=stages.question.target or target))
+    first = outcomes.names[0]
+    cases: tuple[Condition, ...] | None = None
+    if outcomes.are_numbers:  # a basket's total and a duration are not called what the option calls them
+        target, cases = stages.question.target or ("duration" if first.startswith("duration in ") else first), ()
+    elif len(outcomes.names) > 1:  # values of one column
+        target = first.partition("=")[0]
+        cases = tuple(Condition(target, Operator.EQUAL, name[len(target) + 1 :]) for name in outcomes.names)
+    else:
+        target = first
+    needs = Needs(source.evidence, for_outcome=True, outcome=first, cases=cases)
+    with_target = stages._replace(question=replace(stages.question, target=target))
     with ExitStack() as stack:
         try:
             data, stages = stack.enter_context(load(transactions, with_target, needs=needs)), with_target
@@ -33,7 +40,7 @@ def saved_groups(
             if stages.question.target:
                 raise
             data = stack.enter_context(load(transactions, stages, needs=Needs(source.evidence)))
-            if min(map(data.database.vocabulary.find, outcomes)) < 0:
+            if min(map(data.database.vocabulary.find, outcomes.names)) < 0:
                 raise
         read = source.read(items_of(data.database), sequential=False, wants_scores=False, left_sides=True)
         yield read_back(read, data, stages.ranking.k), stages

@@ -149,6 +149,13 @@ class Saved(NamedTuple):
     p_chance: float = 1
 
 
+class SavedOutcomes(NamedTuple):
+    """What some saved groups explain."""
+
+    names: list[str]
+    are_numbers: bool
+
+
 class PatternFile(NamedTuple):
     """Patterns as they were read."""
 

@@ -9,7 +9,7 @@ from ..reading.cells import FEW_VALUES
 from ..reading.columns import Rows, one_each
 from ..reading.names import words
 
-_ID_WORDS = ("id", "no", "nr", "number", "key", "code", "uuid")
+_ID_WORDS = ("id", "no", "nr", "number", "key", "uuid")
 _MANY_LABELS = 100  # a column with more is taken for names of things, whatever it is called
 _MEASUREMENT = 1 / 100  # the chance that two rows have the same number, below which that is seldom an accident
 # Repeats matter if each row has so many others in its cluster on average, or one cluster has so many rows.

@@ -11,7 +11,7 @@ import numpy as np
 
 from ...data.errors import NoCandidatesError, Origin
 from ...data.monitor import Monitor
-from ...data.patterns import Kind, PatternFile, Patterns
+from ...data.patterns import Kind, PatternFile, Patterns, SavedOutcomes
 from ...data.vocabulary import Vocabulary
 from ...data.wording import plural
 from ..opening import Opened, opened
@@ -47,16 +47,16 @@ class PatternInput:
             return str(head)
         return str(list(islice(given.objects, SAMPLE_ROWS)))
 
-    def saved_outcomes(self) -> list[str]:
+    def saved_outcomes(self) -> SavedOutcomes | None:
         """What the patterns explain, if they are groups that we saved. A pipe is not waited for."""
         if self._is_pipe:
-            return []
+            return None
         given = self._given
         if given.text and b"outcome" not in given.text.start.data:
-            return []
+            return None
         table = grammars.table_in(given.text, Vocabulary()) if given.text else given.table
         if not table:
-            return []
+            return None
         from . import tabular
 
         return tabular.saved_outcomes(table.sample)

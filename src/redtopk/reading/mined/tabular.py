@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
-from ...data.patterns import Kind, Patterns, Saved
+from ...data.patterns import Kind, Patterns, Saved, SavedOutcomes
 from ...data.wording import option, quote, quote_all, setting
 from ..cells import as_number, convert, has_decimal_comma, is_blank, is_list, number
 from ..names import words
@@ -51,11 +51,12 @@ def read(
     return list(_batches(table, columns, score, claim, counted, notation, builder)), name
 
 
-def saved_outcomes(sample: Sample) -> list[str]:
-    """The distinct outcomes in the first rows, if the table has our columns for groups."""
+def saved_outcomes(sample: Sample) -> SavedOutcomes | None:
+    """The outcomes in the first rows, if the table has our columns for groups."""
     if not all(sample.find([name]) for name in ("gain", "direction", "outcome", "lhs")):
-        return []
-    return list(dict.fromkeys(map(_unbraced, sample.columns[sample.find(["outcome"])[0]].filled)))
+        return None
+    cells = sample.columns[sample.find(["outcome"])[0]].filled
+    return SavedOutcomes(list(dict.fromkeys(map(_unbraced, cells))), bool(sample.find(["mean"]))) if cells else None
 
 
 def _unbraced(cell: Any) -> str:
