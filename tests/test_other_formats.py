@@ -65,7 +65,7 @@ def test_arff_weights_are_a_last_column_even_if_they_start_late():
     table = table_of(arff_table, text)
     labels, weights = columns_of(table).values()
     assert (labels[-4:], weights[-4:], weights[0]) == (["2", "10", "1", "2"], [1, 3, 2, 1], 1)
-    assert table.declared == {0: Type.LABEL, 1: Role.QUANTITY}
+    assert table.declared == {0: Type.LABEL, 1: Role.WEIGHT}
 
 
 @pytest.mark.parametrize(

@@ -167,7 +167,7 @@ def test_oranges_rows_of_types_and_flags_are_skipped(read, types, flags):
     header, rows, notes = ["size", "sex", "kind"], [[1.5, "M", "x"], [2.5, "F", "y"]] * 6, []
     with_them = read(io.StringIO(as_text([header, types, flags, *rows], "\t")), notes)
     assert with_them == read(io.StringIO(as_text([header, *rows], "\t")))
-    assert any("Orange" in note for note in notes)
+    assert any("for the header" in note for note in notes)
 
 
 @pytest.mark.parametrize("header", ["order_id,item,amount", "ward,smoker,age"])

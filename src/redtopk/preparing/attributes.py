@@ -66,7 +66,8 @@ def in_bins(columns: list[Binned]) -> tuple[CSR, BinRanges]:
 
 
 def _gaps(rows: Rows, places: list[int], items: Vocabulary) -> dict[str, np.ndarray]:
-    """The rows in which each column is empty, unless it never is, or its being empty is an item."""
+    """The rows in which each column is empty, unless it never is, or its being empty is an item or a no."""
+    places = [place for place in places if not rows.columns[place].is_ticked()]
     asked = {condition.column for condition in items.conditions.values() if condition.operator is Operator.MISSING}
     gaps = {rows.schema[place].name: np.flatnonzero(rows.columns[place].is_blank()) for place in places}
     return {name: empty for name, empty in gaps.items() if len(empty) and name not in asked}

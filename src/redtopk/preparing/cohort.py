@@ -41,7 +41,8 @@ def from_records(
 
             transactions, rows = without_late_starts(transactions, rows, question.target, provenance)
     else:
-        places = [place for place in records.layout.columns if rows.schema[place].role is Role.ATTRIBUTE]
+        read = sorted({*records.layout.ids, *records.layout.columns} - {target.place if target else -1})
+        places = [place for place in read if rows.schema[place].role is Role.ATTRIBUTE]
         if target:
             places = without_giveaways(rows, places, of_rows(target, rows, needs), needs, provenance)
         transactions = from_attributes(rows, records.layout, places, needs, provenance)

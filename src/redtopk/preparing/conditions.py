@@ -74,7 +74,8 @@ def holds_as_spelled(condition: Condition, rows: Rows) -> np.ndarray:
     if not names_a_label or not text or _as_flag_or_number(text) in (0, 1):
         return holds(condition, rows)
     codes, names, _ = categories(rows, place)
-    return np.isin(codes, [code for code, name in enumerate(names) if meaning(name) == meaning(text)])
+    spelling = str if place in rows.declared else meaning
+    return np.isin(codes, [code for code, name in enumerate(names) if spelling(name) == spelling(text)])
 
 
 def _number(condition: Condition, rows: Rows, place: int, named_by: str) -> float:
@@ -110,7 +111,7 @@ def _equal(condition: Condition, rows: Rows, place: int, named_by: str) -> np.nd
                 return np.isin(rows.columns[place].codes, values)
     if kind is Type.NUMBER and as_number(value) is not None:
         value = str(_number(condition, rows, place, named_by))
-    for spelling in (meaning, fold, _as_flag_or_number):
+    for spelling in (str, meaning, fold, _as_flag_or_number):
         if equal := [code for code, name in enumerate(names) if spelling(name) == spelling(value)]:
             return np.isin(codes, equal)
     if value.lower() in MISSING:

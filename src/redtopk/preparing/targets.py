@@ -10,7 +10,9 @@ from ..data.errors import InputError
 from ..data.schema import Role, Type
 from ..data.transactions import Outcome, Provenance, Transactions
 from ..data.wording import option, quote, setting
+from ..reading.cells import FEW_VALUES
 from ..reading.columns import Rows
+from ..reading.names import Hint
 from ..reading.values import categories, numbers
 from .binning import has_few_values
 from .conditions import evaluate, holds
@@ -60,7 +62,7 @@ def _firsts(values: np.ndarray, owners: np.ndarray) -> np.ndarray:
 
 def is_known(target: TargetColumn, rows: Rows) -> np.ndarray:
     """Which rows have a value for the target."""
-    if _is_total(target, rows):
+    if _is_total(target, rows) or rows.columns[target.place].is_ticked():
         return np.ones(len(rows), bool)
     if target.condition:
         return evaluate(target.condition, rows, "target").is_known
@@ -80,7 +82,11 @@ def of_rows(target: TargetColumn, rows: Rows, needs: Needs) -> Outcome:
     if target.condition:
         is_case = evaluate(target.condition, rows, "target").holds
         return Outcome(name, (~is_case).view(np.int8), (target.condition,))
-    is_number = rows.schema[place].type is Type.NUMBER
+    if rows.columns[place].is_ticked():
+        ticks = tuple(Condition(name, Operator.EQUAL, value) for value in categories(rows, place).names)
+        return Outcome(name, rows.columns[place].is_blank().view(np.int8), ticks)
+    is_id = place in rows.sample.proposed(Hint.KEY) and place not in rows.typed
+    is_number = rows.schema[place].type is Type.NUMBER and not is_id
     if needs.cases == () or (is_number and not has_few_values(rows, place, needs)):
         cells = numbers(rows, place)
         if np.isinf(cells).any():
@@ -112,10 +118,18 @@ def with_target(
             transactions, TableTarget(outcome, named, target, rows, provenance.unit), needs.evidence()
         )
         return transactions
+    if not outcome.cases and target.place not in rows.typed and _may_be_classes(outcome.values):
+        fix = setting(column=f"{target.name}=label")
+        provenance.notes.append(f"explained the mean of {quote(target.name)}; if its numbers are classes, give {fix}")
     if len(outcome.cases) == 2 and not needs.cases:
         rarer = 1 if np.average(outcome.values, weights=transactions.weights) <= 0.5 else 0
         outcome = Outcome(outcome.column, (outcome.values != rarer).view(np.int8), (outcome.cases[rarer],))
     return replace(transactions, outcome=outcome)
+
+
+def _may_be_classes(values: np.ndarray) -> bool:
+    """Whether they are a few small whole numbers."""
+    return bool(values.min() >= -1 and values.max() <= FEW_VALUES + 1 and not (values % 1).any())
 
 
 def _of_transactions(

@@ -12,6 +12,7 @@ from ..data.errors import InputError
 from ..data.schema import Role, Schema
 from ..data.vocabulary import BLANK, plain
 from ..data.wording import quote
+from .cells import as_number, truth
 from .sample import Sample
 from .table import Batch, Table, from_numpy, to_list, to_numpy
 
@@ -61,6 +62,14 @@ class Column(NamedTuple):
         blank = self.blank_values()
         return blank[self.codes] if blank.any() else np.zeros(len(self.codes), bool)
 
+    def is_ticked(self) -> bool:
+        """Whether it has empty cells and one value, other than 0 or no. An empty cell then says no."""
+        blank = self.blank_values()
+        if not blank.any() or np.count_nonzero(~blank) != 1:
+            return False
+        value = self.cell(int(blank.argmin()))
+        return truth(value) is not False and as_number(value) != 0
+
     def known_codes(self) -> np.ndarray:
         """Each row's code, or BLANK for an empty cell."""
         blank = self.blank_values()
@@ -95,6 +104,8 @@ class Rows:
     starts: np.ndarray | None = None  # the row with which each transaction begins, once they are assembled
     weights: np.ndarray | None = None  # how many like rows each stands for
     fixed: Collection[int] = ()  # the columns whose role was given, and not found
+    typed: Collection[int] = ()  # those whose type was given
+    declared: Collection[int] = ()  # those whose labels the container lists, so that each stays as it is
     parsed: dict[int, Any] = field(default_factory=dict)  # the numbers of a column's values, once they are known
 
     @classmethod

@@ -14,12 +14,11 @@ from .quoting import Dialect
 from .sample import FEW_ROWS, Sample, key, rows_to_sample, shape
 from .separators import EXCEL_HINT, find_separators
 from .source import Source
+from .subheaders import subheaders, with_options
 
 TITLE_ROWS = 20  # a header is among this many first rows
 _ROW_NAMES = 0.8  # of the rows: more have a name of their own
 _REPEATING = 0.25  # of a table's rows, at least, have a value twice
-_ORANGE_TYPE = r"[cdst]|continuous|discrete|string|time|text|basket"
-_ORANGE_FLAG = r"([cmiw]|class|meta|ignore|weight|\S+=\S+| )*"
 
 NumberedRows = list[tuple[int, list[str]]]  # each with its line
 
@@ -56,11 +55,13 @@ def sample_rows(
         if titles and not search.is_needed and not _can_be_title(titles[-1], header):
             continue
         below = [(line, row) for line, row in found[place + 1 :] if row != header]  # joined files repeat their header
-        if (gapped or not search.is_needed) and _is_among_data(header, titles, [row for _, row in below]):
+        rest = [row for _, row in below]
+        names_flags = not search.only_by_names and _is_above_flags(header, rest)
+        if (gapped or not search.is_needed) and not names_flags and _is_among_data(header, titles, rest):
             continue
         sample = _under_header(origin, header, lines[place], below, separators)
         sample.top = skip
-        verdict = _verdict(sample, titles, search)
+        verdict = "sure" if names_flags else _verdict(sample, titles, search)
         if verdict == "sure" or (verdict == "maybe" and not gapped):
             sample.is_header_sure = verdict == "sure"
             if titles:
@@ -77,9 +78,11 @@ def sample_rows(
 def _under_header(origin: Origin, header: list[str], line: int, below: NumberedRows, separators: str) -> Sample:
     """The sample of the rows below a header on this line."""
     notes = []
-    if separators == "\t" and (described := _orange_rows(header, below)):
-        line, below = below[described - 1][0], below[described:]
-        notes.append("skipped Orange's types and flags below the header")
+    if not is_numbered(header) and (more := subheaders(origin, header, [row for _, row in below])):
+        header = with_options(header, more[0])
+        line, below = below[len(more) - 1][0], below[len(more) :]
+        first = quote(" ".join(more[0]).strip())
+        notes.append(f"took {plural(len(more), 'more row')} for the header: {first}")
     lines, rows = [line for line, _ in below], [row for _, row in below]
     sample = Sample(origin, header, rows, separators=separators, lines=lines, skip=line, notes=notes)
     if _has_row_names(header, rows):
@@ -127,24 +130,19 @@ def _may_be_gapped_title(sample: Sample) -> bool:
     return "" in names[1:] and not is_typed and any(_can_be_title(names, row) for row in sample.rows[:1])
 
 
+def _is_above_flags(header: list[str], below: list[list[str]]) -> bool:
+    """Whether several of its words stand above nothing but 0 and 1, whatever the other columns hold."""
+    if len(below) <= FEW_ROWS or any(len(row) != len(header) for row in below):
+        return False
+    flagged = (name for place, name in enumerate(header) if all(row[place] in ("0", "1") for row in below))
+    return sum(bool(name) and as_number(name) is None for name in flagged) > 2
+
+
 def _is_among_data(header: list[str], above: list[list[str]], below: list[list[str]]) -> bool:
     """Whether its words and those above it come back as cells. One may: a column `spam` can hold `spam`."""
     words = {cell for cell in set(header).union(*above) if re.search(r"[^\W\d]", cell)}
     seen = Counter(cell for row in (header, *above, *below) for cell in words.intersection(row))
     return sum(number > 1 for number in seen.values()) > max(1, len(header) // 4)
-
-
-def _orange_rows(header: list[str], below: NumberedRows) -> int:
-    """How many rows describe the columns, as in Orange's `.tab`: one of types, then one of flags unless it is blank."""
-    if len(below) < 3 or len(below[0][1]) != len(header):
-        return 0
-    (line, types), (next_line, flags) = below[:2]
-    plain = [cell for cell in types if " " not in cell]  # the others list a column's values
-    if not plain or not all(re.fullmatch(_ORANGE_TYPE, cell) for cell in plain):
-        return 0
-    if next_line > line + 1:
-        return int(below[2][0] == next_line + 1)
-    return 2 if len(flags) == len(header) and all(re.fullmatch(_ORANGE_FLAG, cell) for cell in flags) else 0
 
 
 class _Candidate:

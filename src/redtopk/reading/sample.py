@@ -17,6 +17,7 @@ from .source import SAMPLE_ROWS
 
 FEW_ROWS = 9  # in no more, columns look regular by chance
 _ODD_ROWS = 1 / 3  # of a table, at most
+TICKS = ("x", "y", "t", "checked", "selected", "✓", "✔")  # in any letter case
 RECURRING = 0.8  # items recur: fewer than this share of those that are written are distinct
 
 
@@ -50,12 +51,21 @@ class Cells:
     @cached_property
     def numbers(self) -> list[float] | None:
         """The distinct numbers, with 1 and 0 for yes and no, unless there is anything else."""
+        if self.are_ticks:
+            return [1.0]
         values = [
             as_number(text) if truth(text) is None else truth(text)
             for text in self.texts
             if text.lower() not in MISSING
         ]
         return None if None in values else [float(value or 0) for value in values]
+
+    @property
+    def are_ticks(self) -> bool:
+        """Whether some cells have one mark, such as `x`, and the others nothing."""
+        texts = {text.strip().lower() for text in self.texts}
+        marks, has_gaps = texts - MISSING, bool(texts & MISSING) or len(self.filled) < len(self.all)
+        return len(marks) == 1 and marks.issubset(TICKS) and has_gaps
 
     @property
     def are_flags(self) -> bool:

@@ -171,6 +171,10 @@ def categories(rows: Rows, place: int) -> Categories:
     """The values that mean the same are one, under their commonest spelling."""
     codes, values = column = rows.columns[place]
     written, counts = list(map(name_of, column.cells())), np.bincount(codes, rows.weights, len(values)).tolist()
+    if place in rows.declared:
+        names = sorted(name for name, count in zip(written, counts, strict=True) if count and name)
+        code_of = {name: code for code, name in enumerate(names)}
+        return Categories(np.array([code_of.get(name, BLANK) for name in written], np.int32)[codes], names, {})
     spelled = list(map(whole, written))
     if rows.schema[place].type is Type.NUMBER:
         found = numbers_of_values(rows, place).tolist()

@@ -1,8 +1,10 @@
 """What the options say of a table before its layout is known: which names its header has, and what they are for."""
 
 from collections.abc import Callable, Collection, Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
+from ...data.errors import RedtopkError
 from ...data.schema import Role, Type
 from ..headers import HeaderSearch
 from ..parameters import Name, TransactionOptions
@@ -30,8 +32,25 @@ def header_search(options: TransactionOptions, needed: NeededColumns) -> HeaderS
         is_title = len(sample.names) == 1 and any(len(row) > 1 for row in sample.rows[:1])
         return all(sample.lookup(name) is not None for name in named) and not is_title
 
+    def has_tested_columns(sample: Sample) -> bool:
+        """Whether the question finds its columns in this row by their names, and not by their numbers."""
+        is_whole = len(sample.names) > 1 and all(sample.names[1:]) and sample.is_even
+        return is_whole and _can_be_asked(needed, sample) and not _can_be_asked(needed, replace(sample, header=None))
+
+    def has_known_names(sample: Sample) -> bool:
+        return has_named_columns(sample) if named else has_usual_names(sample) or has_tested_columns(sample)
+
     is_needed = bool(named or needed.options or options.transactions_format == "onehot")
-    return HeaderSearch(has_named_columns if named else has_usual_names, is_needed)
+    return HeaderSearch(has_known_names, is_needed)
+
+
+def _can_be_asked(needed: NeededColumns, sample: Sample) -> bool:
+    try:
+        for find in (needed.target, needed.filtering, needed.adjusting):
+            find(sample)
+    except RedtopkError:
+        return False
+    return True
 
 
 def roles_asked(

@@ -13,17 +13,16 @@ from ..cells import FEW_VALUES, MISSING, is_blank, truth
 from ..columns import Column, Rows, one_each
 from ..names import Hint, words
 from ..parameters import TransactionOptions
-from ..sample import Sample
+from ..sample import RECURRING, Sample
 from ..values import numbers, type_of, type_of_column, without_missing
 from .contexts import context_columns
-from .layout import Layout
+from .layout import WORDS, Layout
+from .prices import may_be_quantities, shown_by_quantity
 from .roles import Roles
 from .weights import are_counts, weights, without_unseen
 
 _TYPED_BY_SAMPLE = (Role.ID, Role.ITEM, Role.ITEM_ID, Role.CUSTOMER, Role.TIME, Role.LEFT_OUT)  # nothing rests on it
 _CHANGING = 0.1  # of the transactions, at most, have several customers
-# Values tell a price from an amount if more than this share of the lines fits one, and so many times the other's.
-_TELLING_LINES, _CLEAR_LEAD = 1 / 3, 4
 
 
 class SchemaBuilder:
@@ -49,6 +48,7 @@ class SchemaBuilder:
             for word in (column.type, column.role)
         ]
         self._types = {place: word for place, word in said if isinstance(word, Type)}
+        self._declared = {place for place, word in (declared or {}).items() if word is Type.LABEL is self._types[place]}
         self._fixed = {place: word for place, word in said if isinstance(word, Role)}
         self._fixed |= {sample.column(name, "ignore_column"): Role.LEFT_OUT for name in options.ignore_column}
         self._has_named_ids, self._follows = bool(options.id_column), bool(known)
@@ -64,6 +64,7 @@ class SchemaBuilder:
         self._propose(Role.CUSTOMER, Hint.CUSTOMER, (Role.ATTRIBUTE, Role.ID))
         if layout.format == "lists":
             self._propose(Role.WEIGHT, Hint.WEIGHT, (Role.ATTRIBUTE,))
+        self._is_layout_guessed = not (options.transactions_format or asked.wants_table or known)
         self._count = self._count_column()
         if self._count is not None:  # the ignored columns, too, tell the rows of a tally apart
             self.roles = self._fixed | self.roles
@@ -77,7 +78,10 @@ class SchemaBuilder:
                     self.roles[place] = Role.ATTRIBUTE
         proposed = context_columns(sample, layout, self._spare()) if asked.wants_contexts else []
         self.contexts = [place for place in proposed if _may_be_constant(sample, layout.ids, place)]
-        self.roles |= {place: Role.LEFT_OUT for place in self.contexts if place not in self.roles}
+        lacks_quantity = Role.AMOUNT in self.roles.values() and Role.QUANTITY not in self.roles.values()
+        spare = self._spare() if lacks_quantity and not options.gives(Role.AMOUNT) else []
+        self._quantities = [place for place in spare if may_be_quantities(sample, layout.ids, place)]
+        self.roles |= {place: Role.LEFT_OUT for place in (*self.contexts, *self._quantities) if place not in self.roles}
 
     def _count_column(self) -> int | None:
         """The column of a table that may, by its name, hold weights."""
@@ -99,6 +103,34 @@ class SchemaBuilder:
             rows = replace(rows, weights=weights(rows, place))
             return rows if self._follows else without_unseen(rows)  # new rows all get their flags
         return rows
+
+    def _check_ids(self, rows: Rows) -> None:
+        """What labels a table's first rows is an attribute after all if it holds dates, or if it repeats later."""
+        for place in () if self._has_named_ids else self._layout.ids:
+            if self.roles[place] is not Role.ID or place in self._fixed or not self._sample.keys[place]:
+                continue
+            repeats = len(rows.columns[place].values) < RECURRING * rows.count(~rows.columns[place].is_blank())
+            if repeats and self._is_layout_guessed:
+                self._refuse_if_orders(rows, place)
+            is_named_so = place in self._sample.proposed(Hint.KEY)
+            if self._sample.columns[place].are_dates or (repeats and not is_named_so):
+                self.roles[place] = Role.ATTRIBUTE
+
+    def _refuse_if_orders(self, rows: Rows, ids: int) -> None:
+        """Ids that repeat beside a column of names may be orders that were sorted by their items."""
+        sample = self._sample
+        named = [c for c in self._layout.columns if sample.columns[c].numbers is None]
+        dates = [c for c in named if sample.columns[c].are_dates]
+        if items := [c for c in named if c not in dates]:
+            # In a file that is sorted by them, the first rows show the least of the items.
+            item = max(items, key=lambda c: len(rows.columns[c].values) / len(sample.columns[c].texts))
+            keys = [sample.name(c) for c in (ids, *dates[:1])]
+            orders = setting(id_column=keys if dates else keys[0], item_column=sample.name(item))
+            raise sample.origin.error(
+                None,
+                f"column {rows.title(ids)} repeats further down, and may hold order ids. It can be read as "
+                f"{WORDS['long']} ({orders}), or as {WORDS['table']} ({setting(transactions_format='table')})",
+            )
 
     def _describes(self, title: str) -> bool:
         return self._sample.titles.index(title) in self._asked.describing
@@ -122,6 +154,8 @@ class SchemaBuilder:
         """The rows with their schema, with nulls for missing values, and with each order's values on all its rows."""
         for place, column in rows.columns.items():
             role = self.roles[place]
+            if place in self._declared:
+                continue
             rows.columns[place], kept = without_missing(column, role is Role.ITEM, self._types.get(place) is Type.LABEL)
             if "NA" in kept and role is Role.ATTRIBUTE:
                 notes.append(f"took 'NA' in {rows.title(place)} for a value, since the others are codes like it")
@@ -129,6 +163,7 @@ class SchemaBuilder:
             rows = self._with_owners(rows)
         if self._layout.format == "table":
             rows = self._weighted(rows, notes)
+            self._check_ids(rows)
         types = [self._type(rows, place) for place in range(len(self._sample.names))]
         roles = [self.roles.get(place, Role.LEFT_OUT) for place in range(len(types))]
         for place in rows.columns.keys() - self._fixed:
@@ -139,7 +174,8 @@ class SchemaBuilder:
             if unused:
                 titles = [self._sample.titles[place] for place in sorted(unused)]
                 notes.append(f"left out the columns of ids or free text: {quote_all(titles)}")
-        return replace(rows, schema=tuple(map(Field, self._sample.titles, types, roles)), fixed=self._fixed)
+        schema = tuple(map(Field, self._sample.titles, types, roles))
+        return replace(rows, schema=schema, fixed=self._fixed, typed=self._types, declared=self._declared)
 
     def _type(self, rows: Rows, place: int) -> Type:
         role = self.roles.get(place, Role.LEFT_OUT)
@@ -166,8 +202,8 @@ class SchemaBuilder:
                 return Role.LEFT_OUT
         if place in self._asked.aside and role is Role.ATTRIBUTE and self._is_of_each_line(rows, place, roles):
             role = Role.AMOUNT  # as a target, it stands for the basket's total
-        if role is Role.AMOUNT and Role.QUANTITY in roles:
-            return Role.UNIT_PRICE if self._is_unit_price(rows, place, roles) else role
+        if role is Role.AMOUNT:
+            return self._kind_of_value(rows, place, roles)
         is_condition = place in (self._layout.columns if is_table else self._asked.describing - self._asked.tested)
         if role is Role.ATTRIBUTE and is_condition:
             if kind is Type.TEXT:
@@ -206,18 +242,21 @@ class SchemaBuilder:
         is_dense = np.unique(gaps, return_counts=True)[1].max() >= min(len(gaps), 30)
         return bool(is_dense) or words(self._sample.titles[place]).endswith(("id", " no", "number", "key"))
 
-    def _is_unit_price(self, rows: Rows, place: int, roles: list[Role]) -> bool:
-        """Whether an item's value stays when its quantity grows. If the rows do not show that, the name tells."""
-        items = rows.columns[roles.index(Role.ITEM_ID if Role.ITEM_ID in roles else Role.ITEM)].codes
-        values, quantities = (numbers(rows, column, strict=False) for column in (place, roles.index(Role.QUANTITY)))
-        sold = (values > 0) & (quantities > 0) & np.isfinite(values + quantities)
-        value, quantity = (_less_mean(np.log(column[sold]), items[sold]) for column in (values, quantities))
-        slopes = value[abs(quantity) > 0.1] / quantity[abs(quantity) > 0.1]
-        stays, grows = (np.count_nonzero(abs(slopes - slope) < 0.25) for slope in (0, 1))
-        fewer, more = sorted((stays, grows))
-        if more > _CLEAR_LEAD * fewer and more / len(slopes) > _TELLING_LINES:
-            return bool(stays > grows)
-        return place in self._sample.proposed(Hint.UNIT_PRICE)
+    def _kind_of_value(self, rows: Rows, place: int, roles: list[Role]) -> Role:
+        """A unit price or an amount. If the rows do not show which, the name tells."""
+        if Role.QUANTITY in roles:
+            shown = shown_by_quantity(rows, place, roles.index(Role.QUANTITY), roles)
+            return shown or (Role.UNIT_PRICE if place in self._sample.proposed(Hint.UNIT_PRICE) else Role.AMOUNT)
+        for quantity in self._quantities:
+            if shown_by_quantity(rows, place, quantity, roles) is Role.UNIT_PRICE:
+                titles = self._sample.titles
+                raise self._sample.origin.error(
+                    None,
+                    f"{rows.title(place)} looks like a unit price, and no column is named as a quantity. If "
+                    f"{rows.title(quantity)} is one, give {setting(column=f'{titles[quantity]}=quantity')}; "
+                    f"if not, {setting(column=f'{titles[place]}=amount')}",
+                )
+        return Role.AMOUNT
 
 
 def _may_be_constant(sample: Sample, ids: tuple[int, ...], place: int) -> bool:
@@ -255,10 +294,6 @@ def are_customers(sample: Sample, place: int, counts: np.ndarray, has_sessions: 
     if all(truth(text) is not None for text in texts) or (values <= FEW_VALUES and not is_id):
         return False
     return bool(changes / max(transactions, 1) <= _CHANGING and (has_sessions or returning))
-
-
-def _less_mean(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
-    return values - (np.bincount(groups, values) / np.bincount(groups).clip(min=1))[groups]
 
 
 def _is_once_each(column: Column, owners: np.ndarray) -> bool:

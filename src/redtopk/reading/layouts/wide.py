@@ -15,6 +15,7 @@ from ...data.wording import option, quote, setting
 from ..cells import convert, literal, number, truth
 from ..columns import Column, Labels, Rows
 from ..parameters import TransactionOptions
+from ..sample import TICKS
 from ..table import Batch, Table, from_numpy, from_objects, one_array, to_list, to_numpy
 from ..values import numbers
 from .layout import Layout
@@ -48,6 +49,9 @@ class Wide:
         layout, baskets, vocabulary = self._layout, self._baskets, self._reader.vocabulary
         kept = self.rows.lines.searchsorted(rows.lines)
         is_filled = self._is_filled[kept] | options.count_empty
+        if layout.format == "onehot" and any(rows.sample.columns[column].are_ticks for column in layout.columns):
+            for column in layout.ids:  # someone who ticked nothing
+                is_filled |= ~rows.columns[column].is_blank()
         provenance.blank += int((~is_filled).sum())
         rows, kept = rows.keep(is_filled), kept[is_filled]
         if self._reader.events is None:
@@ -188,7 +192,7 @@ class _Reader:
         if not (cell or "").strip():
             return -1
         try:
-            flag = truth(cell)
+            flag = cell.strip().lower() in TICKS or truth(cell)
             return int(number(cell, decimal_comma=True) > 0 if flag is None else flag)
         except ValueError:
             return 2
