@@ -75,6 +75,7 @@ class Transactions:
     context_values: np.ndarray | None = None  # a row for each context, with the value of each transaction
     gaps: Mapping[str, np.ndarray] = field(default_factory=dict)  # by column, the rows in which it is empty
     times: np.ndarray | None = None  # of each event, in seconds, if their unit is known
+    durations: np.ndarray | None = None  # of each sequence, in seconds, if it outlasts the times of its events
     start: float = 0  # the Unix time from which `times` count
     sizes: np.ndarray | None = None  # for the strata, if it is not the number of items or events
     outcome: Outcome | None = None

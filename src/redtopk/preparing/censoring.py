@@ -10,7 +10,7 @@ from ..data.schema import Role
 from ..data.transactions import Provenance, Transactions
 from ..data.wording import plural
 from ..reading.columns import Labels, Rows
-from .logs import is_duration, occurrences
+from .logs import durations, is_duration, occurrences
 
 _ENOUGH_TIME = 0.95  # a sequence had enough time, if this share of the waits is no longer
 _MOST_LATE = 1 / 4  # of the sequences
@@ -25,7 +25,7 @@ def without_late_starts(
         return log, rows
     starts = log.times[log.events[:-1]]
     if is_duration(target):
-        seen = waits = log.times[log.events[1:] - 1] - starts
+        seen = waits = durations(log)
     else:
         event = Condition.parse(target, is_column=lambda name: True)
         _, owners, before = occurrences(log, log.vocabulary.find(event.text if event else ""))
@@ -61,6 +61,7 @@ def _only(log: Transactions, rows: Rows, is_kept: np.ndarray) -> tuple[Transacti
         baskets=log.baskets.take(events),
         events=np.append(0, np.cumsum(lengths)),
         times=log.times[events],
+        durations=None if log.durations is None else log.durations[is_kept],
         labels=log.labels.keep(is_kept),
     )
     is_row_kept = is_kept[rows.owners]

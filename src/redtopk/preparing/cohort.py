@@ -4,6 +4,7 @@ import numpy as np
 
 from ..data.conditions import Condition
 from ..data.csr import distinct
+from ..data.errors import UsageError
 from ..data.notes import RowsLeftOut
 from ..data.schema import Role, Type
 from ..data.transactions import Provenance, Transactions
@@ -33,6 +34,11 @@ def from_records(
     target = None if is_log and question.is_of_log(sample) else question.outcome(sample)
     if is_log and target and target.place in records.layout.columns:
         target = None  # an event, like the duration, is found in the sequences
+    if is_log and target and not needs.for_outcome:
+        raise UsageError(
+            f"in a log, {target.cite()} gives groups, which only the conditional method finds, by surprise; "
+            f"leave out {option('method')} and {option('measure')}"
+        )
     rows = _chosen(records.rows, question, target, provenance)
     if records.assemble:
         transactions, rows = records.assemble(rows)

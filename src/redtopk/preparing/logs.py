@@ -117,12 +117,20 @@ def _cut_alike(before: np.ndarray, lengths: np.ndarray, is_case: np.ndarray) -> 
     return np.where(is_case | (before[like] >= lengths[like]), before, np.minimum(before, before[like]))
 
 
+def durations(log: Transactions) -> np.ndarray:
+    """How many seconds each sequence lasts."""
+    assert log.times is not None and log.events is not None
+    if log.durations is not None:
+        return log.durations
+    return log.times[log.events[1:] - 1] - log.times[log.events[:-1]]
+
+
 def _duration(log: Transactions, condition: Condition | None, needs: Needs) -> Outcome:
     from ..reading.times import duration
 
     if log.times is None or log.events is None:
         raise InputError(f"{option('target')} 'duration' needs times of a known unit: dates, or Unix times")
-    seconds = log.times[log.events[1:] - 1] - log.times[log.events[:-1]]
+    seconds = durations(log)
     if condition:
         condition = condition._replace(column="duration")
         is_case = condition.compare(seconds, duration(condition.text, "target"))

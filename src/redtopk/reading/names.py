@@ -11,6 +11,10 @@ _PERSON = "(customer|cust|household|user|member|client|visitor|patient|shopper|b
 _ORDER = ("order", "invoice", "transaction", "basket", "receipt", "bill", "ticket", "cart", "trans", "txn")
 _UNITS = r"\(.*?\)|\[.*?\]|\b(in )?(eur|usd|gbp|chf|jpy|inr|cad|aud|pcs)$"
 
+# The stages of an activity in XES's standard lifecycle.
+TRANSITIONS = {"schedule", "assign", "reassign", "start", "suspend", "resume", "complete"}
+TRANSITIONS |= {"withdraw", "autoskip", "manualskip", "ate_abort", "pi_abort"}
+
 
 class Hint(Enum):
     """What a name can propose. Each has expressions over a name's words, the likeliest first; a space is optional."""
@@ -37,7 +41,10 @@ class Hint(Enum):
     )
     AMOUNT = ("(.+ )?(amount|total|sales|revenue|value|spend|total price)",)
     WEIGHT = ("count|weight|frequency|freq|n|times",)
-    TIME = ("(.+ )?time stamp", "(.+ )?(time|date|start)( time)?")
+    TIME = ("event (time stamp|time|date time)", "(.+ )?time stamp", "(.+ )?(time|date|start)( time)?")
+    END = ("(activity |event )?(end(ed)?|completed?|completion|finish(ed)?|stop)( date)?( time( stamp)?| at)?",)
+    UPLOAD = (r".*\b(upload|uploaded|received|sent|server|ingest\w*|load|loaded|inserted|processed|collector)\b.*",)
+    LIFECYCLE = ("life cycle( transition)?",)
     ROW = ("id", "index", "unnamed 0")
     KEY = (r"(.+\s)?(id|key|nr)",)  # of anything
     NUMBER = (r"(.+\s)?(no|number)",)  # a key, or a mere count

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _MARKUP = rb"""(?is)\s*<(?:\?xml|!doctype|!--|[a-z][\w:.-]*[\s>].*?(?:</[a-z][\w:.-]*>|["']\s*/>))"""
 _XES = rb"(?s)(?:\s*<\?.*?\?>|\s*<!--.*?-->)*+\s*<log[\s>]"
+_ACCESS_LOG = rb'\s*[^\s,;"]+(?: \S+){2,3} \[\d\d/\w{3}/\d{4}:[^\]\n]+\] "'
 
 
 class Opened(NamedTuple):
@@ -121,6 +122,10 @@ def _table_in_text(source: Source) -> "Table | None":
         from .xes import xes_table
 
         return xes_table(source)
+    if re.match(_ACCESS_LOG, source.start.data):
+        from .access_log import access_table
+
+        return access_table(source)
     if re.match(_MARKUP, source.start.data):
         raise source.origin.error(None, "this is XML or HTML, and not an XES log; export its data as CSV")
     return None

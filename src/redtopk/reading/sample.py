@@ -113,6 +113,7 @@ class Sample:
     index: tuple[int, ...] = ()  # the columns that are known to label the rows
     aside: Collection[int] = ()  # those that hold no items, such as partition keys
     is_attributes: bool = False  # whether the container says so
+    is_ordered: bool = False  # whether the container says that events with equal times are in order
     # Only text has these.
     separators: str = ""
     lines: Sequence[int] = ()  # of the rows

@@ -23,6 +23,8 @@ PLAIN = (".dat", ".txt", ".csv", ".tsv")  # never compressed, so spared xopen's 
 COMMENT = rb"#[ #\n]"
 JSON = r'\s*(\[\s*)?(\{\s*"[^"\n]*"\s*:|\[\s*(\[\s*)?")|\s*\[\s*\['
 
+_DOCUMENT = rf"{JSON}|\s*<(\?xml|log\b)"  # on one line, these are ordinary files
+_XML_ENCODING = r"""<\?xml[^>]*encoding=["'](?!(?i:utf))([\w.-]+)"""
 _CONTENT = re.compile(rb"\n(?!%s)[^\S\n]*\S" % COMMENT)
 _PART = r"(?i)(.*[/\\])?part[-._][^/\\]*$"
 # `# of visits,region`, above rows that are as wide and start with a number.
@@ -206,9 +208,14 @@ class Source:
         try:
             with self._open(part, member) as stream:
                 text = stream.read(self._size).removeprefix("\ufeff")
-                limit = -1 if re.match(JSON, text) else MAX_LINE + 1  # JSON on one line is an ordinary file
+                limit = -1 if re.match(_DOCUMENT, text) else MAX_LINE + 1
+                is_default = self._encoding == "utf-8" and not hasattr(part, "encoding")
+                declared = re.match(_XML_ENCODING, text) if is_default else None
                 while text:
-                    yield text, stream.readline(limit)
+                    rest = stream.readline(limit)
+                    if declared:
+                        text, rest = (text + rest).encode("utf-8", "surrogateescape").decode(declared[1]), ""
+                    yield text, rest
                     text = stream.read(self._size)
         except UnicodeError:
             raise self._undecodable(None) from None
@@ -250,7 +257,7 @@ class Source:
                 cause = "a workbook or Parquet cannot be piped, compressed or among other files; give its path"
             raise self.origin.error(line_at(text.index("\0")), cause)
         last = text.rfind("\n", 0, -1) + 1
-        if len(text) - last - 1 > MAX_LINE and overrun <= MAX_LINE + 1 and not re.match(JSON, text):
+        if len(text) - last - 1 > MAX_LINE and overrun <= MAX_LINE + 1 and not re.match(_DOCUMENT, text):
             raise self.origin.error(line_at(last), f"the line is longer than the limit of {MAX_LINE:,} characters")
         try:
             # Files that were joined with `cat` have a byte-order mark at each seam.

@@ -21,7 +21,6 @@ from .values import numbers
 _SECONDS = {"s": 1, "sec": 1, "second": 1, "m": 60, "min": 60, "minute": 60, "h": 3600, "hr": 3600, "hour": 3600}
 _SECONDS |= {"d": 86400, "day": 86400, "w": 604800, "week": 604800}
 _MANY_MORE = 3  # times as many distinct values
-_MISSING = np.datetime64("NaT", "us").view(np.int64)
 
 Fault = Callable[[np.ndarray, str], Exception]  # from which of the texts are bad, and why
 
@@ -39,7 +38,6 @@ def duration(value: Any, named_by: str) -> float:
 def moments(rows: Rows, place: int) -> tuple[np.ndarray, int | None]:
     """Numbers in the order of time, and how many of them make a second, if that is known."""
     codes, values = rows.columns[place]
-    per_second: int | None = 10**6
     blank = rows.columns[place].is_blank()
     if blank.any():
         raise rows.error(blank, f"the row has an item but no time in {rows.title(place)}")
@@ -47,7 +45,8 @@ def moments(rows: Rows, place: int) -> tuple[np.ndarray, int | None]:
         ticks = to_numpy(values.view(pa.int64() if values.type.byte_width == 8 else pa.int32()))
         return ticks.take(codes), 1000 ** ["s", "ms", "us", "ns"].index(values.type.unit)
     if rows.schema[place].type is not Type.NUMBER:
-        return instants(rows, place).view(np.int64), per_second
+        exact = _exact_instants(rows, place, as_written=False)
+        return exact.view(np.int64), 10**9 if exact.dtype == "M8[ns]" else 10**6
     try:
         times = to_numpy(values.cast(pa.int64())).take(codes)  # exact beyond what a float holds
     except pa.ArrowException:
@@ -62,6 +61,10 @@ def moments(rows: Rows, place: int) -> tuple[np.ndarray, int | None]:
 
 def instants(rows: Rows, place: int, as_written: bool = False) -> np.ndarray:
     """Each row's datetime64, or NaT. A time with a zone is in UTC, unless it is wanted `as_written`."""
+    return _exact_instants(rows, place, as_written).astype("M8[us]", copy=False)
+
+
+def _exact_instants(rows: Rows, place: int, as_written: bool) -> np.ndarray:
     codes, values = column = rows.columns[place]
 
     def of(filled: np.ndarray) -> np.ndarray:
@@ -71,9 +74,10 @@ def instants(rows: Rows, place: int, as_written: bool = False) -> np.ndarray:
             code = filled[is_bad.argmax()]
             return rows.error(codes == code, f"in {rows.title(place)}, the time {quote(column.cell(code))} {cause}")
 
-        ticks = np.full(len(values), _MISSING)
-        ticks[filled] = parse(cells, as_written, fault)
-        return ticks.take(codes).view("M8[us]")
+        known = _datetimes(cells, as_written, fault)
+        times = np.full(len(values), "NaT", known.dtype)
+        times[filled] = known
+        return times.take(codes)
 
     try:  # rows that were left out still show which part is the day
         return of(np.flatnonzero(~column.blank_values()))
@@ -83,6 +87,11 @@ def instants(rows: Rows, place: int, as_written: bool = False) -> np.ndarray:
 
 def parse(cells: pa.Array, as_written: bool, fault: Fault) -> np.ndarray:
     """The times, in microseconds since 1970."""
+    return _datetimes(cells, as_written, fault).astype("M8[us]", copy=False).view(np.int64)
+
+
+def _datetimes(cells: pa.Array, as_written: bool, fault: Fault) -> np.ndarray:
+    """The times in microseconds, which reach any year, or in nanoseconds if they are that fine."""
     if not pa.types.is_temporal(cells.type):
         cells = cells.cast(pa.string())
     elif getattr(cells.type, "tz", None):
@@ -90,8 +99,7 @@ def parse(cells: pa.Array, as_written: bool, fault: Fault) -> np.ndarray:
     zones = [None] if as_written else [None, "UTC"]
     for zone, unit in product(zones, ("us", "ns")):
         try:
-            ticks = to_numpy(cells.cast(pa.timestamp(unit, zone)).view(pa.int64()))
-            return ticks // 1000 if unit == "ns" else ticks
+            return to_numpy(cells.cast(pa.timestamp(unit, zone)).view(pa.int64())).view(f"M8[{unit}]")
         except pa.ArrowException:
             continue
 
@@ -115,9 +123,8 @@ def parse(cells: pa.Array, as_written: bool, fault: Fault) -> np.ndarray:
             raise fault(is_bad, "cannot be read beside the others: give every time a zone, or none")
         minute -= (60 * read("zh") + read("zm")) * read("zone", lambda sign: -1 if sign == "-" else 1)
     days = _days({name: read(name, _part) for name in "abc"}, bool(read("mark", ".".count).all()), fault)
-    return days.astype("M8[us]").view(np.int64) + np.rint((hour * 3600 + minute * 60 + read("s")) * 1e6).astype(
-        np.int64
-    )
+    clock = np.rint((hour * 3600 + minute * 60 + read("s")) * 1e9).astype(np.int64)
+    return days + (clock.view("m8[ns]") if (clock % 1000).any() else (clock // 1000).view("m8[us]"))
 
 
 def _part(text: str) -> int:
@@ -128,6 +135,9 @@ def _part(text: str) -> int:
 def _days(parts: dict[str, np.ndarray], has_dots: bool, fault: Fault) -> np.ndarray:
     """The dates, by the one order of year, month and day that fits every value. Dots mean day first."""
     a, b, c = parts.values()
+    if (a > 99).sum() > (c > 99).sum() and (a <= 99).any():  # most start with their year, so the others are at fault
+        is_zero = a[(a <= 99).argmax()] == 0
+        raise fault(a <= 99, "is no real date and time" if is_zero else "does not start with its year, as others do")
     orders = [(a, b, c)] if (a > 31).all() else [(c, b, a)] if has_dots else [(c, b, a), (c, a, b)]
     # Two digits may be a year that stands first, but not among many more "years" than "days".
     if len(orders) == 2 and (b > 0).all() and (c < 100).all():

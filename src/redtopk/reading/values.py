@@ -33,7 +33,9 @@ _SEVERAL_ANSWERS = 1 / 3  # of its values, at least
 _OF_ONE_TYPE = 0.9  # of a column's values; the rest may be odd
 
 
-def without_missing(column: Column, are_items: bool, are_labels: bool = False) -> tuple[Column, list[str]]:
+def without_missing(
+    column: Column, are_items: bool, are_labels: bool = False, are_ids: bool = False
+) -> tuple[Column, list[str]]:
     """The column with null for each spelling of a missing value, and the spellings that are values here after all."""
     codes, values = column
     if not is_text(values.type):
@@ -45,6 +47,8 @@ def without_missing(column: Column, are_items: bool, are_labels: bool = False) -
     others = [text for text in to_list(values[:100]) if text and text.lower() not in MISSING]
     kept = [text for text in spellings.values() if _is_value(text, others, are_items)]
     kept += [text for text in spellings.values() if are_labels and not others and text.lower() == "none"]
+    if are_ids and others and all(re.fullmatch("[A-Z]{1,4}", text) for text in others):  # as A to Z, AA, AB and so on
+        kept += [text for text in spellings.values() if text in ("NA", "NAN")]
     missing = [place for place, text in spellings.items() if text not in kept]
     if not missing:
         return column, kept

@@ -1,72 +1,108 @@
 """An event log in XES, as a row per event."""
 
+import re
 from collections import Counter
-from collections.abc import Iterator
-from xml.parsers import expat
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from ..data.errors import Origin
 from ..data.schema import Role
+from .columns import Column
+from .markup import Tags, pieces, refusal
+from .names import TRANSITIONS
 from .source import Source
-from .table import Table, arrow_table, from_numpy
+from .table import Table, arrow_table, from_numpy, from_texts, to_list
 
-_CASE, _TIME = "case:concept:name", "time:timestamp"
-_ROLES = {_CASE: Role.ID, "concept:name": Role.ITEM, _TIME: Role.TIME}
-Event = tuple[int, dict[str, str | None]]  # its line and its attributes
+_CASE, _NAME, _TIME, _LIFECYCLE = "case:concept:name", "concept:name", "time:timestamp", "lifecycle:transition"
+Batch = tuple[np.ndarray, dict[str, pa.Array]]  # the lines of some events, and their attributes
 
 
 def xes_table(source: Source) -> Table:
-    batches, done = [], 0
-    for events in filter(None, _events(source)):
-        lines, rows = zip(*events, strict=True)
-        names = dict.fromkeys([*_ROLES, *(name for row in rows for name in row)])
-        columns = {name: pa.array([row.get(name) for row in rows], pa.string()).dictionary_encode() for name in names}
-        batches.append((np.array(lines), pa.table(columns)))
-    if all(batch[_TIME].null_count == len(batch) for _, batch in batches):
-        for i, (numbers, batch) in enumerate(batches):
-            batches[i] = numbers, batch.set_column(2, _TIME, from_numpy(done + np.arange(len(batch))))
-            done += len(batch)
-    return arrow_table(source.origin, "XES", batches)._replace(declared=dict(enumerate(_ROLES.values())))
+    batches, classifiers, cases = list[Batch](), list[str](), Counter[str]()
+    for tags in map(Tags, pieces(source)):
+        _check_nesting(tags, source.origin)
+        declared = (tags.tag(place).attributes for place in np.flatnonzero(tags.named("classifier")).tolist())
+        classifiers += [one.get("keys", "") for one in declared if one.get("scope", "event") == "event"]
+        batches.append(_events(tags, cases))
+    keys = _activity_keys(classifiers, batches)
+    activity, has_times, done = "+".join(keys), any(_TIME in columns for _, columns in batches), 0
+    tables = []
+    for lines, columns in batches:
+        nothing = pa.nulls(len(lines), pa.string())
+        times = columns.get(_TIME, nothing) if has_times else from_numpy(done + np.arange(len(lines)))
+        parts = [columns.get(key, nothing) for key in keys]
+        names = parts[0] if len(parts) == 1 else _joined(parts)
+        tables.append((lines, pa.table({_CASE: columns[_CASE], activity: names, _TIME: times} | columns)))
+        done += len(lines)
+    table = arrow_table(source.origin, "XES", tables)
+    table.sample.is_ordered = True
+    return table._replace(declared={0: Role.ID, 1: Role.ITEM, 2: Role.TIME})
 
 
-def _events(source: Source) -> Iterator[list[Event]]:
-    """The events of the traces that end in each block. A trace's own attributes may follow its events."""
-    parser, above = expat.ParserCreate("utf-8", " "), int(source.start.numbers[0]) - 1
-    path, trace, cases = list[str](), dict[str, str | None](), Counter[str]()
-    events, ended = list[Event](), list[Event]()
+def _joined(parts: list[pa.Array]) -> pa.Array:
+    return pc.binary_join_element_wise(*parts, from_texts(["+"])[0], null_handling="replace")
 
-    def refuse(cause: str) -> None:
-        raise source.origin.error(above + parser.CurrentLineNumber, f"cannot read it as XES: {cause}")
 
-    def start(tag: str, attributes: dict[str, str]) -> None:
-        path.append(tag.rpartition(" ")[2])
-        if path[0] != "log" or path == ["log", "event"]:
-            refuse(f"expected <log>, <trace> and <event> within each other, not <{path[-1]}> here")
-        if path == ["log", "trace", "event"]:
-            events.append((above + parser.CurrentLineNumber, {}))
-        elif "key" in attributes and len(path) == 4 and path[1:3] == ["trace", "event"]:
-            events[-1][1][attributes["key"]] = attributes.get("value")
-        elif "key" in attributes and len(path) == 3 and path[1] == "trace":
-            trace["case:" + attributes["key"]] = attributes.get("value")
+def _activity_keys(classifiers: list[str], batches: list[Batch]) -> list[str]:
+    """The attributes that name an activity, by the first classifier. A start or a completion is no part of a name."""
+    known = {name for _, columns in batches for name in columns}
+    declared = next(iter(classifiers), _NAME)
+    keys = [declared] if declared in known else [key.strip("'") for key in re.findall(r"'[^']*'|\S+", declared)]
+    stages = {
+        stage for _, columns in batches if _LIFECYCLE in columns for stage in to_list(columns[_LIFECYCLE].unique())
+    }
+    if {stage.lower() for stage in stages if stage} <= TRANSITIONS:
+        known.discard(_LIFECYCLE)
+    return [key for key in keys if key in known] or [_NAME]
 
-    def end(_: str) -> None:
-        if path.pop() == "trace" and len(path) == 1:
-            name = trace.get(_CASE) or "trace"
-            cases[name] += 1  # each trace is a case, even if its name is taken
-            trace[_CASE] = name if cases[name] == 1 else f"{name} ({cases[name]})"
-            ended.extend((line, event | trace) for line, event in events)
-            events.clear()
-            trace.clear()
 
-    parser.StartElementHandler, parser.EndElementHandler = start, end
-    parser.StartDoctypeDeclHandler = lambda *_: refuse("a DOCTYPE is not allowed; remove it")
-    try:
-        for block in source.blocks(larger=16):
-            parser.Parse(block.data)
-            yield ended
-            ended = []
-        parser.Parse(b"", True)
-    except expat.ExpatError as error:
-        refuse(expat.ErrorString(error.code))
-    yield ended
+def _check_nesting(tags: Tags, origin: Origin) -> None:
+    is_stray = ((tags.depths == 0) & ~tags.named("log")) | ((tags.depths == 1) & tags.named("event"))
+    if is_stray.any():
+        first = np.flatnonzero(is_stray)[:1]
+        cause = f"expected <log>, <trace> and <event> within each other, not <{tags.tag(first[0]).name}> here"
+        raise refusal(origin, int(tags.lines(first)[0]), cause)
+
+
+def _events(tags: Tags, cases: Counter[str]) -> Batch:
+    """Each event with its own attributes and those of its trace. `cases` counts the traces' names so far."""
+    traces = _Elements(tags, tags.named("trace"), depth=1)
+    events = _Elements(tags, tags.named("event") & (traces.around >= 0), depth=2)
+    of_traces = {f"case:{key}": values for key, values in traces.attributes().items()}
+    names = []
+    for name in to_list(of_traces.get(_CASE, pa.nulls(len(traces.starts)))):
+        name = name or "trace"
+        cases[name] += 1  # each trace is a case, even if its name is taken
+        names.append(name if cases[name] == 1 else f"{name} ({cases[name]})")
+    of_traces[_CASE] = from_texts(names)
+    owners = from_numpy(traces.around[events.starts])
+    return tags.lines(events.starts), events.attributes() | {key: of_traces[key].take(owners) for key in of_traces}
+
+
+class _Elements:
+    """The traces, or the events: the elements at one depth whose start tags are wanted."""
+
+    def __init__(self, tags: Tags, is_wanted: np.ndarray, depth: int) -> None:
+        self._tags, self._depth = tags, depth
+        is_outer = tags.depths <= depth
+        self.starts = np.flatnonzero(is_wanted & (tags.depths == depth))
+        numbers = np.full(len(is_outer), -1)
+        numbers[self.starts] = np.arange(len(self.starts))
+        self.around = np.append(-1, numbers[is_outer])[np.cumsum(is_outer)]  # of each tag; -1 if it is in none
+
+    def attributes(self) -> dict[str, pa.Array]:
+        """For each key, the value of each element, or null."""
+        tags = self._tags
+        children = np.flatnonzero((tags.depths == self._depth + 1) & (self.around >= 0))
+        codes, owners, keys = tags.codes[children], self.around[children], Column.encode(tags.keys)
+        key_codes, values = keys.codes[codes], pa.concat_arrays([tags.values, pa.nulls(1, pa.string())])
+        columns = {}
+        for number, key in enumerate(to_list(keys.values)):
+            has_key = key_codes == number
+            if key and has_key.any():
+                chosen = np.full(len(self.starts), len(tags.values))
+                chosen[owners[has_key]] = codes[has_key]
+                columns[key] = values.take(from_numpy(chosen))
+        return columns

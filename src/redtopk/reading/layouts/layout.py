@@ -20,6 +20,8 @@ class Layout(NamedTuple):
     padding: frozenset[str] = frozenset()  # what fills up short rows
     doubt: str = ""  # why it is suspect
     time: int | None = None  # the column that orders a log
+    end: int | None = None  # that of the times until which a case lasts, if its duration may be asked for
+    lifecycle: int | None = None  # the one that tells an activity's completion from its start
 
 
 WORDS = {

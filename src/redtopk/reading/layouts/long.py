@@ -14,10 +14,8 @@ from ..columns import Column, Labels, Rows, commonest, one_each
 from ..parameters import TransactionOptions
 from ..values import categories, numbers, numbers_of_values
 from .layout import Layout
-from .spmf import as_sequences
 
 _MOST_NAMES = 10  # of one product; an id with more is a catch-all
-_TIED = 0.1  # of the events: so many with a shared time get a note
 
 
 def from_long(
@@ -27,29 +25,24 @@ def from_long(
     rows, vocabulary = rows.keep(_purchases(rows, layout, options, provenance)), Vocabulary()
     if not len(rows):
         return Transactions(vocabulary, CSR.from_lists([])), rows
-    names = rows.distinct(layout.columns[0])
+    lines, names = rows, rows.distinct(layout.columns[0])  # a log may have fewer events than lines
     items = np.array(vocabulary.add_items(names.cells()), np.int32)[names.codes]
     if (product := rows.having(Role.ITEM_ID)) is not None:
         vocabulary, items = one_name_each(vocabulary, items, rows.columns[product], provenance)
     if options.across is not None:
         _set_groups(vocabulary, items, rows, rows.sample.column(options.across, "across"), provenance)
     assert rows.owners is not None
-    (owners, firsts), keys = _in_order_of_appearance(rows.owners), [rows.columns[place] for place in layout.ids]
+    (owners, firsts), keys = _in_order_of_appearance(rows.owners), layout.ids
     provenance.keys = tuple(map(rows.title, layout.ids))
 
     if layout.time is not None:
-        from ..times import duration, moments
+        from .sequences import from_log
 
-        options.refuse(["value_column"], "does not apply to sequences")
-        (times, per_second), gap = moments(rows, layout.time), np.inf
+        transactions, rows = from_log(replace(rows, owners=owners), vocabulary, items, layout, options, provenance)
+        assert rows.owners is not None and rows.starts is not None
+        owners, firsts = rows.owners, rows.starts
         if options.session_gap is not None:
-            if not per_second and times.min() > 1e4:  # seconds that are no Unix time start near 0
-                doubt = f"{option('session_gap')} needs to know the unit of the times in {rows.title(layout.time)}"
-                raise rows.error(times > 0, f"{doubt}. Write ISO dates, or Unix seconds or milliseconds")
-            per_second, provenance.session_gap = per_second or 1, str(options.session_gap)
-            gap, keys = duration(options.session_gap, "session_gap") * per_second, [*keys, rows.columns[layout.time]]
-        transactions, firsts, owners = as_sequences(vocabulary, items, owners, times, gap, per_second=per_second)
-        provenance.notes += _ties(transactions, len(rows))
+            keys = (*keys, layout.time)
     else:
         order = slice(None) if (owners[1:] >= owners[:-1]).all() else stable_order(owners)
         baskets = CSR(items[order], np.append(np.flatnonzero(run_starts(owners[order])), len(owners)))
@@ -57,22 +50,11 @@ def from_long(
         amounts = None if amounts is None else amounts[order][is_item]
         transactions = Transactions(vocabulary, baskets.keep(is_item).compact(), amounts=amounts)
     if options.label_column is not None:
-        codes, values, _ = categories(rows, rows.sample.column(options.label_column, "label_column"))
+        codes, values, _ = categories(lines, rows.sample.column(options.label_column, "label_column"))
         usual = zip(vocabulary.names, commonest(items, codes, values, len(vocabulary))[0].tolist(), strict=True)
         transactions = transactions.labelled({item: values[code] for item, code in usual if code >= 0})
-    labels = Labels([Column(key.codes[firsts], key.values) for key in keys])
+    labels = Labels([Column(rows.columns[key].codes[firsts], rows.columns[key].values) for key in keys])
     return replace(transactions, labels=labels), replace(rows, owners=owners, starts=firsts)
-
-
-def _ties(sequences: Transactions, n_rows: int) -> list[str]:
-    """A note, if many events have no known order."""
-    if (n_rows - len(sequences.baskets)) / n_rows < _TIED / 2:  # too few rows were merged, so spare the count
-        return []
-    sizes = sequences.baskets.as_sets().sizes
-    tied = int(sizes[sizes > 1].sum()) / n_rows
-    return (
-        [f"{tied:.0%} of the events share their time with another, so their order is unknown"] if tied >= _TIED else []
-    )
 
 
 def _purchases(rows: Rows, layout: Layout, options: TransactionOptions, provenance: Provenance) -> np.ndarray:

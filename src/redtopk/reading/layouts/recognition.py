@@ -13,6 +13,7 @@ from ..parameters import TransactionOptions
 from ..sample import Sample
 from ..separators import describe
 from .asked import NeededColumns, roles_asked
+from .events import end_column, time_columns
 from .layout import WORDS, Layout, Strength
 from .roles import ITEM_HINTS, Evidence, Roles, SampledTable
 from .rules import RULES
@@ -67,7 +68,12 @@ class Recognition:
             layout = recognise(self.sample, self.options, roles, self.evidence)
         except InputError:
             return None
-        return layout if layout.time is not None and target in (None, *layout.columns) else None
+        if layout.time is None or target not in (None, *layout.columns):
+            return None
+        if target is not None:
+            return layout
+        end = end_column(self.sample, roles, layout.ids, layout.time)
+        return layout._replace(end=layout.time if end is None and layout.lifecycle is not None else end)
 
     @property
     def description(self) -> str:
@@ -103,7 +109,7 @@ class Recognition:
                 f"took the ids from {self._cite(layout.ids)} and the items from {self._cite(layout.columns)}; "
                 f"{option('id_column')} and {option('item_column')} choose others"
             )
-        times = sample.proposed(Hint.TIME)
+        times = time_columns(sample)
         if layout.time is None and times and layout.columns[0] in sample.proposed(Hint.EVENT):
             notes.append(f"took the events as baskets; {setting(time_column=sample.titles[times[0]])} finds journeys")
         return notes
@@ -141,7 +147,7 @@ def recognise(sample: Sample, options: TransactionOptions, roles: Roles, evidenc
 
 def _question(sample: Sample, layouts: list[Layout], suspect: Layout | None, wanted: str | None) -> InputError:
     offers = [f"{WORDS[layout.format]} ({_offer(sample, layout)})" for layout in layouts]
-    times = [c for c, cells in enumerate(sample.columns) if cells.are_dates] + sample.proposed(Hint.TIME)
+    times = time_columns(sample)
     if times and sample.proposed(Hint.CUSTOMER) and sample.proposed(*ITEM_HINTS):
         offers.insert(0, f"a log of events ({setting(time_column=sample.name(times[0]))})")
     offers = list(dict.fromkeys(offers)) or [f"{WORDS['long']} ({option('id_column')}, {option('item_column')})"]

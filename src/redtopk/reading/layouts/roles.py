@@ -1,11 +1,10 @@
 """What the columns of a table are for, from their names and from the options."""
 
 import re
-from collections import defaultdict
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ..cells import as_number, is_blank, is_literal
+from ..cells import is_blank, is_literal
 from ..headers import is_numbered
 from ..names import Hint, words
 from ..sample import Cells, Sample
@@ -66,31 +65,32 @@ def holds_lists(cells: Cells) -> bool:
     return cells.are_lists or sum(map(is_literal, first)) > len(first) / 2
 
 
-def _filled(sample: Sample, roles: Roles, *hints: Hint) -> list[int]:
+def filled_columns(sample: Sample, roles: Roles, *hints: Hint) -> list[int]:
     return [c for c in sample.proposed(*hints) if c not in (roles.item, roles.time) and sample.columns[c].filled]
 
 
-def _cases(sample: Sample, roles: Roles) -> list[int]:
+def case_columns(sample: Sample, roles: Roles) -> list[int]:
     """The columns of case ids. A bare `case` needs digits, since it may as well be mild or severe."""
-    named = _filled(sample, roles, Hint.CASE)
+    named = filled_columns(sample, roles, Hint.CASE)
     return [c for c in named if sample.columns[c].have_digits or words(sample.titles[c]) != "case"]
 
 
-def _owners(sample: Sample, roles: Roles) -> list[int]:
-    """The columns that can say whose sequence an event is in."""
-    return _cases(sample, roles) or (
-        _filled(sample, roles, Hint.CUSTOMER) if roles.customer is None else [roles.customer]
-    )
+def sequence_ids(sample: Sample, roles: Roles) -> tuple[int, ...]:
+    """The columns that can say which sequence an event is in: its case or its user, and its session."""
+    users = filled_columns(sample, roles, Hint.CUSTOMER) if roles.customer is None else [roles.customer]
+    return (*(case_columns(sample, roles) or users)[:1], *filled_columns(sample, roles, Hint.SESSION)[:1])
 
 
 def order_ids(sample: Sample, roles: Roles) -> tuple[int, ...]:
     """The columns that say which order, or which sequence, a row belongs to."""
     if roles.ids:
         return roles.ids
-    if roles.time is not None and (ids := _owners(sample, roles)[:1] + _filled(sample, roles, Hint.SESSION)[:1]):
-        return tuple(ids)
+    if roles.time is not None and (ids := sequence_ids(sample, roles)):
+        return ids
     # A customer is no basket: that would merge all their orders.
-    named = _filled(sample, roles, Hint.ORDER, Hint.SESSION) + [c for c in sample.find(["id"]) if c != roles.item]
+    named = filled_columns(sample, roles, Hint.ORDER, Hint.SESSION) + [
+        c for c in sample.find(["id"]) if c != roles.item
+    ]
     named = [column for column in named if column != roles.customer]
     if named and len(sample.columns[named[0]].filled) < len(sample.rows):
         named[:0] = (twin for column in named[:] for twin in _spelled_out(sample, column))
@@ -109,41 +109,12 @@ def _spelled_out(sample: Sample, ids: int) -> list[int]:
     ]
 
 
-def log_time(sample: Sample, roles: Roles) -> int | None:
-    """The column that orders a log: that of the options, or the dates beside cases and their activities."""
-    events = sample.proposed(Hint.EVENT)
-    if roles.time is not None or roles.ids or not events:
-        return roles.time
-    has_baskets = order_ids(sample, roles) or sample.proposed(*ITEM_HINTS)[0] not in events or roles.wants_table
-    owners, columns = _cases(sample, roles) if has_baskets else _owners(sample, roles), sample.columns
-    named = _filled(sample, roles, Hint.TIME)
-    has_clock_apart = any(re.match(r"\d\d?:\d\d", str(columns[c].filled[0])) for c in named)
-    if not owners or columns[owners[0]].are_distinct or has_clock_apart:
-        return None
-    clocks = [c for c in named if min(columns[c].numbers or [0]) > 1e8]  # seconds since 1970
-    if cases := _cases(sample, roles):
-        clocks += [c for c in named if _rises(columns[c], columns[cases[0]])]
-    times = [c for c in (*named, *range(len(columns))) if c in clocks or columns[c].are_dates]
-    free = [column for column in times if column not in roles.aside]
-    adjusted_for = [column for column in times if column in roles.tested and not roles.wants_table]
-    return next(iter(free or adjusted_for), None)
-
-
-def _rises(cells: Cells, cases: Cells) -> bool:
-    """Whether numbers grow within each case, as times do and durations do not."""
-    times = defaultdict(list)
-    for case, cell in zip(cases.all, cells.all, strict=True):
-        if (time := as_number(cell)) is not None:
-            times[str(case)].append(time)
-    return all(run == sorted(run) for run in times.values()) and any(run[0] < run[-1] for run in times.values())
-
-
 def item_column(sample: Sample, roles: Roles, ids: tuple[int, ...], evidence: Evidence) -> int | None:
     """The column of the items: by its name, unless the patterns name the values of another and not of that one."""
     if roles.item is not None:
         return roles.item
-    is_case = bool({*ids} & {*sample.proposed(Hint.CASE)})
-    named = sample.proposed(Hint.EVENT, *ITEM_HINTS) if is_case else sample.proposed(*ITEM_HINTS)
+    is_log = roles.time is not None or bool({*ids} & {*sample.proposed(Hint.CASE)})
+    named = sample.proposed(Hint.EVENT, *ITEM_HINTS) if is_log else sample.proposed(*ITEM_HINTS)
     named = [c for c in named if c not in (*ids, *roles.aside)]
     has_lines = bool(ids) and sample.combinations(*ids) < len(sample.rows)  # then an empty column makes it no table
     empty = [c for c in named if has_lines and not sample.columns[c].filled]

@@ -56,6 +56,9 @@ class SchemaBuilder:
         roles = dict.fromkeys(asked.tested, Role.ATTRIBUTE)
         roles |= dict.fromkeys(layout.columns, Role.ATTRIBUTE if layout.format == "table" else Role.ITEM)
         roles |= dict.fromkeys(layout.ids, Role.ID) | ({} if layout.time is None else {layout.time: Role.TIME})
+        for place, role in ((layout.end, Role.TIME), (layout.lifecycle, Role.ITEM)):
+            if place is not None:
+                roles[place] = role
         for name in filter(options.given, ("across", "label_column")):
             roles.setdefault(sample.column(getattr(options, name), name), Role.ATTRIBUTE)
         if options.value_column is not None:
@@ -156,7 +159,8 @@ class SchemaBuilder:
             role = self.roles[place]
             if place in self._declared:
                 continue
-            rows.columns[place], kept = without_missing(column, role is Role.ITEM, self._types.get(place) is Type.LABEL)
+            are_labels, are_ids = self._types.get(place) is Type.LABEL, place in self._layout.ids
+            rows.columns[place], kept = without_missing(column, role is Role.ITEM, are_labels, are_ids)
             if "NA" in kept and role is Role.ATTRIBUTE:
                 notes.append(f"took 'NA' in {rows.title(place)} for a value, since the others are codes like it")
         if self._layout.format == "long":

@@ -137,18 +137,20 @@ def as_sequences(
     gap: float = np.inf,
     labels: list[str] | None = None,
     per_second: int | None = None,
+    is_ordered: bool = False,
 ) -> tuple[Transactions, np.ndarray, np.ndarray]:
-    """A sequence for each owner, cut wherever more than `gap` passes; equal times make one event.
+    """A sequence for each owner, cut wherever more than `gap` passes.
 
+    Equal times make one event, unless the rows are known to be in order.
     Also returns the first row of each sequence, and the sequence of each row.
     """
     order = stable_order(owners)
     if not ((np.diff(times[order]) >= 0) | run_starts(owners[order])[1:]).all():  # most logs are in order already
-        order = times.argsort()
+        order = times.argsort(kind="stable" if is_ordered else None)
         order = order[stable_order(owners[order])]
     times, starts_sequence = times[order], run_starts(owners[order])
     starts_sequence[1:] |= np.diff(times) > gap
-    starts = np.flatnonzero(starts_sequence | run_starts(times))
+    starts = np.arange(len(order)) if is_ordered else np.flatnonzero(starts_sequence | run_starts(times))
     events = np.append(np.flatnonzero(starts_sequence[starts]), len(starts))
     baskets = CSR(items[order], np.append(starts, len(order))).compact()
     sequences = np.empty(len(order), np.int32)

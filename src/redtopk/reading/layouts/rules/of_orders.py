@@ -6,8 +6,9 @@ from ....data.wording import quote
 from ...cells import FEW_VALUES
 from ...names import Hint
 from ...sample import Sample, shape
+from ..events import lifecycle_column, log_time
 from ..layout import Layout, Strength
-from ..roles import SampledTable, item_column, log_time, order_ids
+from ..roles import SampledTable, item_column, order_ids
 
 _DISTINCT_IDS = 0.8  # of the rows, at most: orders have several lines
 _DISTINCT_LINES = 0.95  # of the rows, at least: an order seldom has an item twice
@@ -28,7 +29,9 @@ def long(table: SampledTable) -> Layout | None:
         return None
     is_unasked = not roles.ids and roles.item is None
     is_survey = is_unasked and sample.keys[ids[0]] == "id" and len(rest) > 2 and sample.columns[ids[0]].are_distinct
-    return Layout("long", Strength.POSSIBLE if is_survey else Strength.EVIDENT, ids, (item,), time=time)
+    strength = Strength.POSSIBLE if is_survey and time is None else Strength.EVIDENT
+    lifecycle = None if time is None else lifecycle_column(sample, roles, item)
+    return Layout("long", strength, ids, (item,), time=time, lifecycle=lifecycle)
 
 
 def unnamed_long(table: SampledTable) -> Layout | None:
