@@ -282,6 +282,22 @@ def test_an_order_export_in_a_folder(classic, in_parts, tmp_path):
     assert any('mug, 5" wide' in pick.theme for pick in on_spark)
 
 
+def test_a_folder_whose_first_column_has_no_name(classic, in_parts, tmp_path):
+    orders = export(tmp_path / "orders", 2, 600)
+    for part in orders.iterdir():
+        pd.read_csv(part, dtype=str).to_csv(part)
+    assert_same(redtopk.mine(orders, k=3, spark=MASTER), redtopk.mine(orders, k=3))
+    part.write_text(part.read_text().replace("StockCode,Description", "Description,StockCode", 1))
+    with refused("the header differs"):
+        redtopk.mine(orders, spark=MASTER)
+
+
+def test_a_frame_of_pandas_on_spark(classic):
+    rows = [(order, f"mug {item}") for order, basket in enumerate(shop(5, 300)) for item in basket]
+    frame = classic.createDataFrame(rows, "order_id int, item string")
+    assert_same(redtopk.mine(frame.pandas_api("order_id"), k=3), redtopk.mine(frame, k=3))
+
+
 def test_a_bad_export_is_an_error(classic, in_parts, tmp_path):
     orders = export(tmp_path / "orders", 2, 1500)
     with refused("Country.*Atlantis|Atlantis.*Country"):

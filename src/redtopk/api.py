@@ -48,7 +48,8 @@ def select(
 
             with saved_groups(source, outcomes, transactions, stages) as (result, stages):
                 return _selection(result, stages, library)
-        with load(transactions, stages, needs=Needs(source.evidence, add_target_items=add_target_items)) as data:
+        needs = Needs(source.evidence, add_target_items=add_target_items, named=source.conditions)
+        with load(transactions, stages, needs=needs) as data:
             database = data.database
             read = source.read(database.vocabulary, database.sequential, wants_scores=stages.ranking.measure is None)
             result, lines = select_from(read, data, stages)

@@ -15,7 +15,7 @@ from .options import Run, Stages
 from .paper.targets import add_target_items
 from .preparing import open_input, read_input
 from .preparing.question import Needs
-from .reading.opening import library_of
+from .reading.opening import as_frame, library_of
 from .reading.parameters import TransactionOptions
 from .reading.source import each_given, file_name, is_path, parts_of
 
@@ -65,7 +65,9 @@ def _database(value: Any, stages: Stages, needs: Needs, provenance: Provenance, 
     if on_spark(value, run):
         from .spark import Cluster, ReadOptions
 
-        cluster = Cluster(value, ReadOptions(options, question, needs.evidence), run.spark, provenance, cleanup)
+        cluster = Cluster(
+            as_frame(value), ReadOptions(options, question, needs.evidence), run.spark, provenance, cleanup
+        )
         if cluster.has_the_input:
             return cluster.read_remote(run.gap(None))
     with open_input(value, options, question, provenance, run.monitor, needs) as source:

@@ -31,7 +31,8 @@ def saved_groups(
         cases = tuple(Condition(target, Operator.EQUAL, name[len(target) + 1 :]) for name in outcomes.names)
     else:
         target = first
-    needs = Needs(source.evidence, for_outcome=True, outcome=first, cases=cases)
+    of_items = Needs(source.evidence, named=source.conditions)
+    needs = of_items._replace(for_outcome=True, outcome=first, cases=cases)
     with_target = stages._replace(question=replace(stages.question, target=target))
     with ExitStack() as stack:
         try:
@@ -39,7 +40,7 @@ def saved_groups(
         except RedtopkError:  # the outcomes of `--rules --rhs` are items, which may be spelled like anything
             if stages.question.target:
                 raise
-            data = stack.enter_context(load(transactions, stages, needs=Needs(source.evidence)))
+            data = stack.enter_context(load(transactions, stages, needs=of_items))
             if min(map(data.database.vocabulary.find, outcomes.names)) < 0:
                 raise
         read = source.read(items_of(data.database), sequential=False, wants_scores=False, left_sides=True)

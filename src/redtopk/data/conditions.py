@@ -105,22 +105,29 @@ def _unquoted(value: str) -> str:
     return re.sub(r"""^(['"])(.*)\1$""", r"\2", value)
 
 
+def may_name_tests(patterns: str) -> bool:
+    """A quick look for what `conditions_in` finds."""
+    text = patterns.replace("=> ", "").replace(" <- ", "")
+    return any(sign in text for sign in ("<", ">", "!=", Operator.MISSING, Operator.HIGHER, Operator.LOWER))
+
+
 def conditions_in(patterns: str, column: str, kind: Type) -> list[Condition]:
     """The conditions on a column that the text of a pattern file names, except those with `=`."""
     text, name = _unescaped(patterns), re.escape(column)
     if column not in text:
         return []
-    start = rf"(?<![^\s{{\[,;'\"<]){name}"
+    start = rf"{name}(?<![^\s{{\[,;'\"<]{name})"  # with the name first, the search is quick
     found = []
     if kind in (Type.NUMBER, Type.DATE):
-        for sign, limit in re.findall(rf"{start}(<=|>=|<|>)({_DATE_OR_NUMBER})", text):
+        for sign, limit in _each(rf"{start}(<=|>=|<|>)({_DATE_OR_NUMBER})", text):
             found.append(Condition(column, Operator(sign), limit))
-        for low in re.findall(rf"({_DATE_OR_NUMBER})<{name}<=", text):  # of a range, `14<age<=38`
+        ranges = text if f"<{column}<=" in text else ""  # such as `14<age<=38`
+        for low in _each(rf"({_DATE_OR_NUMBER})<{name}<=", ranges):
             found.append(Condition(column, Operator.ABOVE, low))
     words = [Operator.MISSING, Operator.HIGHER, Operator.LOWER] if kind is Type.NUMBER else [Operator.MISSING]
-    for word in re.findall(rf"{start} ({'|'.join(words)})\b", text):
+    for word in _each(rf"{start} ({'|'.join(words)})\b", text):
         found.append(Condition(column, Operator(word)))
-    for value in re.findall(rf"{start}!=(.*?)(?:\}}|['\"]\])", text):
+    for value in _each(rf"{start}!=(.*?)(?:\}}|['\"]\])", text):
         found.append(Condition(column, Operator.UNEQUAL, value))
     return found
 
@@ -129,6 +136,10 @@ def heads_in(patterns: str, column: str) -> list[Condition]:
     """The values of a column that the rules of a pattern file end in, as typed: `churn=yes`, or `age=` for none."""
     values = re.findall(rf"=> \{{{re.escape(column)}=([^,}}]*)\}}", _unescaped(patterns))
     return [Condition(column, Operator.EQUAL, value) for value in dict.fromkeys(values)]
+
+
+def _each(expression: str, text: str) -> list[Any]:
+    return list(dict.fromkeys(re.findall(expression, text)))
 
 
 @lru_cache(maxsize=1)

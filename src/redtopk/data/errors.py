@@ -18,6 +18,9 @@ class RedtopkError(Exception):
     def __str__(self) -> str:
         return str(self.message)
 
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({str(self)!r})"
+
 
 class InputError(RedtopkError, ValueError):
     """The data cannot be used as it stands."""
@@ -43,6 +46,7 @@ class Origin:
         self.unit = unit
         # The parts of a folder are numbered as one text: (lines before the part, its name).
         self.parts: list[tuple[int, str]] = []
+        self.has_separate_files = False  # as opposed to one, or to the `part-*` files of one table
 
     def error(self, line: int | None, cause: str) -> InputError:
         if line is None:

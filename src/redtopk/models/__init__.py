@@ -1,5 +1,6 @@
 """The models of the conditional method, one for each kind of data and question. Each says what a pick explains."""
 
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from itertools import islice
@@ -44,7 +45,7 @@ class Model(ABC, Generic[Lead]):
         return unfit
 
     def find(self) -> Result:
-        leads = list(islice(conditional(self), self.asked))
+        leads = list(islice(conditional(self), self.asked and min(self.asked, sys.maxsize)))
         if not leads:
             raise self.nothing_found()
         result = self.result(leads)

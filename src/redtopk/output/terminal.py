@@ -10,7 +10,8 @@ from ..results.result import Result
 from . import Style, fields
 
 _LEAST_ROOM = 20  # for the patterns
-_PHRASE = r".+?(?:, ?| (?==> )|$)"
+_THOUSANDS = r"\d{3}(?![^{}]*\})"  # what follows the comma of 1,134. Between braces, those are two items
+_PHRASE = rf".+?(?:,(?!{_THOUSANDS}) ?| (?==> )|$)"
 
 
 def render(result: Result, style: Style) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 from ..data.conditions import Condition, Operator
 from ..data.errors import InputError, UsageError
 from ..data.schema import Type
-from ..data.vocabulary import BLANK, fold
+from ..data.vocabulary import BLANK, fold, name_of
 from ..data.wording import option, quote, suggest
 from ..reading import times
 from ..reading.cells import DATE, MISSING, as_number, is_ambiguous, is_date, number, truth, why_ambiguous
@@ -33,6 +33,9 @@ def evaluate(condition: Condition, rows: Rows, named_by: str) -> Verdicts:
     """Test the rows for a condition that was typed in the option `named_by`. `COLUMN=` asks for the empty cells."""
     place, text = place_of(condition, rows.sample), condition.text
     is_known = ~rows.columns[place].is_blank()
+    if rows.columns[place].holds_durations and text.lower() not in MISSING and as_number(text) is None:
+        text = name_of(times.duration(text, named_by))
+        condition = condition._replace(value=text)
     if is_date(text) and (condition.operator.is_order or rows.schema[place].type is Type.DATE):
         cells, limit = _times(text, rows, place, named_by)
     elif not condition.operator.is_order:

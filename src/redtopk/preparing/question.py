@@ -30,6 +30,7 @@ class Needs(NamedTuple):
     # If it will not, what adds the target to the transactions as items, given the start of the patterns:
     add_target_items: "Callable[[Transactions, TableTarget, str], None] | None" = None
     has_target: bool = False
+    named: Evidence = str  # the start of the patterns, and whatever names a condition further down
     # Of another table, whose picks are to be counted in this one:
     schema: Schema = ()
     conditions: Collection[Condition] = ()
@@ -42,7 +43,7 @@ class Needs(NamedTuple):
         """The columns that may give conditions beside the items: any for an outcome, or else those that picks test."""
         if self.for_outcome and not self.schema:
             return set(range(len(sample.titles)))
-        tested, text = {condition.column for condition in self.conditions}, self.evidence() if self.has_target else ""
+        tested, text = {condition.column for condition in self.conditions}, self.named() if self.has_target else ""
         return {
             place
             for place, title in enumerate(sample.titles)
@@ -52,7 +53,7 @@ class Needs(NamedTuple):
     def conditions_on(self, column: Field) -> list[Condition]:
         """The conditions on a column that picks or patterns name, whether or not its own values and cuts give them."""
         of_picks = [condition for condition in self.conditions if condition.column == column.name]
-        return list(dict.fromkeys(of_picks + conditions_in(self.evidence(), column.name, column.type)))
+        return list(dict.fromkeys(of_picks + conditions_in(self.named(), column.name, column.type)))
 
 
 class TargetColumn(NamedTuple):

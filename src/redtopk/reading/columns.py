@@ -43,7 +43,13 @@ class Column(NamedTuple):
         for part in parts:
             numbers[known:].take(part.codes, out=codes[row : row + len(part.codes)], mode="clip")
             row, known = row + len(part.codes), known + len(part.values)
+        if common == pa.float32():  # its 7.3 stands for 7.3, and not for 7.30000019
+            return cls(codes, merged.values.cast(pa.string()).cast(pa.float64()))
         return cls(codes, merged.values)
+
+    @property
+    def holds_durations(self) -> bool:
+        return pa.types.is_duration(self.values.type)
 
     def distinct(self) -> "Column":
         """The column without the values that belong to no row."""

@@ -97,7 +97,7 @@ def _has_row_names(header: list[str], rows: list[list[str]]) -> bool:
 
 
 def _verdict(sample: Sample, titles: list[list[str]], search: HeaderSearch) -> str:
-    if search.has_known_names(sample):
+    if search.has_known_names(sample) or (search.is_needed and not sample.rows and not titles):
         return "sure"
     return "no" if search.only_by_names else _Candidate(sample, titles, search.is_needed).verdict()
 

@@ -13,7 +13,7 @@ from ..data.monitor import Monitor
 from ..data.wording import option
 from .headers import HeaderSearch
 from .parameters import Name
-from .source import JSON, Source, file_name, is_file, is_path, parts_of, zipped
+from .source import JSON, Source, file_name, is_file, is_path, notes_on_skipped, parts_of, zipped
 
 if TYPE_CHECKING:
     from .table import Table
@@ -46,9 +46,11 @@ def library_of(value: object) -> str | None:
 
 
 def as_frame(value: Any) -> Any:
-    """A series, or a lazy frame, as a data frame. Anything else stays as it is."""
+    """A series or a lazy frame as a data frame, and pandas on Spark as Spark's own. Anything else stays as it is."""
     if library_of(value) and type(value).__name__ == "Series":
-        return value.to_frame("items")
+        value = value.to_frame("items")
+    if type(value).__module__ == "pyspark.pandas.frame":
+        return (value.reset_index() if any(value.index.names) else value).to_spark()
     return value.collect() if library_of(value) and type(value).__name__ == "LazyFrame" else value
 
 
@@ -86,7 +88,7 @@ def opened(
     search: HeaderSearch | None = None,
 ) -> Iterator[Opened]:
     """Open any input. Errors call it `name` if it is no file, and `named_by` is the option for its encoding."""
-    value, start, notes = as_frame(value), signature(value), list[str]()
+    value, start, notes = as_frame(value), signature(value), notes_on_skipped(value)
     origin, parts = Origin(file_name(value, name)), parts_of(value)
     if start.startswith(_WORKBOOK) and not zipped(parts[0]):
         from .workbook import sheet_table
@@ -100,9 +102,9 @@ def opened(
     elif is_file(value) and not is_parquet(start):
         with closing(Source(parts, origin, encoding, monitor, named_by)) as source:
             table = _table_in_text(source)
-            yield Opened(origin, None if table else source, table)
+            yield Opened(origin, None if table else source, table, notes=tuple(notes))
     elif table := _table(value, parts, name):
-        yield Opened(table.sample.origin, table=table)
+        yield Opened(table.sample.origin, table=table, notes=tuple(notes))
     elif isinstance(value, Iterable) and not isinstance(value, bytes) and "GroupBy" not in type(value).__name__:
         yield Opened(Origin(name, "position"), objects=value)
     else:

@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Iterable, Iterator
+from itertools import takewhile
 
 import numpy as np
 
@@ -10,6 +11,8 @@ from ..data.errors import Origin
 from .source import COMMENT, MAX_LINE, Block
 
 _QUOTED = rb'"(?:[^"]|"")*+"'
+_SWALLOWED = 3  # whole lines inside one cell, from which on they may be rows
+_AS_WIDE = 0.9  # of those lines
 _UNCLOSED = 'a quote is not closed, or text follows the closing quote; write a quote inside a quoted cell as ""'
 
 
@@ -24,9 +27,9 @@ def outside_quotes(octets: np.ndarray, positions: np.ndarray) -> np.ndarray:
 class Dialect:
     """`separators` is one character, or several that start with a space and all separate cells."""
 
-    def __init__(self, separators: str, width: int = 0) -> None:
+    def __init__(self, separators: str, width: int = 0, are_items: bool = False) -> None:
         """With `width`, a line such as `# 2 pencil,1` is a row if it has so many cells, and no space before any."""
-        self.separators = separators
+        self.separators, self._are_items = separators, are_items
         self._marks = marks = re.escape(separators).encode()
         cell = rb'(?! )(?:"[^"\n]*")*+[^%s\n]*+' % marks
         row = rb"# (?![%s])%s(?:[%s]%s){%d}\n" % (marks, cell, marks, cell, width - 1)
@@ -40,10 +43,12 @@ class Dialect:
             if b'"' not in block.data:
                 yield block.without(self._comment) if b"#" in block.data else block
             elif (starts := self._row_starts(block)) is not None:
+                self._check_long_rows(block, block.numbers[starts], origin)
                 yield Block(block.data, block.numbers[starts])
             else:
-                block, open_row = self._standardise(block, origin)
-                yield block
+                rows, open_row = self._standardise(block, origin)
+                self._check_long_rows(block, rows.numbers, origin)
+                yield rows
         if open_row and whole:
             raise origin.error(int(open_row.numbers[0]), _UNCLOSED)
 
@@ -60,6 +65,25 @@ class Dialect:
             if cell[2] == "\n":
                 yield row
                 row = []
+
+    def _check_long_rows(self, block: Block, starts: np.ndarray, origin: Origin) -> None:
+        """Refuse a stray quote that another closes by chance, as `pizza 12"` does, so that rows would vanish."""
+        if len(block.numbers) - len(starts) < _SWALLOWED:
+            return
+        edges = np.append(block.numbers.searchsorted(starts), len(block.numbers))
+        long_rows = np.flatnonzero(np.diff(edges) > _SWALLOWED).tolist()
+        lines = block.data.split(b"\n") if long_rows else []
+        for row in long_rows:
+            first, *rest = lines[edges[row] : edges[row + 1]]
+            inside = list(takewhile(lambda line: b'"' not in line, rest))
+            if first.count(b'"') % 2 and _SWALLOWED <= len(inside) < len(rest) and self._are_rows(inside, first):
+                cause = f"a quote opens here and closes only {len(inside) + 1:,} lines below, with rows in between"
+                raise origin.error(int(starts[row]), f"{cause}; close it on this line, or remove it")
+
+    def _are_rows(self, lines: list[bytes], like: bytes) -> bool:
+        """Whether the lines inside a cell are baskets, or as wide as this row. In prose a space follows a comma."""
+        width, *widths = (len(re.findall(b"[%s](?! )" % self._marks, line)) for line in (like, *lines))
+        return self._are_items or (width > 0 and widths.count(width) >= _AS_WIDE * len(widths))
 
     def _join(self, cells: Iterable[str]) -> bytes:
         return (self.separators[0].join('"' + cell.replace('"', '""') + '"' for cell in cells) + "\n").encode()

@@ -14,19 +14,21 @@ import numpy as np
 
 from ..data.errors import EmptyInputError, InputError, Origin
 from ..data.monitor import Monitor
-from ..data.wording import option, quote, setting
+from ..data.wording import option, quote, quote_all, setting
 
 MAX_LINE = 10_000_000  # characters
 BLOCK = 1 << 17
 SAMPLE_ROWS = 200
 PLAIN = (".dat", ".txt", ".csv", ".tsv")  # never compressed, so spared xopen's import: a tenth of a short run
 COMMENT = rb"#[ #\n]"
-JSON = r'\s*(\[\s*)?(\{\s*"[^"\n]*"\s*:|\[\s*(\[\s*)?")|\s*\[\s*\['
+JSON = r'\s*(\[\s*)?(\{\s*"[^"\n]*"\s*:|\[\s*(\[\s*)?")|\s*\[\s*(\[|\]\s*($|\[))'
 
 _DOCUMENT = rf"{JSON}|\s*<(\?xml|log\b)"  # on one line, these are ordinary files
 _XML_ENCODING = r"""<\?xml[^>]*encoding=["'](?!(?i:utf))([\w.-]+)"""
 _CONTENT = re.compile(rb"\n(?!%s)[^\S\n]*\S" % COMMENT)
 _PART = r"(?i)(.*[/\\])?part[-._][^/\\]*$"
+_DATA = r".*\.(parquet|[ct]sv(\.\w+)?)$"
+_NO_DATA = r"(^|/)(_(?![^/]*\.[ct]sv$)|\.[^./])|/$"  # in a zip archive: `__MACOSX/`, `_SUCCESS`, `.DS_Store`
 # `# of visits,region`, above rows that are as wide and start with a number.
 _COUNT_HEADER = re.compile(rb'(# [^\W\d][^,;\t"\n]*)(([,;\t])[^\d\s].*\n)(?=(\d[\d.]*\3.*\n))')
 VERSIONED = (
@@ -105,9 +107,17 @@ def parts_of(file: Any) -> list[Any]:
             raise InputError(f"{file_name(file)} holds a Delta, Hudi or Iceberg table, and {VERSIONED}")
         subfolders[:] = [name for name in subfolders if name[0] not in "._"]
         parts += [os.path.join(folder, name) for name in names if name[0] not in "._"]
-    if not parts or not all(re.match(rf"{_PART}|.*\.(parquet|[ct]sv(\.\w+)?)$", part) for part in parts):
+    if not parts or not all(re.match(f"{_PART}|{_DATA}", part) for part in parts):
         raise InputError(f"{file_name(file)} is a folder, and not one of only CSV, Parquet or part-* files")
     return sorted(parts)
+
+
+def notes_on_skipped(file: Any) -> list[str]:
+    """A note on the files in a folder that hold data by their ending, and that `parts_of` passes over."""
+    folders = [path for path in each_given([file]) if is_path(path)]
+    names = [name for folder in folders for _, _, names in os.walk(folder) for name in names]
+    skipped = sorted(name for name in names if re.match(f"_{_DATA}", name))
+    return [f"skipped {quote_all(skipped)}; to read a file in a folder, drop the _ from its name"] if skipped else []
 
 
 def zipped(part: Any) -> list[str]:
@@ -118,7 +128,7 @@ def zipped(part: Any) -> list[str]:
 
     with suppress(BadZipFile, OSError), ZipFile(part) as archive:
         if not {"[Content_Types].xml", "mimetype"} & {*archive.namelist()}:
-            names = sorted(name for name in archive.namelist() if not re.search(r"(^|/)(_|\.[^./])|/$", name))
+            names = sorted(name for name in archive.namelist() if not re.search(_NO_DATA, name))
             if len({os.path.splitext(name)[1].lower() for name in names}) != 1:
                 raise InputError(f"{file_name(part)} needs to hold files of one kind; unpack it, and name the data")
             return names
@@ -169,6 +179,11 @@ class Source:
         lines = zip(start.numbers, io.BytesIO(start.data), strict=True)
         return list(islice(((int(number), line[:-1].decode()) for number, line in lines if line.strip()), SAMPLE_ROWS))
 
+    def read_ahead(self) -> list[Block]:
+        """Everything below `start`, which `blocks` will still give."""
+        self._held += self._blocks
+        return self._held
+
     def blocks(self, after: int = 0, larger: int = 1) -> Iterator[Block]:
         """Everything below line `after`, in blocks so many times `larger` than usual."""
         skipped = int(np.searchsorted(self.start.numbers, after, "right"))
@@ -195,7 +210,10 @@ class Source:
         return Block(b"".join(compress(lines, kept)), block.numbers[kept])
 
     def _read(self, parts: list[Any]) -> Generator[Block, None, None]:
-        for part, member in ((file, member) for file in parts for member in zipped(file) or [""]):
+        members = [(file, member) for file in parts for member in zipped(file) or [""]]
+        separate = [file for file, member in members if not re.match(_PART, member or file_name(file))]
+        self.origin.has_separate_files = len(separate) > 1
+        for part, member in members:
             name = file_name(part, self.origin.name)
             self.origin.parts.append((self._line, f"{name}/{member}" if member else name))
             self._monitor.progress(f"Reading {self.origin.name}", self._line)

@@ -19,7 +19,7 @@ Batch = tuple[np.ndarray, list[pa.Array]]  # the lines of some rows, and the col
 class Table(NamedTuple):
     description: str
     sample: Sample
-    batches: Callable[[Sequence[int]], Iterator[Batch]]  # may be called once
+    batches: Callable[[Sequence[int]], Iterator[Batch]]  # of text, may be called once
     sparse: Mapping[int, Any] = {}  # the columns that pandas stores as their true cells
     coded_batches: Callable[[Sequence[int]], Iterator[Batch]] | None = None  # as dictionary arrays, if that is quicker
     declared: Mapping[int, Type | Role] = {}  # what the container itself says of a column
@@ -65,15 +65,30 @@ def one_array(column: Any) -> pa.Array:
         column = column.storage
     if column.type == pa.binary(16):
         return pa.array([cell and str(UUID(bytes=cell)) for cell in column.to_pylist()], pa.string())
+    if pa.types.is_decimal(column.type) and column.type.byte_width < 16:  # Arrow computes with the wider ones only
+        return column.cast(pa.decimal128(column.type.precision, column.type.scale))
     if pa.types.is_map(column.type):
         return pa.array([str(dict(cell)) if cell else None for cell in column.to_pylist()], pa.string())
     return column.dictionary_decode() if pa.types.is_dictionary(column.type) else column
 
 
 def to_list(column: Any) -> list[Any]:
-    """The cells as Python's values, with times as ISO text: Python's own cannot hold them all."""
-    column = one_array(column)
+    """The cells as Python's values, with durations in seconds, and times as ISO text: Python's cannot hold them all."""
+    column = in_seconds(one_array(column))
     return (column.cast(pa.string()) if pa.types.is_temporal(column.type) else column).to_pylist()
+
+
+def in_seconds(cells: pa.Array) -> pa.Array:
+    """Durations as numbers that do not depend on their ticks. Other cells stay as they are."""
+    if not pa.types.is_duration(cells.type):
+        return cells
+    seconds = to_numpy(cells.view(pa.int64())) / ticks_per_second(cells.type)
+    is_valid = cells.is_valid().buffers()[1]
+    return pa.Array.from_buffers(pa.float64(), len(cells), [is_valid, pa.py_buffer(seconds)])
+
+
+def ticks_per_second(times: pa.DataType) -> int:
+    return 1000 ** ["s", "ms", "us", "ns"].index(times.unit)
 
 
 def to_numpy(array: pa.Array) -> np.ndarray:

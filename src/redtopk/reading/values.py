@@ -25,7 +25,7 @@ from .cells import (
     why_ambiguous,
 )
 from .columns import Column, Rows, is_text
-from .table import from_numpy, to_list, to_numpy
+from .table import from_numpy, in_seconds, to_list, to_numpy
 
 _CODE = r"0\d+$"  # 007 is no number
 _MARKS = ",;|"  # between the answers of a multiple choice
@@ -106,11 +106,12 @@ def _mark_between_answers(texts: list[str]) -> str | None:
 
 def _floats(values: pa.Array) -> np.ndarray | None:
     """Arrow's quick way, for plain numbers."""
+    values = in_seconds(values)
     if is_text(values.type):
         values = pc.if_else(pc.binary_length(values).cast(pa.bool_()), values, pa.nulls(len(values), values.type))
-    elif not (
-        pa.types.is_integer(values.type) or pa.types.is_floating(values.type) or pa.types.is_decimal(values.type)
-    ):
+    elif pa.types.is_decimal(values.type):  # Arrow's direct cast makes 0.30000000000000004 of 0.3
+        values = values.cast(pa.string())
+    elif not (pa.types.is_integer(values.type) or pa.types.is_floating(values.type)):
         return None
     with suppress(pa.ArrowException):
         floats = values.cast(pa.float64(), safe=False)

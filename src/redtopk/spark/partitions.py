@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from ..data.errors import InputError, Origin
+from ..data.errors import EmptyInputError, InputError, Origin
 from ..data.monitor import Monitor
 from ..data.schema import Role
 from ..data.transactions import Provenance
@@ -19,6 +19,7 @@ from ..reading.layouts import baskets, sample_of_input
 from ..reading.layouts.asked import header_search
 from ..reading.layouts.layout import Layout
 from ..reading.layouts.recognition import Recognition
+from ..reading.layouts.reused_ids import telling_date
 from ..reading.opening import is_parquet, opened, signature
 from ..reading.sample import Sample
 from ..reading.source import VERSIONED, Source, file_name, parts_of
@@ -53,6 +54,8 @@ def of_local(
     if not is_parquet(start):
         if re.match(_PACKED, start) and not parts[0].endswith((".gz", ".bz2")):
             raise NotSplittableError("Spark unpacks only .gz and .bz2 files")
+        if found and telling_date(found.sample, found.layout) is not None:
+            _check_first_ids(parts, found.layout, request)
         return _of_text(found, reader, [_location(part, cleanup) for part in parts], len(parts), request)
     assert found
     if found.sample.index:
@@ -62,6 +65,18 @@ def of_local(
     frame = reader().option("mergeSchema", True).parquet(*(_location(path, cleanup) for path in paths))
     width = len(frame.columns)
     return of_frame(frame, request, file_name(value), range(width - len(found.sample.aside), width))
+
+
+def _check_first_ids(parts: list[str], layout: Layout, request: ReadOptions) -> None:
+    """Spark would merge the orders of files that each number them anew."""
+    options, firsts = request.options, list[tuple[str, ...]]()
+    for part in parts:
+        with suppress(EmptyInputError), opened(part, part, options.encoding, Monitor()) as given:
+            sample = sample_of_input(given, options, header_search(options, request.question.uses()))
+            for row in sample.rows[:1] if sample else ():
+                firsts.append(tuple(cell for place, cell in enumerate(row) if place in layout.ids))
+    if len(set(firsts)) < len(firsts):
+        raise NotSplittableError("several files start with the same id, and Spark cannot keep their orders apart")
 
 
 def _of_text(
@@ -96,6 +111,10 @@ def _csv(reader: Any, locations: list[str], sample: Sample, files: int) -> Any:
     if not has_breaks:
         _check_quotes(reader.text(locations), sample.separators[0])
     settings = {"header": True, "escape": '"', "mode": "FAILFAST", "enforceSchema": files == 1}
+    if "" in sample.names and files > 1:  # Spark would call it _c0, and then miss that name in each file's header
+        from pyspark.sql.types import StringType, StructField, StructType
+
+        reader = reader.schema(StructType([StructField(name, StringType()) for name in sample.names]))
     frame = reader.csv(
         locations, sep=sample.separators[0], multiLine=has_breaks, ignoreLeadingWhiteSpace=True, **settings
     )

@@ -115,7 +115,8 @@ def read_table(
         rows = Rows.read(table, builder.roles, unmerged)
         build = partial(from_long, layout=layout, options=options, provenance=provenance)
     else:
-        wide = Wide(table, layout, [place for place, role in builder.roles.items() if role is not Role.ITEM])
+        others = [place for place, role in builder.roles.items() if role is not Role.ITEM or place in asked.tested]
+        wide = Wide(table, layout, others)
         rows, build = wide.rows, partial(wide.assemble, options=options, provenance=provenance)
     if layout.format == "table":
         rows = rows.keep(~rows.are_blank() | options.count_empty)

@@ -37,7 +37,7 @@ def from_text(
     blocks = source.blocks(sample.skip if layout.columns else sample.top)
     if not options.transactions_separator:
         blocks = _with_one_separator(blocks, source, sample.separators)
-    for block in Dialect(sample.separators).rows(blocks, source.origin):
+    for block in Dialect(sample.separators, are_items=True).rows(blocks, source.origin):
         if not block.data or (block.data.isspace() and not options.count_empty):
             provenance.blank += len(block.numbers)
             continue

@@ -43,7 +43,8 @@ class Recognition:
         if not self.given.text and (wanted == "spmf" or (wanted == "cspade" and not self.given.is_sheet)):
             raise UsageError(f"{setting(transactions_format=wanted)} is for text files")
         if not sample.rows:
-            raise self.given.origin.error(None, "there are no transactions in it")
+            only_header = ", only a header with no rows below it" if sample.header else ""
+            raise self.given.origin.error(None, f"there are no transactions in it{only_header}")
         layout = self._known_table() or self._log_with_target() or recognise(sample, options, self.roles, self.evidence)
         if layout.format == "onehot" and options.gives(Role.ATTRIBUTE):
             layout = recognise(sample, replace(options, transactions_format="table"), self.roles, self.evidence)

@@ -18,6 +18,7 @@ from ..values import numbers, type_of, type_of_column, without_missing
 from .contexts import context_columns
 from .layout import WORDS, Layout
 from .prices import may_be_quantities, shown_by_quantity
+from .reused_ids import telling_date, with_orders_apart
 from .roles import Roles
 from .weights import are_counts, weights, without_unseen
 
@@ -85,6 +86,8 @@ class SchemaBuilder:
         spare = self._spare() if lacks_quantity and not options.gives(Role.AMOUNT) else []
         self._quantities = [place for place in spare if may_be_quantities(sample, layout.ids, place)]
         self.roles |= {place: Role.LEFT_OUT for place in (*self.contexts, *self._quantities) if place not in self.roles}
+        if (date := telling_date(sample, layout)) is not None:
+            self.roles.setdefault(date, Role.LEFT_OUT)
 
     def _count_column(self) -> int | None:
         """The column of a table that may, by its name, hold weights."""
@@ -163,8 +166,10 @@ class SchemaBuilder:
             rows.columns[place], kept = without_missing(column, role is Role.ITEM, are_labels, are_ids)
             if "NA" in kept and role is Role.ATTRIBUTE:
                 notes.append(f"took 'NA' in {rows.title(place)} for a value, since the others are codes like it")
+            if column.holds_durations and role is Role.ATTRIBUTE:
+                notes.append(f"the durations in {rows.title(place)} are shown in seconds")
         if self._layout.format == "long":
-            rows = self._with_owners(rows)
+            rows = with_orders_apart(self._with_owners(rows), self._layout, notes)
         if self._layout.format == "table":
             rows = self._weighted(rows, notes)
             self._check_ids(rows)
@@ -237,6 +242,8 @@ class SchemaBuilder:
 
     def _are_ids(self, rows: Rows, place: int) -> bool:
         """Whole numbers that never repeat, though they lie so close that measurements would, or are named as ids."""
+        if rows.columns[place].holds_durations:
+            return False
         found = numbers(rows, place, strict=False)
         if len(found) <= FEW_VALUES or not np.isfinite(found).all() or (found % 1).any():
             return False

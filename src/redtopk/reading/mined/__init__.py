@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from ...data.conditions import may_name_tests
 from ...data.errors import NoCandidatesError, Origin
 from ...data.monitor import Monitor
 from ...data.patterns import Kind, PatternFile, Patterns, SavedOutcomes
@@ -46,6 +47,29 @@ class PatternInput:
             self._given = given._replace(objects=chain(head, given.objects))
             return str(head)
         return str(list(islice(given.objects, SAMPLE_ROWS)))
+
+    def conditions(self) -> str:
+        """As `evidence`, with every later stretch that may name a cut or another test that is no plain value."""
+        return self._conditions
+
+    @cached_property
+    def _conditions(self) -> str:
+        return "\n".join([self.evidence(), *filter(may_name_tests, self._stretches())])
+
+    def _stretches(self) -> Iterator[str]:
+        given = self._given
+        if given.text:
+            yield from (block.data.decode() for block in given.text.read_ahead())
+        elif given.table:
+            from ..table import to_list
+
+            places = [place for place, cells in enumerate(given.table.sample.columns) if not cells.numbers]
+            for _, arrays in given.table.batches(places) if places else ():
+                yield from (str(to_list(array)) for array in arrays)
+        else:
+            if isinstance(given.objects, Iterator):
+                self._given = given._replace(objects=list(given.objects))
+            yield str(list(self._given.objects))
 
     def saved_outcomes(self) -> SavedOutcomes | None:
         """What the patterns explain, if they are groups that we saved. A pipe is not waited for."""
