@@ -98,7 +98,7 @@ def test_small_files(read, write, text, expected, keywords):
         (b"a b\n\x00\x01\x02", "line 2: a NUL byte"),
         ("a b\n".encode("utf-16"), "--encoding utf-16"),
         ("a b\ncrème\n".encode("cp1252"), "line 2: this is not UTF-8 text.*--encoding"),
-        (b"PK\x03\x04\x00", "cannot read it as a workbook"),
+        (b"PK\x03\x04\x00", "cut short or damaged"),
         ('"1","a"\n"1","b"\n"2","a"\n', "--id-column 1 --item-column 2"),
         ("1001,a,x\n1001,b,y\n1002,a,x\n1002,c,x\n1003,a,x\n1003,b,y\n", "--id-column 1"),
         ("Bon,Ware\n1,a\n1,b\n2,a\n", "--id-column Bon --item-column Ware"),

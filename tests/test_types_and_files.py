@@ -91,7 +91,7 @@ def test_files_that_number_their_orders_anew_are_kept_apart(read, write, count, 
 
 
 def test_files_that_number_their_orders_anew_are_not_left_to_spark(write):
-    files = [write(export(baskets_of(1), 1), "jan.csv"), write(export(baskets_of(2), 2), "feb.csv")]
+    files = [write(export([["tea", "jam"]] * 150, 1), "jan.csv"), write(export([["oat", "fig"]] * 150, 2), "b.csv")]
     picks = redtopk.mine(files, spark="local[1]")
     assert picks.n_transactions == 300 and "on this machine: several files start with the same id" in picks.notes[0]
 
