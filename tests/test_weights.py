@@ -52,6 +52,12 @@ def test_fractions_and_the_wrong_role_are_refused():
         weights_of(CHURN, column="count=quantity")
 
 
+@pytest.mark.parametrize("cell", ["", "n/a", "#DIV/0!", "-20"])
+def test_a_bad_count_in_a_tally_is_refused_and_not_passed_over(cell):
+    with refused("line 3.*'count'"):
+        weights_of(CHURN.replace("20", cell), target="churned")
+
+
 def tallied(seed):
     """The counts lean to the old, so that percentiles of the rows are not those of the people."""
     rng, n = np.random.default_rng(seed), 120

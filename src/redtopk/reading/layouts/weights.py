@@ -12,6 +12,7 @@ from ..values import numbers
 from .baskets import checked_weights
 
 _LIKELY_REPEATS = 1 / 2  # pairs of equal rows that chance would give; with fewer, their absence says nothing
+_COUNTS_AMONG_TYPOS = 1 / 2  # of the cells, more are counts; reading the weights then names the line of an odd one
 _MOSTLY_ONES = 1 / 2  # the share of the counts that are 1, where a wide table was tallied
 
 
@@ -34,14 +35,14 @@ def without_unseen(rows: Rows) -> Rows:
 def are_counts(rows: Rows, place: int, notes: list[Note]) -> bool:
     """Whether a table's column that is named as a count is one. A note says how to have it otherwise."""
     counts, name = numbers(rows, place, strict=False), rows.sample.titles[place]
-    if not (counts >= 0).all():
+    if np.mean(counts >= 0) <= _COUNTS_AMONG_TYPOS:
         return False
     is_tally, may_be_mass = _is_tally(rows, place, counts), words(name) == "weight"
     if is_tally and not may_be_mass:
         undo = setting(column=f"{name}=attribute")
         notes.append(f"took {rows.title(place)} for how many like rows each stands for; {undo} turns that off")
         return True
-    if not (counts % 1).any() and (is_tally or not may_be_mass):
+    if not (counts % 1 > 0).any() and (is_tally or not may_be_mass):
         fix = setting(column=f"{name}=weight")
         notes.append(f"each row counts once; if {rows.title(place)} says how many like rows it stands for, give {fix}")
     return False
