@@ -93,6 +93,26 @@ def test_a_busy_shop_keeps_its_views(read, write):
     assert found == steps(*[["view"]] * 290, *[["view", "transaction"]] * 10)
 
 
+def test_sessions_that_first_repeat_late_are_a_log(read, write):
+    rows = [(f"s{n % 300}", at(n), "ab"[n // 300], "phone") for n in range(600)]
+    assert read(write(csv("session_id,timestamp,page,device", rows))) == steps(*["ab"] * 300)
+
+
+def test_a_later_log_is_read_as_the_first(write):
+    def log(seed, stages):
+        rows = [(case, time + delay, page, stage) for case, time, page, _ in shop(seed) for stage, delay in stages]
+        return write(csv("case_id,timestamp,activity,lifecycle", rows), f"{seed}-{len(stages)}.csv")
+
+    both = [("complete", ""), ("start", ".5"), ("suspend", ".7")]
+    first, second = (redtopk.mine(log(0, both), 2, validate=log(1, stages)) for stages in (both, both[:1]))
+    assert first.picks == second.picks and len(first.picks) == 2
+
+
+def test_a_spreadsheets_days_order_a_session(read, write):
+    rows = [(who, 45352.375 + minute / 1440, page) for who, minute, page in VISITS]
+    assert read(write(csv("session_id,timestamp,page", rows))) == steps("abc", "ba")
+
+
 def test_the_hint_names_the_time_of_the_event(read, write):
     rows = [(at(100 - minute), at(minute), item, who) for who, minute, item in VISITS]
     path = write(csv("server_upload_time,event_time,product,user_id", rows))

@@ -346,10 +346,21 @@ def clicks(number):
 def test_journeys_with_sessions_users_and_step_times(spark, in_parts):
     rows = clicks(900)
     frame = spark.createDataFrame(rows, "user_id string, session_id string, timestamp timestamp, page string")
-    on_spark = redtopk.mine(frame, k=3, time_column="timestamp")
+    on_spark = redtopk.mine(frame, k=3)
     assert_same(on_spark, redtopk.mine(pd.DataFrame(rows, columns=frame.columns), k=3, time_column="timestamp"))
     assert on_spark.n_transactions == 900
     assert all(pick.step_seconds and pick.customers < pick.count for pick in on_spark)
+
+
+def test_only_completions_are_events(spark, in_parts):
+    rows = [(*row, stage) for row in clicks(300) for stage in ("start", "complete")]
+    names = ["user_id", "session_id", "timestamp", "page"]
+    frame = spark.createDataFrame(
+        rows, "user_id string, session_id string, timestamp timestamp, page string, lifecycle string"
+    )
+    on_spark = redtopk.mine(frame, k=3)
+    assert on_spark.picks == redtopk.mine(pd.DataFrame([row[:4] for row in rows[1::2]], columns=names), k=3).picks
+    assert any(f"left out {len(rows) // 2:,} rows" in note for note in on_spark.notes)
 
 
 def test_all_shards_share_one_calendar(spark, in_parts):

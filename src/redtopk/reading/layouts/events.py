@@ -22,11 +22,12 @@ def log_time(sample: Sample, roles: Roles) -> int | None:
     if not ids or not _has_events(sample, roles, ids):
         return None
     times = _free_times(sample, roles)
+    is_session = ids[-1] in sample.proposed(Hint.SESSION) and not case_columns(sample, roles)
     if sample.combinations(*ids) == len(sample.rows):  # in a busy log, nobody comes back within the first rows
         has_only_log_columns = len(sample.proposed(*_OF_A_LOG)) == len(sample.names)
-        return times[0] if times and has_only_log_columns and len(sample.rows) >= SAMPLE_ROWS - 1 else None
+        is_likely = has_only_log_columns or (is_session and not roles.wants_table)
+        return times[0] if times and is_likely and len(sample.rows) >= SAMPLE_ROWS / 2 else None
     moving = [column for column in times if _moves_on(sample, ids, column)]
-    is_session = ids[-1] in sample.proposed(Hint.SESSION) and not case_columns(sample, roles)
     return next(iter(moving if is_session else moving or times), None)
 
 
@@ -67,7 +68,7 @@ def _free_times(sample: Sample, roles: Roles) -> list[int]:
     named, columns = filled_columns(sample, roles, Hint.TIME), sample.columns
     if any(re.match(r"\d\d?:\d\d", str(columns[c].filled[0])) for c in named):
         return []  # the clock is apart from the date
-    cases = case_columns(sample, roles)
+    cases = case_columns(sample, roles) or filled_columns(sample, roles, Hint.SESSION)
     times = [
         c for c in time_columns(sample) if _are_times(columns[c]) or (cases and _rises(columns[c], columns[cases[0]]))
     ]

@@ -39,6 +39,8 @@ def from_long(
         from .sequences import from_log
 
         transactions, rows = from_log(replace(rows, owners=owners), vocabulary, items, layout, options, provenance)
+        if not len(rows):
+            return transactions, rows
         assert rows.owners is not None and rows.starts is not None
         owners, firsts = rows.owners, rows.starts
         if options.session_gap is not None:

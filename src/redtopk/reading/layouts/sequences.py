@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...data.csr import CSR
 from ...data.notes import RowsLeftOut
 from ...data.schema import Role
 from ...data.transactions import Provenance, Transactions
@@ -46,6 +47,8 @@ def from_log(
         rows = _without(rows, layout.end)
 
     is_event = _completions(rows, layout.lifecycle, provenance)
+    if not is_event.any():
+        return Transactions(vocabulary, CSR.from_lists([])), rows.keep(is_event)
     if not is_event.all():
         rows, items, owners, times = rows.keep(is_event), items[is_event], owners[is_event], times[is_event]
         durations, earlier = log.durations, owners
@@ -77,8 +80,6 @@ def _completions(rows: Rows, lifecycle: int | None, provenance: Provenance) -> n
         return np.ones(len(rows), bool)
     column, others = rows.columns[lifecycle], TRANSITIONS - {"complete"}
     is_event = np.array([str(stage).lower() not in others for stage in column.cells()])[column.codes]
-    if not is_event.any():
-        return ~is_event
     if not is_event.all():
         why = f"whose {rows.title(lifecycle)} is not 'complete', so that an activity is one event"
         advice = setting(ignore_column=rows.sample.name(lifecycle))
