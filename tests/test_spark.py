@@ -293,6 +293,7 @@ def test_a_folder_whose_first_column_has_no_name(classic, in_parts, tmp_path):
 
 
 def test_a_frame_of_pandas_on_spark(classic):
+    pytest.importorskip("pyspark.pandas", reason="it does not work with every pandas", exc_type=ImportError)
     rows = [(order, f"mug {item}") for order, basket in enumerate(shop(5, 300)) for item in basket]
     frame = classic.createDataFrame(rows, "order_id int, item string")
     assert_same(redtopk.mine(frame.pandas_api("order_id"), k=3), redtopk.mine(frame, k=3))

@@ -167,7 +167,10 @@ def test_compressed_files(read, write, name, compress):
 
 def test_rows_across_blocks(read, write, monkeypatch):
     monkeypatch.setattr(source, "BLOCK", 40)
-    baskets = [["a", "b"]] * 30 + [["a", "x" + "\na very long name, longer than a block of the file" * 3], ["c", "d"]] * 5
+    baskets = [["a", "b"]] * 30 + [
+        ["a", "x" + "\na name that is longer than a block of this file" * 3],
+        ["c", "d"],
+    ] * 5
     assert read(write(as_text(baskets))) == sets(baskets)
     with pytest.raises(InputError, match="line 56: a quote"):
         read(write(as_text(baskets) + '"a"b\n'))

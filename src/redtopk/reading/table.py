@@ -13,6 +13,7 @@ from ..data.vocabulary import name_of, plain
 from .cells import is_list
 from .sample import Sample, rows_to_sample
 
+TICKS_PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 Batch = tuple[np.ndarray, list[pa.Array]]  # the lines of some rows, and the columns that were asked for
 
 
@@ -82,13 +83,9 @@ def in_seconds(cells: pa.Array) -> pa.Array:
     """Durations as numbers that do not depend on their ticks. Other cells stay as they are."""
     if not pa.types.is_duration(cells.type):
         return cells
-    seconds = to_numpy(cells.view(pa.int64())) / ticks_per_second(cells.type)
+    seconds = to_numpy(cells.view(pa.int64())) / TICKS_PER_SECOND[cells.type.unit]
     is_valid = cells.is_valid().buffers()[1]
     return pa.Array.from_buffers(pa.float64(), len(cells), [is_valid, pa.py_buffer(seconds)])
-
-
-def ticks_per_second(times: pa.DataType) -> int:
-    return 1000 ** ["s", "ms", "us", "ns"].index(times.unit)
 
 
 def to_numpy(array: pa.Array) -> np.ndarray:

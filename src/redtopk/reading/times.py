@@ -15,7 +15,7 @@ from ..data.schema import Type
 from ..data.wording import option, quote
 from .cells import DATE, MONTHS
 from .columns import Column, Rows
-from .table import from_numpy, to_list, to_numpy
+from .table import TICKS_PER_SECOND, from_numpy, to_list, to_numpy
 from .values import numbers
 
 _SECONDS = {"s": 1, "sec": 1, "second": 1, "m": 60, "min": 60, "minute": 60, "h": 3600, "hr": 3600, "hour": 3600}
@@ -43,7 +43,7 @@ def moments(rows: Rows, place: int) -> tuple[np.ndarray, int | None]:
         raise rows.error(blank, f"the row has an item but no time in {rows.title(place)}")
     if pa.types.is_duration(values.type) or pa.types.is_time(values.type):
         ticks = to_numpy(values.view(pa.int64() if values.type.byte_width == 8 else pa.int32()))
-        return ticks.take(codes), 1000 ** ["s", "ms", "us", "ns"].index(values.type.unit)
+        return ticks.take(codes), TICKS_PER_SECOND[values.type.unit]
     if rows.schema[place].type is not Type.NUMBER:
         exact = _exact_instants(rows, place, as_written=False)
         return exact.view(np.int64), 10**9 if exact.dtype == "M8[ns]" else 10**6
