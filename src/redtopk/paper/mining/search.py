@@ -137,6 +137,8 @@ class Search:
 
     def _best_that_fit(self, pairs: Contenders, floor: float) -> tuple[Contenders, float]:
         fitting = self._limit // self._cost(2)
+        if len(pairs.bounds) <= fitting:  # it was the cost of counting them that passed the limit
+            return pairs, floor
         first_left_out = float(np.partition(-pairs.bounds, fitting)[fitting] * -1)
         return pairs.keep(pairs.bounds > first_left_out), max(floor, float(np.nextafter(first_left_out, np.inf)))
 
