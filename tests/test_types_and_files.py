@@ -243,6 +243,6 @@ def test_a_line_breaks_between_items_and_not_inside_a_number(width):
 
 
 def test_random_options_end_in_picks_or_a_message(tmp_path):
-    found = list(endings([*range(90), 2760], tmp_path))  # the last spends the limit of candidates on one pair
+    found = list(endings([*range(90), 2760, 3075, 3381], tmp_path))  # the last three reach rare paths
     assert not "\n".join(told for ending, told in found if ending == "traceback")
     assert Counter(ending for ending, _ in found)["picks"] >= 25

@@ -114,7 +114,7 @@ class Search:
                 grown += [] if is_last else [children]
                 visited += len(bounds)
                 spent += self._spending(children, len(found[-1].counts), is_last)
-                spent += np.count_nonzero(bounds >= floor) * self.bound.cost(size, self._k) * _COUNT
+                spent += float(np.count_nonzero(bounds >= floor)) * self.bound.cost(size, self._k) * _COUNT
                 self._monitor.progress("Mining", visited)
                 if spent > self._limit and max_size > 2:
                     return Reach(levels, floor, size, visited)

@@ -18,6 +18,8 @@ _USUAL_QUANTITY = 50  # at most, on half of the lines
 
 def shown_by_quantity(rows: Rows, place: int, quantity_place: int, roles: list[Role]) -> Role | None:
     """A unit price if an item's value stays when its quantity grows, and an amount if it grows too."""
+    if not {Role.ITEM, Role.ITEM_ID} & {*roles}:  # an option gave the items' column another role
+        return None
     items = rows.columns[roles.index(Role.ITEM_ID if Role.ITEM_ID in roles else Role.ITEM)].codes
     values, quantities = (numbers(rows, column, strict=False) for column in (place, quantity_place))
     sold = (values > 0) & (quantities > 0) & np.isfinite(values + quantities)
