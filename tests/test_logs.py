@@ -113,6 +113,15 @@ def test_a_spreadsheets_days_order_a_session(read, write):
     assert read(write(csv("session_id,timestamp,page", rows))) == steps("abc", "ba")
 
 
+def test_a_few_later_times_make_a_log_but_midnight_does_not(read, write):
+    def sessions(first, later):
+        rows = [(f"s{n}", first, page) for n in range(20) for page in "ab"] + [("s0", later, "c")]
+        return read(write(csv("session_id,timestamp,page", rows)))
+
+    assert sessions(at(0), at(1))[-1] == [("a", "b"), ("c",)]
+    assert sessions("2024-03-01", "2024-03-02")[-1] == ("a", "b", "c")
+
+
 def test_the_hint_names_the_time_of_the_event(read, write):
     rows = [(at(100 - minute), at(minute), item, who) for who, minute, item in VISITS]
     path = write(csv("server_upload_time,event_time,product,user_id", rows))

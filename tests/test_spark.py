@@ -360,7 +360,8 @@ def test_only_completions_are_events(spark, in_parts):
         rows, "user_id string, session_id string, timestamp timestamp, page string, lifecycle string"
     )
     on_spark = redtopk.mine(frame, k=3)
-    assert on_spark.picks == redtopk.mine(pd.DataFrame([row[:4] for row in rows[1::2]], columns=names), k=3).picks
+    plain = redtopk.mine(pd.DataFrame([row[:4] for row in rows[1::2]], columns=names), k=3)
+    assert [(pick.events, pick.count) for pick in on_spark] == [(pick.events, pick.count) for pick in plain]
     assert any(f"left out {len(rows) // 2:,} rows" in note for note in on_spark.notes)
 
 

@@ -10,7 +10,7 @@ from ..source import SAMPLE_ROWS
 from .roles import ITEM_HINTS, Roles, case_columns, filled_columns, sequence_ids
 
 _WITH_ORDER = 0.9  # of an order export's rows, at least; a log has an order's id only where someone bought
-_LATER = 1 / 4  # of a sequence's further rows, at least, bring a new time; a date changes at midnight only
+_LATER = 1 / 4  # of a sequence's further rows, at least, bring a new day; fewer merely cross midnight
 _OF_A_LOG = (Hint.TIME, Hint.CASE, Hint.SESSION, Hint.CUSTOMER, Hint.ORDER, Hint.KEY, *ITEM_HINTS)
 
 
@@ -92,8 +92,10 @@ def _rises(cells: Cells, cases: Cells) -> bool:
 
 def _moves_on(sample: Sample, ids: tuple[int, ...], time: int) -> bool:
     """Whether the times differ within a sequence."""
-    sequences = sample.combinations(*ids)
-    return sample.combinations(*ids, time) - sequences >= _LATER * (len(sample.rows) - sequences)
+    sequences, cells = sample.combinations(*ids), sample.columns[time]
+    later = sample.combinations(*ids, time) - sequences
+    are_days = cells.numbers is None and not any(":" in text for text in cells.texts)
+    return later >= _LATER * (len(sample.rows) - sequences) if are_days else later > 0
 
 
 def end_column(sample: Sample, roles: Roles, ids: tuple[int, ...], time: int) -> int | None:
