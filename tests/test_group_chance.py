@@ -11,7 +11,7 @@ import redtopk
 from redtopk.chance.clusters import Clusters
 from redtopk.data.csr import CSR
 from redtopk.data.transactions import Clustering
-from redtopk.models.groups.cuts import shortest
+from redtopk.models.subgroups.cuts import shortest
 
 
 @pytest.mark.parametrize("name", NULLS)

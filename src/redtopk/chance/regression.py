@@ -39,6 +39,13 @@ class Terms(NamedTuple):
     def total(self, vector: np.ndarray) -> np.ndarray:
         return np.bincount(self.cells, vector, len(self.stratum))
 
+    def least_squares(self, y: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The fitted value of each transaction, and the weight of each pick."""
+        centre = y @ weights / weights.sum()
+        sums = self.total(weights), self.total(weights * (y - centre))
+        by_stratum, by_pick = self.solve(*sums, 0, np.zeros(self.picks.shape[1]))
+        return centre + (by_stratum[self.stratum] + self.picks @ by_pick).take(self.cells), by_pick
+
     def solve(
         self, weights: np.ndarray, residuals: np.ndarray, ridge: float, so_far: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
@@ -205,13 +212,8 @@ class Mean(Fit):
         return self.y.clip(low, high) if low < high else self.y
 
     def _fit(self, terms: Terms) -> None:
-        def fit(y: np.ndarray) -> np.ndarray:
-            centre = y @ self.weights / self.total
-            sums = terms.total(self.weights), terms.total(self.weights * (y - centre))
-            by_stratum, by_pick = terms.solve(*sums, 0, np.zeros(terms.picks.shape[1]))
-            return centre + (by_stratum[terms.stratum] + terms.picks @ by_pick).take(terms.cells)
-
-        self.fitted, residuals = fit(self.y), self._clipped - fit(self._clipped)
+        self.fitted = terms.least_squares(self.y, self.weights)[0]
+        residuals = self._clipped - terms.least_squares(self._clipped, self.weights)[0]
         spread = np.sqrt(self.weights @ residuals**2 / self.total)
         self.residuals = residuals / spread if spread > 1e-9 * self._clipped.std() else 0 * residuals
         self.varying = (self.weights * self.residuals)[None]

@@ -15,8 +15,9 @@ from ...data.vocabulary import Vocabulary
 from ...measures.counts import RuleCounts
 from ...results.finding import in_braces, rows_of
 from ...results.patterns import rule_measures
+from ..subgroups.naming import names_of
+from ..subgroups.study import Definition, Study
 from .findings import Group, MeanGroup, RateGroup
-from .study import Definition, Study
 
 
 def describe(study: Study, groups: Sequence[Definition]) -> Sequence[Group]:
@@ -59,19 +60,11 @@ def _rows(study: Study, groups: Sequence[Definition]) -> Iterator[dict[str, Any]
 
 
 def _names(vocabulary: Vocabulary, group: Definition, head: Any) -> dict[str, Any]:
-    """A cut that has moved is no item, so the group is spelled in a vocabulary of its own."""
-    moved = {item: cut.condition for item, cut in group.cuts.items()}
-    vocabulary.conditions |= {str(condition): condition for condition in moved.values()}  # for other data
-    own = Vocabulary(str(moved.get(item, vocabulary.names[item])) for item in group.conditions)
-    own.objects = vocabulary.objects
-    own.conditions = {name: vocabulary.conditions[name] for name in own.names if name in vocabulary.conditions}
-    lhs, parts = own.items(range(len(own))), [own.spell(range(len(own))), [str(head)]]
-    return {
-        "pattern": " => ".join(map(in_braces, parts)),
-        "parts": parts,
-        "items": tuple(sorted((*lhs, head), key=str)),
-        "lhs": lhs,
+    names = names_of(vocabulary, group)
+    names["parts"].append([str(head)])
+    return names | {
+        "pattern": " => ".join(map(in_braces, names["parts"])),
+        "items": tuple(sorted((*names["lhs"], head), key=str)),
         "rhs": (head,),
-        "conditions": tuple(moved.get(item) or vocabulary.condition(item) for item in group.conditions),
         "given": vocabulary.items(group.given),
     }

@@ -15,7 +15,7 @@ from ...results.finding import Finding, Items, Name, in_braces
 from ...results.patterns import where_expected
 from ...results.result import Result
 from ...results.row_test import RowTest
-from .study import Study
+from ..subgroups.study import Study
 
 _Z_HELD = 1.6448536269514722  # one-sided, at 5%
 _RECOUNTED = ("rows", "count", "customers", "expected", "rate", "expected_rate", "mean", "expected_mean")

@@ -21,10 +21,10 @@ from ...data.wording import setting
 from ...results.explain import SIMILAR, Explanation, Rivals, compare, neighbourhoods
 from ...results.result import Result
 from .. import Model
+from ..subgroups.limits import MOST_CONDITIONS, Limits
+from ..subgroups.search import Shortlist, Subgroup, Subgroups
+from ..subgroups.study import Definition, Study
 from .describing import describe
-from .limits import MOST_CONDITIONS, Limits
-from .search import Shortlist, Subgroup, Subgroups
-from .study import Definition, Study
 
 
 class Lead(NamedTuple):

@@ -10,9 +10,9 @@ from ...data.patterns import Kind, PatternFile, Saved
 from ...data.wording import plural
 from ...results.result import Result
 from .. import Model
+from ..subgroups.study import Study
 from .describing import describe
 from .findings import Group
-from .study import Study
 
 
 def read_back(read: PatternFile, data: Dataset, k: int) -> Result:

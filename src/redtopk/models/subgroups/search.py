@@ -187,11 +187,14 @@ class Subgroups:
             yield shortlist.group(place), float(merits[place]), float(kept[place])
             is_left[place] = False
 
+    def design_effects(self, groups: list[Conjunction]) -> np.ndarray:
+        return self._study.design_effects(groups, self.fit)
+
     def discounts(self, groups: list[Conjunction]) -> np.ndarray:
         """The share of its surprise that each group keeps, given its clusters and its unasked conditions."""
         kept, step = np.ones(len(groups)), 4 * MEMBERS_AT_ONCE // len(self.fit.y) + 1
         for first in range(0, len(groups), step):
-            kept[first : first + step] /= self._study.design_effects(groups[first : first + step], self.fit)
+            kept[first : first + step] /= self.design_effects(groups[first : first + step])
         if groups and self._study.index.has_customers:
             kept[self._groups.tidsets(groups).by_customer(np.arange(len(groups)))[:, 2] <= 1] = 0
         for place, group in enumerate(groups):

@@ -1,0 +1,1 @@
+"""The search for groups of conditions, which the models of an outcome share."""
