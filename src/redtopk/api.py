@@ -4,9 +4,6 @@ import io
 from functools import partial
 from typing import Any, Unpack
 
-from .candidates.ranking import CONDITIONAL
-from .data.errors import UsageError
-from .data.wording import setting
 from .loading import check_inputs, like, load, on_spark
 from .options import Options, Stages
 from .output.selection import Selection
@@ -34,20 +31,18 @@ def select(
     from .paper.selecting import select_from
 
     stages, patterns = Stages.of({"k": k, "method": method, **options}), as_frame(patterns)
-    stages.run.refuse(["max_candidates"], "applies only to mining")
-    stages.ranking.refuse(["per_item"], "applies only to mining")
-    if stages.ranking.method == CONDITIONAL:
-        raise UsageError(f"{setting(method=CONDITIONAL)} finds its own patterns, so it applies only to mining")
+    stages.refuse_mining()
     check_inputs(patterns, transactions, stages.reading, stages.run)
-    if isinstance(patterns, Selection) and patterns[0].outcome and not stages.picks_anew:
-        patterns = io.StringIO(patterns.render("json"))  # groups are read back with their order and their outcome
+    if isinstance(patterns, Selection) and patterns.finding_type.is_in_order and not stages.picks_anew:
+        patterns = io.StringIO(patterns.render("json"))  # which keeps all that they need to be read back
     library = frame_library(patterns) or frame_library(transactions)
     with open_patterns(patterns, stages.patterns, stages.reading.encoding, stages.run.monitor) as source:
-        if not stages.picks_anew and (outcomes := source.saved_outcomes()):
-            from .reading_back import saved_groups
+        if not stages.picks_anew and (saved := source.saved_rows()):
+            from .reading_back import in_order
 
-            with saved_groups(source, outcomes, transactions, stages) as (result, stages):
-                return _selection(result, stages, library)
+            if reading := in_order(source, saved, transactions, stages):
+                with reading as (result, stages):
+                    return _selection(result, stages, library)
         needs = Needs(source.evidence, add_target_items=add_target_items, named=source.conditions)
         with load(transactions, stages, needs=needs) as data:
             database = data.database

@@ -37,8 +37,9 @@ def on_spark(transactions: Any, run: Run) -> bool:
 def load(value: Any, stages: Stages, name: str = "transactions", needs: Needs | None = None) -> Iterator[Dataset]:
     """`name` is what errors call `value` if it is no file."""
     question, run, provenance = stages.question, stages.run, Provenance(name)
+    needs = needs or Needs()
     with ExitStack() as cleanup, _notes_first(provenance):
-        database = _database(value, stages, needs or Needs(), provenance, cleanup)
+        database = _database(value, stages, needs, provenance, cleanup)
         if database is None or not database.total or not len(database.vocabulary):
             raise InputError(f"{provenance.name}: there are no transactions with items in it")
         sizes = f"{plural(database.total, provenance.unit)}, {plural(len(items_of(database)), 'item')}"
@@ -55,7 +56,12 @@ def load(value: Any, stages: Stages, name: str = "transactions", needs: Needs | 
         adjusted_for = tuple(map(str, question.adjust_columns))
         if question.adjusts_for_size(provenance.unit):
             adjusted_for = ("size", *adjusted_for)
-        yield Dataset(database, provenance, () if database.sequential else adjusted_for)
+        yield Dataset(
+            database,
+            provenance,
+            () if database.sequential else adjusted_for,
+            Needs(for_outcome=needs.for_outcome, finish=needs.finish),
+        )
 
 
 def _database(value: Any, stages: Stages, needs: Needs, provenance: Provenance, cleanup: ExitStack) -> Database | None:
@@ -84,7 +90,8 @@ def like(data: Dataset, picks: Iterable[Hashable]) -> Needs:
     conditions, outcome = items_of(data.database).conditions, data.database.outcome
     used = [conditions[name] for name in map(str, dict.fromkeys(picks)) if name in conditions]
     needs = Needs(schema=data.provenance.schema, conditions=used, add_target_items=add_target_items)
-    return needs._replace(for_outcome=True, outcome=outcome.column, cases=outcome.cases) if outcome else needs
+    needs = needs._replace(for_outcome=data.needs.for_outcome, finish=data.needs.finish)
+    return needs._replace(outcome=outcome.column, cases=outcome.cases) if outcome else needs
 
 
 @contextmanager

@@ -6,11 +6,11 @@ from datetime import timedelta
 from typing import Any, NamedTuple, TypedDict
 
 from .candidates.filters import Filters
-from .candidates.ranking import Ranking
+from .candidates.ranking import CONDITIONAL, Ranking
 from .data.errors import UsageError
 from .data.monitor import Monitor
 from .data.settings import Settings
-from .data.wording import near, option
+from .data.wording import near, option, setting
 from .preparing.question import Question
 from .reading.parameters import Name, PatternOptions, TransactionOptions
 
@@ -116,6 +116,13 @@ class Stages(NamedTuple):
         asked = [self.ranking.given(name) for name in ("method", "measure", "redundancy", "productive")]
         asked += [self.filters.given(option.name) for option in fields(self.filters)]
         return any(asked) or self.patterns.given("score_column")
+
+    def refuse_mining(self) -> None:
+        """Refuse the options that do not apply to given patterns."""
+        self.run.refuse(["max_candidates"], "applies only to mining")
+        self.ranking.refuse(["per_item"], "applies only to mining")
+        if self.ranking.method == CONDITIONAL:
+            raise UsageError(f"{setting(method=CONDITIONAL)} finds its own patterns, so it applies only to mining")
 
     @classmethod
     def of(cls, keywords: Mapping[str, Any]) -> "Stages":

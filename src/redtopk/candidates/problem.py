@@ -7,6 +7,7 @@ from ..data.errors import Origin
 from ..data.monitor import Monitor
 from ..data.patterns import Kind
 from ..data.transactions import Provenance
+from ..preparing.question import Needs
 from .filters import Filters
 from .ranking import Ranking
 from .scoring import Scoring
@@ -18,9 +19,10 @@ class Dataset(NamedTuple):
     database: Database
     provenance: Provenance
     adjusted_for: tuple[str, ...]  # "size", a column, or both
+    needs: Needs  # what other transactions need, to be prepared alike
 
     def without_size(self) -> "Dataset":
-        return Dataset(self.database.without_size(), self.provenance, self.adjusted_for[1:])
+        return self._replace(database=self.database.without_size(), adjusted_for=self.adjusted_for[1:])
 
 
 class Problem(NamedTuple):

@@ -5,7 +5,7 @@ import sys
 from typing import Any
 
 from ..data.errors import UsageError
-from ..data.wording import Message
+from ..data.wording import Message, printable
 from ..output import Style, fields, format_of, render
 from ..output.files import check_writable
 from ..output.selection import Selection
@@ -55,8 +55,11 @@ class Outputs:
             style = style._replace(command=shlex.join(["redtopk", *arguments]))
         if self._report is not None:
             selection.save_report(self._report, style.command, style.title)
-        if style.explain and self._format == "csv":
-            tell(fields.comparison_sentence(selection))  # it has no place among the rows
+        if self._format == "csv":  # these have no place among the rows
+            if selection.summary:
+                tell(printable(selection.summary.headline))
+            if style.explain and selection.comparison:
+                tell(fields.comparison_sentence(selection))
         if self._path is not None:
             selection.write(self._path, self._format, style)
             return

@@ -1,6 +1,6 @@
 """Itemsets, rules and sequential patterns as arrays."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
@@ -143,17 +143,9 @@ class Saved(NamedTuple):
     is_lower: bool
     has_mean: bool
     max_gap: str | None  # of a mined journey
-    # Of a group:
-    outcome: str = ""
-    given: str = ""  # the conditions within which it was tested, as text
-    p_chance: float = 1
-
-
-class SavedOutcomes(NamedTuple):
-    """What some saved groups explain."""
-
-    names: list[str]
-    are_numbers: bool
+    gain: float
+    p_chance: float
+    cells: Mapping[str, str]  # what else its model needs, by column
 
 
 class PatternFile(NamedTuple):

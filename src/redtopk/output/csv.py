@@ -14,7 +14,7 @@ def render(result: Result, style: Style) -> str:
         rows = [row | {"tids": fields.tid_set(result, pick)} for row, pick in zip(rows, result.findings, strict=True)]
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(rows[0])
+    writer.writerow(fields.headings(rows))
     writer.writerows(map(_cell, row.values()) for row in rows)
     return text.getvalue()
 

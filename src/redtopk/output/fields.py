@@ -36,13 +36,18 @@ def flat(result: Result, explain: bool) -> list[dict[str, Any]]:
     return [blank | row for row in rows]
 
 
+def headings(rows: list[dict[str, Any]]) -> list[str]:
+    """The columns of flat rows. With no row, they are those that every finding has."""
+    return list(rows[0]) if rows else ["rank", "pattern", "significance", "gain", "count", "support"]
+
+
 def shown(result: Result) -> list[tuple[Finding, dict[str, str], dict[str, str]]]:
     """Each finding with its figures and its recounted figures, for people, by column heading."""
     rows = [finding.figures() for finding in result.findings]
     names = [name for name in result.finding_type.table_columns(result) if any(name in row for row in rows)]
     names = [name for name in names if name != "gain" or result.has_gains]
-    headings = {name: _HEADINGS.get(name, name.replace("_", " ")) for name in names}
-    headings["significance"] = result.measure
+    titles = {name: _HEADINGS.get(name, name.replace("_", " ")) for name in names}
+    titles["significance"] = result.measure
 
     def largest(name: str) -> float:
         values = (row.get("mean" if name.endswith("_mean") else name, 0) for row in rows)
@@ -56,14 +61,11 @@ def shown(result: Result) -> list[tuple[Finding, dict[str, str], dict[str, str]]
         return row[name] if isinstance(row[name], str) else brief(row[name], name, scales[name])
 
     def cells(row: dict[str, Any]) -> dict[str, str]:
-        return {headings[name]: cell(row, name) for name in names if name in row}
+        return {titles[name]: cell(row, name) for name in names if name in row}
 
-    def recounted(there: dict[str, float] | None) -> dict[str, str]:
-        return cells({"rate": there.get("confidence", math.nan)} | there) if there else {}
-
-    blank = dict.fromkeys((headings[name] for name in names), "-")
+    blank = dict.fromkeys((titles[name] for name in names), "-")
     return [
-        (finding, blank | cells(row), recounted(finding.validation))
+        (finding, blank | cells(row), cells(finding.recounted_figures() if finding.validation else {}))
         for finding, row in zip(result.findings, rows, strict=True)
     ]
 
@@ -85,18 +87,29 @@ def verdict(finding: Finding) -> str:
     return {True: ": held", False: ": did not hold", None: ""}[finding.held]
 
 
-def footer(result: Result) -> list[str]:
+def headlines(result: Result) -> list[str]:
+    """What stands above a table: the summary, or the outcome that all the findings share."""
+    headline = result.summary.headline if result.summary else result.findings[0].headline(result)
+    return [headline] if headline else []
+
+
+def tally(result: Result) -> str:
+    """How many findings there are, in what, and by which method."""
     patterns = plural(len(result.findings), result.finding_type.noun)
     if result.patterns_name and not result.allows_for_chance:
         patterns = f"{len(result.findings):,} of {plural(result.n_candidates, result.finding_type.noun)}"
-    summary = (
+    return (
         f"{patterns} in {plural(result.n_transactions, result.provenance.unit)}, "
         f"by {result.measure} {result.how}; objective {brief(result.objective)}"
     )
+
+
+def footer(result: Result) -> list[str]:
     unsettled = ", and it did not hold" if result.validation_name else ""
     legend = {"?": f"could be chance: p_chance is above {CHANCE}{unsettled}", "<": "rarer than expected"}
     signs = set(map(mark, result.findings))
-    return [summary, *(f"{sign} {meaning}" for sign, meaning in legend.items() if sign in signs)]
+    closing = result.summary.closing if result.summary else []
+    return [*closing, tally(result), *(f"{sign} {meaning}" for sign, meaning in legend.items() if sign in signs)]
 
 
 def comparison(result: Result) -> list[tuple[str, str, str]]:

@@ -23,7 +23,7 @@ def to_frame(result: Result, library: str | None, given_library: str | None, giv
             {"rank": 0, "pattern": ""} | pick.lists() | row | pick.lists()
             for pick, row in zip(result.findings, rows, strict=True)
         ]
-        return module.DataFrame(rows)
+        return module.DataFrame(rows or {name: [] for name in fields.headings(rows)})
     # The user's own columns stay as they are, even where ours have the same name.
     added = {
         name: [row[name] for row in rows]

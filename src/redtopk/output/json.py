@@ -16,6 +16,8 @@ _IF_ANY = ("n_candidates", "n_tests", "n_validation", "max_size", "min_support",
 
 def render(result: Result, style: Style) -> str:
     document = {name: value for name in _ABOUT + _IF_ANY if (value := getattr(result, name)) is not None}
+    if result.summary:
+        document |= result.summary.record
     if result.schema:
         document["schema"] = [column._asdict() for column in result.schema]
     if style.explain and result.comparison:

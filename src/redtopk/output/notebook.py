@@ -10,13 +10,14 @@ from . import fields
 
 def to_html(result: Result) -> str:
     rows = [_cells(*entry) for entry in fields.shown(result)]
-    head = "".join(_element("th", name, name) for name in rows[0])
+    head = "".join(_element("th", name, name) for row in rows[:1] for name in row)
     body = "".join(f"<tr>{''.join(_element('td', *cell) for cell in row.items())}</tr>" for row in rows)
     compared = [fields.comparison_sentence(result)] if result.comparison else []
     below = "".join(_element("p", "", line) for line in (*fields.footer(result), *compared, *result.notes))
+    above = _element("p", "", result.summary.headline) if result.summary else ""
     # The classes keep MathJax from reading two prices in dollars as a formula.
     table = f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
-    return f'<div class="tex2jax_ignore mathjax_ignore">{table}{below}</div>'
+    return f'<div class="tex2jax_ignore mathjax_ignore">{above}{table}{below}</div>'
 
 
 def _cells(pick: Finding, row: dict[str, str], recount: dict[str, str]) -> dict[str, str]:

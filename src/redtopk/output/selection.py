@@ -24,6 +24,13 @@ class Selection(Result, Sequence[Pick]):
     def picks(self) -> tuple[Pick, ...]:
         return tuple(map(Pick, self.findings))
 
+    def __getattr__(self, name: str) -> Any:
+        """The further keys of a summary."""
+        summary = vars(self).get("summary")
+        if summary and name in summary.record:
+            return summary.record[name]
+        raise AttributeError(f"'Selection' object has no attribute {name!r}")
+
     def __len__(self) -> int:
         return len(self.findings)
 

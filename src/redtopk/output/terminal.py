@@ -15,14 +15,23 @@ _PHRASE = rf".+?(?:,(?!{_THOUSANDS}) ?| (?==> )|$)"
 
 
 def render(result: Result, style: Style) -> str:
+    above = [line for text in fields.headlines(result) for line in _wrap(printable(text), style.width)]
+    below = [line for text in fields.footer(result) for line in _wrap(printable(text), style.width)]
+    lines = [*above, *(_table(result, style) if result.findings else []), *below]
+    if style.explain:
+        compared = [("", "these picks", f"plain top {len(result.findings)}"), *fields.comparison(result)]
+        lines += ["", *(f"{name:<16}{ours:>12}{theirs:>16}" for name, ours, theirs in compared)]
+    return "".join(line.rstrip() + "\n" for line in lines)
+
+
+def _table(result: Result, style: Style) -> list[str]:
     shown = fields.shown(result)
     rows = [cells for _, *both in shown for cells in both]
     widths = {name: max(cell_len(printable(name)), *(len(row.get(name, "")) for row in rows)) + 2 for name in rows[0]}
     has_marks = any(map(fields.mark, result.findings))
     rank_width = len(str(len(result.findings))) + has_marks
     heading, patterns = "pattern", [printable(pick.pattern) for pick in result.findings]
-    target = result.findings[0].headline(result)
-    if target:  # it is said once
+    if result.findings[0].headline(result):  # the outcome is said once
         heading, patterns = "group", [printable(in_braces(pick.parts[0])) for pick in result.findings]
         del widths["overall"]
     recounts = [f"  validation{fields.verdict(pick)}" if pick.validation else "" for pick in result.findings]
@@ -55,8 +64,7 @@ def render(result: Result, style: Style) -> str:
         return (text if text.endswith(("?", "<")) or not has_marks else text + " ").rjust(rank_width)
 
     rule = "─" * (rank_width + 2 + column + sum(widths.values()))
-    lines = [*_wrap(printable(target), style.width)] if target else []
-    lines += [*entry(rank("#"), heading, {name: printable(name) for name in widths}), rule]
+    lines = [*entry(rank("#"), heading, {name: printable(name) for name in widths}), rule]
     for (pick, row, recount), pattern, label in zip(shown, patterns, recounts, strict=True):
         lines += entry(rank(fields.marked_rank(pick)), pattern, row)
         lines += entry(" " * rank_width, label, recount) if recount else []
@@ -65,11 +73,7 @@ def render(result: Result, style: Style) -> str:
         for detail in details:
             margin = " " * (rank_width + 4 + len(detail) - len(detail.lstrip()))
             lines += [margin + line for line in _wrap(printable(detail.lstrip()), style.width - len(margin))]
-    lines += [rule, *(line for text in fields.footer(result) for line in _wrap(printable(text), style.width))]
-    if style.explain:
-        compared = [("", "these picks", f"plain top {len(result.findings)}"), *fields.comparison(result)]
-        lines += ["", *(f"{name:<16}{ours:>12}{theirs:>16}" for name, ours, theirs in compared)]
-    return "".join(line.rstrip() + "\n" for line in lines)
+    return [*lines, rule]
 
 
 def _pad(text: str, width: int) -> str:

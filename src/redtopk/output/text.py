@@ -6,10 +6,11 @@ from . import Style, fields
 
 
 def render(result: Result, style: Style) -> str:
-    lines = []
+    lines = [f"# {result.summary.headline}"] if result.summary else []
     for pick in result.findings:
         lines.append(f"{pick.pattern} {fields.exact(result, pick.significance)}")
         comments = pick.details() + fields.explanation(pick) if style.explain else []
+        comments += pick.remarks()
         if pick.validation:
             here = pick.numbers()
             pairs = (
@@ -19,6 +20,8 @@ def render(result: Result, style: Style) -> str:
         if style.tids:
             comments.append("tids: " + fields.tid_set(result, pick))
         lines += [f"#   {comment}" for comment in comments]
+    if result.summary:
+        lines += [f"# {line}" for line in result.summary.closing]
     if style.explain:
         lines.append("# " + fields.comparison_sentence(result))
     return "".join(printable(line) + "\n" for line in lines)

@@ -20,7 +20,8 @@ def render(result: Result, style: Style) -> bytes:
         row | {"finding": pick.sentence(result)}
         for row, pick in zip(fields.flat(result, style.explain), result.findings, strict=True)
     ]
-    about = [style.title, *fields.footer(result)[:1], sentences.source(result), *result.notes, style.command]
+    summary = [result.summary.headline, *result.summary.closing] if result.summary else []
+    about = [style.title, *summary, fields.tally(result), sentences.source(result), *result.notes, style.command]
     content = io.BytesIO()
     with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
         _add_sheet(book, "picks", rows)
@@ -43,7 +44,7 @@ def _add_sheet(book: Any, name: str, rows: list[dict[str, Any]]) -> None:
             f"the {name} pass Excel's limits of {_MAX_ROWS:,} rows and {_MAX_TEXT:,} characters a cell; write CSV"
         )
     sheet, bold = book.add_worksheet(name), book.add_format({"bold": True, "bottom": 1})
-    for column, heading in enumerate(rows[0]):
+    for column, heading in enumerate(fields.headings(rows)):
         cells = [row[heading] for row in rows]
         texts = [cell for cell in cells if isinstance(cell, str)]
         sheet.set_column(column, column, min(max(len(heading) + 4, 10, *(len(text) + 2 for text in texts)), 100))

@@ -37,7 +37,7 @@ def select_from(read: PatternFile, data: Dataset, stages: Stages) -> tuple[Resul
         data = data._replace(database=as_matched(read, data.database))
     is_recounted = is_other_data(read, data.database)
     if is_recounted:
-        if not stages.picks_anew and any(pick.outcome for pick in read.saved):
+        if not stages.picks_anew and any("outcome" in pick.cells for pick in read.saved):
             raise UsageError("saved groups are recounted in their order, which needs them as a file and not a pipe")
         notes.append(read.other_data_note(data.provenance.unit))
         patterns, score_name = patterns if scoring else scored_anew(read, patterns, data.database), "surprise"

@@ -20,6 +20,7 @@ from ..reading.sample import Sample
 from .question import Needs, Question
 
 if TYPE_CHECKING:
+    from ..reading.columns import Rows
     from ..reading.layouts.catalog import Catalog
 
 
@@ -102,8 +103,16 @@ def read_input(
     if catalog and (needs.recipe is None or catalog.knows_any(found)):  # a few new rows may have only new items
         found = catalog.apply(found, provenance, **source.catalog_columns)
     found = _for_target(found, question, needs, provenance)
-    if rows is None or provenance.unit == "row" or found.events is not None or not len(found):
+    if rows is None or not len(found):
         return found
+    if provenance.unit != "row" and found.events is None:
+        found = _with_own_columns(found, rows, question, needs, provenance)
+    return needs.finish(found, rows, provenance) if needs.finish else found
+
+
+def _with_own_columns(
+    found: Transactions, rows: "Rows", question: Question, needs: Needs, provenance: Provenance
+) -> Transactions:
     if found.outcome and not needs.schema:
         from .own_columns import with_own_columns
 

@@ -33,7 +33,7 @@ def with_own_columns(
     asked = question.uses()
     taken = {asked.target(rows.sample), *asked.adjusting(rows.sample)}
     candidates = [place for place in sorted(rows.columns.keys() - taken) if _may_describe(rows, place)]
-    own, columns = _with_ids_as_labels(_one_row_each(rows, candidates)), {}
+    own, columns = _with_ids_as_labels(one_row_each(rows, candidates)), {}
     for place in candidates:
         try:
             if _is_constant(rows, place):
@@ -56,7 +56,7 @@ def add_named_conditions(transactions: Transactions, rows: Rows, question: Quest
     """Add an item for each condition that earlier picks have on these columns. It is no part of a basket's size."""
     asked = question.uses(needs)
     places = (asked.describing(rows.sample) & rows.columns.keys()) - {asked.target(rows.sample)}
-    own, vocabulary = _one_row_each(rows, sorted(places)), transactions.vocabulary
+    own, vocabulary = one_row_each(rows, sorted(places)), transactions.vocabulary
     tests = [test for place in sorted(places) for test in _named(own, place, needs) if vocabulary.find(str(test)) < 0]
     if tests and transactions.sizes is None:
         baskets, targets = transactions.baskets.as_sets(), list(map(vocabulary.find, vocabulary.targets))
@@ -102,7 +102,7 @@ def _instants(rows: Rows, place: int) -> np.ndarray:
     return instants(rows, place, as_written=True)
 
 
-def _one_row_each(rows: Rows, places: list[int]) -> Rows:
+def one_row_each(rows: Rows, places: list[int]) -> Rows:
     """A row for each transaction, with the first value that it has in each of these columns."""
     if rows.owners is None:
         return rows

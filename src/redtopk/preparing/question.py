@@ -9,7 +9,7 @@ from ..data.conditions import Condition, conditions_in
 from ..data.errors import UsageError
 from ..data.schema import Field, Schema
 from ..data.settings import Settings
-from ..data.transactions import Transactions
+from ..data.transactions import Provenance, Transactions
 from ..data.wording import option, quote
 from ..reading.layouts.asked import NeededColumns
 from ..reading.layouts.roles import Evidence
@@ -17,6 +17,7 @@ from ..reading.parameters import Name
 from ..reading.sample import Sample
 
 if TYPE_CHECKING:
+    from ..reading.columns import Rows
     from .targets import TableTarget
 
 BASKET_VALUE = "basket value"  # what the target is called when it is the total of each basket's amounts
@@ -29,6 +30,7 @@ class Needs(NamedTuple):
     for_outcome: bool = False  # whether the outcome model will take it
     # If it will not, what adds the target to the transactions as items, given the start of the patterns:
     add_target_items: "Callable[[Transactions, TableTarget, str], None] | None" = None
+    finish: "Callable[[Transactions, Rows, Provenance], Transactions] | None" = None  # a model's own last step
     has_target: bool = False
     named: Evidence = str  # the start of the patterns, and whatever names a condition further down
     # Of another table, whose picks are to be counted in this one:

@@ -32,6 +32,13 @@ NUMBERS = (
 )
 
 
+# The further attributes that only some kinds of finding have.
+OTHER_NAMES = (
+    *("lhs", "rhs", "events", "outcome", "conditions", "direction", "given"),
+    *("theme", "theme_count", "theme_shares", "core", "funnel", "step_seconds"),
+)
+
+
 class Neighbour(NamedTuple):
     """An unpicked candidate that a finding stands for."""
 
@@ -44,6 +51,7 @@ class Neighbour(NamedTuple):
 class Finding(ABC):
     noun: ClassVar[str]
     template: ClassVar[str]  # of the page, from the package's folder
+    is_in_order: ClassVar[bool] = False  # whether it is read back with the others, and not picked from anew
     has_factors: ClassVar[bool] = False  # whether its expected count allows for days and places
 
     rank: int
@@ -123,8 +131,17 @@ class Finding(ABC):
     def figures(self) -> dict[str, Any]:
         return self.numbers()
 
+    def recounted_figures(self) -> dict[str, Any]:
+        """The same figures from its validation. A rule's rate is its confidence."""
+        assert self.validation
+        return {"rate": self.validation.get("confidence", math.nan)} | self.validation
+
     def details(self) -> list[str]:
         """Lines with what its pattern does not say."""
+        return []
+
+    def remarks(self) -> list[str]:
+        """Lines without which its pattern and score say nothing, for the text output."""
         return []
 
     def workings(self) -> list[str]:

@@ -2,14 +2,9 @@
 
 from typing import Any
 
-from .finding import NUMBERS, Finding
+from .finding import NUMBERS, OTHER_NAMES, Finding
 
-# The documented names that only some kinds of finding have.
-_OF_SOME = {
-    *NUMBERS,
-    *("lhs", "rhs", "events", "outcome", "conditions", "direction"),
-    *("theme", "theme_count", "theme_shares", "core", "funnel", "step_seconds"),
-}
+_OF_SOME = {*NUMBERS, *OTHER_NAMES}
 
 
 class Pick:

@@ -29,11 +29,19 @@ class Comparison(NamedTuple):
     top_k: Profile
 
 
+class Summary(NamedTuple):
+    """An answer about the whole, which stands before the findings and may stand alone."""
+
+    headline: str
+    closing: list[str]  # lines after the findings
+    record: dict[str, Any]  # further keys of the JSON output
+
+
 @dataclass(kw_only=True, repr=False, eq=False)
 class Result:
     """The findings, in the order picked, and how they came about."""
 
-    findings: Sequence[Finding]
+    findings: Sequence[Finding]  # none only with a summary
     finding_type: type[Finding]
     data: Dataset
     kind: Kind
@@ -46,6 +54,7 @@ class Result:
     n_candidates: int  # left to pick from
     asked: int | None  # how many findings, if there is a number
     notes: Sequence[str] = ()
+    summary: Summary | None = None
     comparison: Comparison | None = None
     n_validation: int | None = None  # the transactions that the findings were recounted on
     validation_name: str | None = None

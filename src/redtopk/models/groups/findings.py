@@ -34,7 +34,7 @@ class Estimate(NamedTuple):
 @dataclass(kw_only=True, repr=False, eq=False)
 class Group(Finding):
     noun, template = "group", "models/groups/groups.html"
-    has_factors = True
+    has_factors = is_in_order = True
     statistic: ClassVar[str]  # "rate" or "mean"
 
     lhs: Items

@@ -19,7 +19,10 @@ def read_back(read: PatternFile, data: Dataset, k: int) -> Result:
     """`read` has the groups' conditions as itemsets."""
     patterns, by_line, notes = read.patterns, {pick.line: pick for pick in read.saved}, list(read.notes)
     saved = [by_line[line] for line in np.asarray(patterns.lines).tolist()]
-    study, names = Study(data.database, list(dict.fromkeys(pick.outcome for pick in saved))), patterns.vocabulary.names
+    study, names = (
+        Study(data.database, list(dict.fromkeys(pick.cells["outcome"] for pick in saved))),
+        patterns.vocabulary.names,
+    )
     places = [place for place in range(len(patterns)) if patterns.codes[place].max() < len(names)]
     if not places:
         raise NoCandidatesError(f"no candidates are left: no group of {read.origin.name} occurs in these transactions")
@@ -28,7 +31,9 @@ def read_back(read: PatternFile, data: Dataset, k: int) -> Result:
     definitions, places = [], places[:k]
     for place in places:
         pick, conditions = saved[place], [names[item] for item in sorted(patterns.codes[place].tolist())]
-        definition = study.define(pick.outcome, conditions, [name for name in conditions if name in pick.given])
+        definition = study.define(
+            pick.cells["outcome"], conditions, [name for name in conditions if name in pick.cells.get("given", "")]
+        )
         definitions.append(definition._replace(is_higher=not pick.is_lower))
     groups = describe(study, definitions)
     if all(_is_as_saved(group, saved[place]) for group, place in zip(groups, places, strict=True)):

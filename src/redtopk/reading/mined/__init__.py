@@ -12,7 +12,7 @@ import numpy as np
 from ...data.conditions import may_name_tests
 from ...data.errors import NoCandidatesError, Origin
 from ...data.monitor import Monitor
-from ...data.patterns import Kind, PatternFile, Patterns, SavedOutcomes
+from ...data.patterns import Kind, PatternFile, Patterns
 from ...data.vocabulary import Vocabulary
 from ...data.wording import plural
 from ..opening import Opened, opened
@@ -71,19 +71,19 @@ class PatternInput:
                 self._given = given._replace(objects=list(given.objects))
             yield str(list(self._given.objects))
 
-    def saved_outcomes(self) -> SavedOutcomes | None:
-        """What the patterns explain, if they are groups that we saved. A pipe is not waited for."""
+    def saved_rows(self) -> list[dict[str, str]]:
+        """The first rows, if they are picks that we saved. A pipe is not waited for."""
         if self._is_pipe:
-            return None
+            return []
         given = self._given
-        if given.text and b"outcome" not in given.text.start.data:
-            return None
+        if given.text and b"gain" not in given.text.start.data:
+            return []
         table = grammars.table_in(given.text, Vocabulary()) if given.text else given.table
         if not table:
-            return None
+            return []
         from . import tabular
 
-        return tabular.saved_outcomes(table.sample)
+        return tabular.saved_rows(table.sample)
 
     def read(
         self, vocabulary: Vocabulary, sequential: bool, wants_scores: bool, left_sides: bool = False

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
-from ...data.patterns import Kind, Patterns, Saved, SavedOutcomes
+from ...data.patterns import Kind, Patterns, Saved
 from ...data.wording import option, quote, quote_all, setting
 from ..cells import as_number, convert, has_decimal_comma, is_blank, is_list, number
 from ..names import words
@@ -18,7 +18,19 @@ from .grammars import LHS, RHS, WHOLE
 
 _SUPPORT = ("support", "supp", "sup", "freq", "frequency")
 _SCORES = (*_SUPPORT, "count", "score", "confidence", "lift", "leverage", "conviction", "utility", "surprise")
-_SAVED = ("count", "support", "rows", "direction", "mean", "maxgap", "outcome", "pchance", "given")
+_SAVED: tuple[str, ...] = (
+    "count",
+    "support",
+    "gain",
+    "pchance",
+    "rows",
+    "direction",
+    "mean",
+    "maxgap",
+    "outcome",
+    "given",
+)
+_SAVED += ("change", "contribution")
 _COLUMN_NUMBERS = (
     "the items look like mlxtend's column numbers, since they do not match the transactions. Mine with "
     f"use_colnames=True. If the numbers are the items' names, give {setting(patterns_format='mlxtend')}"
@@ -51,12 +63,15 @@ def read(
     return list(_batches(table, columns, score, claim, counted, notation, builder)), name
 
 
-def saved_outcomes(sample: Sample) -> SavedOutcomes | None:
-    """The outcomes in the first rows, if the table has our columns for groups."""
-    if not all(sample.find([name]) for name in ("gain", "direction", "outcome", "lhs")):
-        return None
-    cells = sample.columns[sample.find(["outcome"])[0]].filled
-    return SavedOutcomes(list(dict.fromkeys(map(_unbraced, cells))), bool(sample.find(["mean"]))) if cells else None
+def saved_rows(sample: Sample) -> list[dict[str, str]]:
+    """The filled cells of the first rows by their columns' keys, if the table is one of ours."""
+    if not sample.find(["gain"]):
+        return []
+    return [_texts(dict(zip(sample.keys, row, strict=False))) for row in sample.rows]
+
+
+def _texts(row: dict[str, Any]) -> dict[str, str]:
+    return {name: _unbraced(cell) for name, cell in row.items() if not is_blank(cell)}
 
 
 def _unbraced(cell: Any) -> str:
@@ -135,11 +150,11 @@ def _saved(sample: Sample, lines: Any, counted: dict[str, int], cells: dict[int,
         if count is not None and as_number(row.get("support", "")) is not None:
             max_gap = None if "maxgap" not in row else "any" if gap is None else str(int(gap))
             size, is_lower = None if rows is None else int(rows), row.get("direction") == "lower"
-            saved = Saved(line, int(count), to_share(row["support"]), size, is_lower, "mean" in row, max_gap)
-            if "outcome" in row and "pchance" in row:
-                outcome, given = _unbraced(row["outcome"]), _unbraced(row.get("given", ""))
-                saved = saved._replace(outcome=outcome, given=given, p_chance=to_share(row["pchance"]))
-            yield saved
+            gain, p_chance = (
+                to_share(row[name]) if as_number(row.get(name, "")) else 0 for name in ("gain", "pchance")
+            )
+            support = to_share(row["support"])
+            yield Saved(line, int(count), support, size, is_lower, "mean" in row, max_gap, gain, p_chance, _texts(row))
 
 
 def _parser(sample: Sample, column: int | None) -> Callable[[Any], float]:
