@@ -43,6 +43,7 @@ def select(
             if reading := in_order(source, saved, transactions, stages):
                 with reading as (result, stages):
                     return _selection(result, stages, library)
+        stages.question.refuse(["versus"], "applies to mining, and to the changes that it saved")
         needs = Needs(source.evidence, add_target_items=add_target_items, named=source.conditions)
         with load(transactions, stages, needs=needs) as data:
             database = data.database

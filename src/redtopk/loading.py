@@ -56,12 +56,8 @@ def load(value: Any, stages: Stages, name: str = "transactions", needs: Needs | 
         adjusted_for = tuple(map(str, question.adjust_columns))
         if question.adjusts_for_size(provenance.unit):
             adjusted_for = ("size", *adjusted_for)
-        yield Dataset(
-            database,
-            provenance,
-            () if database.sequential else adjusted_for,
-            Needs(for_outcome=needs.for_outcome, finish=needs.finish),
-        )
+        alike = Needs(for_outcome=needs.for_outcome, finish=needs.finish)
+        yield Dataset(database, provenance, () if database.sequential else adjusted_for, alike)
 
 
 def _database(value: Any, stages: Stages, needs: Needs, provenance: Provenance, cleanup: ExitStack) -> Database | None:

@@ -53,6 +53,7 @@ class Options(TypedDict, total=False):
     ignore_case: bool
     where: str | Sequence[str] | None
     target: str | None
+    versus: str | None
     adjust: Name | Sequence[Name] | None
     time_column: Name | None
     session_gap: str | timedelta | None

@@ -25,6 +25,11 @@ class Plan:
         self._stages, self._notes = stages, list[str]()
         parsing = [field.name for field in fields(stages.patterns)]
         stages.patterns.refuse(parsing, "applies only to patterns that are read, not mined")
+        if stages.question.versus:
+            from .models.versus.model import needs_of
+
+            self.needs = needs_of(stages, on_spark)
+            return
         if on_spark:
             self._check_spark()
         self.needs = Needs(for_outcome=self._models_target(), add_target_items=add_target_items)
@@ -110,6 +115,13 @@ class Plan:
             self._check_per_item()
             kind, scoring = Kind.RULE, scoring_of("surprise")
             return Partners(problem(data)).find()
+
+        if self._stages.question.versus:
+            from .models.versus.model import compare, has_sides
+
+            if has_sides(database):  # else it is a table with no target, which has the side for its outcome
+                kind, scoring = kind_counted(database), scoring_of("surprise")
+                return compare(problem(data))
 
         kind = filters.kind_of_picks(kind_counted(database), database.vocabulary, bool(database.outcome))
         scoring = scoring_for(kind, ranking.measure or "surprise")

@@ -8,7 +8,7 @@ from typing import Any
 from .counting import items_of
 from .data.conditions import Condition, Operator
 from .data.errors import RedtopkError
-from .loading import load
+from .loading import load, on_spark
 from .models.groups.saved import read_back
 from .options import Stages
 from .preparing.question import Needs
@@ -21,6 +21,8 @@ Reading = AbstractContextManager[tuple[Result, Stages]]
 
 def in_order(source: PatternInput, rows: Rows, transactions: Any, stages: Stages) -> Reading | None:
     """The saved picks as they are in these transactions, and the options that read those. None for plain patterns."""
+    if "versus" in rows[0]:
+        return _changes(source, rows, transactions, stages)
     if "direction" in rows[0]:
         return _groups(source, rows, transactions, stages)
     return None
@@ -55,3 +57,17 @@ def _groups(source: PatternInput, rows: Rows, transactions: Any, stages: Stages)
                 raise
         read = source.read(items_of(data.database), sequential=False, wants_scores=False, left_sides=True)
         yield read_back(read, data, stages.ranking.k), stages
+
+
+@contextmanager
+def _changes(source: PatternInput, rows: Rows, transactions: Any, stages: Stages) -> Iterator[tuple[Result, Stages]]:
+    from .models.versus import model
+
+    stages = stages._replace(question=replace(stages.question, versus=stages.question.versus or rows[0]["versus"]))
+    needs = model.needs_of(stages, on_spark(transactions, stages.run))
+    needs = needs._replace(evidence=source.evidence, named=source.conditions)
+    if "outcome" in rows[0]:
+        stages, needs = _with_target(stages, rows, any({"meanbefore", "meanafter"} & {*row} for row in rows), needs)
+    with load(transactions, stages, needs=needs) as data:
+        read = source.read(items_of(data.database), data.database.sequential, wants_scores=False)
+        yield model.read_back(read, data, stages.ranking.k), stages

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..counting.sums import tally
 from ..data.csr import CSR
-from ..data.transactions import Clustering, Transactions
+from ..data.transactions import Clustering
 
 _TINY = 1e-9
 
@@ -41,14 +41,6 @@ class Clusters:
             mappings = (np.arange(len(sizes)), *clustering.coarser)
             self._levels.append([_Level(clustering.column, m, np.bincount(m, sizes)) for m in mappings])
 
-    @classmethod
-    def of(cls, transactions: Transactions, weights: np.ndarray) -> "Clusters":
-        """All that the transactions have: those of their columns, and their customers."""
-        clusterings = list(transactions.clusterings)
-        if transactions.customers is not None:
-            clusterings.append(Clustering(None, transactions.customers))
-        return cls(clusterings, weights)
-
     def __bool__(self) -> bool:
         return bool(self._clusterings)
 
@@ -73,6 +65,19 @@ class Clusters:
             counts = np.array([level.column not in columns for columns in named])
             effects = np.where(counts, np.maximum(effects, effect), effects)
         return effects
+
+    def design_effect(self, x: np.ndarray, residuals: np.ndarray) -> float:
+        """D of the weight of any regressor `x`, which has mean 0 and is already fitted in the residuals.
+
+        A cluster may also have a shock of its own within the group alone, so the sandwich estimate counts too.
+        """
+        if not self:
+            return 1.0
+        products, effects = x * residuals, [1.0]
+        squares, apart = (max(self._weights @ vector**2, _TINY**2) for vector in (x, products))
+        for rho, of_x, together in zip(self.correlations(residuals), self._sums(x), self._sums(products), strict=True):
+            effects += [1 + rho * (of_x @ of_x / squares - 1), together @ together / apart]
+        return float(max(effects))
 
     def correlations(self, residuals: np.ndarray) -> np.ndarray:
         """ρ of each way to cluster, before any further group is fitted."""

@@ -7,6 +7,7 @@ import numpy as np
 from .surprise import LEAST_P, expected_count
 
 _EXACT_UP_TO = 10**9  # transactions; beyond it, logarithms of factorials lose their digits
+_Z_90 = 1.6448536269514722
 Z_95 = 1.959963984540054
 
 
@@ -83,3 +84,8 @@ def wilson(rate: float, n: float) -> tuple[float, float]:
     """The 95% interval of a rate."""
     centre, spread = rate + Z_95**2 / (2 * n), Z_95 * (rate * (1 - rate) / n + Z_95**2 / (4 * n * n)) ** 0.5
     return max((centre - spread) / (1 + Z_95**2 / n), 0), min((centre + spread) / (1 + Z_95**2 / n), 1)
+
+
+def holds_alone(surprise: float) -> bool:
+    """Whether a surprise of z² / 2 passes a single one-sided test at 5%."""
+    return 2 * surprise >= _Z_90**2

@@ -86,10 +86,6 @@ class Fit(ABC):
     def surprise(self, *sums: np.ndarray) -> np.ndarray: ...
 
     @abstractmethod
-    def surprise_within(self, sums: Sums, outer: Sums) -> np.ndarray:
-        """The surprise of a group against the rest of a larger one, which has the sums `outer`."""
-
-    @abstractmethod
     def excess(self, *sums: np.ndarray) -> np.ndarray:
         """Positive for a group that is higher than expected."""
 
@@ -105,6 +101,18 @@ class Fit(ABC):
     def bound(self, *sums: np.ndarray) -> np.ndarray:
         """No group with the condition, and at most half of the rows, is more surprising."""
 
+    def sums(self, inside: np.ndarray) -> list[Any]:
+        flags = inside.astype(float)
+        return [*(self.fixed @ flags), *(self.varying @ flags)]
+
+
+class LevelFit(Fit):
+    """A fit in which a group has a higher or lower level of the outcome."""
+
+    @abstractmethod
+    def surprise_within(self, sums: Sums, outer: Sums) -> np.ndarray:
+        """The surprise of a group against the rest of a larger one, which has the sums `outer`."""
+
     @abstractmethod
     def describe(self, inside: np.ndarray, design_effect: float) -> dict[str, Any]: ...
 
@@ -118,12 +126,8 @@ class Fit(ABC):
     def _contrast(self, inside: np.ndarray, outer: np.ndarray) -> np.ndarray:
         return inside - outer * (self.weights @ inside / max(self.weights @ outer, _TINY))
 
-    def sums(self, inside: np.ndarray) -> list[Any]:
-        flags = inside.astype(float)
-        return [*(self.fixed @ flags), *(self.varying @ flags)]
 
-
-class Rate(Fit):
+class Rate(LevelFit):
     """Yes or no: a logistic model."""
 
     def __init__(self, y: np.ndarray, weights: np.ndarray) -> None:
@@ -196,7 +200,7 @@ def _deviance(rows: np.ndarray, cases: np.ndarray, expected: np.ndarray) -> np.n
     return part(cases, expected) + part(rows - cases, rows - expected)
 
 
-class Mean(Fit):
+class Mean(LevelFit):
     """A number: least squares. The ranking clips the outer hundredths, so that a few outliers make no finding."""
 
     def __init__(self, y: np.ndarray, weights: np.ndarray) -> None:

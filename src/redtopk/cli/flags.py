@@ -49,6 +49,8 @@ GROUPS: dict[str, list[tuple[str, dict[str, Any], str]]] = {
     "Tables, and an outcome to explain": [
         ("--target", {"metavar": "CONDITION"},
          "Explain this: survived=1, a column of labels or numbers, or in a log event=NAME or duration."),
+        ("--versus", {"metavar": "CONDITION"},
+         "Compare the rows that meet this with the rest, such as month=April or arm=B."),
         ("--where", {"multiple": True, "metavar": "CONDITION"}, "Keep these rows, such as 'age>=18'. Repeatable."),
         ("--ignore-column", _COLUMNS, "Leave this column out. Repeatable."),
         ("--adjust", {"multiple": True, "metavar": "WHAT"},
@@ -122,7 +124,7 @@ GROUPS: dict[str, list[tuple[str, dict[str, Any], str]]] = {
 
 
 _MOST_RUNS = {
-    *("patterns", "transactions", "k", "rules", "output", "target", "where", "value_column", "per_item"),
+    *("patterns", "transactions", "k", "rules", "output", "target", "versus", "where", "value_column", "per_item"),
     *("session_gap", "validate", "column", "verbose"),
 }
 

@@ -87,6 +87,9 @@ class Transactions:
     def __len__(self) -> int:
         return len(self.baskets) if self.events is None else len(self.events) - 1
 
+    def all_clusterings(self) -> list[Clustering]:
+        return [*self.clusterings] if self.customers is None else [*self.clusterings, Clustering(None, self.customers)]
+
     def occurrences(self) -> dict[str, int]:
         """How often each name is written."""
         return dict(zip(self.vocabulary.names, self.baskets.histogram(len(self.vocabulary)).tolist(), strict=True))

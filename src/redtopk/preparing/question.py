@@ -91,6 +91,7 @@ def parse_condition(text: str, sample: Sample, named_by: str) -> Condition:
 class Question(Settings):
     where: tuple[str, ...] = ()
     target: str | None = None
+    versus: str | None = None
     adjust: tuple[Name, ...] = ()
 
     def __post_init__(self) -> None:
@@ -129,15 +130,18 @@ class Question(Settings):
         return [sample.column(name, "adjust") for name in self.adjust_columns]
 
     def uses(self, needs: Needs | None = None) -> NeededColumns:
-        given = {"where": self.where, "target": self.target, "adjust": self.adjust_columns}
+        given = {"where": self.where, "target": self.target, "versus": self.versus, "adjust": self.adjust_columns}
         return NeededColumns(
             [name for name, value in given.items() if value],
-            lambda sample: {place_of(condition, sample) for condition in self.filters(sample)},
+            lambda sample: {place_of(condition, sample) for condition in self.filters(sample) + self._sides(sample)},
             lambda sample: set(self.strata(sample)),
             self._target_place,
             (needs or Needs())._replace(has_target=bool(self.target)).describing,
-            wants_contexts=not self.target and not {"size", "none"} & {*self.adjust},
+            wants_contexts=not (self.target or self.versus) and not {"size", "none"} & {*self.adjust},
         )
+
+    def _sides(self, sample: Sample) -> list[Condition]:
+        return [parse_condition(str(self.versus), sample, "versus")] if self.versus else []
 
     def _target_place(self, sample: Sample) -> int | None:
         target = None if self.is_of_log(sample) else self.outcome(sample)

@@ -29,12 +29,14 @@ NUMBERS = (
     *("risk_ratio", "risk_ratio_low", "risk_ratio_high", "cases_covered", "value", "excess_value"),
     *("rows", "rate_low", "rate_high", "expected_rate"),
     *("mean", "mean_low", "mean_high", "overall_mean", "expected_mean", "explained", "core_count", "goes_back_on"),
+    *("count_before", "count_after", "share_before", "share_after", "rate_before", "rate_after"),
+    *("mean_before", "mean_after", "difference", "difference_low", "difference_high", "contribution"),
 )
 
 
 # The further attributes that only some kinds of finding have.
 OTHER_NAMES = (
-    *("lhs", "rhs", "events", "outcome", "conditions", "direction", "given"),
+    *("lhs", "rhs", "events", "outcome", "conditions", "direction", "given", "change", "versus"),
     *("theme", "theme_count", "theme_shares", "core", "funnel", "step_seconds"),
 )
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple, Self
 
+from ...chance.inference import holds_alone
 from ...counting import Database
 from ...data.conditions import Condition
 from ...data.wording import plural, printable
@@ -17,7 +18,6 @@ from ...results.result import Result
 from ...results.row_test import RowTest
 from ..subgroups.study import Study
 
-_Z_HELD = 1.6448536269514722  # one-sided, at 5%
 _RECOUNTED = ("rows", "count", "customers", "expected", "rate", "expected_rate", "mean", "expected_mean")
 
 
@@ -128,7 +128,7 @@ class Group(Finding):
         for group, effect in zip(findings, study.replay(definitions), strict=True):
             numbers = {name: effect.numbers[name] for name in _RECOUNTED if name in effect.numbers}
             group.validation = {"significance": effect.surprise} | numbers
-            group.held = effect.is_higher == (group.direction == "higher") and 2 * effect.evidence >= _Z_HELD**2
+            group.held = effect.is_higher == (group.direction == "higher") and holds_alone(effect.evidence)
 
 
 @dataclass(kw_only=True, repr=False, eq=False)

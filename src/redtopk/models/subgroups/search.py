@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...candidates.refining import LazyScores
-from ...chance.regression import Fit
+from ...chance.regression import Fit, LevelFit
 from ...counting.groups import Conjunction, Sums
 from ...counting.sums import highest
 from ...data.conditions import Operator
@@ -199,6 +199,7 @@ class Subgroups:
             kept[self._groups.tidsets(groups).by_customer(np.arange(len(groups)))[:, 2] <= 1] = 0
         for place, group in enumerate(groups):
             if given := self._limits.given(group):
+                assert isinstance(self.fit, LevelFit)
                 sums, outer = (self.fit.sums(self._groups.flags(conditions)) for conditions in (group, given))
                 within, alone = self.fit.surprise_within(sums, outer), self.fit.surprise(*sums)
                 kept[place] *= min(within / max(alone, _NEGLIGIBLE), 1)

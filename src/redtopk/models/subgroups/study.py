@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...chance.clusters import Clusters
-from ...chance.regression import Fit, Mean, Rate, Terms, with_seasons
+from ...chance.regression import Fit, LevelFit, Mean, Rate, Terms, with_seasons
 from ...counting import Database
 from ...counting.groups import Conjunction, Groups
 from ...counting.index import Index
@@ -22,7 +22,7 @@ class Target(NamedTuple):
     name: Any  # as an item
     if_higher: Any  # the right side of a higher group's rule
     if_lower: str
-    fit: Fit
+    fit: LevelFit
 
 
 class Definition(NamedTuple):
@@ -51,7 +51,7 @@ class Study:
         assert isinstance(database, Index)
         self.index, self.groups = database, Groups(database, database.conditions)
         weights = np.ones(len(database.transactions)) if database.weights is None else database.weights.astype(float)
-        self.clusters = Clusters.of(database.transactions, weights)
+        self.clusters = Clusters(database.transactions.all_clusterings(), weights)
         cut_alike, outcome = database.transactions.cut_alike, database.outcome
         self.searched = Study(Index(cut_alike, database.by_size), heads) if cut_alike else self
         if not outcome:
@@ -152,7 +152,7 @@ class Study:
             effect.numbers["explained"] = max(1 - fit.loss / start[group.target], 0) if start[group.target] else 0.0
             yield effect
 
-    def _effect(self, group: Definition, fit: Fit) -> Effect:
+    def _effect(self, group: Definition, fit: LevelFit) -> Effect:
         inside, outer = self.flags(group.conditions, group.cuts), self.flags(group.given, group.cuts)
         members = CSR.from_matrix(np.flatnonzero(inside)[None])
         effect = float(self.design_effects([group.conditions], fit, members)[0]) if inside.any() else 1.0

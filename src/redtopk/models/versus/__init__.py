@@ -1,0 +1,1 @@
+"""Two sides: what changed between the transactions that meet a condition and the rest, why, and for whom."""

@@ -1,0 +1,99 @@
+"""The model of `--versus`: which comparison the transactions allow, and its result."""
+
+from collections.abc import Sequence
+from dataclasses import fields
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ...candidates.problem import Dataset, Problem
+from ...candidates.ranking import CONDITIONAL
+from ...candidates.scoring import scoring_of
+from ...counting import Database, kind_counted
+from ...data.errors import UsageError
+from ...data.patterns import PatternFile
+from ...data.wording import option, setting
+from ...options import Stages
+from ...preparing.question import Needs
+from ...results.result import Result
+from .contrast import Claim, Contrast
+from .findings import NEW, ROSE
+from .outcome import OutcomeContrast
+from .shares import ItemContrast, StepContrast
+from .sided import SidedTransactions, with_sides
+
+_HONOURED = ("exclude", "max_size", "min_count", "min_support")
+
+
+def needs_of(stages: Stages, on_spark: bool) -> Needs:
+    """What a comparison needs of the data. It refuses the options that do not go with one."""
+    why = f"does not go with {option('versus')}"
+    if on_spark:
+        raise UsageError(f"{option('versus')} does not work on Spark; compare a sample on one machine")
+    stages.filters.refuse([field.name for field in fields(stages.filters) if field.name not in _HONOURED], why)
+    stages.ranking.refuse(["per_item", "redundancy", "productive"], why)
+    stages.run.refuse(["max_gap"], why)
+    for name, usual in (("method", CONDITIONAL), ("measure", "surprise")):
+        if getattr(stages.ranking, name) not in (None, usual):
+            raise UsageError(f"{setting(**{name: getattr(stages.ranking, name)})} {why}")
+    return Needs(for_outcome=True, finish=partial(with_sides, str(stages.question.versus)))
+
+
+def has_sides(database: Database) -> bool:
+    return isinstance(getattr(database, "transactions", None), SidedTransactions)
+
+
+def contrast_for(database: Database) -> Contrast:
+    if database.outcome:
+        return OutcomeContrast(database)
+    return StepContrast(database) if database.sequential else ItemContrast(database)
+
+
+def compare(problem: Problem) -> Result:
+    contrast = contrast_for(problem.database)
+    if not problem.database.outcome:
+        problem.filters.refuse(["max_size"], f"needs {option('target')}, since items and steps are compared singly")
+    claims = contrast.search(problem.filters, problem.ranking.k)
+    return _result(contrast, contrast.findings(claims, as_found=True), problem.data)
+
+
+def read_back(read: PatternFile, data: Dataset, k: int) -> Result:
+    """Saved changes, as they are in these transactions."""
+    patterns, by_line, claims = read.patterns, {pick.line: pick for pick in read.saved}, []
+    saved, names = [by_line[line] for line in np.asarray(patterns.lines).tolist()][:k], patterns.vocabulary.names
+    for place, pick in enumerate(saved):
+        items = [item for part in patterns.parts(place) for item in part]
+        if max(items) < len(names):
+            change, contribution = pick.cells["change"], pick.cells.get("contribution")
+            is_up = not contribution.startswith("-") if contribution else change in (NEW, ROSE)
+            claims.append(Claim(change, tuple(names[item] for item in items), is_up, pick.gain, pick.p_chance))
+    contrast = contrast_for(data.database)
+    findings, notes = contrast.findings(claims, as_found=True), list(read.notes)
+    counts = [(pick.support_count, round(pick.support * data.database.total)) for pick in saved]
+    if counts != [(finding.count, finding.count) for finding in findings]:
+        findings = contrast.findings(claims, as_found=False)
+        notes.append(read.other_data_note(data.provenance.unit))
+    if len(claims) < len(saved):
+        notes.append(f"skipped {len(saved) - len(claims):,} of the changes, which no transaction contains")
+    result = _result(contrast, findings, data)
+    result.notes, result.patterns_name, result.n_patterns = notes, read.origin.name, len(patterns)
+    return result
+
+
+def _result(contrast: Contrast, findings: Sequence[Any], data: Dataset) -> Result:
+    return Result(
+        findings=findings,
+        finding_type=contrast.finding_type,
+        data=data,
+        kind=kind_counted(data.database),
+        method=CONDITIONAL,
+        how="between the sides",
+        scoring=scoring_of("surprise"),
+        measure="surprise",
+        objective=sum(finding.gain for finding in findings),
+        n_patterns=contrast.possible,
+        n_candidates=len(findings),
+        asked=None,
+        summary=contrast.summary(findings, data.provenance.unit),
+    )

@@ -1,0 +1,212 @@
+"""Why an outcome differs between the sides: groups whose rate changed, and groups whose share did."""
+
+import math
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import islice
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...candidates.filters import Filters
+from ...chance.regression import Fit, LevelFit, Mean, Terms
+from ...chance.sides import Sides, Slope
+from ...chance.surprise import CHANCE, p_chance
+from ...counting import Database
+from ...counting.groups import Conjunction
+from ...data.errors import UsageError
+from ...data.wording import option, quote
+from ...results.finding import in_braces
+from ...results.result import Summary
+from ...selection.conditional import conditional
+from ..subgroups.limits import Limits
+from ..subgroups.naming import names_of
+from ..subgroups.search import Subgroups
+from ..subgroups.study import Definition, Study
+from .contrast import Claim, Contrast, interval
+from .findings import MIX, RATE, GroupChange, Units
+
+_MOST_CONTROLS = 20  # for the side, and again for the outcome
+
+
+class Sure(NamedTuple):
+    group: Conjunction
+    surprise: float
+    p_chance: float
+
+
+class _SureGroups(Subgroups):
+    """The outcome model's search and loop, for as long as a pick beats chance."""
+
+    def __init__(self, study: Study, fit: Fit, limits: Limits, sides: Sides, terms: Terms) -> None:
+        super().__init__(study, fit, limits)
+        self._sides, self._terms, self._taken = sides, terms, set[bytes]()
+
+    def first(self, number: int) -> list[Sure]:
+        return list(islice(conditional(_Loop(self)), number))
+
+    def next_sure(self) -> Sure | None:
+        self.fit.refit(self._terms)
+        found = self.best(self._taken)
+        if not found:
+            return None
+        inside, evidence = self._groups.flags(found.group), found.surprise
+        if isinstance(self.fit, LevelFit):
+            alone = float(self.fit.surprise(*self.fit.sums(inside)))
+            evidence *= self.fit.test(inside, self._groups.flags(()), alone)[1] / alone
+        p = p_of_group(evidence, len(self._groups.vocabulary), len(found.group))
+        return Sure(found.group, found.surprise, p) if p <= CHANCE else None
+
+    def take(self, sure: Sure) -> None:
+        self._terms = self._terms.with_pick(self._groups.flags(sure.group))
+        self._taken.add(self._groups.bitsets([sure.group]).tobytes())
+
+    def design_effects(self, groups: list[Conjunction]) -> np.ndarray:
+        if not self._sides.clusters:
+            return np.ones(len(groups))
+        if isinstance(self.fit, Slope):
+            return np.array([self.fit.design_effect(self._groups.flags(group)) for group in groups])
+        if self.fit.y is self._sides.after:
+            return self._sides.share_effects(self._groups.members(groups))
+        return super().design_effects(groups)
+
+
+class _Loop(NamedTuple):
+    search: _SureGroups
+
+    def best(self) -> Sure | None:
+        return self.search.next_sure()
+
+    def explain(self, lead: Sure) -> None:
+        self.search.take(lead)
+
+
+def p_of_group(surprise: float, conditions: int, size: int) -> float:
+    return float(p_chance(np.array(-surprise), math.log(max(math.comb(conditions, size), 1)), size + 1))
+
+
+class Term(NamedTuple):
+    """A term of the one regression from which the contributions come."""
+
+    contribution: float
+    surprise: float  # z² / 2 of its weight
+
+
+class OutcomeContrast(Contrast):
+    finding_type = GroupChange
+
+    def __init__(self, database: Database) -> None:
+        super().__init__(database)
+        self._study = Study(database, [])
+        self._study.clusters = self.sides.clusters
+        target, *others = self._study.targets
+        if others:
+            raise UsageError(
+                f"{option('versus')} needs a target that is yes or no, or a number; name one value, such as "
+                f"{quote(target.name)}"
+            )
+        self._outcome, self._y = str(target.name), target.fit.y.astype(float)
+        self._vocabulary, self._filters = self._study.groups.vocabulary, Filters()
+        self._overall = self.sides.means(self._y, self._study.flags((), {}))
+        self._units = Units.of(not isinstance(target.fit, Mean), *self._overall)
+
+    @property
+    def possible(self) -> int:
+        return len(self._vocabulary) * (len(self._vocabulary) + 1) // 2
+
+    def _terms(self, groups: Sequence[Conjunction], with_side: bool = True) -> Terms:
+        terms = self._study.first_terms[0]
+        terms = terms.with_pick(self.sides.is_after) if with_side else terms
+        for group in groups:
+            terms = terms.with_pick(self._study.flags(group, {}))
+        return terms
+
+    def _sure(self, fit: Fit, terms: Terms, filters: Filters, most: int) -> list[Sure]:
+        limits = Limits.of(filters, self._vocabulary, None, self.index.total, is_higher_only=False)
+        return _SureGroups(self._study, fit, limits, self.sides, terms).first(most)
+
+    @cached_property
+    def _shifts(self) -> list[Sure]:
+        """The groups whose share differs between the sides."""
+        fit = Mean(self.sides.after, self.sides.weights)
+        return self._sure(fit, self._terms([], with_side=False), self._filters, _MOST_CONTROLS)
+
+    def search(self, filters: Filters, k: int) -> list[Claim]:
+        self._filters = filters
+        moved = [sure.group for sure in self._shifts]
+        levels = self._sure(Mean(self._y, self.sides.weights), self._terms(moved), Filters(), _MOST_CONTROLS)
+        controls = moved + [sure.group for sure in levels]
+        rates = self._sure(Slope(self._y, self.sides, len(controls)), self._terms(controls), filters, k)
+
+        of_mixes, of_rates = self._regression(moved, [sure.group for sure in rates])
+        found = [(RATE, sure, term) for sure, term in zip(rates, of_rates, strict=True)]
+        for sure, term in zip(self._shifts, of_mixes, strict=True):
+            p_level = min(2 * len(moved) * math.exp(-term.surprise), 1)
+            if p_level <= CHANCE and self._units.shows(term.contribution):
+                found.append((MIX, sure._replace(p_chance=max(sure.p_chance, p_level)), term))
+        found.sort(key=lambda entry: -abs(entry[2].contribution))
+        return [
+            Claim(change, tuple(self._vocabulary.names[c] for c in sure.group), term.contribution > 0, *sure[1:])
+            for change, sure, term in found[:k]
+        ]
+
+    def _regression(self, moved: list[Conjunction], changed: list[Conjunction]) -> tuple[list[Term], list[Term]]:
+        """The terms for the level of each moved group, and for the slope of each changed one."""
+        levels, weights = list(dict.fromkeys([*moved, *changed])), self.sides.weights
+        terms = self._terms(levels)
+        slopes = terms.picks[:, :1] * terms.picks[:, [1 + levels.index(group) for group in changed]]
+        terms = terms._replace(picks=np.hstack([terms.picks, slopes]))
+        fitted, by_term = terms.least_squares(self._y, weights)
+        before, after = (terms.total(own) @ terms.picks / own.sum() for own in self.sides.each)
+
+        def term(column: int) -> Term:
+            x, others = terms.picks[:, column].take(terms.cells), np.delete(terms.picks, column, axis=1)
+            x = x - terms._replace(picks=others).least_squares(x, weights)[0]
+            error = max(self.sides.standard_error(x, self._y - fitted), 1e-12 * float(np.abs(self._y).max()), 1e-100)
+            contribution = by_term[column] * (after[column] - before[column])
+            return Term(float(contribution), float((by_term[column] / error) ** 2 / 2))
+
+        of_levels = [term(1 + levels.index(group)) for group in moved]
+        return of_levels, [term(1 + len(levels) + place) for place in range(len(changed))]
+
+    def measure(self, claims: Sequence[Claim]) -> list[dict[str, Any]]:
+        groups = [tuple(sorted(map(self._vocabulary.find, claim.names))) for claim in claims]
+        mixes, rates = ([g for g, c in zip(groups, claims, strict=True) if c.change == kind] for kind in (MIX, RATE))
+        moved = list(dict.fromkeys([*mixes, *(sure.group for sure in self._shifts)]))
+        of_mixes, of_rates = self._regression(moved, rates)
+        terms = {MIX: dict(zip(moved, of_mixes, strict=False)), RATE: dict(zip(rates, of_rates, strict=True))}
+        return [self._row(claim, g, terms[claim.change][g]) for claim, g in zip(claims, groups, strict=True)]
+
+    def _row(self, claim: Claim, group: Conjunction, term: Term) -> dict[str, Any]:
+        inside, surprise = self._study.flags(group, {}), term.surprise
+        share_before, share_after, share_error = self.sides.means(inside.astype(float), self._study.flags((), {}))
+        if claim.change == MIX:
+            surprise = min(surprise, ((share_after - share_before) / max(share_error, 1e-12)) ** 2 / 2)
+        if (term.contribution > 0) != claim.is_up:
+            surprise = 0.0
+        before, after, error = self.sides.means(self._y, inside)
+        statistic = self._units.statistic
+        row = names_of(self._vocabulary, Definition(0, group)) if min(group) >= 0 else _absent(claim)
+        row |= {"pattern": in_braces(row["parts"][0]), "items": row["lhs"], "outcome": self._outcome}
+        row |= {"significance": surprise, "p_chance": p_of_group(surprise, len(self._vocabulary), len(group))}
+        row |= {"share_before": share_before, "share_after": share_after, "contribution": term.contribution}
+        row |= {f"{statistic}_before": before, f"{statistic}_after": after} | interval(before, after, error)
+        return row | {"inside": inside, "units": self._units}
+
+    def summary(self, findings: Sequence[GroupChange], unit: str) -> Summary:
+        (before, after, error), units = self._overall, self._units
+        figures = interval(before, after, error)
+        rest = after - before - sum(finding.contribution for finding in findings)
+        headline = f"{self._outcome}: {units.level(before)} -> {units.level(after)} where {self.side}, "
+        headline += units.change(*figures.values())
+        if not findings:
+            headline += ", and no group differs from that"
+        record = self._record(
+            outcome=self._outcome, statistic=units.statistic, before=before, after=after, **figures, rest=rest
+        )
+        return Summary(headline, [f"the rest: {units.signed(rest)}{units.name}"] if findings else [], record)
+
+
+def _absent(claim: Claim) -> dict[str, Any]:
+    """The names of a group that these transactions lack."""
+    return {"lhs": claim.names, "conditions": (), "parts": [list(claim.names)]}

@@ -1,0 +1,33 @@
+"""The page's way from one side's figure to the other's, a finding at a time."""
+
+from typing import NamedTuple
+
+from ...results.result import Result
+from .findings import GroupChange
+
+
+class Step(NamedTuple):
+    finding: GroupChange | None
+    label: str
+    left: float  # in percent of the width
+    width: float
+    text: str
+    style: str
+
+
+def waterfall(result: Result) -> list[Step]:
+    """The two figures are marks and the parts are bars, so the scale need not start at zero."""
+    findings = [finding for finding in result.findings if isinstance(finding, GroupChange)]
+    if not findings or not result.summary:
+        return []
+    overall, units = result.summary.record["versus"], findings[0].units
+    levels = [overall["before"]]
+    for part in (*(finding.contribution for finding in findings), overall["rest"]):
+        levels.append(levels[-1] + part)
+    places = [100 * (level - min(levels)) / (max(levels) - min(levels) or 1) for level in levels]
+    steps = [Step(None, "before", places[0], 0, units.level(overall["before"]), "mark")]
+    for place, finding in enumerate([*findings, None]):
+        (start, stop), part = places[place : place + 2], levels[place + 1] - levels[place]
+        style = "rest" if finding is None else "up" if part > 0 else "lower"
+        steps.append(Step(finding, "the rest", min(start, stop), abs(stop - start), units.signed(part), style))
+    return [*steps, Step(None, "after", places[-1], 0, units.level(overall["after"]), "mark")]
