@@ -1,4 +1,4 @@
-"""Write the synthetic data: a shop, a clinic and a web site, all invented, each with planted findings.
+"""Write the synthetic data: a shop, a clinic, a web site and a subscription, all invented, each with planted findings.
 
 Run `python data/make_data.py`. The seeds are fixed, so the files come out the same.
 """
@@ -119,7 +119,22 @@ def site() -> None:
     write("clicks.csv", ["user_id,timestamp,page", *(f"{user},{time},{page}" for time, user, page in sorted(events))])
 
 
+def subscribers() -> None:
+    """From March to April more are on the monthly plan, which loses most, and churn rises on Android tablets."""
+    rng, lines = random.Random(4), ["month,plan,system,device,region,age,churned"]
+    for month, monthly in (("March", 0.4), ("April", 0.55)):
+        for _ in range(2000):
+            plan = "monthly" if rng.random() < monthly else rng.choice(["yearly", "family"])
+            system, device = rng.choice(["Android", "iOS"]), rng.choice(["phone", "tablet", "TV"])
+            is_hit = (month, system, device) == ("April", "Android", "tablet")
+            churned = "yes" if rng.random() < 0.06 + 0.2 * (plan == "monthly") + 0.25 * is_hit else "no"
+            region = rng.choice(["north", "south", "east", "west"])
+            lines.append(f"{month},{plan},{system},{device},{region},{rng.randint(18, 80)},{churned}")
+    (FOLDER / "subscribers.csv").write_text("\n".join(lines) + "\n")
+
+
 if __name__ == "__main__":
     shop()
     clinic()
     site()
+    subscribers()

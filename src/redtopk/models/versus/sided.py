@@ -6,6 +6,7 @@ import numpy as np
 
 from ...data.conditions import Condition
 from ...data.csr import run_starts
+from ...data.errors import UsageError
 from ...data.schema import Role, Type
 from ...data.transactions import BinRanges, Outcome, Provenance, Scale, Transactions
 from ...data.wording import option, plural, quote_all
@@ -27,6 +28,8 @@ class SidedTransactions(Transactions):
 def with_sides(text: str, transactions: Transactions, rows: Rows, provenance: Provenance) -> Transactions:
     """The transactions with their sides. A table with no target has the side for its outcome."""
     side = parse_condition(text, rows.sample, "versus")
+    if transactions.outcome and transactions.outcome.column == side.column:
+        raise UsageError(f"{cite('versus', side)} tests the target's own column")
     codes = _sides(side, rows, len(transactions), provenance.unit)
     if not (codes == 0).any() or not (codes == 1).any():
         which = "every" if (codes == 1).any() else "no"
@@ -39,7 +42,7 @@ def with_sides(text: str, transactions: Transactions, rows: Rows, provenance: Pr
         transactions = replace(transactions, weights=weights)
     outcome = Outcome(str(side.column), (codes != 1).view(np.int8), (side,))
     if transactions.conditions:
-        conditions = _without_giveaways(transactions.conditions, rows, outcome, provenance)
+        conditions = _without_giveaways(transactions.conditions, rows, outcome, codes >= 0, provenance)
         transactions = replace(transactions, conditions=conditions, gaps={})
     if provenance.unit == "row" and not transactions.outcome:
         others = [clustering for clustering in transactions.clusterings if clustering.column != side.column]
@@ -63,11 +66,16 @@ def _sides(side: Condition, rows: Rows, length: int, unit: str) -> np.ndarray:
     return firsts
 
 
-def _without_giveaways(conditions: BinRanges, rows: Rows, side: Outcome, provenance: Provenance) -> BinRanges:
+def _without_giveaways(
+    conditions: BinRanges, rows: Rows, side: Outcome, is_known: np.ndarray, provenance: Provenance
+) -> BinRanges:
     vocabulary, titles = conditions.vocabulary, rows.sample.titles
     places = sorted({titles.index(column) for column in vocabulary.columns.values()} & rows.columns.keys())
-    telling = {titles[place] for place in giveaways(one_row_each(rows, places), places, side)}
-    telling |= {column for column, scale in conditions.scales.items() if _sorts_by_side(scale, side.values == 0)}
+    own, side = one_row_each(rows, places).keep(is_known), side._replace(values=side.values[is_known])
+    telling = {titles[place] for place in giveaways(own, places, side)}
+    for column, scale in conditions.scales.items():
+        if _sorts_by_side(scale._replace(codes=scale.codes[is_known]), side.values == 0):
+            telling.add(column)
     if others := sorted(telling - {side.column}):
         provenance.notes.append(f"left out {quote_all(others)}, from which the side can be told")
     dropped = {name: "" for name, column in vocabulary.columns.items() if column in {*telling, side.column}}
@@ -78,7 +86,7 @@ def _without_giveaways(conditions: BinRanges, rows: Rows, side: Outcome, provena
 def _sorts_by_side(scale: Scale, is_after: np.ndarray) -> bool:
     """Whether a few ranges of a number or a date hold one side, as its days hold a month."""
     order = np.argsort(scale.values)
-    order = order[~np.isnan(scale.values[order])]
+    order = order[~np.isnan(scale.values[order]) & np.isin(order, scale.codes)]
     starts = np.flatnonzero(run_starts(scale.values[order]))
     before, after = (
         np.add.reduceat(np.bincount(scale.codes[rows], minlength=len(scale.values))[order], starts)
