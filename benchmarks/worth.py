@@ -15,6 +15,7 @@ import pandas as pd
 import planting
 import sessions
 import shops
+import sides
 from harness import table
 from inputs import Inputs
 from nulls import WAYS, Null, OutcomeNull, nulls, outcome_nulls
@@ -109,6 +110,20 @@ class Worth:
                 yield [str(k), name, str(len(held)), f"{sum(held)} ({np.mean(held):.0%})"]
 
         table(["k", "Customer column", "Unmarked picks", "Hold on the other households"], rows())
+
+    def versus(self) -> None:
+        data = {name: found for name, found in outcomes.tables(self._files).items() if name in sides.MOVED}
+        header = ["Rows", "Tool", f"Recovered alone, of {len(RUNS)}", "Beside a mix", "Segments named", "CPU time"]
+        trials = product(data, sides.TOOLS)
+        table(
+            header, ([name, tool, *sides.recovery(name, data[name], sides.TOOLS[tool], RUNS)] for name, tool in trials)
+        )
+        alarms: dict[str, Counter[str]] = defaultdict(Counter)
+        for name, seed in product(data, RUNS):
+            for null, *sided in sides.nulls(name, data[name], np.random.default_rng(seed)):
+                alarms[null][name] += sides.has_change_of_rate(*sided)
+        header = [f"Runs with a change of rate, of {len(RUNS)}", *data]
+        table(header, ([null, *counts.values()] for null, counts in alarms.items()))
 
     def halves(self) -> None:
         table(["Halves of", "Picked by", "Picks shared, of 10", "Excess that holds"], self._halves())

@@ -3,86 +3,28 @@
 import math
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...candidates.filters import Filters
-from ...chance.regression import Fit, LevelFit, Mean, Terms
-from ...chance.sides import Sides, Slope
-from ...chance.surprise import CHANCE, p_chance
+from ...chance.regression import Fit, Mean, Terms
+from ...chance.sides import Slope
+from ...chance.surprise import CHANCE
 from ...counting import Database
 from ...counting.groups import Conjunction
 from ...data.errors import UsageError
 from ...data.wording import option, quote
 from ...results.finding import in_braces
 from ...results.result import Summary
-from ...selection.conditional import conditional
 from ..subgroups.limits import Limits
 from ..subgroups.naming import names_of
-from ..subgroups.search import Subgroups
 from ..subgroups.study import Definition, Study
 from .contrast import Claim, Contrast, interval
 from .findings import MIX, RATE, GroupChange, Units
+from .sure import Sure, SureGroups, p_of_group
 
 _MOST_CONTROLS = 20  # for the side, and again for the outcome
-
-
-class Sure(NamedTuple):
-    group: Conjunction
-    surprise: float
-    p_chance: float
-
-
-class _SureGroups(Subgroups):
-    """The outcome model's search and loop, for as long as a pick beats chance."""
-
-    def __init__(self, study: Study, fit: Fit, limits: Limits, sides: Sides, terms: Terms) -> None:
-        super().__init__(study, fit, limits)
-        self._sides, self._terms, self._taken = sides, terms, set[bytes]()
-
-    def first(self, number: int) -> list[Sure]:
-        return list(islice(conditional(_Loop(self)), number))
-
-    def next_sure(self) -> Sure | None:
-        self.fit.refit(self._terms)
-        found = self.best(self._taken)
-        if not found:
-            return None
-        inside, evidence = self._groups.flags(found.group), found.surprise
-        if isinstance(self.fit, LevelFit):
-            alone = float(self.fit.surprise(*self.fit.sums(inside)))
-            evidence *= self.fit.test(inside, self._groups.flags(()), alone)[1] / alone
-        p = p_of_group(evidence, len(self._groups.vocabulary), len(found.group))
-        return Sure(found.group, found.surprise, p) if p <= CHANCE else None
-
-    def take(self, sure: Sure) -> None:
-        self._terms = self._terms.with_pick(self._groups.flags(sure.group))
-        self._taken.add(self._groups.bitsets([sure.group]).tobytes())
-
-    def design_effects(self, groups: list[Conjunction]) -> np.ndarray:
-        if not self._sides.clusters:
-            return np.ones(len(groups))
-        if isinstance(self.fit, Slope):
-            return np.array([self.fit.design_effect(self._groups.flags(group)) for group in groups])
-        if self.fit.y is self._sides.after:
-            return self._sides.share_effects(self._groups.members(groups))
-        return super().design_effects(groups)
-
-
-class _Loop(NamedTuple):
-    search: _SureGroups
-
-    def best(self) -> Sure | None:
-        return self.search.next_sure()
-
-    def explain(self, lead: Sure) -> None:
-        self.search.take(lead)
-
-
-def p_of_group(surprise: float, conditions: int, size: int) -> float:
-    return float(p_chance(np.array(-surprise), math.log(max(math.comb(conditions, size), 1)), size + 1))
 
 
 class Term(NamedTuple):
@@ -121,22 +63,22 @@ class OutcomeContrast(Contrast):
             terms = terms.with_pick(self._study.flags(group, {}))
         return terms
 
-    def _sure(self, fit: Fit, terms: Terms, filters: Filters, most: int) -> list[Sure]:
+    def _sure(self, fit: Fit, terms: Terms, filters: Filters) -> SureGroups:
         limits = Limits.of(filters, self._vocabulary, None, self.index.total, is_higher_only=False)
-        return _SureGroups(self._study, fit, limits, self.sides, terms).first(most)
+        return SureGroups(self._study, fit, limits, self.sides, terms)
 
     @cached_property
     def _shifts(self) -> list[Sure]:
         """The groups whose share differs between the sides."""
         fit = Mean(self.sides.after, self.sides.weights)
-        return self._sure(fit, self._terms([], with_side=False), self._filters, _MOST_CONTROLS)
+        return self._sure(fit, self._terms([], with_side=False), self._filters).first(_MOST_CONTROLS)
 
     def search(self, filters: Filters, k: int) -> list[Claim]:
         self._filters = filters
         moved = [sure.group for sure in self._shifts]
-        levels = self._sure(Mean(self._y, self.sides.weights), self._terms(moved), Filters(), _MOST_CONTROLS)
+        levels = self._sure(Mean(self._y, self.sides.weights), self._terms(moved), Filters()).first(_MOST_CONTROLS)
         controls = moved + [sure.group for sure in levels]
-        rates = self._sure(Slope(self._y, self.sides, len(controls)), self._terms(controls), filters, k)
+        rates = self._sure(Slope(self._y, self.sides, len(controls)), self._terms(controls), filters).fewest(k)
 
         of_mixes, of_rates = self._regression(moved, [sure.group for sure in rates])
         found = [(RATE, sure, term) for sure, term in zip(rates, of_rates, strict=True)]
