@@ -27,7 +27,20 @@ from redtopk.measures.formulas import MEASURES
 ITEMS = ["tea", "jam", "oat", "fig", "egg", "ham"]
 NOT_DRAWN = {"patterns", "transactions", "output", "spark", "help", "h", "version"}
 # Options that suit most inputs are drawn more often, so that more runs get past the refusals.
-OFTEN = {"format", "explain", "validate", "report", "tids", "method", "measure", "k", "rules", "adjust", "where"}
+OFTEN = {
+    "format",
+    "explain",
+    "validate",
+    "report",
+    "tids",
+    "method",
+    "measure",
+    "k",
+    "rules",
+    "adjust",
+    "where",
+    "versus",
+}
 
 
 class Input(NamedTuple):
@@ -97,6 +110,7 @@ def values(file: Input, folder: Path) -> dict[str, list]:
     return found | {
         "target": [*columns, *conditions, "duration", "duration>10min", f"event={file.items[0]}"],
         "where": conditions,
+        "versus": conditions,
         "adjust": [*columns, "size", "none"],
         "column": [f"{name}={word}" for name, word in product(columns, [*Role, *Type])],
         "measure": list(MEASURES),
