@@ -1,4 +1,5 @@
 import pickle
+import re
 import subprocess
 import sys
 
@@ -7,11 +8,13 @@ import pandas as pd
 import polars as pl
 import pytest
 from new_rows import baskets, customers, has, meets
+from scipy import sparse
 from sklearn.base import clone
 from sklearn.compose import ColumnTransformer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
+from sklearn.utils import estimator_checks
 
 from conftest import refused
 from redtopk import mine
@@ -56,11 +59,12 @@ def test_no_finding_is_an_error():
 
 
 def test_a_stored_model_holds_no_row():
-    fitted = clone(PickTransformer(3)).fit(X.assign(email=[f"secret{i}@example.org" for i in X.index]), Y)
+    rows = X.assign(email=[f"secret{i}@example.org" for i in X.index])
+    fitted = clone(PickTransformer(3)).fit(rows, Y)
     stored = pickle.dumps(fitted)
     assert b"secret" not in stored
     assert len(stored) < 10_000
-    assert (pickle.loads(stored).transform(X) == fitted.transform(X)).all()
+    assert (pickle.loads(stored).transform(rows) == fitted.transform(rows)).all()
 
 
 def test_frames_in_and_out():
@@ -77,3 +81,77 @@ def test_frames_in_and_out():
 def test_the_package_does_not_import_it():
     code = "import sys, redtopk; redtopk.mine; sys.exit('sklearn' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+@pytest.mark.filterwarnings("ignore:X .* feature names")
+def test_it_passes_the_estimator_checks():
+    estimator_checks.check_estimator(PickTransformer(2), on_skip=None)
+    for check in (
+        estimator_checks.check_dataframe_column_names_consistency,
+        estimator_checks.check_transformer_get_feature_names_out_pandas,
+        estimator_checks.check_set_output_transform_pandas,
+    ):
+        check("PickTransformer", PickTransformer(2))
+
+
+COUNTS = np.random.default_rng(0).integers(0, 4, (400, 3))
+
+
+@pytest.mark.parametrize("dtype", [int, float, "Int64", "category", str])
+def test_classes_are_no_numbers(dtype):
+    rows = pd.DataFrame({"shape": list("abcdefghij") * 30})
+    y = pd.Series(list(range(10)) * 30).astype(dtype)
+    for name in PickTransformer(3).fit(rows, y).get_feature_names_out():
+        assert re.search(r"=> \{y=\d\}$", name)
+
+
+def test_whole_numbers_can_be_declared_continuous():
+    y = 100 * (COUNTS[:, 1] > 1) + np.arange(400) % 7
+    [name] = PickTransformer(1, target_type="continuous").fit(COUNTS, y).get_feature_names_out()
+    assert re.search("y (higher|lower)", name)
+    with refused("target_type must be"):
+        PickTransformer(target_type="number").fit(COUNTS, y)
+
+
+@pytest.mark.parametrize("given", [np.array, np.ndarray.tolist, pd.DataFrame, sparse.csr_array])
+def test_small_counts_are_attributes(given):
+    y = COUNTS[:, 1] == 3
+    fitted = PickTransformer(1).fit(given(COUNTS), y ^ (np.arange(400) % 10 == 0))
+    assert fitted.transform(given(COUNTS))[:, 0].tolist() in (y.tolist(), (~y).tolist())
+    assert fitted.transform(given(COUNTS[:1])).shape == (1, 1)
+
+
+def test_baskets_of_numbers_stay_baskets():
+    ids = {item: number for number, item in enumerate(sorted({item for row in baskets() for item in row}))}
+    rows = [[ids[item] for item in row] for row in baskets()]
+    for given in (list, pd.Series):
+        fitted = PickTransformer(3).fit(given(rows))
+        assert fitted.transform(given(rows[:1])).T.tolist() == [[has(rows[0], pick)] for pick in mine(rows, 3)]
+
+
+def test_a_list_of_strings_is_refused():
+    with pytest.raises(ValueError, match="Reshape your data"):
+        PickTransformer().fit(["tea milk", "pen ink"] * 20)
+    with refused("must be a list of items"):
+        PickTransformer(1).fit(baskets()).transform(["tea milk"])
+
+
+def test_fitted_on_a_frame_and_applied_to_an_array():
+    fitted = PickTransformer(6).fit(X, Y)
+    with pytest.warns(UserWarning, match="feature names"):
+        assert (fitted.transform(X.to_numpy()) == fitted.transform(X)).all()
+
+
+@pytest.mark.parametrize(
+    "rows", [X[["plan", "paper"]], COUNTS, COUNTS > 1, baskets()], ids=lambda rows: type(rows).__name__
+)
+def test_weights_decide_what_is_found(rows):
+    flags = PickTransformer(1).fit_transform(rows, Y)[:, 0]
+    heavy = np.arange(400) % 4 == 0
+    y = np.where(heavy, flags, ~flags)
+    fitted = PickTransformer(1).fit(rows, y, sample_weight=np.where(heavy, 50, 1))
+    found = fitted.transform(rows)[:, 0]
+    assert found.tolist() in (flags.tolist(), (~flags).tolist())
+    assert f"{np.where(heavy, 50, 1)[found].sum():,}" in fitted.findings_
+    with refused("whole number"):
+        fitted.fit(rows, y, sample_weight=np.full(400, 0.5))
