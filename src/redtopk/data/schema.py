@@ -1,5 +1,6 @@
 """What each column of a table holds, and what it is for."""
 
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -33,6 +34,21 @@ class Field(NamedTuple):
 
 
 Schema = tuple[Field, ...]  # in the table's order
+
+
+@dataclass
+class Notation:
+    """How a column's cells were read. Reading fills it in, and new rows then follow it, however few they are."""
+
+    type: Type
+    decimal_comma: bool | None = None  # None if no cell showed the mark
+    date_order: str | None = None  # "dmy", "mdy" or "ymd"; None for real dates, and those that start with a full year
+    unit: str | None = None  # "seconds", for durations and for times that count from no date
+    not_missing: list[str] = field(default_factory=list)  # spellings of a missing value, such as NA, that are values
+    aliases: dict[str, str] = field(default_factory=dict)  # by spelling, the label; by product id, its usual name
+    mark: str | None = None  # between the labels or the items of one cell
+    is_exact: bool = False  # whether labels that differ only in letter case, or as 1 and 1.0 do, are two
+    is_yes_no: bool = False  # whether 1, yes and True are one value, and 0, no and False the other
 
 
 def by_meaning(schema: Schema) -> dict[str, list[str]]:

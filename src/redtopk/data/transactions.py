@@ -10,7 +10,7 @@ from .conditions import Condition
 from .contexts import Context
 from .csr import CSR, ranges
 from .notes import Note
-from .schema import Schema
+from .schema import Notation, Schema
 from .vocabulary import BLANK, Vocabulary
 
 
@@ -153,6 +153,7 @@ class Provenance:
     unit: str = "basket"  # or row, or sequence
     notes: list[Note] = field(default_factory=list)
     schema: Schema = ()
+    notations: Mapping[str, Notation] = field(default_factory=dict)  # by name, of the columns that were read
     kept: str = ""  # which rows, if not all
     across: str = ""  # the column whose groups no pattern may repeat
     blank: int = 0  # lines that were not counted

@@ -11,10 +11,10 @@ from ..data.schema import Type
 from ..data.vocabulary import BLANK, fold, name_of
 from ..data.wording import option, quote, suggest
 from ..reading import times
-from ..reading.cells import DATE, MISSING, as_number, is_ambiguous, is_date, number, truth, why_ambiguous
+from ..reading.cells import DATE, MISSING, as_number, is_ambiguous, is_date, number, why_ambiguous
 from ..reading.columns import Rows
 from ..reading.delimited import from_texts
-from ..reading.values import answers, categories, decimal_comma, meaning, numbers
+from ..reading.values import answers, as_flag_or_number, categories, decimal_comma, meaning, numbers
 from .question import cite, place_of
 
 
@@ -74,7 +74,7 @@ def holds_as_spelled(condition: Condition, rows: Rows) -> np.ndarray:
     """As `holds`, for a label that a table gave and no one typed: `007` is not `7`, nor is `none` an empty cell."""
     place, text = place_of(condition, rows.sample), condition.text
     names_a_label = condition.operator in (Operator.EQUAL, Operator.HAS) and rows.schema[place].type is Type.LABEL
-    if not names_a_label or not text or _as_flag_or_number(text) in (0, 1):
+    if not names_a_label or not text or as_flag_or_number(text) in (0, 1):
         return holds(condition, rows)
     codes, names, _ = categories(rows, place)
     spelling = str if place in rows.declared else meaning
@@ -99,7 +99,7 @@ def _times(text: str, rows: Rows, place: int, named_by: str) -> tuple[np.ndarray
     parts = re.match(DATE, text)
     assert parts
     as_written = not (parts["zone"] or parts["utc"])
-    [wanted] = times.parse(from_texts([text]), as_written, fault).view("M8[us]")
+    [wanted] = times.parse(from_texts([text]), as_written, fault, rows.notation(place).date_order).view("M8[us]")
     unit = "M8[us]" if parts["h"] else "M8[D]"
     return times.instants(rows, place, as_written).astype(unit), wanted.astype(unit)
 
@@ -114,15 +114,10 @@ def _equal(condition: Condition, rows: Rows, place: int, named_by: str) -> np.nd
                 return np.isin(rows.columns[place].codes, values)
     if kind is Type.NUMBER and as_number(value) is not None:
         value = str(_number(condition, rows, place, named_by))
-    for spelling in (str, meaning, fold, _as_flag_or_number):
+    for spelling in (str, meaning, fold, as_flag_or_number):
         if equal := [code for code, name in enumerate(names) if spelling(name) == spelling(value)]:
             return np.isin(codes, equal)
     if value.lower() in MISSING:
         return codes == BLANK
     cause = f"{cite(named_by, condition)}: no row has this value. {suggest(condition.text, names, 'values')}"
     raise NoSuchValueError(f"{rows.sample.origin.name}: {cause}")
-
-
-def _as_flag_or_number(name: str) -> Any:
-    """So that 1, 1.0 and True are one value."""
-    return next((value for value in (truth(name), as_number(name)) if value is not None), name)

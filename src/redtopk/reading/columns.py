@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..data.errors import InputError
-from ..data.schema import Role, Schema
+from ..data.schema import Notation, Role, Schema, Type
 from ..data.vocabulary import BLANK, plain
 from ..data.wording import quote
 from .cells import as_number, truth
@@ -113,6 +113,8 @@ class Rows:
     typed: Collection[int] = ()  # those whose type was given
     declared: Collection[int] = ()  # those whose labels the container lists, so that each stays as it is
     parsed: dict[int, Any] = field(default_factory=dict)  # the numbers of a column's values, once they are known
+    notations: dict[str, Notation] = field(default_factory=dict)  # by title
+    follows: bool = False  # whether those come from other rows, so that these decide nothing
 
     @classmethod
     def read(cls, table: Table, wanted: Iterable[int], unmerged: Collection[int | None] = ()) -> "Rows":
@@ -168,6 +170,9 @@ class Rows:
     def having(self, *roles: Role) -> int | None:
         """The column with one of these roles."""
         return next((place for place, column in enumerate(self.schema) if column.role in roles), None)
+
+    def notation(self, place: int) -> Notation:
+        return self.notations.setdefault(self.sample.titles[place], Notation(Type.LABEL))
 
     def title(self, place: int) -> str:
         return quote(self.sample.titles[place])

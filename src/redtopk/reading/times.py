@@ -74,7 +74,9 @@ def _exact_instants(rows: Rows, place: int, as_written: bool) -> np.ndarray:
             code = filled[is_bad.argmax()]
             return rows.error(codes == code, f"in {rows.title(place)}, the time {quote(column.cell(code))} {cause}")
 
-        known = _datetimes(cells, as_written, fault)
+        notation = rows.notation(place)
+        known, order = _datetimes(cells, as_written, fault, notation.date_order if rows.follows else None)
+        notation.date_order = order or notation.date_order
         times = np.full(len(values), "NaT", known.dtype)
         times[filled] = known
         return times.take(codes)
@@ -85,13 +87,13 @@ def _exact_instants(rows: Rows, place: int, as_written: bool) -> np.ndarray:
         return of(np.flatnonzero(~column.blank_values() & column.used()))
 
 
-def parse(cells: pa.Array, as_written: bool, fault: Fault) -> np.ndarray:
+def parse(cells: pa.Array, as_written: bool, fault: Fault, order: str | None = None) -> np.ndarray:
     """The times, in microseconds since 1970."""
-    return _datetimes(cells, as_written, fault).astype("M8[us]", copy=False).view(np.int64)
+    return _datetimes(cells, as_written, fault, order)[0].astype("M8[us]", copy=False).view(np.int64)
 
 
-def _datetimes(cells: pa.Array, as_written: bool, fault: Fault) -> np.ndarray:
-    """The times in microseconds, which reach any year, or in nanoseconds if they are that fine."""
+def _datetimes(cells: pa.Array, as_written: bool, fault: Fault, order: str | None) -> tuple[np.ndarray, str | None]:
+    """The times in microseconds, which reach any year, or in nanoseconds if they are that fine; and their order."""
     if not pa.types.is_temporal(cells.type):
         cells = cells.cast(pa.string())
     elif getattr(cells.type, "tz", None):
@@ -99,7 +101,7 @@ def _datetimes(cells: pa.Array, as_written: bool, fault: Fault) -> np.ndarray:
     zones = [None] if as_written else [None, "UTC"]
     for zone, unit in product(zones, ("us", "ns")):
         try:
-            return to_numpy(cells.cast(pa.timestamp(unit, zone)).view(pa.int64())).view(f"M8[{unit}]")
+            return to_numpy(cells.cast(pa.timestamp(unit, zone)).view(pa.int64())).view(f"M8[{unit}]"), None
         except pa.ArrowException:
             continue
 
@@ -122,9 +124,9 @@ def _datetimes(cells: pa.Array, as_written: bool, fault: Fault) -> np.ndarray:
         if is_bad.any():
             raise fault(is_bad, "cannot be read beside the others: give every time a zone, or none")
         minute -= (60 * read("zh") + read("zm")) * read("zone", lambda sign: -1 if sign == "-" else 1)
-    days = _days({name: read(name, _part) for name in "abc"}, bool(read("mark", ".".count).all()), fault)
+    days, order = _days([read(name, _part) for name in "abc"], bool(read("mark", ".".count).all()), fault, order)
     clock = np.rint((hour * 3600 + minute * 60 + read("s")) * 1e9).astype(np.int64)
-    return days + (clock.view("m8[ns]") if (clock % 1000).any() else (clock // 1000).view("m8[us]"))
+    return days + (clock.view("m8[ns]") if (clock % 1000).any() else (clock // 1000).view("m8[us]")), order
 
 
 def _part(text: str) -> int:
@@ -132,33 +134,43 @@ def _part(text: str) -> int:
     return int(text) if text.isdigit() else -1 - MONTHS.index(text[:3])
 
 
-def _days(parts: dict[str, np.ndarray], has_dots: bool, fault: Fault) -> np.ndarray:
-    """The dates, by the one order of year, month and day that fits every value. Dots mean day first."""
-    a, b, c = parts.values()
+def _orders(parts: list[np.ndarray], has_dots: bool, fault: Fault) -> list[str]:
+    """The orders of year, month and day that the dates may have. Dots mean day first."""
+    a, b, c = parts
     if (a > 99).sum() > (c > 99).sum() and (a <= 99).any():  # most start with their year, so the others are at fault
         is_zero = a[(a <= 99).argmax()] == 0
         raise fault(a <= 99, "is no real date and time" if is_zero else "does not start with its year, as others do")
-    orders = [(a, b, c)] if (a > 31).all() else [(c, b, a)] if has_dots else [(c, b, a), (c, a, b)]
+    orders = ["ymd"] if (a > 31).all() else ["dmy"] if has_dots else ["dmy", "mdy"]
     # Two digits may be a year that stands first, but not among many more "years" than "days".
     if len(orders) == 2 and (b > 0).all() and (c < 100).all():
         firsts, lasts = (int(np.count_nonzero(np.bincount(np.abs(part)))) for part in (a, c))
         if lasts > _MANY_MORE * firsts and firsts <= 3:
             orders = []
         if firsts <= _MANY_MORE * lasts:
-            orders.insert(0, (a, b, c))
-    readings = []
-    for year, month, day in orders:
+            orders.insert(0, "ymd")
+    return orders
+
+
+def _days(parts: list[np.ndarray], has_dots: bool, fault: Fault, known: str | None) -> tuple[np.ndarray, str | None]:
+    """The dates, by the order that is known or else the one that fits every value; and that order."""
+    readings, starts_with_year = {}, parts[0] > 99
+    for order in [known] if known else _orders(parts, has_dots, fault):
+        year, month, day = (parts[order.index(part)] for part in "ymd")
+        if known:
+            year, month, day = np.where(starts_with_year, parts, [year, month, day])
         months = ((year + np.select([year < 70, year < 100], [2000, 1900]) - 1970) * 12 + abs(month) - 1).view("M8[M]")
         days = months.astype("M8[D]") + (day - 1)
-        readings.append((days, (year < 0) | (month == 0) | (month > 12) | (days.astype("M8[M]") != months)))
-    possible = [days for days, is_bad in readings if not is_bad.any()]
+        readings[order] = days, (year < 0) | (month == 0) | (month > 12) | (days.astype("M8[M]") != months)
+    possible = {order: days for order, (days, is_bad) in readings.items() if not is_bad.any()}
     if not possible:
-        is_bad = min((is_bad for _, is_bad in readings), key=np.count_nonzero)
-        if any(not other[is_bad.argmax()] for _, other in readings):
+        is_bad = min((is_bad for _, is_bad in readings.values()), key=np.count_nonzero)
+        if any(not other[is_bad.argmax()] for _, other in readings.values()):
             raise fault(is_bad, "has its day and month in one order, and others have them in another")
-        raise fault(is_bad, "is no real date and time")
-    differs = (possible[0] != np.array(possible)).any(axis=0)
+        as_before = f" in the order {'/'.join(known)}, which the picks' data had" if known else ""
+        raise fault(is_bad, f"is no real date and time{as_before}")
+    order, days = next(iter(possible.items()))
+    differs = (days != np.array(list(possible.values()))).any(axis=0)
     if differs.any():
         doubt = "is ambiguous: no value shows which part is the day. Write ISO dates, as in 2024-02-01"
         raise fault(differs, doubt)
-    return possible[0]
+    return days, None if starts_with_year.all() or len(possible) > 1 else order

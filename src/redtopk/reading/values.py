@@ -149,10 +149,14 @@ def numbers_of_values(rows: Rows, place: int) -> np.ndarray:
 
 def _parse_numbers(rows: Rows, place: int) -> np.ndarray:
     codes, values = rows.columns[place]
+    notation = rows.notation(place)
     is_continental = rows.sample.separators == ";"  # 1.250 is then no plain number
     if not is_continental and (floats := _floats(values)) is not None:
+        if not rows.follows and is_text(values.type) and (floats != floats.round())[~np.isnan(floats)].any():
+            notation.decimal_comma = False
         return floats
     comma, found = decimal_comma(rows, place), np.full(len(values), np.nan)
+    notation.decimal_comma = comma
     for code, cell in enumerate(to_list(values)):
         with suppress(ValueError):
             found[code] = number(cell, comma)
@@ -170,6 +174,11 @@ class Categories(NamedTuple):
 def meaning(name: str) -> str:
     """Equal for `yes` and `Yes`, and for `1` and `1.0`. Two letters keep their case, as the genotypes Aa and AA do."""
     return name if len(name) == 2 and truth(name) is None else fold(whole(name))
+
+
+def as_flag_or_number(name: str) -> Any:
+    """So that 1, 1.0 and True are one value."""
+    return next((value for value in (truth(name), as_number(name)) if value is not None), name)
 
 
 def categories(rows: Rows, place: int) -> Categories:
@@ -191,15 +200,20 @@ def categories(rows: Rows, place: int) -> Categories:
     code_of = {meaning(name): code for code, name in enumerate(names)}
     new = [code_of.get(meaning(name), BLANK) for name in spelled]
     aliases = {name: names[code] for name, code in zip(written, new, strict=True) if code >= 0 and name != names[code]}
+    if not rows.follows:
+        notation, flags = rows.notation(place), [as_flag_or_number(name) for name in names[:3]]
+        notation.aliases, notation.is_yes_no = aliases, len({0, 1} & {*flags}) == len(flags)
     return Categories(np.array(new, np.int32)[codes], names, aliases)
 
 
 def answers(rows: Rows, place: int) -> dict[str, np.ndarray]:
     """For each answer of a multiple choice, the codes of the values that have it."""
     texts = list(map(name_of, rows.columns[place].cells()))
-    mark = _mark_between_answers(list(filter(None, texts))) or max(_MARKS, key="".join(texts).count)
+    notation = rows.notation(place)
+    if not (rows.follows and notation.mark):
+        notation.mark = _mark_between_answers(list(filter(None, texts))) or max(_MARKS, key="".join(texts).count)
     found: dict[Any, tuple[str, list[int]]] = {}
     for text, code in sorted(zip(texts, range(len(texts)), strict=True)):
-        for answer in filter(None, map(str.strip, text.split(mark))):
+        for answer in filter(None, map(str.strip, text.split(notation.mark))):
             found.setdefault(meaning(answer), (answer, []))[1].append(code)
     return {answer: np.array(codes) for answer, codes in sorted(found.values())}

@@ -1,6 +1,6 @@
 """What `select` and `mine` find."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -8,7 +8,7 @@ from ..candidates.problem import Dataset
 from ..candidates.scoring import Scoring
 from ..counting import items_of
 from ..data.patterns import Kind
-from ..data.schema import Schema
+from ..data.schema import Notation, Schema
 from ..data.transactions import Provenance
 from ..data.wording import printable
 from .finding import Finding, Name
@@ -81,6 +81,10 @@ class Result:
     @property
     def schema(self) -> Schema:
         return self.provenance.schema
+
+    @property
+    def notations(self) -> Mapping[str, Notation]:
+        return self.provenance.notations
 
     @property
     def adjusted_for(self) -> tuple[str, ...]:

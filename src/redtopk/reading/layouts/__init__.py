@@ -122,6 +122,7 @@ def read_table(
         rows = rows.keep(~rows.are_blank() | options.count_empty)
     rows = builder.settle(rows, provenance.notes)
     provenance.schema, provenance.recipe = rows.schema, _recipe(table.sample, layout)
+    provenance.notations = rows.notations
     provenance.unit = "row" if layout.format == "table" else "basket" if layout.time is None else "sequence"
 
     def assemble(kept: Rows) -> tuple[Transactions, Rows]:

@@ -160,10 +160,17 @@ class SchemaBuilder:
         """The rows with their schema, with nulls for missing values, and with each order's values on all its rows."""
         for place, column in rows.columns.items():
             role = self.roles[place]
+            notation = rows.notation(place)
+            if not rows.follows:
+                notation.is_exact, notation.unit = (
+                    place in self._declared,
+                    "seconds" if column.holds_durations else None,
+                )
             if place in self._declared:
                 continue
             are_labels, are_ids = self._types.get(place) is Type.LABEL, place in self._layout.ids
             rows.columns[place], kept = without_missing(column, role is Role.ITEM, are_labels, are_ids)
+            notation.not_missing = kept
             if "NA" in kept and role is Role.ATTRIBUTE:
                 notes.append(f"took 'NA' in {rows.title(place)} for a value, since the others are codes like it")
             if column.holds_durations and role is Role.ATTRIBUTE:
@@ -183,6 +190,8 @@ class SchemaBuilder:
             if unused:
                 titles = [self._sample.titles[place] for place in sorted(unused)]
                 notes.append(f"left out the columns of ids or free text: {quote_all(titles)}")
+        for place in rows.columns:
+            rows.notation(place).type = types[place]
         schema = tuple(map(Field, self._sample.titles, types, roles))
         return replace(rows, schema=schema, fixed=self._fixed, typed=self._types, declared=self._declared)
 
