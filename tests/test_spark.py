@@ -304,7 +304,7 @@ def test_a_bad_export_is_an_error(classic, in_parts, tmp_path):
     with refused("Country.*Atlantis|Atlantis.*Country"):
         redtopk.mine(orders, spark=MASTER, where="Country=Atlantis")
     text = (last := orders / "part-2.csv").read_text()
-    for row in "600000,S1,mug, large,1,12001,Spain", "600000,S1,mug":
+    for row in "600000,S1,mug, large,1,12001,Spain,2024-03-01 09:00:00", "600000,S1,mug":
         last.write_text(f"{text}{row}\n")
         with refused("600000,S1,mug.* more or fewer cells than the header"):
             redtopk.mine(orders, spark=MASTER)
