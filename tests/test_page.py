@@ -45,8 +45,8 @@ def test_a_theme_is_named_in_full_with_its_customers_and_sales():
     frame = pd.DataFrame(rows, columns=["order_id", "customer_id", "product", "amount"])
     text = text_of(redtopk.mine(frame, 1, value_column="amount").render("html"))
     assert "gin + tonic + lime (80%)" in text
-    assert "Together in 50 baskets (25 customers): 4.0 times as often as chance." in text
-    assert "sales together: 300, of which 225 is beyond chance" in text
+    assert "Its strongest pair is together in 50 baskets (25 customers): 4.0 times as often as chance." in text
+    assert "The pair's sales: 300, of which 225 is beyond chance" in text  # all three are in only 40
 
 
 def test_a_lower_group_does_not_read_as_a_rule_for_the_outcome():
@@ -59,16 +59,16 @@ def test_a_lower_group_does_not_read_as_a_rule_for_the_outcome():
 def test_a_mean_has_its_interval():
     frame = pd.DataFrame({"plan": ["a"] * 100 + ["b"] * 300, "y": np.r_[np.arange(100) + 1000, np.arange(300)]})
     half = 1.984 * frame.y[:100].std() / 10
-    words = f"mean y of 1,050 ({1049.5 - half:,.0f} to {1049.5 + half:,.0f}), against {frame.y.mean():.1f} in all"
+    words = f"mean y of 1,050 ({1049.5 - half:,.0f} to {1049.5 + half:,.0f}), against {frame.y.mean():.0f} in all"
     assert words in text_of(redtopk.mine(frame, 1, target="y").render("html"))
 
 
 @pytest.mark.parametrize(
     ("gap", "words"),
     [
-        (None, "50% went straight from the first to the second."),
-        (1, "75% went from the first to the second, with at most 1 event between."),
-        ("any", "100% went from the first to the second."),
+        (None, "50% of the 200 sequences that reached a went straight on to b."),
+        (1, "75% of the 200 sequences that reached a went on to b, with at most 1 event between steps."),
+        ("any", "100% of the 200 sequences that reached a went on to b."),
     ],
 )
 def test_a_journey_says_how_far_apart_its_steps_may_be(gap, words):

@@ -1,13 +1,18 @@
 """The columns and phrases that all the outputs share."""
 
 import math
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from ..chance.surprise import CHANCE
+from ..data.patterns import Kind
 from ..data.wording import plural
-from ..results.digits import brief, risk_ratio
+from ..results import outcomes
+from ..results.digits import ENDLESS, brief, ratio
 from ..results.finding import NUMBERS, Finding, in_braces
 from ..results.result import Result
+from .meanings import MEANINGS
 
 COMPARED = ("objective", "coverage", "largest_overlap")
 # What a narrow table gives up, in this order. It keeps a rate, the customers and p_chance.
@@ -41,29 +46,44 @@ def headings(rows: list[dict[str, Any]]) -> list[str]:
     return list(rows[0]) if rows else ["rank", "pattern", "significance", "gain", "count", "support"]
 
 
+def _titles(result: Result, rows: list[dict[str, Any]]) -> dict[str, str]:
+    """The headings of the figures that a table for people has."""
+    names = [name for name in result.finding_type.table_columns(result) if any(name in row for row in rows)]
+    titles = {name: _HEADINGS.get(name, name.replace("_", " ")) for name in names if name != "gain" or result.has_gains}
+    return titles | {"significance": result.measure} if "significance" in titles else titles
+
+
+def meanings(result: Result) -> dict[str, str]:
+    """What each column of `shown` means, by a heading that is never blank."""
+    titles = _titles(result, [finding.figures() for finding in result.findings])
+    tested = " for its tested step" if result.kind is Kind.SEQUENCE else ""
+    return {title or name: MEANINGS[name].format(unit=result.unit, tested=tested) for name, title in titles.items()}
+
+
 def shown(result: Result) -> list[tuple[Finding, dict[str, str], dict[str, str]]]:
     """Each finding with its figures and its recounted figures, for people, by column heading."""
     rows = [finding.figures() for finding in result.findings]
-    names = [name for name in result.finding_type.table_columns(result) if any(name in row for row in rows)]
-    names = [name for name in names if name != "gain" or result.has_gains]
-    titles = {name: _HEADINGS.get(name, name.replace("_", " ")) for name in names}
-    titles["significance"] = result.measure
+    titles = _titles(result, rows)
 
-    def largest(name: str) -> float:
-        values = (row.get("mean" if name.endswith("_mean") else name, 0) for row in rows)
-        return max(abs(value) if isinstance(value, int | float) and math.isfinite(value) else 0 for value in values)
+    def writer(name: str) -> Callable[[float], str]:
+        values = [row[name] for row in rows if isinstance(row.get(name), int | float)]
+        if values and name in outcomes.LEVELS:
+            return outcomes.table_digits(rows, name.rpartition("_")[2]).level
+        return partial(brief, name=name, largest=max(map(abs, filter(math.isfinite, values)), default=0))
 
-    scales = {name: largest(name) for name in names}
+    writers = {name: writer(name) for name in titles}
 
     def cell(row: dict[str, Any], name: str) -> str:
         if name == "risk_ratio":
-            return risk_ratio(row["risk_ratio"], row["risk_ratio_low"], row["risk_ratio_high"])
-        return row[name] if isinstance(row[name], str) else brief(row[name], name, scales[name])
+            return ratio(row["risk_ratio"], row["risk_ratio_low"], row["risk_ratio_high"])
+        if isinstance(row[name], str):
+            return row[name]
+        return writers[name](row[name]).replace("inf", ENDLESS)
 
     def cells(row: dict[str, Any]) -> dict[str, str]:
-        return {titles[name]: cell(row, name) for name in names if name in row}
+        return {titles[name]: cell(row, name) for name in titles if name in row}
 
-    blank = dict.fromkeys((titles[name] for name in names), "-")
+    blank = dict.fromkeys(titles.values(), "-")
     return [
         (finding, blank | cells(row), cells(finding.recounted_figures() if finding.validation else {}))
         for finding, row in zip(result.findings, rows, strict=True)

@@ -8,8 +8,8 @@ from ..results.result import Result
 
 def sales(value: float, excess: float | None) -> str:
     if excess is None or excess <= 0:
-        return f"Their sales together: {amount(value)}."
-    return f"Their sales together: {amount(value)}, of which {amount(excess)} is beyond chance."
+        return amount(value)
+    return f"{amount(value)}, of which {amount(excess)} is beyond chance"
 
 
 def scope(result: Result) -> str:
@@ -34,6 +34,7 @@ def scope(result: Result) -> str:
 
 def source(result: Result) -> str:
     provenance = result.provenance
-    sizes = f"{plural(result.n_transactions, result.unit)} and {plural(result.n_items, 'item')}"
+    items = plural(result.n_items, "distinct event" if provenance.unit == "sequence" else "item")
+    sizes = f"{plural(result.n_transactions, result.unit)} and {items}"
     kept = f" Kept: {provenance.kept}." if provenance.kept else ""
     return f"{provenance.name} has {sizes}. Read as: {provenance.layout}.{kept}"

@@ -7,7 +7,7 @@ import numpy as np
 from ..candidates.counted import Candidates
 from ..chance.inference import risk_ratio
 from ..results import outcomes
-from ..results.digits import brief, percent
+from ..results.digits import Digits
 from ..results.finding import Columns, Name
 from ..results.patterns import Rule, Split, in_turn
 from ..results.result import Result
@@ -42,13 +42,16 @@ class TargetRule(Rule):
 
     def headline(self, result: Result) -> str | None:
         targets = (",".join(rule.parts[-1]) for rule in result.findings)
-        return outcomes.shared_outcome(targets, brief(self.overall_rate, "rate"))
+        digits = outcomes.table_digits([rule.numbers() for rule in result.findings], "rate")
+        return outcomes.shared_outcome(targets, digits.level(self.overall_rate))
 
     def _against_chance(self, result: Result, split: Split, expected: float, name: Name) -> str:
-        text = f"{self._given(result, split, name)} had {in_turn(split.then, name)}, "
-        text += f"against {percent(self.overall_rate)} of all."
+        by_chance = expected / split.count
+        level = Digits.apart([(self.rate, self.overall_rate), (self.rate, by_chance)], is_share=True).level
+        text = f"{self._given(result, split, name)}, {level(self.rate)} had {in_turn(split.then, name)}, "
+        text += f"against {level(self.overall_rate)} of all."
         text += outcomes.risk_sentence(self.risk_ratio, self.risk_ratio_low, self.risk_ratio_high)
-        return f"{text} {self._by_chance(result, expected / split.count)}" if result.adjusted_for else text
+        return f"{text} {self._by_chance(result, level(by_chance))}" if result.adjusted_for else text
 
     def row_test(self) -> RowTest:
         return RowTest.of_items(self.lhs)

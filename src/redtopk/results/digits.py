@@ -1,6 +1,8 @@
-"""Numbers as people read them."""
+"""Numbers as people read them. Numbers that are compared get the digits that show their difference."""
 
 import math
+from collections.abc import Iterable
+from typing import NamedTuple
 
 from ..chance.surprise import LEAST_P
 
@@ -8,31 +10,89 @@ SHARES = (
     *("support", "covered", "confidence", "coverage", "cases_covered", "explained"),
     *("rate", "rate_low", "rate_high", "overall_rate", "expected_rate"),
 )
+ENDLESS = "∞"
+_NOISE = 1e-11  # of floating point, as a share of a number
+_MOST_DECIMALS = 15  # with more, a number is written with an exponent
+
+
+def decimals_for(size: float, significant: int) -> int:
+    """The decimals that give a number so many significant digits."""
+    if not 0 < abs(size) < math.inf:
+        return 0
+    return max(significant - 1 - math.floor(math.log10(abs(size)) + _NOISE), 0)
+
+
+class Digits(NamedTuple):
+    """How to write some numbers and their differences. Shares are in percent, and their differences in points."""
+
+    decimals: int
+    is_share: bool = False
+
+    @classmethod
+    def apart(cls, pairs: Iterable[tuple[float, float]], is_share: bool = False, least: int = 0) -> "Digits":
+        """The fewest decimals, from `least`, at which the numbers of each pair are 2 or more last digits apart."""
+        unequal = [(a, b) for a, b in pairs if math.isfinite(a - b) and not math.isclose(a, b, rel_tol=_NOISE)]
+        for decimals in range(least, _MOST_DECIMALS + 1):
+            scale = 10**decimals * (100 if is_share else 1)
+            if all(abs(round(a * scale, 0) - round(b * scale, 0)) >= 2 for a, b in unequal):
+                return cls(decimals, is_share)
+        return cls(_MOST_DECIMALS + 1, is_share)
+
+    def level(self, value: float) -> str:
+        """A number. A share gets more decimals where it would look like 0% or 100%."""
+        if math.isnan(value):
+            return "-"
+        if not self.is_share:
+            return self.difference(value)
+        percent = 100 * value
+        if min(abs(value), abs(1 - value)) < _NOISE:
+            percent = round(percent)
+        decimals = max(self.decimals, decimals_for(percent, 2), decimals_for(100 - percent, 1))
+        return f"{percent:z,.{decimals}f}%"
+
+    def difference(self, value: float, sign: str = "") -> str:
+        value *= 100 if self.is_share else 1
+        return f"{value:{sign}z,.{self.decimals}f}" if self.decimals <= _MOST_DECIMALS else f"{value:{sign}.4g}"
+
+    def signed(self, difference: float) -> str:
+        return self.difference(difference, "+")
+
+    def shows(self, difference: float) -> bool:
+        """Whether it is more than 0 in these digits."""
+        return self.difference(difference) != self.difference(0)
+
+    @property
+    def points(self) -> str:
+        """The unit that follows a difference."""
+        return " points" if self.is_share else ""
 
 
 def percent(share: float) -> str:
-    """A share in words, never rounded to 0% or 100%."""
-    if 0 < share < 0.095 or 0.995 <= share < 1:
-        return "under 0.1%" if share < 0.00095 else f"{min(share, 0.999):.1%}"
-    return f"{share:.0%}"
+    return Digits(0, is_share=True).level(share)
 
 
-def risk_ratio(ratio: float, low: float, high: float, to: str = "-") -> str:
-    if not math.isfinite(ratio):
-        return "-" if math.isnan(ratio) else "inf"
-    digits = 2 if ratio < 2 else 1 if ratio < 20 else 0
-    if not math.isfinite(low + high):
-        return f"{ratio:.{digits}f}"
-    return f"{ratio:.{digits}f} ({low:.{digits}f}{to}{high:.{digits}f})"
+def percents(first: float, second: float) -> tuple[str, str]:
+    """Two shares that are compared."""
+    digits = Digits.apart([(first, second)], is_share=True)
+    return digits.level(first), digits.level(second)
+
+
+def ratio(value: float, low: float = math.nan, high: float = math.nan, to: str = "-") -> str:
+    """A ratio, which is compared with 1, and its interval if it has one."""
+    if math.isinf(value):
+        return ENDLESS
+    level = Digits.apart([(value, 1)], least=decimals_for(value / 2, 2)).level
+    return f"{level(value)} ({level(low)}{to}{level(high)})" if math.isfinite(low + high) else level(value)
 
 
 def brief(value: float, name: str = "", largest: float = 0) -> str:
     """About four digits. Numbers get the decimals of the `largest` in their column, so that they line up."""
     if math.isnan(value):
         return "-"
+    if name == "coverage":  # programs read this one in the text output
+        return f"{100 * value:.2g}%" if 0 < value < 0.001 else f"{value:.2%}"
     if name in SHARES:
-        decimals = 2 if name in ("support", "covered", "coverage") else 1
-        return f"{value:.{decimals}%}" if value >= 10 ** -(decimals + 1) or not value else f"{100 * value:.2g}%"
+        return Digits(2 if name in ("support", "covered") else 1, is_share=True).level(value)
     if isinstance(value, int):
         return f"{value:,}"
     if name.startswith("p_"):
@@ -41,7 +101,7 @@ def brief(value: float, name: str = "", largest: float = 0) -> str:
         return f"{value:,.1f}" if value >= 0.095 or not value else f"{value:.1g}"
     scale = largest or abs(value)
     if 1e-4 <= scale < 1e12 and (abs(value) >= scale / 100 or not value):
-        return f"{value:,.{max(3 - math.floor(math.log10(scale)), 0)}f}"
+        return f"{value:,.{decimals_for(scale, 4)}f}"
     return f"{value:.3g}"
 
 

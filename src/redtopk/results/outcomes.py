@@ -1,14 +1,28 @@
 """What the findings about a target share, whichever method found them."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import Any
 
-from .digits import risk_ratio
+from .digits import Digits, decimals_for, ratio
 
 TABLE = (
     *("rows", "customers", "anonymous", "rate", "mean", "expected_rate", "expected_mean", "direction"),
     *("overall_rate", "overall_mean", "risk_ratio", "p_chance", "explained", "cases_covered", "significance", "gain"),
 )
+LEVELS = ("rate", "mean", "expected_rate", "expected_mean", "overall_rate", "overall_mean")
+
+
+def table_digits(rows: Sequence[dict[str, Any]], statistic: str) -> Digits:
+    """The digits of a table's rates or means, which tell each from what it is compared with."""
+    pairs = [
+        (row[statistic], row.get(f"expected_{statistic}", row[f"overall_{statistic}"]))
+        for row in rows
+        if statistic in row
+    ]
+    if statistic == "rate":
+        return Digits.apart(pairs, is_share=True, least=1)
+    return Digits.apart(pairs, least=decimals_for(max(abs(mean) for mean, _ in pairs), 4))
 
 
 def shared_outcome(outcomes: Iterable[str], overall: str) -> str | None:
@@ -17,8 +31,8 @@ def shared_outcome(outcomes: Iterable[str], overall: str) -> str | None:
     return None if others else f"{first}: {overall} overall"
 
 
-def risk_sentence(ratio: float, low: float, high: float) -> str:
+def risk_sentence(risk_ratio: float, low: float, high: float) -> str:
     """A sentence to append, or none for a ratio of zero or without end."""
-    if not 0 < ratio < math.inf:
+    if not 0 < risk_ratio < math.inf:
         return ""
-    return f" The rate is {risk_ratio(ratio, low, high, to=' to ')} times that of the rest."
+    return f" The rate is {ratio(risk_ratio, low, high, to=' to ')} times that of the rest."

@@ -17,7 +17,7 @@ from ..data.patterns import Kind, Patterns
 from ..data.wording import option, plural, printable
 from ..measures.counts import RuleCounts
 from ..measures.formulas import MEASURES, excess_value
-from .digits import percent
+from .digits import brief, percents, ratio
 from .finding import Columns, Finding, Items, Name, fill_in, in_braces, rows_of
 from .result import Result
 from .row_test import RowTest
@@ -119,8 +119,8 @@ class Pattern(Finding):
     @property
     def times(self) -> str:
         """Its count over the count that chance would give."""
-        ratio = self.count / self.expected if self.expected else math.inf
-        return "over 1,000" if ratio > 1000 else f"{ratio:.{2 if ratio < 2 else 1 if ratio < 10 else 0}f}"
+        times = self.count / self.expected if self.expected else math.inf
+        return "over 1,000" if times > 1000 else ratio(times)
 
     def _recounted(self, result: Result, there: dict[str, float]) -> str:
         return plural(int(there["count"]), result.unit) + where_expected(there)
@@ -170,8 +170,12 @@ class Itemset(Pattern):
     def _named_parts(self) -> Sequence[Items]:
         return [self.items]
 
+    @property
+    def _together(self) -> str:
+        return "Together"
+
     def _against_chance(self, result: Result, split: Split, expected: float, name: Name) -> str:
-        together = f"Together in {plural(self.count, result.unit)}{self.whose(result)}"
+        together = f"{self._together} in {plural(self.count, result.unit)}{self.whose(result)}"
         return f"{together}: {self.times} times as often as chance."
 
 
@@ -214,16 +218,16 @@ class Rule(Pattern):
         return {"lhs": list(self.lhs), "rhs": list(self.rhs)}
 
     def _against_chance(self, result: Result, split: Split, expected: float, name: Name) -> str:
-        seen = f"{self._given(result, split, name)} also had {in_turn(split.then, name)}{self.whose(result)}."
-        return f"{seen} {self._by_chance(result, expected / split.count)}"
+        seen, by_chance = percents(self.count / split.count, expected / split.count)
+        text = f"{self._given(result, split, name)}, {seen} also had {in_turn(split.then, name)}{self.whose(result)}."
+        return f"{text} {self._by_chance(result, by_chance)}"
 
     def _given(self, result: Result, split: Split, name: Name) -> str:
-        with_left_side = f"{plural(split.count, result.unit)} with {in_turn(split.given, name)}"
-        return f"Of the {with_left_side}, {percent(self.count / split.count)}"
+        return f"Of the {plural(split.count, result.unit)} with {in_turn(split.given, name)}"
 
-    def _by_chance(self, result: Result, share: float) -> str:
+    def _by_chance(self, result: Result, share: str) -> str:
         baseline = f"In {result.unit}s of that {result.alike()}" if result.adjusted_for else "With no association"
-        return f"{baseline}, {percent(share)} would be expected."
+        return f"{baseline}, {share} would be expected."
 
 
 def rule_measures(counts: RuleCounts) -> Columns:
@@ -242,7 +246,7 @@ def in_turn(parts: list[list[str]], name: Name) -> str:
 
 
 def where_expected(there: dict[str, float]) -> str:
-    return f", where {there['expected']:,.1f} would be expected" if "expected" in there else ""
+    return f", where {brief(there['expected'], 'expected')} would be expected" if "expected" in there else ""
 
 
 def _tids(database: Database, patterns: Patterns, pattern: int) -> Any:

@@ -12,7 +12,7 @@ from ..counting import Database, count_parts
 from ..counting.sequences import Matching
 from ..data.patterns import Kind, Patterns
 from ..data.wording import plural, printable
-from .digits import brief, duration, percent
+from .digits import brief, duration, percent, percents
 from .finding import Columns, Items, Name, in_braces
 from .funnels import funnels
 from .patterns import Pattern, Split, in_turn, where_expected
@@ -89,21 +89,28 @@ class SequentialPattern(Pattern):
         return ["funnel: " + " > ".join(f"{', '.join(part)} {count:,}{time}" for part, count, time in steps)]
 
     def _against_chance(self, result: Result, split: Split, expected: float, name: Name) -> str:
-        gap, both = self.matching.max_gap, max(split.count, 1)
-        way = "straight from the first to the second" if gap == 0 else "from the first to the second"
-        if gap:
-            way += f", with at most {plural(gap, 'event')} between"
-        with_both = f"with both {in_turn(split.given, name)} and {in_turn(split.then, name)}"
-        text = (
-            f"Of the {plural(split.count, result.unit)} {with_both}, {percent(self._tested_count / both)} went {way}. "
-            f"With their events shuffled, {percent(expected / both)} would."
-        )
+        took = plural(self.count, result.unit) + self.whose(result)
+        text = f"{self._share_of_funnel(result, name)}In all, {took} took this route"
         if self._is_more_than_core:
-            text = f"{plural(self.count, result.unit)}{self.whose(result)} took the whole journey. {text}"
+            step = f"from {in_turn(split.given, name)} to {in_turn(split.then, name)}"
+            text += f". The tested step, {step}, is in {self._tested_count:,}"
+        text += f", where {brief(expected, 'expected')} would be expected with their events shuffled."
         if self.rate is not None and self.overall_rate is not None:
-            reached, overall = percent(self.rate), percent(self.overall_rate)
+            reached, overall = percents(self.rate, self.overall_rate)
             text += f" Of those on the step before, {reached} reached its end; of all, {overall}."
         return text
+
+    def _share_of_funnel(self, result: Result, name: Name) -> str:
+        """A sentence to start with: how many took all of it, of those that began it. Empty without a funnel."""
+        if not (self.funnel and self.count and len(self.parts) > 1):
+            return ""
+        gap = self.matching.max_gap
+        way = "went straight on" if gap == 0 else "went on"
+        between = f", with at most {plural(gap, 'event')} between steps" if gap else ""
+        began = f"{plural(self.funnel[0], result.unit)} that reached {in_turn(self.parts[:1], name)}"
+        return (
+            f"{percent(self.count / self.funnel[0])} of the {began} {way} to {in_turn(self.parts[1:], name)}{between}. "
+        )
 
     @classmethod
     def baseline(cls, result: Result, name: Name = printable) -> str:

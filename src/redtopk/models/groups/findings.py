@@ -11,7 +11,7 @@ from ...counting import Database
 from ...data.conditions import Condition
 from ...data.wording import plural, printable
 from ...results import outcomes
-from ...results.digits import brief, percent
+from ...results.digits import Digits, decimals_for
 from ...results.finding import Finding, Items, Name, in_braces
 from ...results.patterns import where_expected
 from ...results.result import Result
@@ -50,9 +50,10 @@ class Group(Finding):
     @abstractmethod
     def estimate(self) -> Estimate: ...
 
-    @abstractmethod
     def level(self, value: float) -> str:
-        """A value of its outcome, for a sentence."""
+        """A value of its outcome, in the digits that show its interval and how it differs from the expected."""
+        seen, low, high, _, expected = self.estimate
+        return Digits.apart([(seen, expected), (low, high)], self.statistic == "rate").level(value)
 
     @property
     def seen_direction(self) -> str:
@@ -85,9 +86,13 @@ class Group(Finding):
     def figures(self) -> dict[str, Any]:
         return self.numbers() | {"direction": self.direction}
 
-    def _headline(self, result: Result, overall: str) -> str | None:
-        groups = (group for group in result.findings if isinstance(group, Group))
-        return outcomes.shared_outcome((group.outcome for group in groups), overall)
+    def headline(self, result: Result) -> str | None:
+        groups = [group for group in result.findings if isinstance(group, Group)]
+        digits = outcomes.table_digits([group.numbers() for group in groups], self.statistic)
+        overall = digits.level(self.estimate.overall)
+        return outcomes.shared_outcome(
+            (group.outcome for group in groups), overall if digits.is_share else f"mean {overall}"
+        )
 
     def _seen(self) -> str:
         """Its rate or mean, with the interval."""
@@ -107,10 +112,16 @@ class Group(Finding):
         expected = self.level(self.estimate.expected)
         return f" That is {self.seen_direction} than the {expected} expected from {' and '.join(sources)}."
 
+    @property
+    def is_sure_despite_interval(self) -> bool:
+        """Whether it beats chance though its interval includes the expected value, which needs a word."""
+        return not self.could_be_chance and self.estimate.low <= self.estimate.expected <= self.estimate.high
+
     def _recounted(self, result: Result, there: dict[str, float]) -> str:
         if self.statistic not in there:
             return plural(int(there["count"]), result.unit) + where_expected(there)
-        seen, expected = self.level(there[self.statistic]), self.level(there[f"expected_{self.statistic}"])
+        pair = there[self.statistic], there[f"expected_{self.statistic}"]
+        seen, expected = map(Digits.apart([pair], self.statistic == "rate").level, pair)
         return f"a {self.statistic} of {seen}, where {expected} would be expected"
 
     @classmethod
@@ -153,16 +164,10 @@ class RateGroup(Group):
     def estimate(self) -> Estimate:
         return Estimate(self.rate, self.rate_low, self.rate_high, self.overall_rate, self.expected_rate)
 
-    def level(self, value: float) -> str:
-        return percent(value)
-
-    def headline(self, result: Result) -> str | None:
-        return self._headline(result, brief(self.overall_rate, "rate"))
-
     def sentence(self, result: Result, name: Name = printable) -> str:
         return (
             f"Of the {plural(self.rows, result.unit)} in this group{self.whose(result)}, {self._seen()} "
-            f"had {name(self.outcome)}, against {percent(self.overall_rate)} of all.{self._against_expected(result)}"
+            f"had {name(self.outcome)}, against {self.level(self.overall_rate)} of all.{self._against_expected(result)}"
         ) + outcomes.risk_sentence(self.risk_ratio, self.risk_ratio_low, self.risk_ratio_high)
 
 
@@ -180,26 +185,24 @@ class MeanGroup(Group):
     def estimate(self) -> Estimate:
         return Estimate(self.mean, self.mean_low, self.mean_high, self.overall_mean, self.expected_mean)
 
-    def level(self, value: float) -> str:
-        return brief(value)
-
-    def headline(self, result: Result) -> str | None:
-        return self._headline(result, f"mean {brief(self.overall_mean)}")
-
     def sentence(self, result: Result, name: Name = printable) -> str:
         return (
             f"The {plural(self.rows, result.unit)} in this group{self.whose(result)} had a mean {name(self.outcome)} "
-            f"of {self._seen()}, against {brief(self.overall_mean)} in all.{self._against_expected(result)}"
+            f"of {self._seen()}, against {self.level(self.overall_mean)} in all.{self._against_expected(result)}"
         )
 
 
 class Axis:
-    """One scale for all the groups. It includes zero, and ends on round numbers."""
+    """One scale for all the groups. It spans their values, and ends on round numbers."""
 
     def __init__(self, groups: Sequence[Group]) -> None:
-        values = [0.0, *(value for group in groups for value in group.estimate if math.isfinite(value))]
+        values = [value for group in groups for value in group.estimate if math.isfinite(value)]
         step = 10 ** math.floor(math.log10(max(values) - min(values) or 1))
-        self.low, self.high = math.floor(min(values) / step) * step, math.ceil(max(values) / step) * step or step
+        self.low = math.floor(round(min(values) / step, 6)) * step
+        self.high = max(math.ceil(round(max(values) / step, 6)) * step, self.low + step)
+        is_share = groups[0].statistic == "rate"
+        digits = Digits(decimals_for(100 * step if is_share else step, 1), is_share)
+        self.ends = digits.level(self.low), digits.level(self.high)
 
     def place(self, value: float) -> float:
         """Where a value lies, in percent of the width."""

@@ -46,6 +46,10 @@ class Theme(InTheme, Itemset):
 
     noun, template = "theme", "models/themes/themes.html"
 
+    @property
+    def _together(self) -> str:
+        return "Its strongest pair is together" if self.further_items else "Together"
+
     def row_test(self) -> RowTest:
         return RowTest.of_items(self.theme, needed=2)
 

@@ -3,14 +3,14 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, Self
 
-from ...chance.inference import Z_95, holds_alone
+from ...chance.inference import holds_alone
 from ...counting import Database
 from ...counting.sequences import Matching
 from ...data.conditions import Condition
 from ...data.wording import plural, printable
-from ...results.digits import percent
+from ...results.digits import Digits, percents
 from ...results.finding import Finding, Items, Name, in_braces
 from ...results.result import Result
 from ...results.row_test import RowTest
@@ -22,43 +22,14 @@ _RECOUNTED = ("significance", "count", "share_before", "share_after", "count_bef
 _RECOUNTED_FOR_GROUPS = ("rate_before", "rate_after", "mean_before", "mean_after", "contribution")
 
 
-class Units(NamedTuple):
-    """How the levels of an outcome and their differences are written: a rate in percent and points."""
+def statistic_of(digits: Digits) -> str:
+    return "rate" if digits.is_share else "mean"
 
-    statistic: str  # "rate" or "mean"
-    decimals: int
 
-    @classmethod
-    def of(cls, is_rate: bool, before: float, after: float, error: float) -> "Units":
-        """With enough digits to show the interval of the overall difference."""
-        margin = (Z_95 * error or abs(after - before) or 1) * (100 if is_rate else 1)
-        decimals = math.ceil(-math.log10(margin / 3)) if math.isfinite(margin) else 0
-        return cls("rate" if is_rate else "mean", min(max(decimals, int(is_rate)), 12))
-
-    @property
-    def name(self) -> str:
-        return " points" if self.statistic == "rate" else ""
-
-    def _digits(self, value: float, sign: str = "") -> str:
-        return f"{value * (100 if self.statistic == 'rate' else 1):{sign}z,.{self.decimals}f}"
-
-    def level(self, value: float) -> str:
-        if math.isnan(value):
-            return "none"
-        return f"{self._digits(value)}%" if self.statistic == "rate" else self._digits(value)
-
-    def shows(self, difference: float) -> bool:
-        """Whether it is more than 0 in these digits."""
-        return self._digits(difference) != self._digits(0)
-
-    def signed(self, difference: float) -> str:
-        return self._digits(difference, "+")
-
-    def change(self, difference: float, low: float, high: float) -> str:
-        """`up 4.1 points (3.2 to 5.0)`."""
-        word, size, low, high = ("up", difference, low, high) if difference >= 0 else ("down", -difference, -high, -low)
-        text = f"{word} {self._digits(size)}{self.name} ({self._digits(low)} to {self._digits(high)})"
-        return text if low > 0 else f"{text}, which could be chance"
+def up_or_down(digits: Digits, difference: float, low: float, high: float) -> str:
+    """`up 4.1 points (3.2 to 5.0)`."""
+    word, size, low, high = ("up", difference, low, high) if difference >= 0 else ("down", -difference, -high, -low)
+    return f"{word} {digits.difference(size)}{digits.points} ({digits.difference(low)} to {digits.difference(high)})"
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
@@ -88,7 +59,7 @@ class Change(Finding):
         return self._pairs(self.validation or {})
 
     def _pairs(self, numbers: dict[str, float]) -> dict[str, str]:
-        return {"share": f"{percent(numbers['share_before'])} -> {percent(numbers['share_after'])}"}
+        return {"share": " -> ".join(percents(numbers["share_before"], numbers["share_after"]))}
 
     def remarks(self) -> list[str]:
         return [f"{self.change}: " + ", ".join(f"{name} {text}" for name, text in self._pairs(self.numbers()).items())]
@@ -98,7 +69,8 @@ class Change(Finding):
 
     def bars(self) -> list[tuple[str, list[tuple[str, float, str]]]]:
         """For the page: each thing that is compared, with a label, a length and a text for each side."""
-        return [("share", _bars((self.share_before, self.share_after), percent))]
+        shares = self.share_before, self.share_after
+        return [("share", _bars(shares, percents(*shares)))]
 
     def row_test(self) -> RowTest:
         return RowTest.of_items(self.items)
@@ -114,11 +86,11 @@ class Change(Finding):
             here.held = holds_alone(there.significance)
 
 
-def _bars(values: tuple[float, float], spell: Any) -> list[tuple[str, float, str]]:
+def _bars(values: tuple[float, float], texts: Sequence[str]) -> list[tuple[str, float, str]]:
     lengths = [0 if math.isnan(value) else abs(value) for value in values]
     return [
-        (side, length / (max(lengths) or 1), spell(value))
-        for side, length, value in zip(("before", "after"), lengths, values, strict=True)
+        (side, length / (max(lengths) or 1), text)
+        for side, length, text in zip(("before", "after"), lengths, texts, strict=True)
     ]
 
 
@@ -129,7 +101,7 @@ class GroupChange(Change):
     lhs: Items
     conditions: tuple[Condition, ...]
     outcome: str
-    units: Units
+    digits: Digits
     contribution: float  # to the overall difference
     # One of these pairs, by the outcome. NaN for a side that has none of the group.
     rate_before: float | None = None
@@ -137,8 +109,15 @@ class GroupChange(Change):
     mean_before: float | None = None
     mean_after: float | None = None
 
+    @property
+    def _statistic(self) -> str:
+        return statistic_of(self.digits)
+
+    def _level_texts(self, numbers: dict[str, float]) -> list[str]:
+        return ["none" if math.isnan(level) else self.digits.level(level) for level in self._levels(numbers)]
+
     def _levels(self, numbers: dict[str, float]) -> tuple[float, float]:
-        return numbers[f"{self.units.statistic}_before"], numbers[f"{self.units.statistic}_after"]
+        return numbers[f"{self._statistic}_before"], numbers[f"{self._statistic}_after"]
 
     def record(self) -> dict[str, Any]:
         conditions = [condition._asdict() for condition in self.conditions]
@@ -152,24 +131,24 @@ class GroupChange(Change):
         return ["change", "share", "rate", "mean", "contribution", "p_chance"]
 
     def _pairs(self, numbers: dict[str, float]) -> dict[str, str]:
-        levels = " -> ".join(map(self.units.level, self._levels(numbers)))
-        own = {self.units.statistic: levels, "contribution": self.units.signed(numbers["contribution"])}
+        levels = " -> ".join(self._level_texts(numbers))
+        own = {self._statistic: levels, "contribution": self.digits.signed(numbers["contribution"])}
         return super()._pairs(numbers) | own
 
     def sentence(self, result: Result, name: Name = printable) -> str:
-        units, shares = self.units, f"{percent(self.share_before)} to {percent(self.share_after)}"
-        before, after = map(units.level, self._levels(self.numbers()))
-        what = f"{units.statistic} of {name(self.outcome)}"
-        part = f"That accounts for {units.signed(self.contribution)}{units.name} of the difference."
+        digits, shares = self.digits, " to ".join(percents(self.share_before, self.share_after))
+        before, after = self._level_texts(self.numbers())
+        what = f"{self._statistic} of {name(self.outcome)}"
+        part = f"That accounts for {digits.signed(self.contribution)}{digits.points} of the difference."
         if self.change == MIX:
             level = "higher" if (self.contribution > 0) == (self.share_after > self.share_before) else "lower"
             moved = f"This group went from {shares} of the {result.unit}s"
             return f"{moved}, and has a {level} {what} than the rest. {part}"
-        change = units.change(self.difference, self.difference_low, self.difference_high).partition(", which")[0]
+        change = up_or_down(digits, self.difference, self.difference_low, self.difference_high)
         return f"In this group the {what} went from {before} to {after}, {change}, unlike in the rest. {part}"
 
     def bars(self) -> list[tuple[str, list[tuple[str, float, str]]]]:
-        levels = self.units.statistic, _bars(self._levels(self.numbers()), self.units.level)
+        levels = self._statistic, _bars(self._levels(self.numbers()), self._level_texts(self.numbers()))
         return [*super().bars(), levels] if self.change == MIX else [levels]
 
     @classmethod
@@ -196,9 +175,10 @@ class ItemChange(ShareChange):
     subject = "item"
 
     def sentence(self, result: Result, name: Name = printable) -> str:
+        counts, shares = (self.count_before, self.count_after), percents(self.share_before, self.share_after)
         before, after = (
-            f"{plural(count, result.unit)} ({percent(share)})" if count else "none"
-            for count, share in ((self.count_before, self.share_before), (self.count_after, self.share_after))
+            f"{plural(count, result.unit)} ({share})" if count else "none"
+            for count, share in zip(counts, shares, strict=True)
         )
         return f"It was in {before} before, and in {after} after."
 
@@ -218,7 +198,7 @@ class StepChange(ShareChange):
 
     def sentence(self, result: Result, name: Name = printable) -> str:
         first, then = (name(part[0]) for part in self.parts)
-        before, after = percent(self.share_before), percent(self.share_after)
+        before, after = percents(self.share_before, self.share_after)
         reached = f"Of the {result.unit}s that reached {first}"
         return f"{reached}, {before} went straight on to {then} before, and {after} after."
 

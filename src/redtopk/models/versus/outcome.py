@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...candidates.filters import Filters
+from ...chance.inference import Z_95
 from ...chance.regression import Fit, Mean, Terms
 from ...chance.sides import Slope
 from ...chance.surprise import CHANCE
@@ -15,13 +16,14 @@ from ...counting import Database
 from ...counting.groups import Conjunction
 from ...data.errors import UsageError
 from ...data.wording import option, quote
+from ...results.digits import Digits
 from ...results.finding import in_braces
 from ...results.result import Summary
 from ..subgroups.limits import Limits
 from ..subgroups.naming import names_of
 from ..subgroups.study import Definition, Study
 from .contrast import Claim, Contrast, interval
-from .findings import MIX, RATE, GroupChange, Units
+from .findings import MIX, RATE, GroupChange, statistic_of, up_or_down
 from .sure import Sure, SureGroups, p_of_group
 
 _MOST_CONTROLS = 20  # for the side, and again for the outcome
@@ -50,7 +52,9 @@ class OutcomeContrast(Contrast):
         self._outcome, self._y = str(target.name), target.fit.y.astype(float)
         self._vocabulary, self._filters = self._study.groups.vocabulary, Filters()
         self._overall = self.sides.means(self._y, self._study.flags((), {}))
-        self._units = Units.of(not isinstance(target.fit, Mean), *self._overall)
+        (before, after, error), is_rate = self._overall, not isinstance(target.fit, Mean)
+        margin = Z_95 * error or after - before  # the digits show the interval of the overall difference
+        self._digits = Digits.apart([(0, margin)], is_rate, least=int(is_rate))
 
     @property
     def possible(self) -> int:
@@ -84,7 +88,7 @@ class OutcomeContrast(Contrast):
         found = [(RATE, sure, term) for sure, term in zip(rates, of_rates, strict=True)]
         for sure, term in zip(self._shifts, of_mixes, strict=True):
             p_level = min(2 * len(moved) * math.exp(-term.surprise), 1)
-            if p_level <= CHANCE and self._units.shows(term.contribution):
+            if p_level <= CHANCE and self._digits.shows(term.contribution):
                 found.append((MIX, sure._replace(p_chance=max(sure.p_chance, p_level)), term))
         found.sort(key=lambda entry: -abs(entry[2].contribution))
         return [
@@ -127,26 +131,28 @@ class OutcomeContrast(Contrast):
         if (term.contribution > 0) != claim.is_up:
             surprise = 0.0
         before, after, error = self.sides.means(self._y, inside)
-        statistic = self._units.statistic
+        statistic = statistic_of(self._digits)
         row = names_of(self._vocabulary, Definition(0, group)) if min(group) >= 0 else _absent(claim)
         row |= {"pattern": in_braces(row["parts"][0]), "items": row["lhs"], "outcome": self._outcome}
         row |= {"significance": surprise, "p_chance": p_of_group(surprise, len(self._vocabulary), len(group))}
         row |= {"share_before": share_before, "share_after": share_after, "contribution": term.contribution}
         row |= {f"{statistic}_before": before, f"{statistic}_after": after} | interval(before, after, error)
-        return row | {"inside": inside, "units": self._units}
+        return row | {"inside": inside, "digits": self._digits}
 
     def summary(self, findings: Sequence[GroupChange], unit: str) -> Summary:
-        (before, after, error), units = self._overall, self._units
+        (before, after, error), digits = self._overall, self._digits
         figures = interval(before, after, error)
         rest = after - before - sum(finding.contribution for finding in findings)
-        headline = f"{self._outcome}: {units.level(before)} -> {units.level(after)} where {self.side}, "
-        headline += units.change(*figures.values())
+        headline = f"{self._outcome}: {digits.level(before)} -> {digits.level(after)} where {self.side}, "
+        headline += up_or_down(digits, *figures.values())
+        if figures["difference_low"] <= 0 <= figures["difference_high"]:
+            headline += ", which could be chance"
         if not findings:
             headline += ", and no group differs from that"
         record = self._record(
-            outcome=self._outcome, statistic=units.statistic, before=before, after=after, **figures, rest=rest
+            outcome=self._outcome, statistic=statistic_of(digits), before=before, after=after, **figures, rest=rest
         )
-        return Summary(headline, [f"the rest: {units.signed(rest)}{units.name}"] if findings else [], record)
+        return Summary(headline, [f"the rest: {digits.signed(rest)}{digits.points}"] if findings else [], record)
 
 
 def _absent(claim: Claim) -> dict[str, Any]:

@@ -20,14 +20,14 @@ def waterfall(result: Result) -> list[Step]:
     findings = [finding for finding in result.findings if isinstance(finding, GroupChange)]
     if not findings or not result.summary:
         return []
-    overall, units = result.summary.record["versus"], findings[0].units
+    overall, digits = result.summary.record["versus"], findings[0].digits
     levels = [overall["before"]]
     for part in (*(finding.contribution for finding in findings), overall["rest"]):
         levels.append(levels[-1] + part)
     places = [100 * (level - min(levels)) / (max(levels) - min(levels) or 1) for level in levels]
-    steps = [Step(None, "before", places[0], 0, units.level(overall["before"]), "mark")]
+    steps = [Step(None, "before", places[0], 0, digits.level(overall["before"]), "mark")]
     for place, finding in enumerate([*findings, None]):
         (start, stop), part = places[place : place + 2], levels[place + 1] - levels[place]
         style = "rest" if finding is None else "up" if part > 0 else "lower"
-        steps.append(Step(finding, "the rest", min(start, stop), abs(stop - start), units.signed(part), style))
-    return [*steps, Step(None, "after", places[-1], 0, units.level(overall["after"]), "mark")]
+        steps.append(Step(finding, "the rest", min(start, stop), abs(stop - start), digits.signed(part), style))
+    return [*steps, Step(None, "after", places[-1], 0, digits.level(overall["after"]), "mark")]
