@@ -11,7 +11,7 @@ from speed import MAIN_JOB, Speed
 
 SHARED = HERE.parent.parent / "shared"
 TIMED = [name for name in vars(Speed) if not name.startswith("_")]
-WORTH = ["themes", "nulls", "clusters", "order", "targets", "customers", "halves", "outcomes", "versus"]
+WORTH = ["themes", "nulls", "clusters", "order", "targets", "customers", "halves", "outcomes", "versus", "lists"]
 SECTIONS = [*TIMED, *WORTH]
 
 

@@ -7,6 +7,7 @@ from itertools import product
 from typing import Any
 
 import clustering
+import cross_sell
 import group_nulls
 import logs
 import numpy as np
@@ -131,6 +132,12 @@ class Worth:
     def outcomes(self) -> None:
         data = outcomes.tables(self._files)
         table(["AUC of 5 / 10 rules", *data, "Mean", "Conditions a rule", "Rules"], outcomes.rows(data))
+
+    def lists(self) -> None:
+        shops = cross_sell.SHOPS.items()
+        rates = [dict(cross_sell.Trial(self._files[name], shop).hit_rates()) for name, shop in shops]
+        rows = ([method, *(f"{of_shop[method]:.1%}" for of_shop in rates)] for method in rates[0])
+        table([f"Hit rate at {cross_sell.LENGTH}", *cross_sell.SHOPS], rows)
 
     def _shaped_logs(self) -> Rows:
         for name, null in sessions.nulls(pd.read_csv(self._files["online-retail.csv"])).items():

@@ -4,6 +4,8 @@ import csv
 import io
 import json
 import random
+from collections import Counter
+from itertools import groupby
 
 import numpy as np
 import openpyxl
@@ -14,13 +16,12 @@ from test_themes import SHAPES, case, planted
 
 import redtopk
 from conftest import ROOT, as_text, refused
-from redtopk.data.errors import NoCandidatesError
 
 SHOP = ROOT / "data/shop.csv"
 
 
 def partners(truth, include=(), exclude=(), lhs=(), rhs=(), min_count=2, min_confidence=0):
-    """{item: {partner: (surprise, p_chance)}}"""
+    """{item: {partner: (excess, p_chance)}}"""
     found, items = {}, len(truth.items)
     for pair in truth.itemsets(2):
         rows = truth.rows(pair)
@@ -29,8 +30,9 @@ def partners(truth, include=(), exclude=(), lhs=(), rhs=(), min_count=2, min_con
         for a, b in pair, pair[::-1]:
             p = truth.p_chance(((a,), (b,)), possible=len(rhs) or items - 1)
             is_named = a in (lhs or [a]) and b in (rhs or [b]) and set(include or pair) & set(pair)
-            if p <= 0.05 and is_named and len(rows) / len(truth.rows([a])) >= min_confidence:
-                found.setdefault(a, {})[b] = truth.surprise(((a,), (b,))), p
+            excess = len(rows) - truth.expected(((a,), (b,)))
+            if excess > 1e-6 and is_named and len(rows) / len(truth.rows([a])) >= min_confidence:
+                found.setdefault(a, {})[b] = excess, p
     return found
 
 
@@ -41,6 +43,7 @@ def assert_lists(path, number, keywords, truth, filters):
         assert (pick.significance, pick.p_chance) == pytest.approx(wanted[item][partner], rel=1e-6, abs=1e-300)
         assert (pick.count, pick.customers) == (len(rows), truth.customers and len(truth.visits(rows)))
         assert pick.confidence == pytest.approx(len(rows) / len(truth.rows([item])))
+        assert pick.could_be_chance == (wanted[item][partner][1] > 0.05)
         lists.setdefault(item, {})[partner] = pick.significance
     assert lists.keys() == wanted.keys()
     for item, scores in lists.items():
@@ -50,7 +53,7 @@ def assert_lists(path, number, keywords, truth, filters):
 
 @pytest.mark.parametrize("seed", range(7))
 @pytest.mark.parametrize("shape", SHAPES)
-def test_the_lists_are_the_best_that_beat_chance(shape, seed, write):
+def test_the_lists_are_the_best_by_baskets_beyond_expected(shape, seed, write):
     rng = random.Random(f"{shape} {seed}")
     path, keywords, truth = case(shape, rng, write, 16, 400 if shape in SHAPES[4:] else 2000)
     named = {name: rng.sample(truth.items, 5) for name in ("include", "exclude", "lhs", "rhs")}
@@ -69,7 +72,7 @@ def test_across_the_groups_of_a_catalogue(write):
 
 
 @pytest.mark.parametrize(
-    "flags", ["-k 3", "-m mms", "--measure lift", "--min-size 3", "--max-size 3", "--max-rhs-size 2", "--fdr 0.05"]
+    "flags", ["-k 3", "-m mms", "--measure surprise", "--min-size 3", "--max-size 3", "--max-rhs-size 2", "--fdr 0.05"]
 )
 def test_options_that_do_not_fit(flags, run):
     status, out, err = run("mine", "-t", SHOP, "--per-item", 2, *flags.split())
@@ -79,10 +82,8 @@ def test_options_that_do_not_fit(flags, run):
 
 def test_the_note_counts_among_the_items_that_were_asked_for():
     baskets = [["gin", "tonic"]] * 40 + [[f"a{i % 20}", f"b{i // 20}"] for i in range(400)]
-    assert redtopk.mine(baskets, per_item=1).notes == ("2 of 42 items have a partner that beats chance",)
-    assert redtopk.mine(baskets, per_item=1, lhs=["gin", "a0"]).notes == (
-        "1 of 2 items has a partner that beats chance",
-    )
+    assert redtopk.mine(baskets, per_item=1).notes[0].startswith("2 of 42 items have a list")
+    assert redtopk.mine(baskets, per_item=1, lhs=["gin", "a0"]).notes[0].startswith("1 of 2 items has a list")
     assert not redtopk.mine(baskets, per_item=1, lhs=["gin", "tonic"]).notes
 
 
@@ -100,8 +101,9 @@ def test_other_refusals():
 def test_every_format_has_every_rule(tmp_path):
     selection = redtopk.mine(SHOP, per_item=2)
     patterns = [pick.pattern for pick in selection]
-    assert len(patterns) > 10
-    assert [line.rsplit(" ", 1)[0] for line in selection.render("text").splitlines()] == patterns
+    lines = selection.render("text").splitlines()
+    assert [line.rsplit(" ", 1)[0] for line in lines if line[0] != "#"] == patterns
+    assert 0 < lines.count("#   could be chance") == sum(pick.could_be_chance for pick in selection) < len(patterns)
     assert [row["pattern"] for row in csv.DictReader(io.StringIO(selection.render("csv")))] == patterns
     assert [pick["pattern"] for pick in json.loads(selection.render("json"))["picks"]] == patterns
     table, page = selection.render("table", width=200), selection.render("html")
@@ -113,11 +115,44 @@ def test_every_format_has_every_rule(tmp_path):
 
 
 @pytest.mark.parametrize("null", [large_baskets, lognormal_sizes, two_sizes_by_zipf, private_habits])
-def test_a_null_gives_one_item_of_twenty_a_partner_at_most(null, write):
-    listed = 0
-    for seed in range(3):
-        try:
-            listed += len(redtopk.mine(write(null(np.random.default_rng(seed))), per_item=1))
-        except NoCandidatesError as error:
-            assert "no item has a partner that beats chance" in str(error)
-    assert listed <= 0.05 * 3 * 100
+def test_on_a_null_one_item_of_twenty_at_most_has_a_partner_that_is_not_marked(null, write):
+    picks = [pick for seed in range(3) for pick in redtopk.mine(write(null(np.random.default_rng(seed))), per_item=5)]
+    assert len(picks) > 300
+    assert len({pick.lhs for pick in picks if not pick.could_be_chance}) <= 0.05 * 3 * 100
+
+
+def test_where_not_all_pairs_are_kept_a_note_counts_the_lists_that_may_differ():
+    def lists(selection):
+        return {item: [pick.rhs for pick in picks] for item, picks in groupby(selection, lambda pick: pick.lhs)}
+
+    whole, cut = lists(redtopk.mine(SHOP, per_item=2)), redtopk.mine(SHOP, per_item=2, max_candidates=60)
+    [note] = [note for note in cut.notes if "may lack a weak partner" in note]
+    differing = sum(partners != whole[item] for item, partners in lists(cut).items())
+    assert 0 < differing <= int(note.split()[0]) < len(lists(cut))
+
+
+@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("shape", SHAPES[:4])
+def test_the_likeliest_have_the_largest_share_of_the_rest_of_the_baskets(shape, seed, write):
+    path, keywords, truth = case(shape, random.Random(f"{shape} {seed}"), write, 16)
+    sizes, wanted = Counter(row for item in truth.items for row in truth.rows([item])), {}
+    for pair in truth.itemsets(2):
+        if len(truth.visits(rows := truth.rows(pair))) > 1:
+            for a, b in pair, pair[::-1]:
+                wanted.setdefault(a, {})[b] = sum(1 / (sizes[row] - 1) for row in rows) / len(truth.rows([a]))
+    picks = redtopk.mine(path, per_item=3, likeliest=True, validate=path, **keywords)
+    for pick in picks:
+        assert pick.significance == pytest.approx(wanted[pick.lhs[0]][pick.rhs[0]])
+        assert pick.expected == pytest.approx(truth.expected((pick.lhs, pick.rhs)))
+    best = [share for item in sorted(wanted) for share in sorted(wanted[item].values(), reverse=True)[:3]]
+    assert [pick.significance for pick in picks] == pytest.approx(best)
+
+
+def test_the_likeliest_need_lists(run):
+    status, _, err = run("mine", "-t", SHOP, "--likeliest")
+    assert status == 2 and "--likeliest ranks the lists of --per-item" in err
+
+
+def test_the_page_marks_the_partners_that_could_be_chance():
+    picks = redtopk.mine(SHOP, per_item=2)
+    assert picks.render("html").count("</bdi> ?</td>") == sum(pick.could_be_chance for pick in picks) > 0

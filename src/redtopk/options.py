@@ -25,6 +25,7 @@ class Options(TypedDict, total=False):
     redundancy: str
     productive: bool
     per_item: int | None
+    likeliest: bool
 
     rules: bool
     max_rhs_size: int | None

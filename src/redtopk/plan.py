@@ -76,10 +76,8 @@ class Plan:
             raise UsageError(f"rules for one item are an outcome, which does not work on Spark; {instead}")
 
     def _check_per_item(self) -> None:
-        stages, why = self._stages, f"does not go with {option('per_item')}, which lists pairs by surprise"
-        stages.ranking.refuse(["k", "method", "redundancy"], why)
-        if stages.ranking.measure != "surprise":
-            stages.ranking.refuse(["measure"], why)
+        stages, why = self._stages, f"does not go with {option('per_item')}, which lists and ranks pairs in its own way"
+        stages.ranking.refuse(["k", "method", "redundancy", "measure"], why)
         stages.filters.refuse(["min_size", "max_size", "max_rhs_size", "fdr"], why)
         stages.question.refuse(["target"], why)
 
@@ -110,10 +108,10 @@ class Plan:
             return Problem(data, kind, scoring, filters, ranking, run.max_candidates, gap, run.explain, run.monitor)
 
         if ranking.per_item:
-            from .models.themes.partners import Partners
+            from .models.themes.partners import EXCESS, SHARE, Partners
 
             self._check_per_item()
-            kind, scoring = Kind.RULE, scoring_of("surprise")
+            kind, scoring = Kind.RULE, SHARE if ranking.likeliest else EXCESS
             return Partners(problem(data)).find()
 
         if self._stages.question.versus:

@@ -54,8 +54,8 @@ class PairChance(NamedTuple):
         step = max(_SLICE // len(self.strata), 1)
         return np.concatenate([np.zeros(0), *(of(pairs[first : first + step]) for first in range(0, len(pairs), step))])
 
-    def bounds(self, found: Keyed, bar: float) -> np.ndarray:
-        least = np.maximum(self.bound.least_counts(self.items[:, None], bar), self.least_count)
+    def with_counts_of(self, found: Keyed, least: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+        """The places, items, counts and expected counts of the pairs that reach the `least` count of both items."""
         due = np.flatnonzero(found.sums[:, 0] >= least.min())
         later, earlier = np.divmod(found.keys.take(due), len(self.items))
         counts = found.sums[:, 0].take(due).astype(np.int64)
@@ -67,6 +67,11 @@ class PairChance(NamedTuple):
         else:  # most pairs of these later items occur, so one product serves them all
             block = self.item_counts[pairs[starts, 0]] / self.strata @ self.item_counts[self.items].T
             expected = block[np.cumsum(starts) - 1, earlier]
+        return due, pairs, counts, expected
+
+    def bounds(self, found: Keyed, bar: float) -> np.ndarray:
+        least = np.maximum(self.bound.least_counts(self.items[:, None], bar), self.least_count)
+        due, pairs, counts, expected = self.with_counts_of(found, least)
         bounds = np.full(len(found.keys), -np.inf)
         bounds[due] = np.where(
             self.is_allowed(*pairs.T), self.bound.of_itself(pairs, counts[:, None], expected), -np.inf

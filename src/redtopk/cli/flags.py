@@ -42,6 +42,7 @@ GROUPS: dict[str, list[tuple[str, dict[str, Any], str]]] = {
     "Orders and their worth": [
         ("--value-column", _COLUMN, "The amount of each line, or its unit price. Gives each pick its value."),
         ("--per-item", _NUMBER, "List so many partners for every item, in place of the k best findings."),
+        ("--likeliest", _FLAG, "Rank those partners to predict the next item, best sellers included."),
         ("--catalog", _FILE, "A table with a row per item. Alone, its names label the ids."),
         ("--label-column", _COLUMN, "Show this name beside each item's id, from the orders or the catalogue."),
         ("--across", _COLUMN, "Keep patterns whose items all differ in this column, such as a department."),

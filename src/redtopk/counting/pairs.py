@@ -44,22 +44,36 @@ def count_pairs(index: Postings, items: np.ndarray, start: int) -> Iterator[Keye
         counts = singles.overlaps(some, places[: some[-1]]) * (places[: some[-1]] < some[:, None])
         rows, earlier = np.nonzero(counts)
         yield Keyed(some[rows] * len(items) + earlier, counts[rows, earlier, None])
-    if not len(sparse):
-        return
+    if len(sparse):
+        yield from _read_pairs(index, items, sparse, index.weights)
 
+
+def count_pairs_and_shares(index: Postings, items: np.ndarray) -> Iterator[Keyed]:
+    """As `count_pairs`, with a second sum in which a basket of n items counts 1 / (n − 1)."""
+    if not len(items):
+        return
+    places, weights = np.arange(len(items)), index.weights
+    shares = (1 if weights is None else weights) / (index.sizes() - 1).clip(min=1)
+    by_count, by_share = _read_pairs(index, items, places, weights), _read_pairs(index, items, places, shares)
+    for counted, shared in zip(by_count, by_share, strict=True):
+        yield Keyed(counted.keys, np.hstack([counted.sums, shared.sums]))
+
+
+def _read_pairs(index: Postings, items: np.ndarray, later: np.ndarray, weights: np.ndarray | None) -> Iterator[Keyed]:
+    """Sum the baskets' weights for each pair whose later item has one of these places."""
     ordered = OrderedBaskets(index, items)
-    ends, tids = ordered.ends.take(sparse), index.postings.take(items[sparse])
+    ends, tids = ordered.ends.take(later), index.postings.take(items[later])
     firsts = ordered.rows.offsets.take(tids.values)
     earlier = ends.values - firsts  # how many items stand before it in each basket
     for span in spans(ends.fold(np.add, earlier), _ENTRIES):
         entries = slice(ends.offsets[span.start], ends.offsets[span.stop])
-        width, rows = int(sparse[span.stop - 1]) + 1, np.arange(span.stop - span.start)
+        width, rows = int(later[span.stop - 1]) + 1, np.arange(span.stop - span.start)
         cells = np.repeat((rows * width).repeat(ends.sizes[span]), earlier[entries])
         cells += ordered.rows.values.take(ranges(firsts[entries], earlier[entries]))
-        weights = None if index.weights is None else index.weights.take(tids.values[entries]).repeat(earlier[entries])
-        cells, counts = tally(cells, len(rows) * width, weights)
+        of_cells = None if weights is None else weights.take(tids.values[entries]).repeat(earlier[entries])
+        cells, counts = tally(cells, len(rows) * width, of_cells)
         rows, partners = np.divmod(cells, width)
-        yield Keyed(sparse[span].take(rows) * len(items) + partners, counts[:, None])
+        yield Keyed(later[span].take(rows) * len(items) + partners, counts[:, None])
 
 
 def with_two_of(index: Postings, theme: Sequence[int]) -> np.ndarray:

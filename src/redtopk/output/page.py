@@ -12,7 +12,6 @@ from .. import __version__
 from ..chance.surprise import CHANCE
 from ..data.schema import by_meaning
 from ..data.wording import plural, printable
-from ..measures.formulas import MEASURES
 from ..results import digits
 from ..results.explain import SIMILAR
 from ..results.result import Result
@@ -41,7 +40,7 @@ def render(result: Result, style: Style) -> str:
         file_name=os.path.basename(result.provenance.name),
         command=style.command,
         unit=result.unit,
-        meaning=MEASURES[result.measure].meaning if result.computed else None,
+        meaning=result.scoring.measure.meaning if result.scoring else None,
         columns=by_meaning(result.schema),
         say=_with_names,
         with_quotes=lambda text: _isolated(_QUOTED.split(printable(text)), "<bdi>{}</bdi>"),

@@ -62,6 +62,9 @@ class ThemeRule(InTheme, Rule):
 class Partner(Rule):
     template = "models/themes/partners.html"
 
+    def remarks(self) -> list[str]:
+        return ["could be chance"] if self.is_doubtful else []
+
     @classmethod
     def for_page(cls, result: Result) -> dict[str, Any]:
         by_item: dict[str, list[Any]] = {}

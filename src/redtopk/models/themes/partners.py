@@ -1,6 +1,5 @@
-"""Each item's best partners by surprise, of those that beat chance among its possible partners."""
+"""Each item's best partners, by their baskets beyond those expected, or by their share of its baskets."""
 
-import math
 from functools import partial
 
 import numpy as np
@@ -9,18 +8,27 @@ from ...candidates.counted import Candidates
 from ...candidates.filters import are_confident
 from ...candidates.problem import Problem
 from ...candidates.refining import LazyScores
+from ...candidates.scoring import Scoring, scoring_of
 from ...candidates.shortfalls import filtered_out, single_items
+from ...chance.bounds import SurpriseBound
 from ...chance.pairs import PairChance, may_pair
-from ...chance.surprise import CHANCE, log_tail
-from ...counting.pairs import count_pairs
+from ...counting.pairs import count_pairs, count_pairs_and_shares
 from ...counting.sums import Keyed, Ranker
-from ...data.csr import run_starts
+from ...data.csr import ranges, run_starts
 from ...data.errors import NoCandidatesError, UsageError
 from ...data.patterns import Kind
 from ...data.wording import option, plural, setting
+from ...measures.formulas import Measure
 from ...results.result import Result
 from .. import Model
 from .findings import Partner
+
+_MEANING = "How many more baskets have both items than chance would give."
+EXCESS = Scoring(Measure("excess", "O − E", _MEANING, of_excess=lambda rules: rules.counts - rules.chance.expected))
+_SHARE_MEANING = "The probability that another item, drawn from one of the item's baskets, is the partner."
+SHARE = Scoring(Measure("share", "Σ 1 / (size − 1) / a", _SHARE_MEANING, relative=True))
+SHARE.allows_for_chance = True  # not in the ranking, but each partner is tested
+_DIGITS = 1e-6  # scores are sorted as float32, which blurs a difference below this share
 
 
 class Partners(Model[int]):
@@ -33,12 +41,13 @@ class Partners(Model[int]):
             layout = problem.data.provenance.layout
             raise UsageError(f"{option('per_item')} needs baskets, and these transactions are: {layout}")
         self.asked, self._number = None, problem.ranking.per_item or 1
+        self._by_share = problem.ranking.likeliest
         vocabulary, self._totals = database.vocabulary, database.item_counts.sum(axis=1)
         self._marks = {name: filters.marks(name, vocabulary) for name in ("include", "lhs", "rhs")}
         self._possible = int(self._marks["rhs"].sum()) or max(len(vocabulary) - 1, 1)
         least = max(filters.least_count(database.total), 2)
         items = np.flatnonzero(~filters.marks("exclude", vocabulary) & (self._totals >= least))
-        bound = problem.scoring.bound(database, Kind.ITEMSET, Kind.ITEMSET, 2)
+        bound = SurpriseBound(database, Kind.ITEMSET)
         is_pair = partial(may_pair, vocabulary.grouping[0], [marks for marks in self._marks.values() if marks.any()])
         items = items[np.argsort(-self._totals[items], kind="stable")]
         self._chance = PairChance.of(database, items, bound, least, is_pair)
@@ -57,38 +66,50 @@ class Partners(Model[int]):
         return is_wanted
 
     def _exact(self, places: np.ndarray) -> np.ndarray:
-        chance = self._rules(self._pairs[places], self._counts[places]).chance
-        return np.where(chance.is_shared & chance.beats_chance, chance.surprise, -np.inf)
+        """Days and places can lower an excess. A pair that is one customer's is no candidate."""
+        rules = self._rules(self._pairs[places], self._counts[places])
+        scores = self._lazy.bounds[places] if self._by_share else EXCESS.evaluate(rules)
+        return np.where(rules.chance.is_shared & (scores > _DIGITS), scores, -np.inf)
+
+    def _by_item_and_score(self, items: np.ndarray, scores: np.ndarray) -> np.ndarray:
+        """Keys that sort by both: the bits of a positive float rise with it."""
+        return (self.problem.database.vocabulary.ranks[items] << 32) - scores.astype(np.float32).view(np.int32)
+
+    def _settle_lists(self) -> None:
+        """Go down each item's pairs, which are sorted by their bounds, until no further one could enter its list."""
+        starts = np.flatnonzero(run_starts(self._pairs[:, 0]))
+        sizes, depth = np.diff(starts, append=len(self._pairs)), self._number
+        while len(starts):
+            depths = sizes.clip(max=depth)
+            places, lists = ranges(starts, depths), np.arange(len(starts)).repeat(depths)
+            self._lazy.settle(places)
+            next_bounds = self._lazy.bounds.take(starts + depths, mode="clip")
+            are_safe = self._lazy.scores[places] > next_bounds[lists] * (1 + _DIGITS)
+            is_open = (sizes > depth) & (np.bincount(lists, are_safe) < self._number)
+            starts, sizes, depth = starts[is_open], sizes[is_open], depth * 2 * self.problem.database.themes_at_once
 
     def _best_of_each(self) -> np.ndarray:
         """The places of the rules to list, in order."""
-        database, ranks = self.problem.database, self.problem.database.vocabulary.ranks
-        pairs, scores, is_exact = self._pairs, self._lazy.scores, self._lazy.is_exact
-        batch = 2 * self._number if database.has_customers else self._number
-        left, listed = np.arange(len(pairs)), [np.zeros(0, np.intp)]
-        while len(left):
-            # Falling scores have rising bits, so one key sorts by item and score. It ties what agrees to seven digits.
-            keys = (ranks[pairs[left, 0]] << 32) - scores[left].astype(np.float32).view(np.int32)
-            left = left[np.lexsort((ranks[pairs[left, 1]], keys))]
-            starts = run_starts(pairs[left, 0])
-            lists = np.cumsum(starts) - 1
-            place = np.arange(len(left)) - np.flatnonzero(starts)[lists]
-            is_open = (np.bincount(lists, (place < self._number) & ~is_exact[left]) > 0)[lists]
-            listed.append(left[~is_open & (place < self._number)])
-            self._lazy.settle(left[is_open & (place < batch)])
-            left, batch = left[is_open & (scores[left] > 0)], batch * 2 * database.themes_at_once
-        best = np.concatenate(listed)
-        return best[np.argsort(ranks[pairs[best, 0]], kind="stable")]
+        places = np.flatnonzero(self._lazy.is_exact & (self._lazy.scores > 0))
+        items, partners = self._pairs[places].T
+        keys = self._by_item_and_score(items, self._lazy.scores[places])
+        order = np.lexsort((self.problem.database.vocabulary.ranks[partners], keys))
+        sizes = np.diff(np.flatnonzero(run_starts(items[order])), append=len(order))
+        return places[order][ranges(np.zeros_like(sizes), sizes) < self._number]
 
     def _list_all(self) -> None:
         problem, chance = self.problem, self._chance
-        ranker = Ranker(partial(_bounds, chance, math.log(2 * self._possible / CHANCE)), problem.max_candidates)
-        found = problem.database.leaders(partial(count_pairs, items=chance.items, start=0), ranker)
+        ranker = Ranker(partial(_worth_keeping, chance, self._by_share), problem.max_candidates, 1 + self._by_share)
+        count = count_pairs_and_shares if self._by_share else partial(count_pairs, start=0)
+        found = problem.database.leaders(partial(count, items=chance.items), ranker)
         pairs, counts = chance.pairs(found.keys), np.tile(found.sums[:, 0].astype(np.int64), 2)
+        bounds = np.tile(found.scores * np.sqrt(self._totals[pairs[:, 0]]), 2)
         pairs = np.concatenate([pairs, pairs[:, ::-1]])
-        is_wanted = self._wanted(pairs, counts)
-        self._pairs, self._counts, self._bar = pairs[is_wanted], counts[is_wanted], found.bar
-        self._lazy = LazyScores(np.tile(found.scores, 2)[is_wanted], self._exact)
+        kept = np.flatnonzero(self._wanted(pairs, counts))
+        kept = kept[np.argsort(self._by_item_and_score(pairs[kept, 0], bounds[kept]))]
+        self._pairs, self._counts, self._bar = pairs[kept], counts[kept], found.bar
+        self._lazy = LazyScores(bounds[kept], self._exact)
+        self._settle_lists()
         self._listed = iter(self._best_of_each().tolist())
 
     def best(self) -> int | None:
@@ -99,31 +120,47 @@ class Partners(Model[int]):
 
     def result(self, leads: list[int]) -> Result:
         pairs, items = self._pairs[leads], len(self.problem.database.vocabulary)
-        listed, asked = len(np.unique(pairs[:, 0])), int(self._marks["lhs"].sum()) or items
-        if listed < asked:
-            verb = "has" if listed == 1 else "have"
-            self.notes.append(f"{listed:,} of {plural(asked, 'item')} {verb} a partner that beats chance")
-        if self._bar > 0:
-            self.notes.append(
-                f"the lists are exact down to a surprise of {self._bar:.4g}. The weaker pairs are more than "
-                f"{setting(max_candidates=self.problem.max_candidates)} allows"
-            )
-        scores = self._lazy.scores[leads].tolist()
-        findings = Partner.of(self._rules(pairs, self._counts[leads]), {"significance": scores, "gain": scores})
+        scores = self._lazy.scores[leads]
+        self._note_short_lists(pairs[:, 0], scores)
+        if self._by_share:
+            scores = scores / self._totals[pairs[:, 0]]
+        own = {"significance": scores.tolist(), "gain": scores.tolist()}
+        findings = Partner.of(self._rules(pairs, self._counts[leads]), own)
         return self._result_of(findings, items * (items - 1), len(self._pairs))
 
+    def _note_short_lists(self, items: np.ndarray, scores: np.ndarray) -> None:
+        """Say how many items have a list, and in how many a pair that was not kept could have had a place."""
+        listed, asked = len(np.unique(items)), int(self._marks["lhs"].sum()) or len(self.problem.database.vocabulary)
+        if listed < asked:
+            verb = "has" if listed == 1 else "have"
+            self.notes.append(f"{listed:,} of {plural(asked, 'item')} {verb} a list. A partner must be {self._needs}")
+        are_safe = scores > self._bar * np.sqrt(self._totals[items])
+        unsure = listed - int((np.bincount(items, are_safe) == self._number).sum())
+        if self._bar > 0 and unsure:
+            self.notes.append(
+                f"{plural(unsure, 'list')} may lack a weak partner: the pairs are more than "
+                f"{setting(max_candidates=self.problem.max_candidates)} allows"
+            )
+
+    @property
+    def _needs(self) -> str:
+        whose = " of two customers" if self.problem.database.has_customers else ""
+        often = "" if self._by_share else ", and more often than expected"
+        return f"with its item in two {self.problem.data.provenance.unit}s{whose}{often}"
+
     def nothing_found(self) -> NoCandidatesError:
-        problem, error = self.problem, NoCandidatesError("no item has a partner that beats chance")
-        return single_items(problem.database) or filtered_out(problem.filters, problem.scoring) or error
+        problem, error = self.problem, NoCandidatesError(f"no item has a partner, which must be {self._needs}")
+        return single_items(problem.database) or filtered_out(problem.filters, scoring_of("surprise")) or error
 
 
-def _bounds(chance: PairChance, evidence: float, found: Keyed, bar: float) -> np.ndarray:
-    """Each pair's surprise before customers are allowed for, if its tail is small enough to beat chance."""
-    bounds = chance.bounds(found, bar)
-    # The tail's exponent exceeds the surprise by less than the count.
-    due = np.flatnonzero(bounds + found.sums[:, 0] >= evidence)
-    pairs, counts, passing = chance.pairs(found.keys[due]), found.sums[due, 0], np.full(len(bounds), -np.inf)
-    trials = counts if chance.gaps else chance.item_counts.sum(axis=1)[pairs].min(axis=1)  # fewer only loosen it
-    due = due[-log_tail(counts, chance.expected(pairs), trials) >= evidence * (1 - 1e-9)]
-    passing[due] = bounds[due]
-    return passing
+def _worth_keeping(chance: PairChance, by_share: bool, found: Keyed, bar: float) -> np.ndarray:
+    """Each pair's sum of shares, or its excess before days and places, over the root of its rarer item's count.
+
+    Where not all pairs can be kept, the plain figure would leave rare items with none.
+    """
+    scores = np.full(len(found.keys), -np.inf)
+    due, pairs, counts, expected = chance.with_counts_of(found, np.full(len(chance.items), chance.least_count))
+    plain, totals = found.sums[due, 1] if by_share else counts - expected, chance.item_counts.sum(axis=1)
+    is_kept = (plain > _DIGITS) & chance.is_allowed(*pairs.T)
+    scores[due] = np.where(is_kept, plain / np.sqrt(totals.take(pairs[:, 0])), -np.inf)
+    return scores
