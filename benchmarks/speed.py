@@ -107,9 +107,10 @@ class Speed:
 
     def partners(self) -> None:
         mine = [*MINE, self._files["online-retail.csv"]]
-        plain, lists = race(self._repeat, mine, [*mine, "--per-item", 5, "-o", self._files.scratch / "together.csv"])
-        rows = [["online-retail.csv", plain, lists.against(plain)]]
-        table(["Baskets", "`mine`", "`mine --per-item 5 -o together.csv`"], rows)
+        listing = [*mine, "--per-item", 5, "-o", self._files.scratch / "together.csv"]
+        plain, *others = race(self._repeat, mine, listing, [*listing, "--likeliest"], [*mine, "--across-names"])
+        rows = [["online-retail.csv", plain, *(other.against(plain) for other in others)]]
+        table(["Baskets", "`mine`", "`--per-item 5 -o together.csv`", "With `--likeliest`", "`--across-names`"], rows)
 
     def miners(self) -> None:
         mined = self._files.scratch / "mined.txt"

@@ -161,6 +161,9 @@ class Method:
         is_common = len(rows) >= self.min_count and len(self.truth.visits(rows)) > 1
         return is_named and is_common and not self.exclude & set(items)
 
+    def may_join(self, item, items):
+        return self.truth.group[item] not in map(self.truth.group.get, items)
+
     def themes(self, k):
         left, cores, found = dict(self.pairs), Counter(), []
         unit = self.truth.group.get if self.truth.is_table else str
@@ -180,7 +183,7 @@ class Method:
         options = set(truth.items) - self.exclude
         while True:
             inside = set().union(*map(truth.rows, combinations(items, 2)))
-            options = {item for item in options if truth.group[item] not in map(truth.group.get, items)}
+            options = {item for item in options if self.may_join(item, items)}
             passing, scores = {}, {}
             for item in options:
                 having = truth.rows([item])

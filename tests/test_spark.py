@@ -251,6 +251,14 @@ def test_rules_and_partners_of_lists_with_customers(spark, in_parts):
         assert all(0 < pick.customers <= pick.count for pick in on_spark)
 
 
+def test_across_names_and_the_likeliest_partners(spark, in_parts):
+    names = [f"{colour * 3} {thing * 3}" for colour in "abcdefghij" for thing in "klmnopqrt"]
+    baskets = [[names[item] for item in basket] for basket in shop(1, 2600)]
+    frame = spark.createDataFrame([(basket,) for basket in baskets], "items array<string>")
+    for options in {"across_names": True, "k": 4}, {"per_item": 2, "likeliest": True}:
+        assert_same(redtopk.mine(frame, **options), redtopk.mine(baskets, **options))
+
+
 HEADER = ["InvoiceNo", "StockCode", "Description", "Quantity", "CustomerID", "Country", "InvoiceDate"]
 
 

@@ -39,6 +39,7 @@ class Options(TypedDict, total=False):
     min_count: int | None
     min_confidence: Share | None
     fdr: Share | None
+    across_names: bool
 
     transactions_format: str | None
     transactions_separator: str | None
@@ -123,6 +124,7 @@ class Stages(NamedTuple):
         """Refuse the options that do not apply to given patterns."""
         self.run.refuse(["max_candidates"], "applies only to mining")
         self.ranking.refuse(["per_item"], "applies only to mining")
+        self.filters.refuse(["across_names"], "applies only to mining")
         if self.ranking.method == CONDITIONAL:
             raise UsageError(f"{setting(method=CONDITIONAL)} finds its own patterns, so it applies only to mining")
 

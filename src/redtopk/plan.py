@@ -30,6 +30,8 @@ class Plan:
 
             self.needs = needs_of(stages, on_spark)
             return
+        if stages.filters.across_names:
+            self._check_across_names()
         if on_spark:
             self._check_spark()
         self.needs = Needs(for_outcome=self._models_target(), add_target_items=add_target_items)
@@ -75,6 +77,18 @@ class Plan:
             instead = f"{option('per_item')} with {option('rhs')} lists the single items that lead there"
             raise UsageError(f"rules for one item are an outcome, which does not work on Spark; {instead}")
 
+    def _check_across_names(self) -> None:
+        filters, ranking = self._stages.filters, self._stages.ranking
+        why = f"does not go with {option('across_names')}, which is for themes, their rules and {option('per_item')}"
+        self._stages.question.refuse(["target"], why)
+        if ranking.per_item:
+            return
+        filters.refuse(["rhs"], why)
+        if ranking.method not in (None, CONDITIONAL):
+            raise UsageError(f"{setting(method=ranking.method)} {why}")
+        for unfit in Model.unfit(filters, ranking):
+            raise UsageError(f"{unfit} {why}")
+
     def _check_per_item(self) -> None:
         stages, why = self._stages, f"does not go with {option('per_item')}, which lists and ranks pairs in its own way"
         stages.ranking.refuse(["k", "method", "redundancy", "measure"], why)
@@ -106,6 +120,9 @@ class Plan:
         def problem(data: Dataset) -> Problem:
             gap = run.gap(default=0)
             return Problem(data, kind, scoring, filters, ranking, run.max_candidates, gap, run.explain, run.monitor)
+
+        if database.sequential or database.vocabulary.columns:
+            filters.refuse(["across_names"], f"needs baskets, and these transactions are: {data.provenance.layout}")
 
         if ranking.per_item:
             from .models.themes.partners import EXCESS, SHARE, Partners

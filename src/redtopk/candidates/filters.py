@@ -35,6 +35,7 @@ class Filters(Settings):
     min_count: int | None = None
     min_confidence: float | str | None = None
     fdr: float | str | None = None
+    across_names: bool = False
 
     def __post_init__(self) -> None:
         self._check_whole("max_rhs_size", "min_size", "max_size", "min_count")

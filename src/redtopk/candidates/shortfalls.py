@@ -10,7 +10,10 @@ from ..data.wording import option, quote, setting
 from .filters import Filters
 from .scoring import Scoring
 
-_FILTERS = ("min_support", "min_count", "max_size", "rhs", "lhs", "include", "exclude", "min_confidence")
+_FILTERS = (
+    *("min_support", "min_count", "max_size", "rhs", "lhs", "include", "exclude", "min_confidence"),
+    "across_names",
+)
 
 
 def single_items(database: Database) -> NoCandidatesError | None:

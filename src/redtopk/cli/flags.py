@@ -46,6 +46,7 @@ GROUPS: dict[str, list[tuple[str, dict[str, Any], str]]] = {
         ("--catalog", _FILE, "A table with a row per item. Alone, its names label the ids."),
         ("--label-column", _COLUMN, "Show this name beside each item's id, from the orders or the catalogue."),
         ("--across", _COLUMN, "Keep patterns whose items all differ in this column, such as a department."),
+        ("--across-names", _FLAG, "Find cross-sell with no catalogue: items of different ranges, by their names."),
     ],
     "Tables, and an outcome to explain": [
         ("--target", {"metavar": "CONDITION"},

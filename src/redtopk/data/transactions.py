@@ -156,6 +156,7 @@ class Provenance:
     notations: Mapping[str, Notation] = field(default_factory=dict)  # by name, of the columns that were read
     kept: str = ""  # which rows, if not all
     across: str = ""  # the column whose groups no pattern may repeat
+    naming_column: str = ""  # one that could label the items, if they look like bare ids
     blank: int = 0  # lines that were not counted
     returns: int = 0  # rows that were not purchases
     n_rows: int = 0  # of a table

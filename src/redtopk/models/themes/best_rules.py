@@ -12,9 +12,10 @@ from ...chance.rules import are_productive
 from ...data.csr import CSR
 from ...data.patterns import Kind, Patterns
 from ...selection.greedy import TIE
+from .across_names import AcrossNames
 
 
-def best_rules(problem: Problem, themes: list[list[int]]) -> Candidates:
+def best_rules(problem: Problem, themes: list[list[int]], across: AcrossNames | None) -> Candidates:
     """A rule for each theme that lies within no earlier one. A rule that beats chance goes before any that does not."""
     database, scoring = problem.database, problem.scoring
     largest = problem.filters.max_size or scoring.max_size(Kind.RULE, len(database.vocabulary), 1)
@@ -22,7 +23,8 @@ def best_rules(problem: Problem, themes: list[list[int]]) -> Candidates:
     for place, theme in enumerate(themes):
         for size in range(2, min(largest, len(theme)) + 1):
             for items in combinations(theme, size):
-                first_theme.setdefault(frozenset(items), place)
+                if not across or across.has_pair(items):
+                    first_theme.setdefault(frozenset(items), place)
     # An itemset's theme stands in for its line, which its rules inherit.
     codes, lines = CSR.from_lists(list(map(sorted, first_theme))), np.array(list(first_theme.values()))
     itemsets = Candidates(Patterns(Kind.ITEMSET, database.vocabulary, codes, lines), database, problem.origin)

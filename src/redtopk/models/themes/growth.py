@@ -15,6 +15,7 @@ from ...counting.postings import Postings
 from ...data.patterns import Kind
 from ...selection.greedy import TIE
 from .. import SHARE_OF_CORE
+from .across_names import AcrossNames
 from .cores import Core
 
 MOST_ITEMS = 12
@@ -36,7 +37,8 @@ class Growth:
 
 
 class Grower:
-    def __init__(self, database: Database, allowed: np.ndarray) -> None:
+    def __init__(self, database: Database, allowed: np.ndarray, across: AcrossNames | None) -> None:
+        self._across = across
         self._database, self._groups = database, database.vocabulary.grouping[0]
         counts, gaps = database.item_counts, database.gaps
         self._row_of = gaps.column_of if gaps else np.zeros(len(counts), np.intp)
@@ -62,6 +64,8 @@ class Grower:
         return Growth(core, least, self._apart(self._apart(options, core.items[0]), core.items[1]))
 
     def _apart(self, options: np.ndarray, item: int) -> np.ndarray:
+        if self._across:
+            options = options[~np.isin(options, self._across.alike(item))]
         return options[self._groups.take(options) != self._groups[item]]
 
     def _advance(self, theme: Growth, totals: np.ndarray, counts: np.ndarray, *of_few: np.ndarray) -> None:

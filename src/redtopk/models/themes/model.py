@@ -18,6 +18,7 @@ from ...results.finding import Columns
 from ...results.result import Result
 from ...selection.greedy import MARGIN
 from .. import Model
+from .across_names import AcrossNames, advice_on_names
 from .best_rules import best_rules
 from .cores import Cores
 from .findings import Theme, ThemeRule
@@ -36,8 +37,12 @@ class Themes(Model[Growth]):
         self._asked = np.logical_or.reduce([np.zeros(len(vocabulary) + 1, bool), *marks])
         allowed = ~filters.marks("exclude", vocabulary) & ~self._twins() & ((filters.max_size or 2) > 1)
         groups = vocabulary.grouping[0]
-        self.cores = Cores(problem, allowed, marks[0] if marks else self._asked, partial(may_pair, groups, marks))
-        self._grower = Grower(problem.database, allowed)
+        self._across = AcrossNames(problem) if filters.across_names else None
+        self._grower = Grower(problem.database, allowed, self._across)
+        is_pair: PairTest = partial(may_pair, groups, marks)
+        if self._across:
+            allowed, is_pair = allowed & self._across.is_paired, self._across.narrowed(is_pair)
+        self.cores = Cores(problem, allowed, marks[0] if marks else self._asked, is_pair)
         self._grown: dict[tuple[int, int], Growth] = {}
         self._units = groups if vocabulary.columns else np.arange(len(groups))  # a table's themes explain columns
         self._times_core = np.zeros(len(groups), int)
@@ -74,7 +79,7 @@ class Themes(Model[Growth]):
     def result(self, leads: list[Growth]) -> Result:
         problem, vocabulary = self.problem, self.problem.database.vocabulary
         if problem.kind is Kind.RULE:
-            picked = best_rules(problem, [theme.items for theme in leads])
+            picked = best_rules(problem, [theme.items for theme in leads], self._across)
             gains = problem.scoring.evaluate(picked).tolist()
         else:
             pairs = np.array([theme.core.items for theme in leads])
@@ -90,6 +95,11 @@ class Themes(Model[Growth]):
         findings = (ThemeRule if problem.kind is Kind.RULE else Theme).of(picked, own)
         least = _least_score(leads)
         self.notes += self.cores.what_was_searched(least if len(leads) == self.asked else -np.inf)
+        if self._across:
+            is_bounded = len(leads) == self.asked and problem.scoring.measure.name == "surprise"
+            self.notes += self._across.what_was_searched(least if is_bounded else -np.inf)
+        else:
+            self.notes += advice_on_names(problem, [theme.core.items for theme in leads])
         n_candidates = int(np.count_nonzero(self.cores.lazy.bounds >= least))
         return self._result_of(findings, len(vocabulary) * (len(vocabulary) - 1) // 2, n_candidates)
 

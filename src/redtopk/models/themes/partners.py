@@ -11,7 +11,7 @@ from ...candidates.refining import LazyScores
 from ...candidates.scoring import Scoring, scoring_of
 from ...candidates.shortfalls import filtered_out, single_items
 from ...chance.bounds import SurpriseBound
-from ...chance.pairs import PairChance, may_pair
+from ...chance.pairs import PairChance, PairTest, may_pair
 from ...counting.pairs import count_pairs, count_pairs_and_shares
 from ...counting.sums import Keyed, Ranker
 from ...data.csr import ranges, run_starts
@@ -21,6 +21,7 @@ from ...data.wording import option, plural, setting
 from ...measures.formulas import Measure
 from ...results.result import Result
 from .. import Model
+from .across_names import AcrossNames, advice_on_names
 from .findings import Partner
 
 _MEANING = "How many more baskets have both items than chance would give."
@@ -48,7 +49,14 @@ class Partners(Model[int]):
         least = max(filters.least_count(database.total), 2)
         items = np.flatnonzero(~filters.marks("exclude", vocabulary) & (self._totals >= least))
         bound = SurpriseBound(database, Kind.ITEMSET)
-        is_pair = partial(may_pair, vocabulary.grouping[0], [marks for marks in self._marks.values() if marks.any()])
+        named = [marks for marks in self._marks.values() if marks.any()]
+        is_pair: PairTest = partial(may_pair, vocabulary.grouping[0], named)
+        if filters.across_names:
+            across = AcrossNames(problem)
+            items, is_pair = items[across.is_paired[items]], across.narrowed(is_pair)
+            self.notes += across.what_was_searched(-np.inf)
+        else:
+            self.notes += advice_on_names(problem)
         items = items[np.argsort(-self._totals[items], kind="stable")]
         self._chance = PairChance.of(database, items, bound, least, is_pair)
         self._list_all()
@@ -146,7 +154,8 @@ class Partners(Model[int]):
     def _needs(self) -> str:
         whose = " of two customers" if self.problem.database.has_customers else ""
         often = "" if self._by_share else ", and more often than expected"
-        return f"with its item in two {self.problem.data.provenance.unit}s{whose}{often}"
+        apart = "of another range, " if self.problem.filters.across_names else ""
+        return f"{apart}with its item in two {self.problem.data.provenance.unit}s{whose}{often}"
 
     def nothing_found(self) -> NoCandidatesError:
         problem, error = self.problem, NoCandidatesError(f"no item has a partner, which must be {self._needs}")

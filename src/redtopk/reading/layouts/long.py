@@ -10,12 +10,16 @@ from ...data.schema import Role
 from ...data.transactions import Provenance, Transactions
 from ...data.vocabulary import BLANK, Vocabulary
 from ...data.wording import option, plural, quote, setting
+from ...data.words import are_names, words_of
 from ..columns import Column, Labels, Rows, commonest, one_each
+from ..names import Hint
 from ..parameters import TransactionOptions
+from ..sample import Sample
 from ..values import categories, numbers, numbers_of_values
 from .layout import Layout
 
 _MOST_NAMES = 10  # of one product; an id with more is a catch-all
+_RENAMED = 1.1  # names for each id, at most, in a column that names them
 
 
 def from_long(
@@ -55,8 +59,28 @@ def from_long(
         codes, values, _ = categories(lines, rows.sample.column(options.label_column, "label_column"))
         usual = zip(vocabulary.names, commonest(items, codes, values, len(vocabulary))[0].tolist(), strict=True)
         transactions = transactions.labelled({item: values[code] for item, code in usual if code >= 0})
+    elif options.catalog is None and layout.time is None:
+        provenance.naming_column = _naming_column(rows.sample, layout)
     labels = Labels([Column(rows.columns[key].codes[firsts], rows.columns[key].values) for key in keys])
     return replace(transactions, labels=labels), replace(rows, owners=owners, starts=firsts)
+
+
+def _naming_column(sample: Sample, layout: Layout) -> str:
+    """If the first rows' items are bare ids, the finest column of words that goes by the item, and not by the order."""
+    item = layout.columns[0]
+
+    def has_names(place: int) -> bool:
+        return are_names(list(map(words_of, sample.columns[place].texts)))
+
+    def goes_by_item(place: int) -> bool:
+        is_steady = sample.combinations(item, place) <= _RENAMED * sample.combinations(item)
+        return is_steady and sample.combinations(*layout.ids, place) > sample.combinations(*layout.ids)
+
+    if has_names(item):
+        return ""
+    fitting = [place for place in range(len(sample.names)) if goes_by_item(place) and has_names(place)]
+    named = [place for place in sample.proposed(Hint.ITEM_NAME) if place in fitting]
+    return sample.titles[max(named or fitting, key=sample.combinations)] if fitting else ""
 
 
 def _purchases(rows: Rows, layout: Layout, options: TransactionOptions, provenance: Provenance) -> np.ndarray:

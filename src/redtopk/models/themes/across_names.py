@@ -1,0 +1,136 @@
+"""Cross-sell with no catalogue: pairs that share no word, and that no third item bridges."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from ...candidates.problem import Problem
+from ...chance.bounds import SurpriseBound
+from ...chance.pairs import PairChance, PairTest, may_pair
+from ...counting.pairs import count_pairs
+from ...counting.sums import Ranker
+from ...data.csr import ranges, spans
+from ...data.errors import UsageError
+from ...data.patterns import Kind
+from ...data.vocabulary import Vocabulary
+from ...data.wording import option, quote, setting
+from ...data.words import are_names, words_of_item
+from ...selection.greedy import TIE
+
+_LOOKUPS = 1 << 20  # third items that are tried at once
+
+
+class AcrossNames:
+    """Any item can be a bridge, whatever the filters say. Surprise is taken before days, places and customers."""
+
+    def __init__(self, problem: Problem) -> None:
+        self._problem, database = problem, problem.database
+        vocabulary = database.vocabulary
+        self._words = _words(vocabulary)
+        if not are_names(self._words):
+            advice = _how_to_name(problem) or f"{option('item_column')} or {option('catalog')} can give names"
+            cause = f"needs names with words, and these items are bare ids, such as {quote(vocabulary.names[0])}"
+            raise UsageError(f"{option('across_names')} {cause}; {advice}")
+        self._items_with: dict[str, list[int]] = defaultdict(list)
+        for item, words in enumerate(self._words):
+            for word in words:
+                self._items_with[word].append(item)
+
+        totals = database.item_counts.sum(axis=1)
+        items = np.argsort(-totals, kind="stable")[: np.count_nonzero(totals > 1)]
+        any_two = partial(may_pair, np.arange(len(totals)), [])
+        chance = PairChance.of(database, items, SurpriseBound(database, Kind.ITEMSET), 2, any_two)
+        # A bridge's two pairs outrank the pair that it bridges, so the leading pairs hold all their own bridges.
+        ranker = Ranker(chance.bounds, problem.max_candidates)
+        found = database.leaders(partial(count_pairs, items=items, start=0), ranker)
+        pairs = chance.pairs(found.keys)
+        pairs = pairs[~are_bridged(pairs, found.scores, len(totals))]
+        pairs = pairs[np.array([not self._words[a] & self._words[b] for a, b in pairs.tolist()], bool)]
+        self._keys, self._bar = np.sort(np.append(_keys(*pairs.T), -1)), found.bar  # -1 so that it is never empty
+        self._partners: dict[int, set[int]] = defaultdict(set)
+        for a, b in pairs.tolist():
+            self._partners[a].add(b)
+        self.is_paired = np.isin(np.arange(len(vocabulary) + 1), pairs)  # by id
+
+    def narrowed(self, is_allowed: PairTest) -> PairTest:
+        """The test, for pairs across names only. It holds no data, so it can be sent to Spark."""
+        return partial(_is_among, self._keys, is_allowed)
+
+    def has_pair(self, items: Sequence[int]) -> bool:
+        """Whether any two of these are a pair across names."""
+        return any(other in self._partners[item] for item in items for other in items)
+
+    def alike(self, item: int) -> list[int]:
+        """The items that share a word with this one."""
+        return [other for word in self._words[item] for other in self._items_with[word]]
+
+    def what_was_searched(self, least_surprise: float) -> list[str]:
+        """A note, if the limit left out pairs with that much surprise."""
+        if self._bar <= least_surprise:
+            return []
+        limit = setting(max_candidates=self._problem.max_candidates)
+        return [f"pairs with a surprise below {self._bar:.3g} were not searched: they are more than {limit} allows"]
+
+
+def are_bridged(pairs: np.ndarray, scores: np.ndarray, n_items: int) -> np.ndarray:
+    """Whether a third item scores more with each item of a pair than the two do with each other."""
+    order = np.argsort(_keys(*pairs.T))
+    keys, by_key = _keys(*pairs.T)[order], scores[order]
+
+    # Each item's neighbours, the closest first. A bridge stands before the partner in the lists of both items.
+    ends, others = pairs.ravel(), pairs[:, ::-1].ravel()
+    closest = np.lexsort((-scores.repeat(2), ends))
+    neighbours, closeness = others[closest], scores[closest // 2]
+    firsts = ends[closest].searchsorted(np.arange(n_items))
+    places = np.empty_like(closest)
+    places[closest] = np.arange(len(closest))
+    before = places - firsts[ends]
+    shorter = 2 * np.arange(len(pairs)) + (before[1::2] < before[::2])
+    starts, lengths, partners = firsts[ends[shorter]], before[shorter], others[shorter]
+
+    # Most pairs fall to one of the first few, so the lists are read in ever longer stretches.
+    is_bridged, done = np.zeros(len(pairs), bool), 0
+    while len(left := order[(~is_bridged & (lengths > done))[order]]):
+        sizes = (lengths[left] - done).clip(max=done + 1)
+        for span in spans(sizes, _LOOKUPS):
+            tried, thirds = left[span].repeat(sizes[span]), ranges(starts[left[span]] + done, sizes[span])
+            wanted = _keys(partners[tried], neighbours[thirds])
+            found = keys.searchsorted(wanted).clip(max=len(keys) - 1)
+            weaker = np.minimum(closeness[thirds], by_key[found])
+            is_bridged[tried[(keys[found] == wanted) & (weaker > scores[tried] * (1 + TIE))]] = True
+        done = 2 * done + 1
+    return is_bridged
+
+
+def advice_on_names(problem: Problem, cores: Sequence[tuple[int, int]] = ()) -> list[str]:
+    """Offer names for bare ids, or pairs across names where most of these cores share a word."""
+    vocabulary = problem.database.vocabulary
+    if (advice := _how_to_name(problem)) and not are_names(_words(vocabulary)):
+        return [f"the items are bare ids; {advice}"]
+    if vocabulary.columns or vocabulary.groups:
+        return []
+    alike = sum(bool(words_of_item(vocabulary, a) & words_of_item(vocabulary, b)) for a, b in cores)
+    if alike <= max(len(cores) / 2, 1) or not are_names(_words(vocabulary)):
+        return []
+    advice = f"{setting(across_names=True)} looks for cross-sell"
+    return [f"in {alike:,} of the {len(cores):,} picks the items share a word, as those of one range do; {advice}"]
+
+
+def _how_to_name(problem: Problem) -> str:
+    column = problem.data.provenance.naming_column
+    return column and f"{setting(label_column=column)} names them"
+
+
+def _words(vocabulary: Vocabulary) -> list[set[str]]:
+    return [words_of_item(vocabulary, item) for item in range(len(vocabulary))]
+
+
+def _keys(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    return np.minimum(a, b).astype(np.int64) << 32 | np.maximum(a, b)
+
+
+def _is_among(keys: np.ndarray, is_allowed: PairTest, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    wanted = _keys(a, b)
+    return is_allowed(a, b) & (keys.take(keys.searchsorted(wanted), mode="clip") == wanted)
