@@ -85,14 +85,18 @@ def test_a_funnel_labels_its_percentages():
 
 
 @pytest.mark.parametrize("seed", range(20))
-def test_the_map_has_every_step_and_the_best_journey_goes_down(seed):
+def test_the_map_has_every_step_and_among_equals_the_best_journey_goes_down(seed):
     random = np.random.default_rng(seed)
     journeys = [random.permutation(list("abcdefg"))[: random.integers(2, 5)].tolist() for _ in range(8)]
-    picks = [SimpleNamespace(rank=i + 1, parts=[[event] for event in events]) for i, events in enumerate(journeys)]
+    picks = [
+        SimpleNamespace(rank=i + 1, parts=[[event] for event in events], forward_shares=[0.5] * (len(events) - 1))
+        for i, events in enumerate(journeys)
+    ]
     drawn = step_map.draw(picks)
-    assert sorted(drawn.events) == sorted({event for events in journeys for event in events})
+    order = [box.event for box in drawn.boxes]
+    assert sorted(order) == sorted({event for events in journeys for event in events})
     assert len(drawn.arrows) == len({step for events in journeys for step in pairwise(events)})
-    assert [event for event in drawn.events if event in journeys[0]] == journeys[0]
+    assert [event for event in order if event in journeys[0]] == journeys[0]
 
 
 @pytest.mark.parametrize(("others", "held"), [([["a", "c"], ["b", "d"]], False), ([["a", "b"], ["c", "d"]], True)])
@@ -178,6 +182,8 @@ document.body.textContent = JSON.stringify({
   bars: all('.findings figure').map(figure => [...figure.querySelectorAll('.bar i')].map(bar => box(bar).width)),
   pieces: all('.sentence').map(p => [...p.childNodes].map(node => [span(node).left, span(node).right])),
   boxes: all('.map div').map(event => [event.textContent, box(event).height]),
+  cut: all('.map div').filter(event => event.scrollWidth > event.clientWidth || event.scrollHeight > event.clientHeight
+    || box(event).height > box(event.parentNode).height + 1).length,
 })"></iframe>"""
 
 
@@ -219,6 +225,13 @@ def test_the_map_says_where_it_stops(browse):
     seen = browse(redtopk.mine([[[f"a{i}"], [f"b{i}"], ["end"]] for i in range(12)] * 60, 12), 390)
     assert "stops at the first 10 journeys" in seen["text"]
     assert len(seen["boxes"]) >= 20 and min(height for _, height in seen["boxes"]) > 20
+
+
+def test_the_map_shows_long_names_whole(browse):
+    names = [*(f"/shop/checkout/step-{i}" for i in range(1, 5)), "SEND THE CUSTOMER A SECOND REMINDER OF PAYMENT"]
+    seen = browse(redtopk.mine([[[name] for name in names]] * 60, 1), 390)
+    assert [name for name, _ in seen["boxes"]] == names
+    assert (seen["cut"], seen["overflow"]) == (0, 0)
 
 
 def test_names_that_run_right_to_left_leave_the_sentence_in_order(browse):

@@ -15,6 +15,7 @@ class Journey(SequentialPattern):
     noun, template = "journey", "models/journeys/journeys.html"
 
     goes_back_on: int | None  # the rank of an earlier journey whose step it reverses
+    forward_shares: tuple[float, ...]  # for each step, how usual that order of its two events is, from 0 to 1
 
     def details(self) -> list[str]:
         if self.goes_back_on:
@@ -23,7 +24,7 @@ class Journey(SequentialPattern):
 
     def _against_chance(self, result: Result, split: Split, expected: float, name: Name) -> str:
         text = super()._against_chance(result, split, expected, name)
-        return f"{text} It goes back on finding {self.goes_back_on}." if self.goes_back_on else text
+        return f"{text} It reverses a step of finding {self.goes_back_on}." if self.goes_back_on else text
 
     @classmethod
     def for_page(cls, result: Result) -> dict[str, Any]:

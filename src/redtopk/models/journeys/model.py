@@ -160,6 +160,7 @@ class Journeys(Model[Route]):
             for rank, journey in enumerate(leads, 1)
         ]
         own = funnel_columns(picked) | {"significance": gains, "gain": gains, "goes_back_on": goes_back_on}
+        own["forward_shares"] = self._forward_shares(leads)
         least = min(gains) * (1 - MARGIN)
         needed = least if len(leads) == self.asked else 0
         if self._floor >= needed:
@@ -171,6 +172,15 @@ class Journeys(Model[Route]):
             )
         n_candidates = int(np.count_nonzero(self._lazy.bounds >= least))
         return self._result_of(Journey.of(picked, own), items * (items - 1), n_candidates)
+
+    def _forward_shares(self, leads: list[Route]) -> list[tuple[float, ...]]:
+        """For each step a > b: the sequences with a anywhere before b, over those plus the ones with b before a."""
+        steps = [step for journey in leads for step in pairwise(journey.items)]
+        database = self.problem.database.matched(Matching(max_gap=None))
+        both_ways = as_patterns(database, [way for a, b in steps for way in ([a, b], [b, a])])
+        forth, back = count(database, both_ways).reshape(-1, 2).T
+        shares = dict(zip(steps, (forth / (forth + back)).tolist(), strict=True))
+        return [tuple(shares[step] for step in pairwise(journey.items)) for journey in leads]
 
     def explanation(self, leads: list[Route], result: Result) -> Explanation:
         """A pick stands for its other steps, of those that score as much as the last pick."""
