@@ -1,5 +1,6 @@
 """What a new reader takes from the page: digits that show a difference, and words that say what was counted."""
 
+import itertools
 import re
 
 import numpy as np
@@ -118,3 +119,28 @@ def test_a_ratio_without_end_is_no_word_of_a_program():
     text = text_of(redtopk.mine(frame, 1, target="y=yes").render("html").replace("</t", " </t"))
     assert " ∞ " in text[: text.index("rows How many")] and "It is ∞ if their rate is 0" in text
     assert not re.search(r"\binf\b", text)
+
+
+def test_only_a_way_back_goes_up_on_the_map():
+    """The way back from `pay` ranks above the step that leads to it, and `cart > done` skips ahead. x is any page."""
+    ways = {"cart address pay done x x x x x x x x x x x": 200, "x x x x x cart done": 200}
+    ways["cart address x pay address x x x x x x x x x x x"] = 400
+    others = itertools.count()
+    visits = [
+        [[f"other{next(others)}" if page == "x" else page] for page in way.split()]
+        for way, times in ways.items()
+        for _ in range(times)
+    ]
+    selection = redtopk.mine(visits, max_size=2)
+    ranks = {tuple(part[0] for part in pick.parts): pick.rank for pick in selection if not pick.could_be_chance}
+    assert ranks["pay", "address"] < ranks["address", "pay"] and ("cart", "done") in ranks
+    page = selection.render("html")
+    order = re.findall(r'<div dir="auto">(.*?)</div>', page)
+    assert [(a, b) for a, b in ranks if order.index(a) > order.index(b)] == [("pay", "address")]
+    assert page.count('class="back"') == 1
+
+
+def test_a_log_is_described_in_its_own_words():
+    text = text_of(redtopk.mine(ROOT / "data/clicks.csv", 1).render("html"))
+    assert "a row per event" in text and "events in column 'page'" in text
+    assert not re.search(r"\b(items?|baskets?|per order)\b", text, re.IGNORECASE)

@@ -1,5 +1,8 @@
 """What the columns of the page's table mean. `{unit}` is a basket, a row, a sequence or a session."""
 
+# What the meanings add where the findings are made of steps.
+OF_STEPS = {"tested": " for its tested step", "reached": " that reached its first event"}
+
 MEANINGS = {
     "significance": "The score that the findings were ranked by.",
     "gain": "What is left of its score, given the findings before it.",
@@ -28,7 +31,7 @@ MEANINGS = {
     "risk_ratio": "Its rate over that of the other {unit}s, with a 95% interval. It is ∞ if their rate is 0.",
     "explained": "How much of the outcome's variation it and the findings before it explain.",
     "cases_covered": "Of the {unit}s with the outcome, the share that are in a higher group so far.",
-    "change": "The kind of change.",
-    "share": "Its share of the {unit}s, before and after. A step's is of those that reached its first event.",
+    "change": "The kind of change, as tagged above.",
+    "share": "Its share of the {unit}s{reached}, before and after.",
     "contribution": "Its part of the whole difference between the sides.",
 }

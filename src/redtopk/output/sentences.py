@@ -34,7 +34,8 @@ def scope(result: Result) -> str:
 
 def source(result: Result) -> str:
     provenance = result.provenance
-    items = plural(result.n_items, "distinct event" if provenance.unit == "sequence" else "item")
-    sizes = f"{plural(result.n_transactions, result.unit)} and {items}"
+    sizes = plural(result.n_transactions, result.unit)
+    if provenance.unit != "row":  # a table's items are only the values and ranges that we made of its columns
+        sizes += " and " + plural(result.n_items, "distinct event" if provenance.unit == "sequence" else "item")
     kept = f" Kept: {provenance.kept}." if provenance.kept else ""
     return f"{provenance.name} has {sizes}. Read as: {provenance.layout}.{kept}"

@@ -86,11 +86,12 @@ class Recognition:
             lines = "one basket a line below a header" if layout.columns else "one basket a line"
             return f"{lines}, {separated}"
         container = given.table.description if given.table else given.container or f"table {separated}"
-        parts = [container, WORDS[layout.format]]
+        is_log = layout.format == "long" and layout.time is not None
+        parts = [container, "a row per event" if is_log else WORDS[layout.format]]
         if layout.ids:
             parts.append(f"ids in {self._cite(layout.ids)}")
         if layout.format in ("long", "lists"):
-            parts.append(f"items in {self._cite(layout.columns)}")
+            parts.append(f"{'events' if is_log else 'items'} in {self._cite(layout.columns)}")
         return ", ".join(parts)
 
     def guesses(self) -> list[Note]:
