@@ -18,7 +18,7 @@ from redtopk.data.transactions import Provenance
 from redtopk.options import Stages
 from redtopk.paper.mining import apriori
 from redtopk.paper.targets import add_target_items
-from redtopk.preparing import prepare
+from redtopk.preparing import open_input, read_input
 from redtopk.preparing.question import Needs
 
 ROOT = Path(__file__).parent.parent
@@ -43,6 +43,11 @@ def need(is_there, what):
     """Skip for want of a program. CI installs them all, so there it is a failure."""
     if not is_there:
         (pytest.fail if os.environ.get("REDTOPK_NO_SKIPS") else pytest.skip)(f"needs {what}")
+
+
+def prepare(given, *how):
+    with open_input(given, *how) as source:
+        return read_input(source, *how)
 
 
 def sets(baskets):

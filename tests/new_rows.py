@@ -51,3 +51,16 @@ def has(basket, pick):
 
 def orders(rows):
     return pd.DataFrame([(f"o{i}", item) for i, row in enumerate(rows) for item in row], columns=["order_id", "item"])
+
+
+def visits(n, seed):
+    rng = np.random.default_rng(seed)
+    paths = [[f"page{i}" for i in rng.integers(0, 8, 4)] for _ in range(n)]
+    ends = [["search", "cart", "buy", "help"], ["help", "quit"], ["buy", "cart"], [], []]
+    paths = [path + ends[rng.integers(5)] for path in paths]
+    rows = [
+        (f"u{user}", pd.Timestamp("2024-01-01") + pd.Timedelta(minutes=step), event, "search" in path)
+        for user, path in enumerate(paths)
+        for step, event in enumerate(path)
+    ]
+    return paths, pd.DataFrame(rows, columns=["user_id", "time", "event", "won"])

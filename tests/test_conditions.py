@@ -9,11 +9,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from conftest import refused
+from conftest import prepare, refused
 from redtopk import Monitor, mine, select
 from redtopk.data.transactions import Provenance
 from redtopk.options import Stages
-from redtopk.preparing import prepare
 from redtopk.preparing.question import Needs
 
 N = 600

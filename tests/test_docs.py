@@ -48,7 +48,7 @@ def test_python_examples():
     assert sum(result.attempted for result in results) > 20
 
 
-@pytest.mark.parametrize("name", [None, "mine", "measures"])
+@pytest.mark.parametrize("name", [None, "mine", "apply", "measures"])
 def test_every_option_is_documented(name):
     this = command.commands[name] if name else command
     page = PAGES[ROOT / "docs" / ("measures.md" if name == "measures" else "command.md")]

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from new_rows import baskets, customers, has, meets, orders
+from new_rows import baskets, customers, has, meets, orders, visits
 
 from conftest import refused
 from redtopk import mine, select
@@ -142,19 +142,6 @@ def test_letter_case_and_catalogues():
         found = mine(baskets(), 3, catalog=catalog, **options)
         for rows in (NEW_BASKETS, [["unseen"]]):
             check_baskets(found, rows, [list(map(spell.format, row)) for row in rows])
-
-
-def visits(n, seed):
-    rng = np.random.default_rng(seed)
-    paths = [[f"page{i}" for i in rng.integers(0, 8, 4)] for _ in range(n)]
-    ends = [["search", "cart", "buy", "help"], ["help", "quit"], ["buy", "cart"], [], []]
-    paths = [path + ends[rng.integers(5)] for path in paths]
-    rows = [
-        (f"u{user}", pd.Timestamp("2024-01-01") + pd.Timedelta(minutes=step), event, "search" in path)
-        for user, path in enumerate(paths)
-        for step, event in enumerate(path)
-    ]
-    return paths, pd.DataFrame(rows, columns=["user_id", "time", "event", "won"])
 
 
 @pytest.mark.parametrize("target", ["event=buy", "won=True", "duration"])

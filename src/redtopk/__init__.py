@@ -10,7 +10,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from .api import mine, select
+    from .api import load, mine, select
     from .data.errors import InputError, RedtopkError, UsageError
     from .data.monitor import Monitor
     from .options import Options
@@ -28,6 +28,7 @@ __all__ = [
     "Selection",
     "UsageError",
     "advise",
+    "load",
     "mine",
     "select",
 ]

@@ -2,9 +2,10 @@
 
 import io
 from functools import partial
-from typing import Any, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
-from .loading import check_inputs, like, load, on_spark
+from . import loading
+from .loading import check_inputs, like, on_spark
 from .options import Options, Stages
 from .output.selection import Selection
 from .paper.targets import add_target_items
@@ -13,6 +14,9 @@ from .reading.mined import open_patterns
 from .reading.opening import as_frame, frame_library, rows_of
 from .results.notes import all_notes
 from .results.result import Result
+
+if TYPE_CHECKING:
+    from .marking import Marker
 
 
 def select(
@@ -45,7 +49,7 @@ def select(
                     return _selection(result, stages, library)
         stages.question.refuse(["versus"], "applies to mining, and to the changes that it saved")
         needs = Needs(source.evidence, add_target_items=add_target_items, named=source.conditions)
-        with load(transactions, stages, needs=needs) as data:
+        with loading.load(transactions, stages, needs=needs) as data:
             database = data.database
             read = source.read(database.vocabulary, database.sequential, wants_scores=stages.ranking.measure is None)
             result, lines = select_from(read, data, stages)
@@ -62,8 +66,15 @@ def mine(transactions: Any, k: int = 10, method: str | None = None, **options: U
     stages = Stages.of({"k": k, "method": method, **options})
     plan = Plan(stages, on_spark(transactions, stages.run))
     check_inputs(None, transactions, stages.reading, stages.run)
-    with load(transactions, stages, needs=plan.needs) as data:
+    with loading.load(transactions, stages, needs=plan.needs) as data:
         return _selection(plan.find(data), stages, frame_library(transactions))
+
+
+def load(picks: Any, **options: Unpack[Options]) -> "Marker":
+    """Picks that were saved as JSON, ready to `transform` new rows. `options` say how to read those rows."""
+    from .saved_picks import read_picks
+
+    return read_picks(picks, options)
 
 
 def _selection(result: Result, stages: Stages, library: str | None, rows: Any = None) -> Selection:
@@ -76,7 +87,7 @@ def _selection(result: Result, stages: Stages, library: str | None, rows: Any = 
 
 def _validate(result: Result, stages: Stages) -> None:
     needs = like(result.data, (item for finding in result.findings for item in finding.items))
-    with load(stages.run.validate, stages, "validate", needs) as other:
+    with loading.load(stages.run.validate, stages, "validate", needs) as other:
         if other.database.by_size and not result.data.database.by_size:
             other = other.without_size()
         result.finding_type.recount(result.findings, result, other.database)

@@ -1,4 +1,4 @@
-"""`redtopk`, `redtopk mine` and `redtopk measures`."""
+"""`redtopk`, `redtopk mine`, `redtopk apply` and `redtopk measures`."""
 
 import sys
 from collections.abc import Callable
@@ -10,7 +10,7 @@ import click
 from .. import __version__, api
 from ..output.selection import Selection
 from ..reading.parameters import PatternOptions
-from .flags import MEASURE, GroupedCommand, GroupedGroup, options
+from .flags import MEASURE, GroupedCommand, GroupedGroup, apply_options, options
 from .outputs import Outputs
 from .progress import TerminalMonitor
 
@@ -65,6 +65,26 @@ def mine(context: click.Context, /, **values: Any) -> None:
       redtopk mine -t clicks.csv --session-gap 30min
     """
     _run(api.mine, _given(values), context)
+
+
+@command.command(
+    params=apply_options(),
+    short_help="Flag new rows with saved picks.",
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+def apply(**values: Any) -> None:
+    """Write new rows as they came, with a True/False column for each saved pick. They need no outcome.
+
+    An export or a log gives a row per order or sequence. Each column is read as it was when the picks were found.
+
+    \b
+    Examples:
+      redtopk mine -t march.csv --target churn=yes -o picks.json
+      redtopk apply -i picks.json -t april.csv -o flagged.csv
+    """
+    from .applying import write_flagged
+
+    write_flagged(**_given(values))
 
 
 @command.command(

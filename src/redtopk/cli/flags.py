@@ -154,6 +154,21 @@ def options(without: Collection[str]) -> list[click.Parameter]:
     return made
 
 
+def apply_options() -> list[click.Parameter]:
+    """Saved picks say how to read the columns. These say how to open the file, and what older picks do not."""
+    own = {
+        "patterns": "The picks, saved as JSON. Default: standard input.",
+        "transactions": "The new rows. Required. Repeat it for several files of one kind.",
+        "output": "Where the flagged rows go: .csv, .tsv or .parquet. Default: standard output, as CSV.",
+    }
+    shared = ["catalog", "item_column", "label_column", "session_gap", "transactions_separator", "sheet", "encoding"]
+    chosen = [option for option in options(without=()) if option.name in (*own, *shared)]
+    for option in chosen:
+        assert isinstance(option, click.Option) and option.name
+        option.help = own.get(option.name, option.help)
+    return chosen
+
+
 def _short_help(context: click.Context, parameter: click.Parameter, is_given: bool) -> None:
     if is_given and not context.resilient_parsing:
         context.meta["is_short"] = True

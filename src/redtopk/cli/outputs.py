@@ -41,9 +41,7 @@ class Outputs:
         if self._report == "-" or len({os.path.realpath(path) for path in paths.values()}) < len(paths):
             raise UsageError("--report needs a file of its own")
         for flag, path in paths.items():
-            if any(_overwrites(path, given) for given in inputs):
-                raise UsageError(f"{flag} {path} is also an input, and would overwrite it")
-            check_writable(path)
+            check_output(flag, path, inputs)
 
     def write(self, selection: Selection, arguments: list[str]) -> None:
         for note in selection.notes:
@@ -67,6 +65,12 @@ class Outputs:
         emit(render(selection, self._format, style._replace(width=width)))
         if self._on_terminal and selection.is_repetitive:
             tell("these picks repeat the file's own ranking, or each other; --measure surprise may say more")
+
+
+def check_output(flag: str, path: str, inputs: list[str]) -> None:
+    if any(_overwrites(path, given) for given in inputs):
+        raise UsageError(f"{flag} {path} is also an input, and would overwrite it")
+    check_writable(path)
 
 
 def _overwrites(output: str, given: str) -> bool:

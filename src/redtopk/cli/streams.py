@@ -7,11 +7,11 @@ import sys
 from ..data.errors import RedtopkError
 
 
-def emit(text: str) -> None:
+def emit(text: str | bytes) -> None:
     """Write to standard output, as UTF-8 whatever the locale, so that the output reads back."""
     if sys.stdout is None:
         raise RedtopkError("cannot write the output: standard output is closed")
-    data = memoryview(text.encode(errors="backslashreplace"))
+    data = memoryview(text.encode(errors="backslashreplace") if isinstance(text, str) else text)
     try:
         while data:  # an unbuffered stream may take only a part
             data = data[sys.stdout.buffer.write(data) :]

@@ -51,6 +51,9 @@ class Notation:
     is_yes_no: bool = False  # whether 1, yes and True are one value, and 0, no and False the other
 
 
+LINE = ""  # in place of a column's name, for the notation of text with a basket on each line
+
+
 def by_meaning(schema: Schema) -> dict[str, list[str]]:
     """The columns' names under each role and type, such as `attribute (number)`."""
     found: dict[str, list[str]] = {}

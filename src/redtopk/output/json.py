@@ -3,18 +3,21 @@
 import json
 import math
 import re
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..data.wording import CONTROL
 from ..results.finding import Finding
 from ..results.result import Result
 from . import Style, fields
 
+if TYPE_CHECKING:
+    from .selection import Selection
+
 _ABOUT = ("kind", "method", "measure", "redundancy", "objective", "n_transactions", "n_items", "n_patterns")
 _IF_ANY = ("n_candidates", "n_tests", "n_validation", "max_size", "min_support", "min_count", "adjusted_for", "notes")
 
 
-def render(result: Result, style: Style) -> str:
+def render(result: "Selection", style: Style) -> str:
     document = {name: value for name in _ABOUT + _IF_ANY if (value := getattr(result, name)) is not None}
     if result.summary:
         document |= result.summary.record
@@ -26,6 +29,7 @@ def render(result: Result, style: Style) -> str:
             for which, profile in result.comparison._asdict().items()
         }
     document["picks"] = [_pick(result, pick, style) for pick in result.findings]
+    document["reading"] = result.marker.record(document["picks"])
     text = json.dumps(_strict(document), ensure_ascii=False, allow_nan=False, indent=2, default=str)
     # json leaves DEL, the C1 controls and direction overrides as they are, and a terminal obeys some.
     return re.sub(rf"(?!\n){CONTROL}", lambda match: f"\\u{ord(match[0]):04x}", text) + "\n"

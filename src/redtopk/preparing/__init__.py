@@ -1,5 +1,6 @@
 """From an input to the transactions to study: read it, choose the rows, and add the strata, customers and target."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from copy import copy
@@ -8,15 +9,17 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..data.errors import InputError, UsageError
 from ..data.monitor import Monitor
-from ..data.schema import Role, by_meaning
+from ..data.schema import LINE, Role, by_meaning
 from ..data.transactions import Provenance, Transactions
 from ..data.wording import option, quote_all
 from ..reading import layouts
+from ..reading.headers import HeaderSearch
 from ..reading.layouts.asked import header_search
 from ..reading.layouts.recognition import Recognition
 from ..reading.opening import Opened, opened
 from ..reading.parameters import Name, TransactionOptions
 from ..reading.sample import Sample
+from ..reading.separators import MARKS
 from .question import Needs, Question
 
 if TYPE_CHECKING:
@@ -24,7 +27,6 @@ if TYPE_CHECKING:
     from ..reading.layouts.catalog import Catalog
 
 
-_NONE = Needs()
 _UNNAMED: dict[str, Any] = {"id_column": (), "ignore_column": ()}
 _UNNAMED |= dict.fromkeys(["transactions_format", "item_column", "time_column", "label_column", "session_gap"])
 _OF_CATALOG = ("item_column", "across", "label_column")
@@ -40,19 +42,6 @@ class Input(NamedTuple):
     catalog_columns: dict[str, Name | None]  # by option
 
 
-def prepare(
-    value: Any,
-    options: TransactionOptions,
-    question: Question,
-    provenance: Provenance,
-    monitor: Monitor,
-    needs: Needs = _NONE,
-) -> Transactions:
-    """Open an input and read it on this machine."""
-    with open_input(value, options, question, provenance, monitor, needs) as source:
-        return read_input(source, options, question, provenance, monitor, needs)
-
-
 @contextmanager
 def open_input(
     value: Any, options: TransactionOptions, question: Question, provenance: Provenance, monitor: Monitor, needs: Needs
@@ -60,17 +49,24 @@ def open_input(
     """Open transactions and find their header. `provenance` comes with a name for `value`, in case it is no file."""
     catalog, needed = _catalog(options, monitor), question.uses(needs)
     search = header_search(_without(options, catalog, None), needed)
+    if needs.recipe is not None:
+        search = _header_as_before(search, needs)
     with opened(value, provenance.name, options.encoding, monitor, sheet=options.sheet, search=search) as given:
         provenance.name = given.origin.name
         provenance.notes += given.notes
-        sample = layouts.sample_of_input(given, options, search)
+        if line := (needs.notations or {}).get(LINE):
+            sample, options = _lines_as_before(given, options, search, line.mark or " ")
+        else:
+            sample = layouts.sample_of_input(given, options, search)
         own = _without(options, catalog, sample)
         catalog_columns = {name: None if getattr(own, name) else getattr(options, name) for name in _OF_CATALOG}
         if needs.recipe is not None:
             _check_tested(needs, sample, provenance.name)
             own = _as_before(own, needs, sample)
         evidence = catalog.text if catalog else needs.evidence
-        recognition = Recognition(given, sample, own, needed, evidence, needs.schema) if sample else None
+        recognition = (
+            Recognition(given, sample, own, needed, evidence, needs.schema, needs.notations) if sample else None
+        )
         yield Input(given, recognition, own, catalog, catalog_columns)
 
 
@@ -162,6 +158,41 @@ def _without(options: TransactionOptions, catalog: "Catalog | None", sample: Sam
     return own
 
 
+def _header_as_before(search: HeaderSearch, needs: Needs) -> HeaderSearch:
+    """A few new rows may not show which is the header, but the names of the picks' columns do."""
+    names = {column.name for column in needs.schema}
+    tested = {condition.column for condition in needs.conditions}
+    is_headed = any(name != f"column {place}" for place, (name, _, _) in enumerate(needs.schema, 1))
+    is_table = bool(tested) and is_headed
+    has_own_items = (needs.recipe or {}).get("transactions_format") == "onehot"  # which a basket may list, too
+
+    def has_known_names(sample: Sample) -> bool:
+        if is_table and tested <= {*sample.titles}:
+            return True
+        is_alike = len(names.intersection(sample.names)) > len(sample.names) / 2
+        if has_own_items:
+            is_alike = is_alike and any(cells.are_flags or not cells.filled for cells in sample.columns)
+        return is_alike or search.has_known_names(sample)
+
+    return search._replace(has_known_names=has_known_names, is_needed=search.is_needed or is_table)
+
+
+def _lines_as_before(
+    given: Opened, options: TransactionOptions, search: HeaderSearch, mark: str
+) -> tuple[Sample | None, TransactionOptions]:
+    """The picks' data had a basket on each line. So has new text, unless it has a header or is SPMF's."""
+    if given.text and not options.transactions_separator and mark != " ":
+        start = given.text.start.data
+        has_others = any(other.encode() in start for other in MARKS) or re.fullmatch(rb"[-\d\s]*", start)
+        if mark.encode() in start or not has_others:
+            options = replace(options, transactions_separator=mark)
+    sample = layouts.sample_of_input(given, options, search)
+    if given.text and sample and not (sample.header and sample.is_header_sure):
+        sample = layouts.sample_of_input(given, options, HeaderSearch(lambda _: False, only_by_names=True))
+        options = replace(options, transactions_format=options.transactions_format or "baskets")
+    return sample, options
+
+
 def _check_tested(needs: Needs, sample: Sample | None, name: str) -> None:
     tested = dict.fromkeys(condition.column for condition in needs.conditions)
     if lacking := [column for column in tested if not sample or column not in sample.titles]:
@@ -175,7 +206,11 @@ def _as_before(options: TransactionOptions, needs: Needs, sample: Sample | None)
     is_table = bool(needs.conditions) and "item_column" not in recipe
     if not any(column.role is (Role.ATTRIBUTE if is_table else Role.ITEM) for column in here):
         return options if not needs.schema else replace(options, **_UNNAMED)
-    unused = [c.name for c in here if c.role in (Role.LEFT_OUT, Role.ATTRIBUTE)]
+    keys = [*recipe.get("id_column", ()), recipe.get("time_column")]
+    if sample and (lacking := [key for key in keys if key is not None and sample.lookup(key) is None]):
+        raise sample.origin.error(None, f"it lacks what gathered the rows of the picks' data: {quote_all(lacking)}")
+    spare = (Role.LEFT_OUT, Role.ATTRIBUTE, Role.WEIGHT)
+    unused = [column.name for column in here if column.role in spare]
     tested = {condition.column for condition in needs.conditions}
     ignored = tuple(name for name in unused if name not in tested)
     return replace(options, **{"id_column": (), "ignore_column": ignored, **recipe})

@@ -31,7 +31,7 @@ def from_attributes(
         transactions.conditions = conditions
     else:
         transactions = Transactions(conditions.vocabulary, conditions.items_in(baskets))
-    if not needs.has_target:
+    if not needs.has_target and not rows.follows:
         transactions.gaps = _gaps(rows, places, conditions.vocabulary)
         transactions.vocabulary.twins = _twins(rows, places)
     if ids := [place for place in layout.ids if rows.schema[place].role is not Role.ATTRIBUTE]:

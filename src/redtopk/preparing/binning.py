@@ -74,7 +74,7 @@ def fine_cuts(numbers: np.ndarray, weights: np.ndarray | None = None) -> np.ndar
 def bins_of(rows: Rows, place: int, needs: Needs, notes: list[Note]) -> Iterator[Binned]:
     """A column's own conditions, and then any others on it that patterns name."""
     name, kind, _ = rows.schema[place]
-    own = list(_own_bins(rows, place, needs, notes))
+    own = [] if rows.follows else list(_own_bins(rows, place, needs, notes))
     if needs.for_outcome:
         is_blank = rows.columns[place].is_blank()
         if is_blank.any():

@@ -11,10 +11,10 @@ from ..data.schema import Type
 from ..data.vocabulary import BLANK, fold, name_of
 from ..data.wording import option, quote, suggest
 from ..reading import times
-from ..reading.cells import DATE, MISSING, as_number, is_ambiguous, is_date, number, why_ambiguous
+from ..reading.cells import DATE, MISSING, as_number, is_ambiguous, is_date, number, whole, why_ambiguous
 from ..reading.columns import Rows
 from ..reading.delimited import from_texts
-from ..reading.values import answers, as_flag_or_number, categories, decimal_comma, meaning, numbers
+from ..reading.values import answers, as_flag_or_number, categories, decimal_comma, meaning, numbers, numbers_of_values
 from .question import cite, place_of
 
 
@@ -73,12 +73,61 @@ def holds(condition: Condition, rows: Rows) -> np.ndarray:
 def holds_as_spelled(condition: Condition, rows: Rows) -> np.ndarray:
     """As `holds`, for a label that a table gave and no one typed: `007` is not `7`, nor is `none` an empty cell."""
     place, text = place_of(condition, rows.sample), condition.text
+    if rows.follows:
+        return _holds_as_before(condition, rows, place)
     names_a_label = condition.operator in (Operator.EQUAL, Operator.HAS) and rows.schema[place].type is Type.LABEL
     if not names_a_label or not text or as_flag_or_number(text) in (0, 1):
         return holds(condition, rows)
     codes, names, _ = categories(rows, place)
     spelling = str if place in rows.declared else meaning
     return np.isin(codes, [code for code, name in enumerate(names) if spelling(name) == spelling(text)])
+
+
+def _holds_as_before(condition: Condition, rows: Rows, place: int) -> np.ndarray:
+    """Test new rows for a pick's condition. Each cell is read by its column's notation, and by no other cell."""
+    operator, text, column = condition.operator, condition.text, rows.columns[place]
+    if operator in (Operator.HIGHER, Operator.LOWER):
+        raise InputError(f"{quote(condition)} has no limit to test new rows by; give {option('target')} a condition")
+    if is_date(text) and (operator.is_order or rows.schema[place].type is Type.DATE):
+        return condition.compare(*_times(text, rows, place, "patterns")) & ~column.is_blank()
+    if rows.schema[place].type is Type.NUMBER:
+        _check_unit(rows, place)
+    if operator.is_order:
+        return condition.compare(numbers(rows, place, strict=False), number(text, False))
+    is_equal = _values_equal(text, rows, place)
+    return (~is_equal & ~column.blank_values() if operator is Operator.UNEQUAL else is_equal)[column.codes]
+
+
+def _check_unit(rows: Rows, place: int) -> None:
+    """Otherwise days would be compared with seconds, or `0 days 00:05:00` would silently be in no range."""
+    if rows.notation(place).unit:
+        try:
+            numbers(rows, place)
+        except InputError as error:
+            raise InputError(f"{error}. The picks take this column as durations, or as seconds") from None
+    elif rows.columns[place].holds_durations:
+        cause = f"{rows.title(place)} holds durations, and the picks' data had numbers; convert them to that unit"
+        raise rows.sample.origin.error(None, cause)
+
+
+def _values_equal(text: str, rows: Rows, place: int) -> np.ndarray:
+    """For each of a column's values, whether it is the one that the picks' data spelled so."""
+    column, notation, kind = rows.columns[place], rows.notation(place), rows.schema[place].type
+    is_value = notation.is_exact or meaning(text) in map(meaning, notation.not_missing)
+    if not text or (text.lower() in MISSING and not is_value):
+        return column.blank_values()
+    names = list(map(name_of, column.cells()))
+    if notation.is_exact:
+        return np.array([name == text for name in names], bool)
+    is_equal = np.array([meaning(whole(name)) == meaning(text) for name in names], bool)
+    if notation.is_yes_no:
+        is_equal |= np.array([as_flag_or_number(name) == as_flag_or_number(text) for name in names], bool)
+    elif kind is Type.NUMBER and as_number(text) is not None:
+        return numbers_of_values(rows, place) == number(text, False)
+    elif kind is Type.LABELS:
+        for answer, codes in answers(rows, place).items():
+            is_equal[codes] |= meaning(answer) == meaning(text)
+    return is_equal
 
 
 def _number(condition: Condition, rows: Rows, place: int, named_by: str) -> float:

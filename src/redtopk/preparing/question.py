@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..data.conditions import Condition, conditions_in
 from ..data.errors import UsageError
-from ..data.schema import Field, Schema
+from ..data.schema import Field, Notation, Schema
 from ..data.settings import Settings
 from ..data.transactions import Provenance, Transactions
 from ..data.wording import option, quote
@@ -37,6 +37,7 @@ class Needs(NamedTuple):
     schema: Schema = ()
     conditions: Collection[Condition] = ()
     recipe: Mapping[str, Any] | None = None  # to read this one so too, if it has those columns
+    notations: Mapping[str, Notation] | None = None  # to read its cells so too, and to decide nothing from them
     outcome: str = ""
     cases: tuple[Condition, ...] | None = None
     end: str | None = None  # to take a sequence as the basket of its events before this one, or with "" of all

@@ -1,6 +1,6 @@
 """Some columns of a whole table, as codes into their values. Python sees each distinct value once, at most."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -214,6 +214,13 @@ class Labels(Sequence[Any]):
 
     def keep(self, wanted: np.ndarray) -> "Labels":
         return Labels([Column(codes[wanted], values) for codes, values in self._columns])
+
+    def arrays(self) -> list[pa.Array]:
+        return [values.take(from_numpy(codes)) for codes, values in self._columns]
+
+    def __iter__(self) -> Iterator[Any]:
+        columns = [list(map(plain, to_list(array))) for array in self.arrays()]
+        return zip(*columns, strict=True) if len(columns) > 1 else iter(columns[0])
 
     def __getitem__(self, position: Any) -> Any:
         cells = tuple(column.cell(int(column.codes[position])) for column in self._columns)

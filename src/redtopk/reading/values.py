@@ -1,7 +1,7 @@
 """What a whole column's values are: which are missing, their type, their numbers and their names."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..data.schema import Type
+from ..data.schema import Notation, Type
 from ..data.vocabulary import BLANK, fold, name_of
 from .cells import (
     FEW_VALUES,
@@ -34,27 +34,44 @@ _OF_ONE_TYPE = 0.9  # of a column's values; the rest may be odd
 
 
 def without_missing(
-    column: Column, are_items: bool, are_labels: bool = False, are_ids: bool = False
+    column: Column, are_items: bool, are_labels: bool = False, are_ids: bool = False, known: Collection[str] = ()
 ) -> tuple[Column, list[str]]:
     """The column with null for each spelling of a missing value, and the spellings that are values here after all."""
-    codes, values = column
-    if not is_text(values.type):
+    spellings = _spellings_of_missing(column.values)
+    if not spellings:
         return column, []
-    short = np.flatnonzero(to_numpy(pc.binary_length(values)) <= max(map(len, MISSING)))
-    expression = f"^({'|'.join(map(re.escape, MISSING - {''}))})$"
-    found = short[to_numpy(pc.match_substring_regex(values.take(from_numpy(short)), expression, ignore_case=True)) > 0]
-    spellings = dict(zip(found.tolist(), to_list(values.take(from_numpy(found))), strict=True))
-    others = [text for text in to_list(values[:100]) if text and text.lower() not in MISSING]
-    kept = [text for text in spellings.values() if _is_value(text, others, are_items)]
+    others = [text for text in to_list(column.values[:100]) if text and text.lower() not in MISSING]
+    kept = [text for text in spellings.values() if text in known or _is_value(text, others, are_items)]
     kept += [text for text in spellings.values() if are_labels and not others and text.lower() == "none"]
     if are_ids and others and all(re.fullmatch("[A-Z]{1,4}", text) for text in others):  # as A to Z, AA, AB and so on
         kept += [text for text in spellings.values() if text in ("NA", "NAN")]
-    missing = [place for place, text in spellings.items() if text not in kept]
+    return _emptied(column, [code for code, text in spellings.items() if text not in kept]), kept
+
+
+def without_missing_as_before(column: Column, notation: Notation) -> Column:
+    """As `without_missing`, for new rows: what was a value in the picks' data is one here, and nothing else is."""
+    kept, spellings = set(map(meaning, notation.not_missing)), _spellings_of_missing(column.values)
+    missing = [code for code, text in spellings.items() if meaning(text) not in kept]
+    return column if notation.is_exact else _emptied(column, missing)
+
+
+def _spellings_of_missing(values: pa.Array) -> dict[int, str]:
+    """By code, the values that may stand for none."""
+    if not is_text(values.type):
+        return {}
+    short = np.flatnonzero(to_numpy(pc.binary_length(values)) <= max(map(len, MISSING)))
+    expression = f"^({'|'.join(map(re.escape, MISSING - {''}))})$"
+    found = short[to_numpy(pc.match_substring_regex(values.take(from_numpy(short)), expression, ignore_case=True)) > 0]
+    return dict(zip(found.tolist(), to_list(values.take(from_numpy(found))), strict=True))
+
+
+def _emptied(column: Column, missing: list[int]) -> Column:
     if not missing:
-        return column, kept
+        return column
+    codes, values = column
     new = np.arange(len(values), dtype=np.min_scalar_type(-len(values) - 2))
     new[missing] = len(values)
-    return Column(new[codes], pa.concat_arrays([values, pa.nulls(1, values.type)])).distinct(), kept
+    return Column(new[codes], pa.concat_arrays([values, pa.nulls(1, values.type)])).distinct()
 
 
 def _is_value(spelling: str, others: list[str], are_items: bool) -> bool:
@@ -123,6 +140,8 @@ def decimal_comma(rows: Rows, place: int) -> bool | None:
     """The column's decimal mark, if its values or its file show it."""
     values = rows.columns[place].values
     texts = [text for text in to_list(values) if text] if is_text(values.type) else []
+    if rows.follows:
+        return _decimal_comma_as_before(rows, place, texts)
     if (shown := has_decimal_comma(texts)) is not None:
         return shown
     doubtful = [text for text in texts if is_ambiguous(text)]
@@ -130,6 +149,23 @@ def decimal_comma(rows: Rows, place: int) -> bool | None:
         return None
     # Semicolons are the separator where the comma is taken. Elsewhere, many values with three digits are thousands.
     return True if rows.sample.separators == ";" else False if len(doubtful) > FEW_VALUES else None
+
+
+def _decimal_comma_as_before(rows: Rows, place: int, texts: list[str]) -> bool | None:
+    """The mark of the picks' data, if that showed one. Other cells may stop the run, but never change a number."""
+    before, shown = rows.notation(place).decimal_comma, has_decimal_comma(texts)
+    doubtful = [text for text in texts if is_ambiguous(text)]
+    if before is None and rows.sample.separators != ";" and any("." in text for text in doubtful):
+        before = False  # as a lone 1.250 is read
+    if doubtful and before is not None and shown not in (None, before):
+        theirs, own = ("comma", "point") if before else ("point", "comma")
+        column = rows.columns[place]
+        raise rows.error(
+            column.codes == to_list(column.values).index(doubtful[0]),
+            f"in {rows.title(place)}, the picks read a decimal {theirs}, and other cells have a {own}. "
+            f"So {why_ambiguous(doubtful[0])}",
+        )
+    return shown if before is None else before
 
 
 def numbers(rows: Rows, place: int, strict: bool = True) -> np.ndarray:
@@ -151,7 +187,8 @@ def _parse_numbers(rows: Rows, place: int) -> np.ndarray:
     codes, values = rows.columns[place]
     notation = rows.notation(place)
     is_continental = rows.sample.separators == ";"  # 1.250 is then no plain number
-    if not is_continental and (floats := _floats(values)) is not None:
+    had_comma = rows.follows and notation.decimal_comma and is_text(values.type)
+    if not is_continental and not had_comma and (floats := _floats(values)) is not None:
         if not rows.follows and is_text(values.type) and (floats != floats.round())[~np.isnan(floats)].any():
             notation.decimal_comma = False
         return floats

@@ -19,6 +19,17 @@ class RowTest(NamedTuple):
     def of_items(cls, items: Iterable[Any], needed: int = 0) -> "RowTest":
         return cls([list(map(str, items))], needed)
 
+    @classmethod
+    def of_pick(cls, pick: Mapping[str, Any]) -> "RowTest":
+        """What a pick of the JSON output tests, as far as its own keys show."""
+        if "sequence" in pick:
+            gap = pick.get("max_gap")
+            matching = Matching(None if gap == "any" else gap, allows_reloads=gap is not None)
+            return cls([list(map(str, event)) for event in pick["sequence"]], matching=matching)
+        if "theme" in pick and "rhs" not in pick:
+            return cls.of_items(pick["theme"], needed=2)
+        return cls.of_items(pick["lhs" if "direction" in pick else "items"])
+
     @property
     def names(self) -> list[str]:
         return [name for part in self.parts for name in part]

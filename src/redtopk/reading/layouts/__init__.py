@@ -1,11 +1,12 @@
 """Read transactions in any layout. A table comes back as rows with a schema, for the next stage to choose among."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from copy import copy
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ...data.errors import UsageError
-from ...data.schema import Role, Schema
+from ...data.schema import LINE, Notation, Role, Schema, Type
 from ...data.transactions import Provenance, Transactions
 from ...data.wording import option, quote, setting
 from ..headers import HeaderSearch, sample_text
@@ -68,6 +69,8 @@ def read(found: Recognition, provenance: Provenance) -> Transactions | Records:
     if text and layout.format == "baskets" and (is_bare_baskets or not needed.options):
         _refuse_table_options(options, needed, provenance)
         transactions = baskets.from_text(text, sample, layout, options, provenance)
+        if is_bare_baskets:
+            provenance.notations = {LINE: Notation(Type.LABELS, mark=sample.separators[0])}
         return _unless_unsplit(transactions, sample, layout, options)
     from ..delimited import csv_table
 
@@ -76,7 +79,7 @@ def read(found: Recognition, provenance: Provenance) -> Transactions | Records:
     if is_bare_baskets:  # in a sheet
         sample.skip = sample.top
         layout = layout._replace(columns=tuple(c for c in range(len(sample.names)) if c not in layout.ids))
-    return read_table(table, layout, options, found.roles, provenance, found.known)
+    return read_table(table, layout, options, found.roles, provenance, found.known, found.notations)
 
 
 def _text_of(found: Recognition) -> Source | None:
@@ -97,6 +100,7 @@ def read_table(
     asked: Roles,
     provenance: Provenance,
     known: Schema = (),
+    notations: Mapping[str, Notation] | None = None,
 ) -> Records:
     from ..columns import Rows
     from .long import from_long
@@ -109,6 +113,8 @@ def read_table(
         options.refuse(_FOR_LONG, unfit)
     if layout.format != "lists":
         options.refuse(["weighted"], unfit)
+    if layout.mark and notations and (before := notations.get(table.sample.titles[layout.columns[0]])):
+        layout = layout._replace(mark=before.mark or layout.mark)
     builder = SchemaBuilder(table.sample, layout, options, asked, known, table.declared)
     if layout.format in ("long", "table"):
         unmerged = {layout.time} - {*layout.ids, *layout.columns, *asked.tested}
@@ -120,6 +126,10 @@ def read_table(
         rows, build = wide.rows, partial(wide.assemble, options=options, provenance=provenance)
     if layout.format == "table":
         rows = rows.keep(~rows.are_blank() | options.count_empty)
+    if notations is not None:
+        rows.notations, rows.follows = {name: copy(notation) for name, notation in notations.items()}, True
+    if layout.mark:
+        rows.notation(layout.columns[0]).mark = layout.mark
     rows = builder.settle(rows, provenance.notes)
     provenance.schema, provenance.recipe = rows.schema, _recipe(table.sample, layout)
     provenance.notations = rows.notations

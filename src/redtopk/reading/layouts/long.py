@@ -8,7 +8,7 @@ from ...data.csr import CSR, run_starts, stable_order
 from ...data.notes import RowsLeftOut
 from ...data.schema import Role
 from ...data.transactions import Provenance, Transactions
-from ...data.vocabulary import BLANK, Vocabulary
+from ...data.vocabulary import BLANK, Vocabulary, name_of
 from ...data.wording import option, plural, quote, setting
 from ...data.words import are_names, words_of
 from ..columns import Column, Labels, Rows, commonest, one_each
@@ -32,7 +32,7 @@ def from_long(
     lines, names = rows, rows.distinct(layout.columns[0])  # a log may have fewer events than lines
     items = np.array(vocabulary.add_items(names.cells()), np.int32)[names.codes]
     if (product := rows.having(Role.ITEM_ID)) is not None:
-        vocabulary, items = one_name_each(vocabulary, items, rows.columns[product], provenance)
+        vocabulary, items = _with_usual_names(vocabulary, items, rows, product, provenance)
     if options.across is not None:
         _set_groups(vocabulary, items, rows, rows.sample.column(options.across, "across"), provenance)
     assert rows.owners is not None
@@ -128,6 +128,23 @@ def _amounts(rows: Rows, provenance: Provenance) -> np.ndarray | None:
     if missing := int(np.isnan(amounts).sum()):
         provenance.notes.append(f"{plural(missing, 'row')} with no value in {rows.title(place)} counted as 0")
     return np.nan_to_num(amounts)
+
+
+def _with_usual_names(
+    vocabulary: Vocabulary, items: np.ndarray, rows: Rows, place: int, provenance: Provenance
+) -> tuple[Vocabulary, np.ndarray]:
+    """One name for each product id. New rows take those of the picks' data, whichever are commonest among them."""
+    column, notation = rows.columns[place], rows.notation(place)
+    if rows.follows:
+        usual = np.array(vocabulary.add(notation.aliases.get(name_of(cell), "") for cell in column.cells()), np.int32)
+        return vocabulary, np.where((items >= 0) & (usual[column.codes] >= 0), usual[column.codes], items)
+    merged, new = one_name_each(vocabulary, items, column, provenance)
+    if merged is not vocabulary:
+        ids = {name: item for item, name in enumerate(merged.names)}
+        renamed = np.flatnonzero(new != np.array([*(ids.get(name, BLANK) for name in vocabulary.names), BLANK])[items])
+        usual_names = dict(zip(column.codes[renamed].tolist(), new[renamed].tolist(), strict=True))
+        notation.aliases = {name_of(column.cell(code)): merged.names[item] for code, item in usual_names.items()}
+    return merged, new
 
 
 def one_name_each(

@@ -1,11 +1,12 @@
 """Settle the layout of an opened input, once, for one machine and for Spark alike."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from ...data.errors import InputError, UsageError
 from ...data.notes import Note
-from ...data.schema import Role, Schema
+from ...data.schema import Notation, Role, Schema
 from ...data.wording import option, quote, quote_all, setting
 from ..names import Hint
 from ..opening import Opened
@@ -29,6 +30,7 @@ class Recognition:
     needed: NeededColumns
     evidence: Evidence = str
     known: Schema = ()  # of a table to follow
+    notations: Mapping[str, Notation] | None = None  # of that table, if its cells are to be followed too
 
     @cached_property
     def roles(self) -> Roles:
@@ -75,6 +77,11 @@ class Recognition:
             return layout
         end = end_column(self.sample, roles, layout.ids, layout.time)
         return layout._replace(end=layout.time if end is None and layout.lifecycle is not None else end)
+
+    @property
+    def has_a_row_each(self) -> bool:
+        """Whether each transaction is one row of even columns."""
+        return self.layout.format in ("table", "onehot", "lists")
 
     @property
     def description(self) -> str:

@@ -14,7 +14,7 @@ from ..columns import Column, Rows, one_each
 from ..names import Hint, words
 from ..parameters import TransactionOptions
 from ..sample import RECURRING, Sample
-from ..values import numbers, type_of, type_of_column, without_missing
+from ..values import numbers, type_of, type_of_column, without_missing, without_missing_as_before
 from .contexts import context_columns
 from .layout import WORDS, Layout
 from .prices import may_be_quantities, shown_by_quantity
@@ -45,7 +45,9 @@ class SchemaBuilder:
             (sample.titles.index(column.name), word)
             for column in known
             if column.name in sample.titles
-            if layout.format == "table" or (column.role is Role.ATTRIBUTE and self._describes(column.name))
+            if layout.format == "table"
+            or (column.role is Role.ATTRIBUTE and self._describes(column.name))
+            or (column.role is Role.QUANTITY and layout.format == "long")
             for word in (column.type, column.role)
         ]
         self._types = {place: word for place, word in said if isinstance(word, Type)}
@@ -161,15 +163,17 @@ class SchemaBuilder:
         for place, column in rows.columns.items():
             role = self.roles[place]
             notation = rows.notation(place)
+            if rows.follows and role is Role.ATTRIBUTE:
+                rows.columns[place] = without_missing_as_before(column, notation)
+                continue
             if not rows.follows:
-                notation.is_exact, notation.unit = (
-                    place in self._declared,
-                    "seconds" if column.holds_durations else None,
-                )
+                notation.is_exact = place in self._declared
+                notation.unit = "seconds" if column.holds_durations else None
             if place in self._declared:
                 continue
             are_labels, are_ids = self._types.get(place) is Type.LABEL, place in self._layout.ids
-            rows.columns[place], kept = without_missing(column, role is Role.ITEM, are_labels, are_ids)
+            are_items = role is Role.ITEM
+            rows.columns[place], kept = without_missing(column, are_items, are_labels, are_ids, notation.not_missing)
             notation.not_missing = kept
             if "NA" in kept and role is Role.ATTRIBUTE:
                 notes.append(f"took 'NA' in {rows.title(place)} for a value, since the others are codes like it")

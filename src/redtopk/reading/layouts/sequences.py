@@ -33,9 +33,12 @@ def from_log(
     options.refuse(["value_column"], "does not apply to sequences")
     (times, per_second), gap, is_ordered = moments(rows, layout.time), np.inf, rows.sample.is_ordered
     if options.session_gap is not None:
-        if not per_second and times.min() > 1e4:  # seconds that are no Unix time start near 0
+        notation = rows.notation(layout.time)
+        if not (per_second or notation.unit) and times.min() > 1e4:  # seconds that are no Unix time start near 0
             doubt = f"{option('session_gap')} needs to know the unit of the times in {rows.title(layout.time)}"
             raise rows.error(times > 0, f"{doubt}. Write ISO dates, or Unix seconds or milliseconds")
+        if not per_second:
+            notation.unit = "seconds"
         per_second, provenance.session_gap = per_second or 1, str(options.session_gap)
         gap = duration(options.session_gap, "session_gap") * per_second
     log, firsts, owners = as_sequences(vocabulary, items, rows.owners, times, gap, None, per_second, is_ordered)
