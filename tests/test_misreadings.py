@@ -317,3 +317,8 @@ def test_the_results_of_the_first_release_read_back(shared):
             assert picks == {
                 line.rpartition(" ")[0] for line in path.with_suffix(".txt").read_text().splitlines() if line[0] != "#"
             }
+
+
+def test_a_name_with_a_line_break_leaves_no_row_behind(read, tmp_path):
+    (tmp_path / "t.csv").write_text('order_id,"note\n(any)",item\n1,,tea\n1,,milk\n2,,tea\n')
+    assert read(tmp_path / "t.csv") == sets([["milk", "tea"], ["tea"]])

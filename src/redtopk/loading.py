@@ -44,6 +44,7 @@ def load(value: Any, stages: Stages, name: str = "transactions", needs: Needs | 
             raise InputError(f"{provenance.name}: there are no transactions with items in it")
         sizes = f"{plural(database.total, provenance.unit)}, {plural(len(items_of(database)), 'item')}"
         run.monitor.read(f"{provenance.name}: {provenance.layout}: {sizes}")
+        run.monitor.loaded(provenance)
         if not database.sequential:
             run.refuse(
                 ["max_gap"],

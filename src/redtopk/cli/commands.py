@@ -123,6 +123,6 @@ def _run(call: Callable[..., Selection], given: dict[str, Any], context: click.C
     if isinstance(files, tuple):
         given["transactions"] = files[0] if len(files) == 1 else list(map(Path, files))
     outputs = Outputs(given)
-    with TerminalMonitor(given.pop("verbose", False)) as monitor:
+    with TerminalMonitor(given.pop("verbose", False), outputs.check) as monitor:
         selection = call(**given, monitor=monitor)
     outputs.write(selection, context.obj)

@@ -5,6 +5,7 @@ import sys
 from typing import Any
 
 from ..data.errors import UsageError
+from ..data.transactions import Provenance
 from ..data.wording import Message, printable
 from ..output import Style, fields, format_of, render
 from ..output.files import check_writable
@@ -26,6 +27,8 @@ class Outputs:
         self._style = Style(given.pop("tids", False), given.get("explain", False), title=given.pop("title", None))
         if self._style.tids and given.get("spark"):
             raise UsageError("--tids does not work with --spark: the transactions stay on the cluster")
+        if self._style.tids and self._format == "sql":
+            raise UsageError("--tids does not work with SQL: the query itself finds the transactions")
         if self._format == "xlsx" and self._path is None:
             raise UsageError("a workbook needs a file: give -o picks.xlsx")
         if self._report is not None or self._format == "html":
@@ -43,6 +46,13 @@ class Outputs:
         for flag, path in paths.items():
             check_output(flag, path, inputs)
 
+    def check(self, provenance: Provenance) -> None:
+        """Refuse a format that cannot hold the picks of such transactions."""
+        if self._format == "sql":
+            from ..output.sql import refuse_inexpressible
+
+            refuse_inexpressible(provenance)
+
     def write(self, selection: Selection, arguments: list[str]) -> None:
         for note in selection.notes:
             tell(f"note: {note.with_flags if isinstance(note, Message) else note}")
@@ -53,7 +63,7 @@ class Outputs:
             style = style._replace(command=shlex.join(["redtopk", *arguments]))
         if self._report is not None:
             selection.save_report(self._report, style.command, style.title)
-        if self._format == "csv":  # these have no place among the rows
+        if self._format in ("csv", "sql"):  # these have no place in them
             if selection.summary:
                 tell(printable(selection.summary.headline))
             if style.explain and selection.comparison:

@@ -2,9 +2,11 @@
 
 import sys
 import threading
+from collections.abc import Callable
 from typing import Any, Self
 
 from ..data.monitor import Monitor
+from ..data.transactions import Provenance
 from .streams import tell
 
 _PATIENCE = 1.0  # seconds before progress shows
@@ -13,8 +15,8 @@ _PATIENCE = 1.0  # seconds before progress shows
 class TerminalMonitor(Monitor):
     """Shows progress on a terminal, once the run has proved to be a long one. Only then is rich imported."""
 
-    def __init__(self, verbose: bool) -> None:
-        self._verbose = verbose
+    def __init__(self, verbose: bool, check: Callable[[Provenance], None] | None = None) -> None:
+        self._verbose, self._check = verbose, check
         self._state: tuple[str, int, int | None] = ("Reading", 0, None)
         self._finished = threading.Event()
         self._thread = threading.Thread(target=self._show, daemon=True)
@@ -33,6 +35,10 @@ class TerminalMonitor(Monitor):
         self._state = ("Counting", 0, None)
         if self._verbose:
             tell(summary)
+
+    def loaded(self, provenance: Provenance) -> None:
+        if self._check:
+            self._check(provenance)
 
     def progress(self, stage: str, done: int, total: int | None = None) -> None:
         self._state = (stage, done, total)

@@ -49,6 +49,8 @@ class Notation:
     mark: str | None = None  # between the labels or the items of one cell
     is_exact: bool = False  # whether labels that differ only in letter case, or as 1 and 1.0 do, are two
     is_yes_no: bool = False  # whether 1, yes and True are one value, and 0, no and False the other
+    shapes: list[str] = field(default_factory=list)  # of dates, and of numbers that are not plain: `$0,000.00`
+    has_text: bool = False  # among numbers, such as `10+` or `inf`
 
 
 LINE = ""  # in place of a column's name, for the notation of text with a basket on each line

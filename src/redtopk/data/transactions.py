@@ -143,6 +143,14 @@ class Transactions:
         return replace(larger, baskets=CSR(self.baskets.values, np.pad(self.baskets.offsets, (0, number), "edge")))
 
 
+class Renaming(NamedTuple):
+    """A product id whose lines with the name `old` count under its usual name."""
+
+    product: str
+    old: str
+    usual: str
+
+
 @dataclass
 class Provenance:
     """Where transactions came from, how they were read, and what was left out on the way."""
@@ -154,6 +162,8 @@ class Provenance:
     notes: list[Note] = field(default_factory=list)
     schema: Schema = ()
     notations: Mapping[str, Notation] = field(default_factory=dict)  # by name, of the columns that were read
+    renamings: list[Renaming] = field(default_factory=list)
+    is_renamed: bool = False  # whether a catalogue gave the items other names
     kept: str = ""  # which rows, if not all
     across: str = ""  # the column whose groups no pattern may repeat
     naming_column: str = ""  # one that could label the items, if they look like bare ids

@@ -13,7 +13,8 @@ if TYPE_CHECKING:
 
 # Each is a module with a function `render(result, style)`.
 FORMATS = {"text": "text", "table": "terminal", "csv": "csv", "json": "json", "xlsx": "xlsx", "html": "page"}
-_BY_EXTENSION = {"csv": "csv", "json": "json", "xlsx": "xlsx", "html": "html", "htm": "html"}
+FORMATS |= {"sql": "sql"}
+_BY_EXTENSION = {"csv": "csv", "json": "json", "xlsx": "xlsx", "html": "html", "htm": "html", "sql": "sql"}
 _NOT_WRITTEN = r"xls[mb]?|ods|parquet|feather|arrow|jsonl|xml|yaml|pdf|docx?|pptx|png|jpg|svg|zip"
 
 
@@ -39,7 +40,7 @@ def format_of(path: str | os.PathLike[str], given: str | None) -> str:
     extension = match[1] if match else ""
     if re.fullmatch(_NOT_WRITTEN, extension):
         raise UsageError(
-            f"cannot write {os.fspath(path)}: redtopk writes .csv, .json, .xlsx, .html and text, not .{extension}"
+            f"cannot write {os.fspath(path)}: redtopk writes .csv, .json, .xlsx, .html, .sql and text, not .{extension}"
         )
     if given and _BY_EXTENSION.get(extension, given) != given:
         raise UsageError(f"{os.fspath(path)} is named as .{extension}, but would hold {setting(format=given)}")

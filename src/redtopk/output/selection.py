@@ -53,7 +53,7 @@ class Selection(Result, Sequence[Pick]):
         return self.marker(data)
 
     def render(self, format: str = "text", *, tids: bool = False, explain: bool = True, width: int = 80) -> str:
-        """As "text", "table", "csv", "json" or "html". `explain=False` leaves out an explanation that there is."""
+        """As "text", "table", "csv", "json", "html" or "sql". `explain=False` leaves out any explanation."""
         if format == "xlsx":
             raise UsageError("a workbook is no text; save it to a file")
         return render(self, format, Style(tids, explain, width))

@@ -16,8 +16,8 @@ from ..data.wording import quote
 MISSING = {"", "na", "n/a", "nan", "<na>", "null", "none", "?", "#n/a", "\\n", "(not set)"}  # in any letter case
 FEW_VALUES = 8  # a column with no more is never free text, and is not cut into ranges
 # Spreadsheets write TRUE and FALSE in the user's language.
-_TRUTH = dict.fromkeys(("true", "yes", "wahr", "vrai", "verdadero", "vero"), True)
-_TRUTH |= dict.fromkeys(("false", "no", "falsch", "faux", "falso"), False)
+TRUTH = dict.fromkeys(("true", "yes", "wahr", "vrai", "verdadero", "vero"), True)
+TRUTH |= dict.fromkeys(("false", "no", "falsch", "faux", "falso"), False)
 
 _POINT_SIGNS = "$£¥₹"  # their countries write a decimal point
 _UNIT = "[$€£¥₹₩₽₺₪฿]|[RAC]\\$|US\\$|kr|zł|Kč|EUR|USD|GBP|CHF|JPY|CNY|INR|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|BRL|MXN|ZAR"
@@ -131,7 +131,7 @@ def is_date(text: str) -> bool:
 
 
 def truth(cell: Any) -> bool | None:
-    return _TRUTH.get(str(cell).strip().lower())
+    return TRUTH.get(str(cell).strip().lower())
 
 
 def literal(text: str) -> list[Any]:

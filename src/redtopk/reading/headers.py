@@ -39,7 +39,10 @@ def sample_text(source: Source, separator: str | None, search: HeaderSearch) -> 
     filled = ((line, row) for line, row in zip(block.numbers.tolist(), dialect.split(block), strict=True) if any(row))
     found = list(islice(filled, 1 if skip else 0, TITLE_ROWS))
     found += islice(filled, rows_to_sample(max((len(row) for _, row in found), default=0)) - TITLE_ROWS)
-    return sample_rows(origin, found, search, separators, skip)
+    sample = sample_rows(origin, found, search, separators, skip)
+    if sample.header:  # a quoted name may run over several lines
+        sample.skip += "".join(dict(found)[sample.skip]).count("\n")
+    return sample
 
 
 def sample_rows(

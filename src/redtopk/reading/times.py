@@ -16,11 +16,12 @@ from ..data.wording import option, quote
 from .cells import DATE, MONTHS
 from .columns import Column, Rows
 from .table import TICKS_PER_SECOND, from_numpy, to_list, to_numpy
-from .values import numbers
+from .values import numbers, shapes_of
 
 _SECONDS = {"s": 1, "sec": 1, "second": 1, "m": 60, "min": 60, "minute": 60, "h": 3600, "hr": 3600, "hour": 3600}
 _SECONDS |= {"d": 86400, "day": 86400, "w": 604800, "week": 604800}
 _MANY_MORE = 3  # times as many distinct values
+_SHAPED = 1000  # values, which show how a column is written
 
 Fault = Callable[[np.ndarray, str], Exception]  # from which of the texts are bad, and why
 
@@ -77,6 +78,7 @@ def _exact_instants(rows: Rows, place: int, as_written: bool) -> np.ndarray:
         notation = rows.notation(place)
         known, order = _datetimes(cells, as_written, fault, notation.date_order if rows.follows else None)
         notation.date_order = order or notation.date_order
+        notation.shapes = shapes_of(values.take(from_numpy(filled[:: len(filled) // _SHAPED + 1].copy())))
         times = np.full(len(values), "NaT", known.dtype)
         times[filled] = known
         return times.take(codes)

@@ -191,6 +191,7 @@ def _parse_numbers(rows: Rows, place: int) -> np.ndarray:
     if not is_continental and not had_comma and (floats := _floats(values)) is not None:
         if not rows.follows and is_text(values.type) and (floats != floats.round())[~np.isnan(floats)].any():
             notation.decimal_comma = False
+        notation.has_text = bool(np.isinf(floats).any())
         return floats
     comma, found = decimal_comma(rows, place), np.full(len(values), np.nan)
     notation.decimal_comma = comma
@@ -199,7 +200,17 @@ def _parse_numbers(rows: Rows, place: int) -> np.ndarray:
             found[code] = number(cell, comma)
         if comma is None and (is_continental or np.isnan(found[code])) and is_ambiguous(str(cell)):
             raise rows.error(codes == code, f"in {rows.title(place)}, {why_ambiguous(cell)}")
+    is_number = np.isfinite(found)
+    notation.shapes = shapes_of(values.take(from_numpy(np.flatnonzero(is_number))))
+    notation.has_text = bool((~is_number & ~rows.columns[place].blank_values()).any())
     return found
+
+
+def shapes_of(values: pa.Array) -> list[str]:
+    """How the values are written, with 0 for each digit. Only text has a shape."""
+    if not is_text(values.type):
+        return []
+    return sorted(to_list(pc.unique(pc.replace_substring_regex(values, "[1-9]", "0"))))
 
 
 class Categories(NamedTuple):

@@ -99,6 +99,7 @@ class Catalog:
         if item_column is None:
             return transactions
         provenance.layout += f", renamed by {quote(item_column)} in {self.sample.origin.name}"
+        provenance.is_renamed = True
         names = by_item(item_column, "item_column")
         renamed = transactions.renamed(names)
         pairs = Counter(sorted((names.get(item, item), group) for item, group in vocabulary.groups.items()))

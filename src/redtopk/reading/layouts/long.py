@@ -7,7 +7,7 @@ import numpy as np
 from ...data.csr import CSR, run_starts, stable_order
 from ...data.notes import RowsLeftOut
 from ...data.schema import Role
-from ...data.transactions import Provenance, Transactions
+from ...data.transactions import Provenance, Renaming, Transactions
 from ...data.vocabulary import BLANK, Vocabulary, name_of
 from ...data.wording import option, plural, quote, setting
 from ...data.words import are_names, words_of
@@ -166,6 +166,8 @@ def one_name_each(
     changed, merged = np.flatnonzero(np.append(is_renamed, False).take(products)), items.copy()
     changed = changed[(items[changed] >= 0) & (items[changed] != usual[products[changed]])]
     merged[changed] = usual[products[changed]]
+    pairs = sorted(set(zip(products[changed].tolist(), items[changed].tolist(), strict=True)))
+    provenance.renamings = [Renaming(name_of(column.cell(p)), names[item], names[usual[p]]) for p, item in pairs]
     is_left = np.bincount(merged + 1, minlength=len(names) + 1)[1:] > 0
     old, new = (quote(names[ids[changed[0]]]) for ids in (items, merged))
     provenance.notes.append(
