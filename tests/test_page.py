@@ -119,8 +119,22 @@ def test_partners_are_listed_under_their_item():
     baskets = [["gin", "tonic"]] * 30 + [["gin", "<lime>"]] * 20 + [["tea", "jam"]] * 150
     page = redtopk.mine(baskets, per_item=2, lhs=["gin", "tea"]).render("html")
     text = text_of(page.replace("</t", " </t"))
-    assert "gin share × chance tonic 60% 4.0 <lime> 40% 4.0 tea share × chance jam 100% 1.33" in text
+    assert "gin baskets × chance tonic 30 of 50 4.0 <lime> 20 of 50 4.0" in text
+    assert "tea baskets × chance jam 150 of 150 1.33" in text
     assert "2 items with partners" in text and "<figure" not in page
+    assert "no list" not in text and "Index" not in text
+
+
+def test_many_lists_have_an_index_in_a_readers_order_and_name_the_items_without_one():
+    items = [f"{word} {number}" for word in ("apple", "Bread", "éclair", "FIG") for number in range(1, 21)]
+    baskets = [[item, f"{item} refill"] for item in items] * 2 + [["Zinc"], ["<salt>"], ["oil"]]
+    page = redtopk.mine(baskets, per_item=3).render("html")
+    assert re.findall("<th><bdi>(.*?)</bdi>", page) == [name for item in items for name in (item, f"{item} refill")]
+    links = re.findall(r'<li><a href="#(.*?)"><bdi>(.*?)</bdi>', page)
+    assert len(links) > 3 and links == re.findall(r'(?s)<section id="(.*?)">.*?<th><bdi>(.*?)</bdi>', page)
+    assert page.count("<td>2 of 2</td>") == 160
+    assert "3 items with no list <salt> · oil · Zinc" in text_of(page)
+    assert "1 item with no list oil" in text_of(redtopk.mine(baskets, per_item=3, lhs=["oil", "FIG 1"]).render("html"))
 
 
 def test_the_page_says_what_was_read_and_left_out(run, write, tmp_path):
@@ -163,7 +177,7 @@ def test_pages_escape_names_and_need_no_network(selection, tmp_path):
     for markup in (page, selection._repr_html_()):
         assert ("<script" in markup, "\x1b" in markup, "&lt;script&gt;" in markup) == (False, False, True)
     assert "redtopk &lt;b&gt;" in page
-    assert not re.search(r"(src|href)=|url\(|@import", page)
+    assert not re.search(r"src=|href=(?!.#)|url\(|@import", page)
 
 
 # The page runs no script, so a frame around it takes the measurements.

@@ -12,7 +12,7 @@ from ..results import outcomes
 from ..results.digits import ENDLESS, brief, ratio
 from ..results.finding import NUMBERS, Finding, in_braces
 from ..results.result import Result
-from .meanings import MEANINGS, OF_STEPS
+from .meanings import MEANINGS
 
 COMPARED = ("objective", "coverage", "largest_overlap")
 # What a narrow table gives up, in this order. It keeps a rate, the customers and p_chance.
@@ -56,8 +56,8 @@ def _titles(result: Result, rows: list[dict[str, Any]]) -> dict[str, str]:
 def meanings(result: Result) -> dict[str, str]:
     """What each column of `shown` means, by a heading that is never blank."""
     titles = _titles(result, [finding.figures() for finding in result.findings])
-    words = OF_STEPS if result.kind is Kind.SEQUENCE else dict.fromkeys(OF_STEPS, "")
-    return {title or name: MEANINGS[name].format(unit=result.unit, **words) for name, title in titles.items()}
+    tested = " for its tested step" if result.kind is Kind.SEQUENCE else ""
+    return {title or name: MEANINGS[name].format(unit=result.unit, tested=tested) for name, title in titles.items()}
 
 
 def shown(result: Result) -> list[tuple[Finding, dict[str, str], dict[str, str]]]:

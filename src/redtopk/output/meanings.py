@@ -1,8 +1,5 @@
 """What the columns of the page's table mean. `{unit}` is a basket, a row, a sequence or a session."""
 
-# What the meanings add where the findings are made of steps.
-OF_STEPS = {"tested": " for its tested step", "reached": " that reached its first event"}
-
 MEANINGS = {
     "significance": "The score that the findings were ranked by.",
     "gain": "What is left of its score, given the findings before it.",
@@ -32,6 +29,6 @@ MEANINGS = {
     "explained": "How much of the outcome's variation it and the findings before it explain.",
     "cases_covered": "Of the {unit}s with the outcome, the share that are in a higher group so far.",
     "change": "The kind of change, as tagged above.",
-    "share": "Its share of the {unit}s{reached}, before and after.",
+    "share": "The share of {unit}s that have it, before and after.",
     "contribution": "Its part of the whole difference between the sides.",
 }

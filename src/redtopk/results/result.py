@@ -55,6 +55,7 @@ class Result:
     asked: int | None  # how many findings, if there is a number
     notes: Sequence[str] = ()
     summary: Summary | None = None
+    unlisted: Sequence[str] = ()  # where each item has a list of findings, those that were asked for and have none
     comparison: Comparison | None = None
     n_validation: int | None = None  # the transactions that the findings were recounted on
     validation_name: str | None = None

@@ -1,5 +1,8 @@
 """A theme as a finding, its best rule, and an item's partner."""
 
+import math
+import re
+import unicodedata
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,6 +10,8 @@ from ...results.finding import Items, in_braces
 from ...results.patterns import Itemset, Pattern, Rule
 from ...results.result import Result
 from ...results.row_test import RowTest
+
+_LEAST_SECTION, _MOST_SECTIONS = 30, 60  # the lists in a section of the page, and the sections in its index
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
@@ -70,4 +75,13 @@ class Partner(Rule):
         by_item: dict[str, list[Any]] = {}
         for rule in result.findings:
             by_item.setdefault(rule.parts[0][0], []).append(rule)
-        return {"by_item": by_item}
+        items = sorted(by_item, key=_as_in_an_index)
+        size = max(_LEAST_SECTION, math.ceil(len(items) / _MOST_SECTIONS))
+        sections = [items[start : start + size] for start in range(0, len(items), size)]
+        return {"by_item": by_item, "sections": sections, "unlisted": sorted(result.unlisted, key=_as_in_an_index)}
+
+
+def _as_in_an_index(name: str) -> list[str]:
+    """A key that ignores letter case, keeps é with e, and puts 9 before 10."""
+    plain = unicodedata.normalize("NFKD", name.strip().casefold())
+    return [part.zfill(30) if part.isdecimal() else part for part in re.split(r"(\d+)", plain)]

@@ -134,7 +134,11 @@ class Partners(Model[int]):
             scores = scores / self._totals[pairs[:, 0]]
         own = {"significance": scores.tolist(), "gain": scores.tolist()}
         findings = Partner.of(self._rules(pairs, self._counts[leads]), own)
-        return self._result_of(findings, items * (items - 1), len(self._pairs))
+        result = self._result_of(findings, items * (items - 1), len(self._pairs))
+        asked = np.flatnonzero(self._marks["lhs"]) if self._marks["lhs"].any() else np.arange(items)
+        names = self.problem.database.vocabulary.names
+        result.unlisted = [names[item] for item in np.setdiff1d(asked, pairs[:, 0]).tolist()]
+        return result
 
     def _note_short_lists(self, items: np.ndarray, scores: np.ndarray) -> None:
         """Say how many items have a list, and in how many a pair that was not kept could have had a place."""
