@@ -91,6 +91,20 @@ def test_a_row_whose_tested_cells_are_all_empty_keeps_its_place(run, write):
     assert len(found.transform(new)) == 3
 
 
+def test_names_may_differ_in_letter_case(run, write, groups, picks, tmp_path):
+    new = continental(5, 1)[0]
+    shouted = write(new.rename(columns=str.upper).to_csv(index=False), "new.csv")
+    run("apply", "-i", picks, "-t", shouted, "-o", tmp_path / "out.parquet")
+    written = pd.read_parquet(tmp_path / "out.parquet")
+    assert written.CODE.tolist() == new.code.tolist()
+    assert written.iloc[:, 7:].equals(groups.transform(new))
+
+
+def test_an_id_may_be_written_as_a_float():
+    saved = reloaded(select([([1, 2], 0.5)], orders([[1, 2], [3]] * 5)))
+    assert saved.transform(io.StringIO("order_id,item\na,1.0\na,2\nb,1\nb,20\n")).iloc[:, 0].tolist() == [True, False]
+
+
 def test_parquet_keeps_its_types(run, write, tmp_path):
     found, new = mine(customers(), 6, target="churn=yes"), customers(30, 1).drop(columns="churn").astype({"plan": str})
     new.assign(tags=[["a", "b"]] * 30).to_parquet(tmp_path / "new.parquet")
@@ -258,6 +272,14 @@ def test_picks_without_their_reading(lacking):
     older = {key: value for key, value in json.loads(found.render("json")).items() if key not in lacking}
     flags = load(io.StringIO(json.dumps(older))).transform(new)
     assert flags.to_dict("list") == {pick.pattern: meets(new, pick) for pick in found}
+
+
+def test_older_journeys_ask_for_their_session_gap(run, write):
+    older = json.loads(mine(log(300, 0), 2, session_gap="30min").render("json"))
+    del older["reading"]
+    files = ["-i", write(json.dumps(older)), "-t", write(log(5, 1).to_csv(index=False), "new.csv")]
+    assert "found with --session-gap" in run("apply", *files).err
+    assert "found with" not in run("apply", *files, "--session-gap", "30min").err
 
 
 OLDER = [("itemsets", "baskets.csv"), ("rules", "baskets.csv"), ("patterns", "sequences.txt")]

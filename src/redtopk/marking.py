@@ -13,7 +13,7 @@ from .data.monitor import Monitor
 from .data.notes import worded
 from .data.schema import LINE, Notation, Role
 from .data.transactions import Provenance, Transactions
-from .data.wording import plural, quote
+from .data.wording import Message, plural, quote
 from .loading import like
 from .output.frame import flags_frame
 from .preparing import open_input, read_input
@@ -40,7 +40,7 @@ class Marked(NamedTuple):
     keys: Sequence[str]  # the columns that gather rows into a transaction
     labels: Sequence[Any] | None  # the transactions' own ids
     unit: str
-    notes: list[str]
+    notes: list[Message]
 
 
 @dataclass(repr=False, eq=False)
@@ -52,6 +52,7 @@ class Marker:
     needs: Needs
     unit: str
     library: str | None
+    notes: Sequence[Message] = ()  # what saved picks leave in doubt
 
     @classmethod
     def of(cls, result: Result, reading: TransactionOptions, library: str | None) -> "Marker":
@@ -116,13 +117,14 @@ class Marker:
         provenance, rows, reading = Provenance("data"), None, self.reading
         if frame_library(data):
             reading = replace(reading, count_empty=True, sheet=None)
-        with open_input(data, reading, _QUESTION, provenance, monitor, self.needs) as source:
+        needs = self.needs._replace(items={name for mark in self.marks.values() for name in mark.names})
+        with open_input(data, reading, _QUESTION, provenance, monitor, needs) as source:
             if source.recognition and not frame_library(data) and source.recognition.has_a_row_each:
                 from .reading.as_written import read_as_written
 
                 rows = read_as_written(source.recognition)
-            found = read_input(source, reading, _QUESTION, provenance, monitor, self.needs)
-        notes = worded(provenance.notes) + self._check(found, provenance)
+            found = read_input(source, reading, _QUESTION, provenance, monitor, needs)
+        notes = [*self.notes, *map(Message, worded(provenance.notes) + self._check(found, provenance))]
         index = Index(found, by_size=False) if len(found) else None
         flags = {name: mark.flags(index) if index else np.zeros(0, bool) for name, mark in self.marks.items()}
         keys: Sequence[str] = provenance.recipe.get("id_column", ())

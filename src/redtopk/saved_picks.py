@@ -11,7 +11,7 @@ from .data.conditions import Condition, Operator
 from .data.errors import Origin, RedtopkError, UsageError
 from .data.monitor import Monitor
 from .data.schema import Field, Notation, Role, Schema, Type
-from .data.wording import option
+from .data.wording import Message, option
 from .marking import SAVED_OPTIONS, Marker
 from .preparing.question import Needs
 from .reading.cells import MISSING, as_number, is_date, truth
@@ -34,7 +34,9 @@ def read_picks(file: Any, options: Mapping[str, Any]) -> Marker:
         reading = document.get("reading") or _reading_of_older(document)
         if reading["needs_catalog"] and options.get("catalog") is None:
             raise origin.error(None, f"a catalogue gave these picks' items their names; give it as {option('catalog')}")
-        return _marker(document, reading, options)
+        marker = _marker(document, reading, options)
+        marker.notes = [] if "reading" in document else _doubts(marker)
+        return marker
     except RedtopkError:
         raise
     except (LookupError, TypeError, ValueError, AttributeError) as error:
@@ -114,6 +116,19 @@ def _reading_of_older(document: Record) -> Record:
         "before_event": event if "outcome" in picks[0] else None,
         "tests": {pick["pattern"]: RowTest.of_items(pick["lhs"])._asdict() for pick in picks if has_target},
     }
+
+
+def _doubts(marker: Marker) -> list[Message]:
+    notes = []
+    if marker.unit == "sequence" and marker.reading.session_gap is None:
+        notes.append(
+            f"these older picks do not say whether they were found with {option('session_gap')}; if so, give it"
+        )
+    if any(column.role is Role.ITEM_ID for column in marker.needs.schema):
+        notes.append(
+            "these older picks know only one name for each product, and miss its others; mining again saves all"
+        )
+    return list(map(Message, notes))
 
 
 def _named_condition(name: str, schema: Schema) -> Condition | None:

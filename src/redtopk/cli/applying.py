@@ -4,6 +4,7 @@ import codecs
 import os
 import re
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ import click
 
 from .. import api
 from ..data.errors import InputError, UsageError
-from ..data.wording import Message, printable, quote
+from ..data.wording import printable, quote
 from ..loading import check_inputs
 from ..marking import Marked
 from ..options import Run
@@ -40,7 +41,7 @@ def write_flagged(patterns: str = "-", transactions: tuple[str, ...] = (), outpu
         marked = marker.mark(data, monitor)
     content = _render(marked, format, file_name(data))
     for note in marked.notes:
-        tell(f"note: {Message(note).with_flags}")
+        tell(f"note: {note.with_flags}")
     if output != "-":
         # Without a byte-order mark, Excel reads any name beyond ASCII in the wrong encoding.
         write_file(output, content if format == "parquet" or content.isascii() else codecs.BOM_UTF8 + content)
@@ -69,7 +70,8 @@ def _render(marked: Marked, format: str, source: str) -> bytes:
     separator = ","
     if marked.rows:
         sample, batches = marked.rows
-        names = sample.titles if format == "parquet" or not sample.header else list(map(str, sample.names))
+        titles = replace(sample).titles  # its own, where the picks spell some otherwise
+        names = titles if format == "parquet" or not sample.header else list(map(str, sample.names))
         if sample.separators in (";", "|", "\t"):
             separator = sample.separators
     else:

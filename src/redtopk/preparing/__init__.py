@@ -13,12 +13,13 @@ from ..data.schema import LINE, Role, by_meaning
 from ..data.transactions import Provenance, Transactions
 from ..data.wording import option, quote_all
 from ..reading import layouts
+from ..reading.cells import whole
 from ..reading.headers import HeaderSearch
 from ..reading.layouts.asked import header_search
 from ..reading.layouts.recognition import Recognition
 from ..reading.opening import Opened, opened
 from ..reading.parameters import Name, TransactionOptions
-from ..reading.sample import Sample
+from ..reading.sample import Sample, key
 from ..reading.separators import MARKS
 from .question import Needs, Question
 
@@ -61,6 +62,8 @@ def open_input(
         own = _without(options, catalog, sample)
         catalog_columns = {name: None if getattr(own, name) else getattr(options, name) for name in _OF_CATALOG}
         if needs.recipe is not None:
+            if sample and sample.header:
+                _title_as_before(needs, sample)
             _check_tested(needs, sample, provenance.name)
             own = _as_before(own, needs, sample)
         evidence = catalog.text if catalog else needs.evidence
@@ -94,6 +97,7 @@ def read_input(
     if found.events is not None:
         provenance.unit = "sequence"
     provenance.across = "" if options.across is None else str(options.across)
+    found = _with_items_as_before(found, needs) if needs.items else found
     found = found.with_one_case() if options.ignore_case else found
     catalog = source.catalog
     if catalog and (needs.recipe is None or catalog.knows_any(found)):  # a few new rows may have only new items
@@ -104,6 +108,13 @@ def read_input(
     if provenance.unit != "row" and found.events is None:
         found = _with_own_columns(found, rows, question, needs, provenance)
     return needs.finish(found, rows, provenance) if needs.finish else found
+
+
+def _with_items_as_before(found: Transactions, needs: Needs) -> Transactions:
+    """pandas writes the id 9 as 9.0 if its column has a gap."""
+    known = {*needs.items, needs.end}
+    ids = {name: whole(name) for name in found.vocabulary.names if name not in known and whole(name) in known}
+    return found.renamed(ids) if ids else found
 
 
 def _with_own_columns(
@@ -167,7 +178,7 @@ def _header_as_before(search: HeaderSearch, needs: Needs) -> HeaderSearch:
     has_own_items = (needs.recipe or {}).get("transactions_format") == "onehot"  # which a basket may list, too
 
     def has_known_names(sample: Sample) -> bool:
-        if is_table and tested <= {*sample.titles}:
+        if is_table and set(map(key, tested)) <= {*sample.keys}:
             return True
         is_alike = len(names.intersection(sample.names)) > len(sample.names) / 2
         if has_own_items:
@@ -193,6 +204,15 @@ def _lines_as_before(
     return sample, options
 
 
+def _title_as_before(needs: Needs, sample: Sample) -> None:
+    """As in options, a column's name may differ in letter case, spaces and punctuation."""
+    names = [column.name for column in needs.schema]
+    for name in names:
+        places = [place for place, own in enumerate(sample.keys) if own and own == key(name)]
+        if name not in sample.titles and len(places) == 1 and sample.titles[places[0]] not in names:
+            sample.titles[places[0]] = name
+
+
 def _check_tested(needs: Needs, sample: Sample | None, name: str) -> None:
     tested = dict.fromkeys(condition.column for condition in needs.conditions)
     if lacking := [column for column in tested if not sample or column not in sample.titles]:
@@ -207,7 +227,7 @@ def _as_before(options: TransactionOptions, needs: Needs, sample: Sample | None)
     if not any(column.role is (Role.ATTRIBUTE if is_table else Role.ITEM) for column in here):
         return options if not needs.schema else replace(options, **_UNNAMED)
     keys = [*recipe.get("id_column", ()), recipe.get("time_column")]
-    if sample and (lacking := [key for key in keys if key is not None and sample.lookup(key) is None]):
+    if sample and (lacking := [name for name in keys if name is not None and sample.lookup(name) is None]):
         raise sample.origin.error(None, f"it lacks what gathered the rows of the picks' data: {quote_all(lacking)}")
     spare = (Role.LEFT_OUT, Role.ATTRIBUTE, Role.WEIGHT)
     unused = [column.name for column in here if column.role in spare]

@@ -52,7 +52,7 @@ def from_records(
         if target:
             places = without_giveaways(rows, places, of_rows(target, rows, needs), needs, provenance)
         transactions = from_attributes(rows, records.layout, places, needs, provenance)
-    if not len(transactions):
+    if not len(transactions) or rows.follows:  # new rows are only flagged, so nothing bears on chance
         return transactions, rows
     provenance.n_rows, provenance.n_left_out = len(records.rows), len(records.rows) - len(rows)
     is_of_journeys = is_log and not question.target  # whose chance has no strata

@@ -36,6 +36,7 @@ class Needs(NamedTuple):
     # Of another table, whose picks are to be counted in this one:
     schema: Schema = ()
     conditions: Collection[Condition] = ()
+    items: Collection[str] = ()
     recipe: Mapping[str, Any] | None = None  # to read this one so too, if it has those columns
     notations: Mapping[str, Notation] | None = None  # to read its cells so too, and to decide nothing from them
     outcome: str = ""
