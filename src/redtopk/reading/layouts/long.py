@@ -139,11 +139,7 @@ def _with_usual_names(
         usual = np.array(vocabulary.add(notation.aliases.get(name_of(cell), "") for cell in column.cells()), np.int32)
         return vocabulary, np.where((items >= 0) & (usual[column.codes] >= 0), usual[column.codes], items)
     merged, new = one_name_each(vocabulary, items, column, provenance)
-    if merged is not vocabulary:
-        ids = {name: item for item, name in enumerate(merged.names)}
-        renamed = np.flatnonzero(new != np.array([*(ids.get(name, BLANK) for name in vocabulary.names), BLANK])[items])
-        usual_names = dict(zip(column.codes[renamed].tolist(), new[renamed].tolist(), strict=True))
-        notation.aliases = {name_of(column.cell(code)): merged.names[item] for code, item in usual_names.items()}
+    notation.aliases = {product: name for product, _, name in provenance.renamings}
     return merged, new
 
 
