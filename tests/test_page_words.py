@@ -144,3 +144,10 @@ def test_a_log_is_described_in_its_own_words():
     text = text_of(redtopk.mine(ROOT / "data/clicks.csv", 1).render("html"))
     assert "a row per event" in text and "events in column 'page'" in text
     assert not re.search(r"\b(items?|baskets?|per order)\b", text, re.IGNORECASE)
+
+
+@pytest.mark.parametrize("exponent", ["e-20", "e+20"])
+def test_means_of_extreme_size_have_an_exponent(exponent):
+    y = np.r_[np.full(100, 5.0), np.full(100, 2.0)] + np.tile([-0.1, 0.1], 100)
+    frame = pd.DataFrame({"plan": ["a"] * 100 + ["b"] * 100, "y": y * float(f"1{exponent}")})
+    assert f"against 3.5{exponent} in all" in text_of(redtopk.mine(frame, 1, target="y").render("html"))

@@ -12,7 +12,7 @@ SHARES = (
 )
 ENDLESS = "∞"
 _NOISE = 1e-11  # of floating point, as a share of a number
-_MOST_DECIMALS = 15  # with more, a number is written with an exponent
+_MOST_DIGITS = 15  # on either side of the point. With more, a number is written with an exponent
 
 
 def decimals_for(size: float, significant: int) -> int:
@@ -32,11 +32,11 @@ class Digits(NamedTuple):
     def apart(cls, pairs: Iterable[tuple[float, float]], is_share: bool = False, least: int = 0) -> "Digits":
         """The fewest decimals, from `least`, at which the numbers of each pair are 2 or more last digits apart."""
         unequal = [(a, b) for a, b in pairs if math.isfinite(a - b) and not math.isclose(a, b, rel_tol=_NOISE)]
-        for decimals in range(least, _MOST_DECIMALS + 1):
+        for decimals in range(least, _MOST_DIGITS + 1):
             scale = 10**decimals * (100 if is_share else 1)
             if all(abs(round(a * scale, 0) - round(b * scale, 0)) >= 2 for a, b in unequal):
                 return cls(decimals, is_share)
-        return cls(_MOST_DECIMALS + 1, is_share)
+        return cls(_MOST_DIGITS + 1, is_share)
 
     def level(self, value: float) -> str:
         """A number. A share gets more decimals where it would look like 0% or 100%."""
@@ -52,7 +52,9 @@ class Digits(NamedTuple):
 
     def difference(self, value: float, sign: str = "") -> str:
         value *= 100 if self.is_share else 1
-        return f"{value:{sign}z,.{self.decimals}f}" if self.decimals <= _MOST_DECIMALS else f"{value:{sign}.4g}"
+        if self.decimals > _MOST_DIGITS or abs(value) >= 10**_MOST_DIGITS:
+            return f"{value:{sign}.4g}"
+        return f"{value:{sign}z,.{self.decimals}f}"
 
     def signed(self, difference: float) -> str:
         return self.difference(difference, "+")
