@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..data.csr import run_starts
 from .inference import risk_ratio, wilson
 
 RIDGE = 1.0  # on the picks' terms of a logistic model, so that a pure group has a finite one
@@ -20,7 +21,7 @@ class Terms(NamedTuple):
     """Transactions that are alike to the model share a cell."""
 
     cells: np.ndarray  # of each transaction
-    stratum: np.ndarray  # of each cell
+    stratum: np.ndarray  # of each cell, in ascending order
     picks: np.ndarray  # whether each cell is in each pick
 
     @classmethod
@@ -52,8 +53,8 @@ class Terms(NamedTuple):
         """One step of weighted least squares, for the strata and the picks. There may be thousands of strata."""
         own = np.bincount(self.stratum, weights).clip(min=1e-12)
         shared = np.zeros((len(own), self.picks.shape[1]))
-        weighted = self.picks * weights[:, None]
-        np.add.at(shared, self.stratum, weighted)
+        weighted, firsts = self.picks * weights[:, None], np.flatnonzero(run_starts(self.stratum))
+        shared[self.stratum[firsts]] = weights @ self.picks if len(firsts) == 1 else np.add.reduceat(weighted, firsts)
         by_stratum = np.bincount(self.stratum, residuals) / own
         matrix = self.picks.T @ weighted - shared.T / own @ shared + ridge * np.eye(len(so_far))
         slopes = self.picks.T @ residuals - ridge * so_far - shared.T @ by_stratum
@@ -134,21 +135,28 @@ class Rate(LevelFit):
         super().__init__(y, weights)
         self.fixed = np.array([weights, weights * y])
         self._cases = float(self.fixed[1].sum())
+        self._by_stratum = self._by_pick = np.zeros(0)  # the terms of the latest fit
 
     def _fit(self, terms: Terms) -> None:
         rows, cases = map(terms.total, self.fixed)
         rates = np.bincount(terms.stratum, cases) / np.bincount(terms.stratum, rows).clip(min=_TINY)
         is_pure = ((rates == 0) | (rates == 1))[terms.stratum]  # its term is infinite
         odds = rates.clip(_TINY, 1 - _TINY) / (1 - rates.clip(_TINY, 1 - _TINY))
-        logits, by_pick = np.log(odds)[terms.stratum], np.zeros(terms.picks.shape[1])
+        by_stratum, by_pick = np.log(odds), np.zeros(terms.picks.shape[1])
+        if len(self._by_stratum) == len(odds) and len(self._by_pick) <= len(by_pick):
+            by_stratum, by_pick[: len(self._by_pick)] = self._by_stratum, self._by_pick  # one pick changes little
+        logits, largest = by_stratum[terms.stratum] + terms.picks @ by_pick, np.inf
         for _ in range(100):
             p = np.where(is_pure, rates[terms.stratum], 1 / (1 + np.exp(-logits)))
+            if largest < 1e-6:  # the next of Newton's steps would be the square of that
+                break
             for_strata, for_picks = terms.solve(rows * p * (1 - p), cases - rows * p, RIDGE, by_pick)
             change = np.where(is_pure, 0, for_strata[terms.stratum] + terms.picks @ for_picks)
             largest = np.abs(change).max()
-            if largest < 1e-10:
-                break
-            logits, by_pick = logits + change * min(1, 3 / largest), by_pick + for_picks * min(1, 3 / largest)
+            share = 3 / max(largest, 3)
+            logits, by_pick = logits + share * change, by_pick + share * for_picks
+            by_stratum = by_stratum + share * np.where((rates == 0) | (rates == 1), 0, for_strata)
+        self._by_stratum, self._by_pick = by_stratum, by_pick
         self.fitted = p.take(terms.cells)
         self.residuals = self.y - self.fitted
         self.varying, self._expected = (self.weights * self.fitted)[None], float(rows @ p)
