@@ -9,15 +9,18 @@ import numpy as np
 from ..data.csr import CSR, ranges, spans
 from ..data.transactions import BinRanges
 from .bitsets import BitsetCache, Intersections, in_threads, threads_for
+from .packs import Packs
 from .postings import Postings
 
 Conjunction = tuple[int, ...]
 Sums = Iterator[tuple[slice, np.ndarray]]  # some of the groups, and their sums by vector, group and condition
 
-_MOST_DENSE = 4096  # conditions
+_LARGE = 1 << 23  # transactions times bins
+_CELLS_PER_ITEM = 4  # of those, for which one item of a basket counts
+_TALL = 1 << 14  # transactions, from which histograms are quicker than products
 _PRODUCTS_PER_ITEM = 1000  # reading one item of a basket takes about as long as so many products in a matrix
 _WORDS = 32  # of transactions multiplied at once: float32 is exact for their counts, and close for the rest
-_BLOCKS_PER_THREAD = 4  # of `_WORDS` words; fewer do not pay for a thread
+_WORK_PER_THREAD = 1 << 21  # pairs of words; fewer do not pay for a thread
 _CELLS = 1 << 18  # sums, or items read, at once
 
 
@@ -26,11 +29,19 @@ class Groups:
         items = np.arange(len(index.vocabulary))
         self._index, self._bins = index, len(items)
         conditions = conditions or BinRanges(index.vocabulary, items, items + 1)
-        self.vocabulary, self._starts, self._stops, self.scales = conditions
+        self.vocabulary, self._starts, self._stops, self.scales, self._column_sizes = conditions
         self._cache = BitsetCache(index.universe, len(self._starts), self._build)
         sizes = index.baskets.sizes
-        is_quicker = self._bins**2 * len(sizes) <= _PRODUCTS_PER_ITEM * int(sizes @ sizes)
-        self.is_dense = is_quicker and len(self._starts) <= _MOST_DENSE
+        self.is_dense = self._bins**2 * len(sizes) <= _PRODUCTS_PER_ITEM * int(sizes @ sizes)
+        self._has_columns = self.is_dense or sum(self._column_sizes) == self._bins
+        self.is_large = (len(sizes) * self._bins if self._has_columns else _CELLS_PER_ITEM * sizes.sum()) > _LARGE
+
+    @cached_property
+    def _packs(self) -> Packs | None:
+        length = len(self._index.transactions)
+        if length < _TALL or not (self.is_large and self._has_columns):
+            return None
+        return Packs.of(self._index.postings, self._bins, self._column_sizes, length)
 
     def _tids(self, conditions: np.ndarray) -> CSR:
         """The transactions that meet each condition. Its bins are neighbours, and share no transaction."""
@@ -78,24 +89,37 @@ class Groups:
 
     def singles(self, vectors: np.ndarray) -> np.ndarray:
         """The sum of each vector over each condition."""
-        by_bin = np.array([self._index.postings.reduce(np.add, vector) for vector in vectors])
+        if self._packs:
+            by_bin = self._packs.singles(vectors)
+        else:
+            by_bin = np.array([self._index.postings.reduce(np.add, vector) for vector in vectors])
         return self._of_conditions(by_bin, self._starts, self._stops)
 
     def all_pairs(self, vectors: np.ndarray) -> np.ndarray:
         """The sum of each vector over each pair of conditions. Only for dense data."""
-        by_bins = self._of_conditions(self._products(self._bits, vectors), self._starts, self._stops)
-        return self._of_conditions(by_bins.transpose(0, 2, 1), self._starts, self._stops)
+        by_bins = self._packs.pairs(vectors) if self._packs else self._products(self._bits, self._bits, vectors)
+        by_bin = self._of_conditions(by_bins, self._starts, self._stops)
+        return self._of_conditions(by_bin.transpose(0, 2, 1), self._starts, self._stops)
+
+    def pairs_of(self, conditions: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+        """The sum of each vector over each pair of these few conditions."""
+        bitsets = self.bitsets(list(zip(conditions.tolist())))
+        return self._products(bitsets, bitsets, vectors)
 
     def extend(self, groups: Sequence[Conjunction], among: np.ndarray, vectors: np.ndarray) -> Sums:
         """The sums over each group with each of these conditions."""
         starts, stops = self._starts[among], self._stops[among]
-        if self.is_dense:
-            products = self._products(self.bitsets(groups), vectors)
-            yield slice(0, len(groups)), self._of_conditions(products, starts, stops)
+        if self.is_dense and not self._packs:
+            by_bin = self._products(self.bitsets(groups), self._bits, vectors)
+            yield slice(0, len(groups)), self._of_conditions(by_bin, starts, stops)
             return
         is_used = np.zeros(self._bins + 1, bool)
         is_used[ranges(starts, stops - starts)] = True
         before = np.append(0, np.cumsum(is_used))
+        if self._packs:
+            by_bin = self._by_histograms(self._packs.only(is_used), self.bitsets(groups), vectors)
+            yield slice(0, len(groups)), self._of_conditions(by_bin, before[starts], before[stops])
+            return
         baskets, width = self._index.baskets.mapped(np.where(is_used, before[:-1], -1)), int(before[-1])
         lists = self.members(groups)
         for span in spans(lists.reduce(np.add, baskets.sizes) + width, _CELLS):
@@ -107,22 +131,30 @@ class Groups:
             by_bin = np.reshape(sums, (len(vectors), -1, width))
             yield span, self._of_conditions(by_bin, before[starts], before[stops])
 
-    def _products(self, bitsets: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+    def _by_histograms(self, packs: Packs, bitsets: np.ndarray, vectors: np.ndarray) -> np.ndarray:
         """The sum of each vector over what each bitset shares with each bin."""
+
+        def over(some: np.ndarray) -> np.ndarray:
+            return np.stack([packs.singles(vectors, np.flatnonzero(self._index.flags(bits))) for bits in some], axis=1)
+
+        return np.concatenate(in_threads(over, bitsets, threads_for(len(bitsets))), axis=1)
+
+    def _products(self, these: np.ndarray, those: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+        """The sum of each vector over what each of these bitsets shares with each of those."""
         words = self._index.universe.words
         laid_out = np.zeros((len(vectors), 64 * words), np.float32)
         laid_out[:, self._index.positions] = vectors
 
         def over(firsts: np.ndarray) -> np.ndarray:
-            sums = np.zeros((len(vectors), len(bitsets), self._bins))
+            sums = np.zeros((len(vectors), len(these), len(those)))
             for first in firsts.tolist():
-                bins, rows = (_unpacked(bits[:, first : first + _WORDS]) for bits in (self._bits, bitsets))
+                rows, columns = (_unpacked(bits[:, first : first + _WORDS]) for bits in (these, those))
                 for total, vector in zip(sums, laid_out[:, 64 * first : 64 * (first + _WORDS)], strict=True):
-                    total += (rows @ (bins * vector).T) if len(bins) < len(rows) else (rows * vector) @ bins.T
+                    total += rows @ (columns * vector).T if len(those) < len(these) else (rows * vector) @ columns.T
             return sums
 
         firsts = np.arange(0, words, _WORDS)
-        threads = threads_for(len(firsts) // _BLOCKS_PER_THREAD)
+        threads = threads_for(min(len(firsts), words * len(these) * len(those) // _WORK_PER_THREAD))
         # The command runs BLAS on one thread, since starting its own takes longer than most runs' sums.
         if threads < 2 or os.environ.get("OPENBLAS_NUM_THREADS") != "1":
             return over(firsts)

@@ -37,6 +37,7 @@ class BinRanges(NamedTuple):
     starts: np.ndarray
     stops: np.ndarray
     scales: Mapping[str, Scale] = {}  # by column, of those that are cut
+    column_sizes: Sequence[int] = ()  # of the runs of bins that exclude each other; any further bins are items
 
     def items_in(self, bins: CSR) -> CSR:
         """The conditions that each row meets."""

@@ -62,7 +62,8 @@ def in_bins(columns: list[Binned]) -> tuple[CSR, BinRanges]:
     baskets = CSR.from_matrix(matrix)
     starts, stops = np.array(spans, np.intp).reshape(-1, 2).T
     scales = {str(c.conditions[0][0].column): c.scale for c in columns if c.scale and c.conditions}
-    return baskets.keep(baskets.values != BLANK).compact(), BinRanges(vocabulary, starts, stops, scales)
+    conditions = BinRanges(vocabulary, starts, stops, scales, [column.size for column in columns])
+    return baskets.keep(baskets.values != BLANK).compact(), conditions
 
 
 def _gaps(rows: Rows, places: list[int], items: Vocabulary) -> dict[str, np.ndarray]:

@@ -78,7 +78,7 @@ class Outcomes(Model[Lead]):
                 found = self._latest[target]
                 return Lead(search.define(target, found), found.surprise) if found else None
             search.fit.refit(self._terms[model])
-            self._latest[target] = search.best(self._taken[model])
+            self._latest[target] = search.best(self._taken[model], is_spent=merit(target) < 0)
             self._first.setdefault(target, search.shortlist)
 
     def explain(self, lead: Lead) -> None:

@@ -32,13 +32,14 @@ def sharpened(
     `score` gives the surprise of groups from their sums, and `effect` is the group's design effect.
     """
     limit = _on_scale(condition, scale)
-    tids = np.flatnonzero(others & ~np.isnan(scale.values).take(scale.codes))
-    cells = scale.values.take(scale.codes.take(tids))
-    order = np.argsort(cells)
-    cells, tids = cells[order], tids[order]
-    lasts = np.flatnonzero(np.append(run_starts(cells)[1:], True))
-    values = cells[lasts]
-    below = np.array([np.cumsum(vector.take(tids))[lasts] for vector in (*fit.fixed, *fit.varying)])
+    tids = np.flatnonzero(others)
+    codes = scale.codes.take(tids).astype(np.intp)
+    occurring = np.flatnonzero((np.bincount(codes, minlength=len(scale.values)) > 0) & ~np.isnan(scale.values))
+    occurring = occurring[np.argsort(scale.values[occurring])]
+    lasts = np.flatnonzero(np.append(run_starts(scale.values[occurring])[1:], True))
+    values = scale.values[occurring[lasts]]
+    by_code = (np.bincount(codes, vector.take(tids)) for vector in (*fit.fixed, *fit.varying))
+    below = np.array([np.cumsum(sums[occurring])[lasts] for sums in by_code])
     below = np.column_stack([np.zeros(len(below)), below])  # the present cut may lie below all these rows
     scores = score(*(below if condition.operator is Operator.AT_MOST else below[:, -1:] - below))
     now, best = scores[values.searchsorted(limit, "right")], int(scores[1:-1].argmax()) if len(values) > 1 else -1

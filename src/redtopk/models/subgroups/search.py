@@ -1,8 +1,11 @@
-"""The most surprising group of one to three conditions: all singles and pairs, and a third for the best pairs."""
+"""The most surprising group of one to three conditions: all singles and pairs, and a third for the best pairs.
+
+Large data gets a narrower beam, and many conditions are screened before they are paired.
+"""
 
 import math
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,11 +15,14 @@ from ...counting.groups import Conjunction, Sums
 from ...counting.sums import highest
 from ...data.conditions import Operator
 from ...selection.greedy import TIE
+from . import screening
 from .cuts import PER_CONDITION, Cut, sharpened
 from .limits import MOST_CONDITIONS, Limits, without_opposite
 from .study import MEMBERS_AT_ONCE, Definition, Study
 
 BEAM = 200  # pairs that get a third condition
+_ALL_PAIRS = 1 << 20  # the square of the conditions up to which all are paired, however few the rows
+_PAIRS_PER_ROW = 20  # or so many for each row: scoring them then takes less time than summing them
 _KEPT = 2000  # groups of each size that are shortlisted
 _KEPT_IF_DEAR = 200  # where each then has its clusters counted, or is tested given its other conditions
 _ROUGH = 1.002  # sums in float32 only shortlist, within this
@@ -48,6 +54,13 @@ class Shortlist(NamedTuple):
 _NONE = Shortlist(np.zeros((0, MOST_CONDITIONS), np.intp), np.zeros(0), np.zeros(0))
 
 
+def _in_batches(sums: list[np.ndarray], among: np.ndarray) -> Sums:
+    """Some rows and columns of a square of sums for each vector, in pieces that stay in the cache."""
+    step = (1 << 15) // len(among) + 1
+    for span in (slice(first, first + step) for first in range(0, len(among), step)):
+        yield span, np.array([square[np.ix_(among[span], among)] for square in sums])
+
+
 class Subgroups:
     """The search for one outcome. It keeps the sums that do not change between rounds."""
 
@@ -55,7 +68,9 @@ class Subgroups:
         self._study, self._groups, self.fit, self._limits = study, study.groups, fit, limits
         self._fixed_singles = study.groups.singles(fit.fixed)
         self._fixed_pairs: np.ndarray | None = None
-        self._fixed_triples: dict[Conjunction, np.ndarray] = {}
+        self._fixed_halves: np.ndarray | None = None
+        self._fixed_extended: dict[Conjunction, np.ndarray] = {}
+        self._columns = study.groups.vocabulary.grouping[0]
         self._may_hold_most = without_opposite(study.groups.vocabulary)
         self._kept = _KEPT_IF_DEAR if study.clusters or limits.marks else _KEPT
         self._log_possible = np.log(
@@ -63,25 +78,41 @@ class Subgroups:
         )
         self.shortlist = _NONE  # of the latest round
 
-    def best(self, taken: set[bytes]) -> Subgroup | None:
-        """The best of the groups whose rows are not `taken` already."""
+    def best(self, taken: set[bytes], is_spent: bool = False) -> Subgroup | None:
+        """The best of the groups whose rows are not `taken` already.
+
+        Once the search `is_spent`, as it found only chance, a single condition is good enough for large data.
+        """
         sizes, fit, among = self._limits.sizes, self.fit, np.flatnonzero(self._limits.allowed)
         if not len(among) or sizes.stop <= 1:
             return None
         self._inflation = self._inflation_per_row()
-        sums = np.vstack([self._fixed_singles, self._groups.singles(fit.varying)])[:, None, among]
-        lists = [self._score(np.zeros((1, 0), np.intp), among, iter([(slice(0, 1), sums)]))[0]]
+        sums = np.vstack([self._fixed_singles, self._groups.singles(fit.varying)])
+        self._alone = self._promise(fit.surprise(*sums), np.zeros((len(sums[0]), 0), np.intp), slice(None), sums[0])
+        lists = [self._score(np.zeros((1, 0), np.intp), among, iter([(slice(0, 1), sums[:, None, among])]))[0]]
+        is_large = self._groups.is_large or self._are_many(among)
+        if is_spent and is_large and (single := self._settle(lists[0], taken)):
+            return single
         if not self._groups.is_dense:  # most items are too rare to be in a group that beats the best single one
             single = self._settle(lists[0], taken)
             bounds = PER_CONDITION * fit.bound(*self._groups.singles(fit.bounding())) - self._log_possible[2]
-            among = among[(bounds[among] >= (single.merit if single else -np.inf)) & (sums[0, 0] > 1)]
+            among = among[(bounds[among] >= (single.merit if single else -np.inf)) & (sums[0, among] > 1)]
         if sizes.stop > 2 and len(among) > 1:
-            pairs, beam = self._score(among[:, None], among, self._pairs(among))
-            lists.append(pairs)
-            if sizes.stop > 3 and len(beam.groups):
-                lists.append(self._score(beam.groups[:, 1:], among, self._triples(beam.groups[:, 1:], among))[0])
+            is_narrow = self._groups.is_large or self._are_many(among)
+            pairs, beams = zip(*(self._score(*some, is_narrow) for some in self._pairs(among)), strict=True)
+            lists += pairs
+            beam = Shortlist.best_of(list(beams), BEAM).groups[:, 1:]
+            if sizes.stop > 3 and len(beam):
+                beam = screening.narrowed(beam, self._columns) if is_narrow else beam
+                lists.append(self._score(beam, among, self._extended(beam, among))[0])
         self.shortlist = Shortlist.best_of(lists, MOST_CONDITIONS * self._kept)
         return self._settle(self.shortlist, taken)
+
+    def _are_many(self, among: np.ndarray) -> bool:
+        """Whether there are too many conditions to pair them all."""
+        if self._groups.is_dense:
+            return len(self._limits.allowed) ** 2 > max(_ALL_PAIRS, _PAIRS_PER_ROW * len(self.fit.y))
+        return self._groups.is_large or len(among) ** 2 > _ALL_PAIRS
 
     def _inflation_per_row(self) -> np.ndarray | None:
         """By condition, what each row of a group with it adds to the group's D, roughly. None if D stays near 1.
@@ -94,49 +125,76 @@ class Subgroups:
             return None
         return (correlations[:, None] * self._study.crowding).max(axis=0, initial=0) / self._fixed_singles[0].clip(1)
 
-    def _pairs(self, among: np.ndarray) -> Sums:
+    def _promise(self, surprises: np.ndarray, parents: np.ndarray, added: Any, rows: np.ndarray) -> np.ndarray:
+        """A guess at the surprises once clusters are allowed for, given each group's conditions and rows."""
+        if self._inflation is None:
+            return surprises
+        of_parents = self._inflation.take(parents).max(axis=1, initial=0)
+        return surprises / (1 + np.maximum(of_parents, self._inflation[added]) * rows)
+
+    def _pairs(self, among: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray, Sums]]:
+        """The first conditions, the second ones, and the sums of their pairs."""
         groups, fit = self._groups, self.fit
-        if not groups.is_dense:
-            yield from groups.extend(list(zip(among.tolist())), among, np.vstack([fit.fixed, fit.varying]))
-            return
-        if self._fixed_pairs is None:
-            self._fixed_pairs = groups.all_pairs(fit.fixed)
-        sums, step = [*self._fixed_pairs, *groups.all_pairs(fit.varying)], (1 << 15) // len(among) + 1
-        for span in (slice(first, first + step) for first in range(0, len(among), step)):
-            yield span, np.array([of_vector[np.ix_(among[span], among)] for of_vector in sums])
+        if self._are_many(among):
+            asked = sum(np.where(named[among], fit.total, 0) for named in self._limits.marks)
+            leaders = among[screening.leaders(self._alone[among] + asked, self._columns[among]), None]
+            yield leaders, among, self._extended(leaders, among)
+            halves = np.flatnonzero(self._limits.allowed)
+            halves = halves[screening.halves(self._fixed_singles[0, halves] / fit.total, self._columns[halves])]
+            if len(halves) > 1:
+                if self._fixed_halves is None:
+                    self._fixed_halves = groups.pairs_of(halves, fit.fixed)
+                sums = [*self._fixed_halves, *groups.pairs_of(halves, fit.varying)]
+                yield halves[:, None], halves, _in_batches(sums, np.arange(len(halves)))
+        elif groups.is_dense:
+            if self._fixed_pairs is None:
+                self._fixed_pairs = groups.all_pairs(fit.fixed)
+            yield among[:, None], among, _in_batches([*self._fixed_pairs, *groups.all_pairs(fit.varying)], among)
+        else:
+            yield among[:, None], among, self._extended(among[:, None], among)
 
-    def _triples(self, pairs: np.ndarray, among: np.ndarray) -> Sums:
-        groups, fit, parents, known = self._groups, self.fit, list(map(tuple, pairs.tolist())), self._fixed_triples
+    def _extended(self, parents: np.ndarray, among: np.ndarray) -> Sums:
+        groups, fit, known = self._groups, self.fit, self._fixed_extended
+        keys = list(map(tuple, parents.tolist()))
         if not groups.is_dense:
-            yield from groups.extend(parents, among, np.vstack([fit.fixed, fit.varying]))
+            yield from groups.extend(keys, among, np.vstack([fit.fixed, fit.varying]))
             return
-        if new := [parent for parent in parents if parent not in known]:
-            known |= zip(new, next(groups.extend(new, among, fit.fixed))[1].transpose(1, 0, 2), strict=True)
-        span, varying = next(groups.extend(parents, among, fit.varying))
-        yield span, np.vstack([np.stack([known[parent] for parent in parents], axis=1), varying])
+        new, old = ([key for key in keys if (key in known) == is_known] for is_known in (False, True))
+        sums: dict[Conjunction, np.ndarray] = {}
+        if new:
+            both = next(groups.extend(new, among, np.vstack([fit.fixed, fit.varying])))[1].transpose(1, 0, 2)
+            sums |= zip(new, both, strict=True)
+            known |= zip(new, both[:, : len(fit.fixed)].copy(), strict=True)
+        if old:
+            varying = next(groups.extend(old, among, fit.varying))[1].transpose(1, 0, 2)
+            sums |= {key: np.vstack([known[key], own]) for key, own in zip(old, varying, strict=True)}
+        yield slice(0, len(keys)), np.stack([sums[key] for key in keys], axis=1)
 
-    def _score(self, parents: np.ndarray, among: np.ndarray, batches: Sums) -> tuple[Shortlist, Shortlist]:
+    def _score(
+        self, parents: np.ndarray, among: np.ndarray, batches: Sums, is_narrow: bool = False
+    ) -> tuple[Shortlist, Shortlist]:
         """Each parent with one more condition: the best that may be picked, and the best to extend."""
         limits, fit, picks, beam = self._limits, self.fit, [_NONE], [_NONE]
+        is_parent = np.isin(among, parents)
         for span, all_sums in batches:
             some = parents[span]
             is_due = all_sums[0] > 1.5
             for conditions in some.T[:, :, None]:
-                is_due &= conditions < among if len(some.T) == 1 else conditions != among
+                is_due &= (conditions < among) | ~is_parent if len(some.T) == 1 else conditions != among
                 if self._groups.vocabulary.groups:
                     is_due &= self._groups.vocabulary.may_meet(conditions, among, True)
             has = [named[some].any(axis=1)[:, None] | named[among] for named in limits.marks]
             rows, added = np.nonzero(is_due & np.logical_and.reduce(has) if has else is_due)
             sums = all_sums[:, rows, added]
             surprises = np.where((fit.excess(*sums) > 0) | (not limits.is_higher_only), fit.surprise(*sums), -np.inf)
-            promise = surprises
-            if self._inflation is not None:
-                of_parents = self._inflation.take(some).max(axis=1, initial=0)
-                promise = surprises / (1 + np.maximum(of_parents[rows], self._inflation[among[added]]) * sums[0])
+            promise = to_extend = self._promise(surprises, some[rows], among[added], sums[0])
+            if is_narrow and not limits.marks and limits.sizes.start < 3:  # it has no room for an idle condition
+                alone = np.maximum(self._alone[some[:, 0]][rows], self._alone[among][added])
+                to_extend = np.where(promise > alone, promise, -np.inf)
             may_be_picked = self._may_be_picked(len(some.T) + 1, among[added], *sums)
             for found, scores, number in (
                 (picks, np.where(may_be_picked, promise, -np.inf), self._kept),
-                (beam, promise, BEAM),
+                (beam, to_extend, BEAM),
             ):
                 best = highest(scores, number)
                 padding = np.full((len(best), MOST_CONDITIONS - 1 - len(some.T)), -1)

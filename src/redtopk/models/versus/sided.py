@@ -80,7 +80,7 @@ def _without_giveaways(
         provenance.notes.append(f"left out {quote_all(others)}, from which the side can be told")
     dropped = {name: "" for name, column in vocabulary.columns.items() if column in {*telling, side.column}}
     kept, ids = vocabulary.renamed(dropped)
-    return BinRanges(kept, conditions.starts[ids >= 0], conditions.stops[ids >= 0], conditions.scales)
+    return conditions._replace(vocabulary=kept, starts=conditions.starts[ids >= 0], stops=conditions.stops[ids >= 0])
 
 
 def _sorts_by_side(scale: Scale, is_after: np.ndarray) -> bool:
