@@ -67,6 +67,19 @@ def learn(name: str, path: str) -> None:
     LEARNERS[name](frame, y, numpy.ones(len(y), bool), 10)
 
 
+def boosting(path: str, target: str) -> None:
+    """scikit-learn's default fit. It takes up to 255 labels a column, so others are numbered."""
+    import pandas
+    from sklearn.ensemble import HistGradientBoostingClassifier
+
+    frame = pandas.read_csv(path)
+    y = frame.pop(target)
+    for name in frame.select_dtypes(exclude="number"):
+        labels = frame[name].astype("category")
+        frame[name] = labels if len(labels.cat.categories) < 256 else labels.cat.codes
+    HistGradientBoostingClassifier().fit(frame, y)
+
+
 def prefixspan(path: str, percent: str) -> None:
     from prefixspan import PrefixSpan
 

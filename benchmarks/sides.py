@@ -1,5 +1,6 @@
 """Two sides made from real rows: how often a planted change is recovered, and how often a false one is named."""
 
+import logging
 import time
 import warnings
 from collections.abc import Callable, Iterator
@@ -43,6 +44,7 @@ def _changes(rows: pd.DataFrame, y: np.ndarray, is_after: np.ndarray) -> list[np
 def _wise_pizza(rows: pd.DataFrame, y: np.ndarray, is_after: np.ndarray) -> list[np.ndarray]:
     from wise_pizza import explain_changes_in_average
 
+    logging.disable(logging.WARNING)  # it warns of a default of its own in every call
     labels = rows.select_dtypes(exclude="number").fillna("missing").astype(object)
     dims, counted = list(labels), labels.assign(total=y.astype(float), size=1.0)
     before, after = (counted[side].groupby(dims, as_index=False).sum() for side in (~is_after, is_after))

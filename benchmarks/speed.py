@@ -13,7 +13,15 @@ from inputs import Inputs
 MAIN_JOB = ["retail-0.1", "named", "T10I4D100K-0.1", "mushroom-10", "retail-0.01", "chess-50", "chess-50-mms"]
 MINE = [REDTOPK, "mine", "-t"]
 PEERS = ["pysubgroup", "RuleFit, k rules", "FIGS", "Tree"]  # of learners.py
-TALL = (100_000, 1_000_000)
+TABLES = {  # of synthetic.py
+    "100,000 rows of 30 columns": ("tall_table", 100_000),
+    "A million rows of 30": ("tall_table", 1_000_000),
+    "A million rows of 30, with one weak group": ("weak_table", 1_000_000),
+    "20,000 rows of 60": ("wide_table", 20_000),
+    "5,000 rows of 300": ("columns", 300),
+    "5,000 rows of 1,000": ("columns", 1000),
+    "100,000 rows of 12, two with 20,000 labels": ("many_labels", 100_000),
+}
 Rows = Iterator[list[object]]
 
 
@@ -132,22 +140,34 @@ class Speed:
         table(["Baskets", "`redtopk mine`", "pyfim, then redtopk", "mlxtend", "Kingfisher"], rows())
 
     def tables(self) -> None:
-        files, releases = self._files, self._given.release
+        adult, income = self._files["adult.csv"], ["--target", "income=large"]
+        jobs = {"redtopk": [*MINE, adult, *income]}
+        jobs["redtopk, rows x10"] = [*MINE, self._files.repeated("adult.csv", 10), *income]
+        jobs |= {name: [*RIVAL, "learn", name, adult] for name in PEERS}
+        runs = race(self._repeat, *jobs.values())
+        table(["Adult", "Time"], ([name, run.against(runs[0])] for name, run in zip(jobs, runs, strict=True)))
 
-        def versions(*job: object) -> dict[str, list[object]]:
-            return {"redtopk": [*MINE, *job]} | {f"`{path}`": [path, *MINE[1:], *job] for path in releases}
+    def boosting(self) -> None:
+        def rows() -> Rows:
+            for name, (kind, size) in TABLES.items():
+                path = self._files.synthetic(kind, size, "csv")
+                ours, theirs = race(self._repeat, [*MINE, path, "--target", "y=yes"], [*RIVAL, "boosting", path, "y"])
+                yield [name, ours.against(theirs), theirs]
 
-        adult, income, case = files["adult.csv"], ["--target", "income=large"], ["--target", "y=yes"]
-        peers = {name: [*RIVAL, "learn", name, adult] for name in PEERS}
-        larger = {"redtopk, rows x10": [*MINE, files.repeated("adult.csv", 10), *income]}
-        races = {
-            "Adult": versions(adult, *income) | larger | peers,
-            "60 numeric columns of 20,000 rows": versions(files.synthetic("wide_table", 20_000, "csv"), *case),
-            "30 columns": {f"{n:,} rows": [*MINE, files.synthetic("tall_table", n, "csv"), *case] for n in TALL},
-        }
-        for title, jobs in races.items():
-            runs = race(self._repeat, *jobs.values())
-            table([title, "Time"], ([name, run.against(runs[0])] for name, run in zip(jobs, runs, strict=True)))
+        table(["Table", "redtopk", "pandas and boosting"], rows())
+
+    def growth(self) -> None:
+        """How the time grows with what is asked. Each job stands against its plain form."""
+        files = self._files
+
+        def rows() -> Rows:
+            telco = [*MINE, files["telco.csv"], "--target", "Churn"]
+            yield self._pair("Telco, `-k 100`", [*telco, "-k", 100], "`-k 10`", telco)
+            kinds = [*MINE, files.synthetic("many_values", 50_000, "csv"), "--target"]
+            of_all, of_one = [*kinds, "kind", "--ignore-column", "y"], [*kinds, "y=yes", "--ignore-column", "kind"]
+            yield self._pair("A target of 20 values, 50,000 rows", of_all, "Yes or no", of_one)
+
+        table(["Job", "redtopk", "Against", "Its time"], rows())
 
     def journeys(self) -> None:
         files, releases = self._files, self._given.release

@@ -95,6 +95,35 @@ def wide_table(rows: int, path: str) -> None:
     _table(rows, 60, 0, path)
 
 
+def columns(number: int, path: str) -> None:
+    _table(5000, number, 0, path)
+
+
+def many_labels(rows: int, path: str) -> None:
+    """Five numbers, and two columns of 20,000 labels."""
+    _table(rows, 5, 5, path)
+    labels = {name: f"{name} " + pd.Series(RNG.integers(20_000, size=rows)).astype(str) for name in ("town", "model")}
+    pd.read_csv(path).assign(**labels).to_csv(path, index=False)
+
+
+def many_values(rows: int, path: str) -> None:
+    """A target `kind` of 20 values, each of which has two numbers that make it likelier."""
+    _table(rows, 15, 15, path)
+    table = pd.read_csv(path)
+    x = table.filter(like="number").to_numpy()
+    appeal = np.array([x[:, kind % 15] - x[:, (3 * kind + 1) % 15] / 2 for kind in range(20)]).T
+    kinds = (appeal + RNG.gumbel(size=appeal.shape)).argmax(axis=1)
+    table.assign(kind="kind " + pd.Series(kinds).astype(str)).to_csv(path, index=False)
+
+
+def weak_table(rows: int, path: str) -> None:
+    """Boosting soon stops here: one group has a rate of 23% against 20%, and nothing else matters."""
+    _table(rows, 15, 15, path)
+    table = pd.read_csv(path)
+    rates = np.where((table["number5"] > 0.7) & (table["word3"] == "b"), 0.23, 0.2)
+    table.assign(y=np.where(RNG.random(rows) < rates, "yes", "no")).to_csv(path, index=False)
+
+
 def tall_table(rows: int, path: str) -> None:
     _table(rows, 15, 15, path)
 
