@@ -69,6 +69,7 @@ class Speed:
         jobs = {"retail-0.1": retail, "k = 1000": [*retail, "-k", 1000]}
         jobs |= {f"Baskets x{n}": [*retail[:-1], files.repeated("retail.dat", n)] for n in (10, 100)}
         jobs["One quoted cell"] = [*retail[:-1], files.joined("quoted.dat", '"39" 48\n', files["retail.dat"])]
+        jobs |= {f"k = 1000, `{path}`": [path, *jobs["k = 1000"][1:]] for path in self._given.release}
         runs = race(self._repeat, *jobs.values())
         table(["Run", "redtopk"], ([name, run.against(runs[0])] for name, run in zip(jobs, runs, strict=True)))
 
@@ -166,6 +167,13 @@ class Speed:
             kinds = [*MINE, files.synthetic("many_values", 50_000, "csv"), "--target"]
             of_all, of_one = [*kinds, "kind", "--ignore-column", "y"], [*kinds, "y=yes", "--ignore-column", "kind"]
             yield self._pair("A target of 20 values, 50,000 rows", of_all, "Yes or no", of_one)
+            for lines in 96_000, 960_000:
+                stores = [*MINE, files.synthetic("many_stores", lines, "csv")]
+                name = f"`--adjust store`, 500 stores, {lines:,} lines"
+                yield self._pair(name, [*stores, "--adjust", "store"], "The default", stores)
+            long = [*MINE, files.synthetic("long_sequences", 200, "seq")]
+            name = "`--max-gap any`, 200 sequences of 5,000 events"
+            yield self._pair(name, [*long, "--max-gap", "any"], "The default", long)
 
         table(["Job", "redtopk", "Against", "Its time"], rows())
 

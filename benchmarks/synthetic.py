@@ -52,6 +52,15 @@ def export(rows: int, path: str) -> None:
     pd.DataFrame(columns).to_csv(path, index=False)
 
 
+def many_stores(rows: int, path: str) -> None:
+    """Order lines of 500 stores, from 20,000 products. A tenth of the lines bring the next product with them."""
+    orders, products = _owners(rows // 4, 8)[:rows], _zipf(20_000, rows)
+    follows = np.flatnonzero(RNG.random(rows - 1) < 0.1)
+    products[follows + 1] = products[follows] ^ 1
+    columns = {"order_id": orders, "store": RNG.integers(500, size=rows)[orders], "product": products}
+    pd.DataFrame(columns).to_csv(path, index=False)
+
+
 def log(events: int, path: str) -> None:
     """Sessions over 2,000 pages, in order of time. A fifth of the views lead on to a fixed next page."""
     sessions, pages = _owners(events // 5, 8)[:events], _zipf(2000, events)
@@ -71,6 +80,15 @@ def long_sequence(events: int, path: str) -> None:
     """One SPMF sequence over 500 items."""
     with open(path, "w") as file:
         file.write("".join(f"{item + 1} -1 " for item in _zipf(500, events)) + "-2\n")
+
+
+def long_sequences(number: int, path: str) -> None:
+    """SPMF sequences of 5,000 events over 500 items. A fifth of the events lead on to a fixed next one."""
+    items = _zipf(500, number * 5000)
+    follows = np.flatnonzero(RNG.random(len(items) - 1) < 0.2)
+    items[follows + 1] = (items[follows] * 7 + 3) % 500
+    with open(path, "w") as file:
+        file.writelines("".join(f"{item + 1} -1 " for item in row) + "-2\n" for row in items.reshape(number, -1))
 
 
 def process(cases: int, path: str) -> None:
