@@ -256,7 +256,7 @@ def test_across_names_and_the_likeliest_partners(spark, in_parts):
     baskets = [[names[item] for item in basket] for basket in shop(1, 2600)]
     frame = spark.createDataFrame([(basket,) for basket in baskets], "items array<string>")
     for options in {"across_names": True, "k": 4}, {"per_item": 2, "likeliest": True}:
-        assert_same(redtopk.mine(frame, **options), redtopk.mine(baskets, **options))
+        assert_same(redtopk.mine(frame, **options), redtopk.mine(pd.DataFrame({"items": baskets}), **options))
 
 
 HEADER = ["InvoiceNo", "StockCode", "Description", "Quantity", "CustomerID", "Country", "InvoiceDate"]
