@@ -57,7 +57,8 @@ def many_stores(rows: int, path: str) -> None:
     orders, products = _owners(rows // 4, 8)[:rows], _zipf(20_000, rows)
     follows = np.flatnonzero(RNG.random(rows - 1) < 0.1)
     products[follows + 1] = products[follows] ^ 1
-    columns = {"order_id": orders, "store": RNG.integers(500, size=rows)[orders], "product": products}
+    stores = "store " + pd.Series(RNG.integers(500, size=rows)[orders]).astype(str)
+    columns = {"order_id": orders, "store": stores, "product": products}
     pd.DataFrame(columns).to_csv(path, index=False)
 
 

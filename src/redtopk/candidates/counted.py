@@ -7,13 +7,12 @@ import numpy as np
 
 from ..chance.pairs import PairChance
 from ..chance.patterns import Chance, SplitChance, StepChance
-from ..counting import Database, count, count_parts
+from ..counting import Database, count
+from ..counting.by_stratum import CELLS
 from ..data.csr import CSR
 from ..data.errors import InputError, Origin
 from ..data.patterns import Kind, Patterns
 from ..measures.counts import ItemsetCounts, RuleCounts
-
-_CELLS = 1 << 21  # counts by stratum in one slice
 
 
 class Candidates:
@@ -61,7 +60,7 @@ class Candidates:
 
     def slices(self) -> Iterator["Candidates"]:
         """So few at a time that their counts by stratum take little memory."""
-        step = max(_CELLS // max(len(self.database.strata), 8), 1)
+        step = max(CELLS // max(len(self.database.strata), 8), 1)
         return (self.take(np.arange(start, min(start + step, len(self)))) for start in range(0, len(self), step))
 
     def error(self, candidate: int, cause: str) -> InputError:
@@ -93,16 +92,10 @@ class Candidates:
         """What the classic measures are computed from."""
         if self.patterns.kind is Kind.RULE:
             return self.rule_counts
-        return ItemsetCounts(
-            self.database.total, self.counts, self.patterns.items, lambda: self.item_counts().sum(axis=1)
-        )
+        return ItemsetCounts(self.database.total, self.counts, self.patterns.items, self._item_counts)
 
-    def item_counts(self) -> np.ndarray:
-        """By id and stratum, for the items of these patterns."""
-        used = np.flatnonzero(self.patterns.items.histogram(self.patterns.stride))
-        counts = np.zeros((self.patterns.stride, len(self.database.strata)), np.int64)
-        counts[used] = count_parts(self.database, CSR.from_matrix(used[:, None]))
-        return counts
+    def _item_counts(self) -> np.ndarray:
+        return np.append(self.database.item_totals, 0)  # the bounds are exact for baskets
 
     def _count(self, itemsets: CSR) -> np.ndarray:
         """Rules share itemsets and sides. Each distinct one is counted once."""

@@ -12,6 +12,7 @@ from ..chance.rules import are_productive
 from ..chance.splits import MAX_SPLITS, worst_splits
 from ..chance.surprise import deviance, upper_bound
 from ..counting import Database, count_parts
+from ..data.csr import distinct
 from ..data.errors import UsageError
 from ..data.patterns import Kind
 from ..data.wording import option, quote, setting
@@ -92,10 +93,12 @@ class BySurprise(Scoring):
 
 
 def _by_item_shares(itemsets: Candidates) -> np.ndarray:
-    items, most = itemsets.patterns.items, most_by_item(itemsets.database, itemsets.item_counts())
+    items = itemsets.patterns.items
+    used = distinct(items.values)
+    most = most_by_item(itemsets.database, used)
     counts, bounds = count_parts(itemsets.database, items), np.empty(len(itemsets))
     for places, matrix in items.by_size(np.arange(len(itemsets))):
-        bounds[places] = upper_bound(counts[places], most, matrix)
+        bounds[places] = upper_bound(counts[places], (most[column] for column in used.searchsorted(matrix.T)))
     return np.where(bounds > 0, bounds, -np.inf)
 
 

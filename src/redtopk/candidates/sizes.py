@@ -37,7 +37,7 @@ def unless_size_explains_all(
 
 
 def _has_surprising_pair(database: Database) -> bool:
-    totals = database.item_counts.sum(axis=1)
+    totals = database.item_counts.totals
     items = np.argsort(-totals, kind="stable")[: np.count_nonzero(totals > 1)]
     bound = scoring_of("surprise").bound(database, Kind.ITEMSET, Kind.ITEMSET, 2)
     are_apart = partial(may_pair, database.vocabulary.grouping[0], [])

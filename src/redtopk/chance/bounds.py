@@ -8,7 +8,9 @@ from bisect import bisect_left
 
 import numpy as np
 
-from ..counting import Database
+from ..counting import Database, count_parts
+from ..counting.by_stratum import ByStratum
+from ..data.csr import CSR
 from ..data.patterns import Kind
 from ..data.wording import plural
 from ..measures.formulas import Measure
@@ -39,6 +41,10 @@ class CountBound:
     def of_growth(self, patterns: np.ndarray, counts: np.ndarray) -> np.ndarray:
         return self._ceiling(counts.sum(axis=1), self._total)
 
+    def of_items(self, counts: ByStratum) -> np.ndarray:
+        """`of_growth` for every item alone."""
+        return self.of_growth(np.arange(len(counts))[:, None], counts.totals[:, None])
+
     def of_itself(self, patterns: np.ndarray, counts: np.ndarray, expected: np.ndarray) -> np.ndarray:
         """`expected` is that of one of its splits."""
         return self.of_growth(patterns, counts)
@@ -54,9 +60,18 @@ class CountBound:
         return f"are in at least {plural(self.count_at(floor), 'transaction')}"
 
 
-def most_by_item(database: Database, item_counts: np.ndarray) -> np.ndarray:
-    """g(p) by id and stratum."""
-    return most_per_transaction(database.gaps.least_shares if database.gaps else item_counts / database.strata)
+def most_by_item(database: Database, items: np.ndarray) -> np.ndarray:
+    """g(p) of these items, by stratum."""
+    if database.gaps:
+        return most_per_transaction(database.gaps.least_shares[items])
+    return most_per_transaction(count_parts(database, CSR.from_matrix(items[:, None])) / database.strata)
+
+
+def _most_of_all(database: Database) -> ByStratum:
+    if database.gaps:
+        return ByStratum.of_matrix(most_per_transaction(database.gaps.least_shares))
+    counts = database.item_counts
+    return counts.with_values(most_per_transaction(counts.values / database.strata.take(counts.strata.values)))
 
 
 class SurpriseBound(CountBound):
@@ -65,8 +80,8 @@ class SurpriseBound(CountBound):
     needs_expected = True
 
     def __init__(self, database: Database, kind: Kind) -> None:
-        self._most = most_by_item(database, database.item_counts)
-        self._highest = self._most.max(axis=1)
+        self._most = _most_of_all(database)
+        self._highest = self._most.strata.fold(np.maximum, self._most.values)
         self._anchors = slice(None if kind is Kind.ITEMSET else 1)
         self._has_all_splits = kind is Kind.ITEMSET
         self.negligible = 0.01
@@ -75,7 +90,13 @@ class SurpriseBound(CountBound):
         return (2 ** min(size - 1, 16) - 2) * self._has_all_splits + k // 4
 
     def of_growth(self, patterns: np.ndarray, counts: np.ndarray) -> np.ndarray:
-        return upper_bound(counts, self._most, patterns[:, self._anchors])
+        return upper_bound(counts, map(self._most.rows, patterns[:, self._anchors].T))
+
+    def of_items(self, counts: ByStratum) -> np.ndarray:
+        if self._most.strata is counts.strata:
+            return counts.strata.fold(np.add, counts.values * self._most.values)
+        items = np.arange(len(counts))
+        return self.of_growth(items[:, None], counts.rows(items))
 
     def of_itself(self, patterns: np.ndarray, counts: np.ndarray, expected: np.ndarray) -> np.ndarray:
         return deviance(counts.sum(axis=1), expected)
@@ -122,17 +143,17 @@ class ValueBound(CountBound):
     def _of_count(self, count: int) -> float:
         return self._max_size * float(self._sales.most_of_any(np.array(count)))
 
-    def _of_items(self, patterns: np.ndarray, totals: np.ndarray) -> np.ndarray:
+    def _of_sales(self, patterns: np.ndarray, totals: np.ndarray) -> np.ndarray:
         return self._sales.most(patterns, totals[:, None]).sum(axis=1)
 
     def of_growth(self, patterns: np.ndarray, counts: np.ndarray) -> np.ndarray:
         totals = counts.sum(axis=1)
-        return self._of_items(patterns, totals) + (self._max_size - patterns.shape[1]) * self._sales.most_of_any(totals)
+        return self._of_sales(patterns, totals) + (self._max_size - patterns.shape[1]) * self._sales.most_of_any(totals)
 
     def of_itself(self, patterns: np.ndarray, counts: np.ndarray, expected: np.ndarray) -> np.ndarray:
         totals = counts.sum(axis=1)
         could_beat_chance = totals * np.log(totals / expected) >= self._least_evidence
-        return np.where(could_beat_chance, self._of_items(patterns, totals) * (1 - expected / totals), -np.inf)
+        return np.where(could_beat_chance, self._of_sales(patterns, totals) * (1 - expected / totals), -np.inf)
 
     def spell(self, floor: float) -> str:
         return f"could have an excess value of {floor:,.0f} or more"

@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..counting import Database
+from ..counting.by_stratum import ByStratum
 from ..counting.gaps import Gaps
 from ..counting.sums import Keyed
-from ..data.csr import CSR, run_starts
+from ..data.csr import CSR, batches, run_starts
 from .bounds import CountBound
 from .factors import factors_of_splits
 from .splits import Splits
@@ -28,7 +29,7 @@ class PairChance(NamedTuple):
     """All that scoring a pair takes, so that it can be done where the pairs are summed."""
 
     items: np.ndarray
-    item_counts: np.ndarray
+    item_counts: ByStratum
     strata: np.ndarray
     gaps: Gaps | None
     bound: CountBound
@@ -45,14 +46,11 @@ class PairChance(NamedTuple):
         return self.items.take(np.column_stack(np.divmod(keys, len(self.items))))
 
     def expected(self, pairs: np.ndarray) -> np.ndarray:
-        def of(some: np.ndarray) -> np.ndarray:
-            if self.gaps:
-                return expected_count(*self.gaps.count_sides(CSR.from_matrix(some), np.arange(some.size) % 2 == 0))
-            left, right = (self.item_counts.take(side, axis=0) for side in some.T)
-            return np.multiply(left, right, dtype=float) @ (1 / self.strata)
-
-        step = max(_SLICE // len(self.strata), 1)
-        return np.concatenate([np.zeros(0), *(of(pairs[first : first + step]) for first in range(0, len(pairs), step))])
+        if not self.gaps:
+            return self.item_counts.products(pairs, 1 / self.strata)
+        slices = map(CSR.from_matrix, batches(pairs, _SLICE // len(self.strata) or 1))
+        sides = (self.gaps.count_sides(some, np.arange(len(some.values)) % 2 == 0) for some in slices)
+        return np.concatenate([np.zeros(0), *(expected_count(*counts) for counts in sides)])
 
     def with_counts_of(self, found: Keyed, least: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
         """The places, items, counts and expected counts of the pairs that reach the `least` count of both items."""
@@ -62,10 +60,10 @@ class PairChance(NamedTuple):
         is_due = counts >= np.maximum(least.take(later), least.take(earlier))
         due, later, earlier, counts = (values[is_due] for values in (due, later, earlier, counts))
         pairs, starts = self.items.take(np.column_stack([later, earlier])), run_starts(later)
-        if self.gaps or np.count_nonzero(starts) * len(self.items) > 8 * len(due):
+        if self.gaps or not self.item_counts.is_dense or np.count_nonzero(starts) * len(self.items) > 8 * len(due):
             expected = self.expected(pairs)
         else:  # most pairs of these later items occur, so one product serves them all
-            block = self.item_counts[pairs[starts, 0]] / self.strata @ self.item_counts[self.items].T
+            block = self.item_counts.rows(pairs[starts, 0]) / self.strata @ self.item_counts.rows(self.items).T
             expected = block[np.cumsum(starts) - 1, earlier]
         return due, pairs, counts, expected
 
@@ -80,7 +78,7 @@ class PairChance(NamedTuple):
 
     def splits(self, database: Database, pairs: np.ndarray, counts: np.ndarray) -> Splits:
         """The one split of each pair. Only for data without empty cells, where the items' counts are known."""
-        expected, totals = self.expected(pairs), self.item_counts.sum(axis=1)
+        expected, totals = self.expected(pairs), self.item_counts.totals
         rarer = np.minimum(totals.take(pairs[:, 0]), totals.take(pairs[:, 1]))
         is_left = np.arange(pairs.size) % 2 == 0
         expected = np.minimum(expected * factors_of_splits(database, CSR.from_matrix(pairs), is_left), rarer)

@@ -84,9 +84,12 @@ class SplitChance(Chance):
         """The least surprising split of each pattern, and the largest tail of any."""
         return worst_splits(self.database, self.patterns, self.counts)
 
-    def split_counts(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Counts by stratum of the two sides of that split, and of the transactions in which they could meet."""
-        return count_sides(self.database, self.patterns.whole, self.splits.is_left)
+    def split_counts(self) -> np.ndarray:
+        """A column of counts for each side of that split."""
+        counts = np.empty((len(self.patterns), 2), np.int64)
+        for span, left, right, _ in count_sides(self.database, self.patterns.whole, self.splits.is_left):
+            counts[span] = np.column_stack([left.sum(axis=1), right.sum(axis=1)])
+        return counts
 
     @property
     def expected(self) -> np.ndarray:
@@ -102,11 +105,13 @@ class SplitChance(Chance):
 
     @property
     def p_single(self) -> np.ndarray:
-        left, right, totals = self.split_counts()
-        p = p_values(totals, left, right, self.counts)
-        if self.database.contexts:
-            has_factor = self.expected > expected_count(left, right, totals) * (1 + 1e-9)
-            p = np.where(has_factor, binomial_tail(self.counts, self.expected, np.minimum(left, right).sum(axis=1)), p)
+        p = np.empty(len(self.patterns))
+        for span, left, right, totals in count_sides(self.database, self.patterns.whole, self.splits.is_left):
+            p[span] = p_values(totals, left, right, self.counts[span])
+            if self.database.contexts:
+                counts, expected, trials = self.counts[span], self.expected[span], np.minimum(left, right).sum(axis=1)
+                has_factor = expected > expected_count(left, right, totals) * (1 + 1e-9)
+                p[span] = np.where(has_factor, binomial_tail(counts, expected, trials), p[span])
         return p ** (1 / self.design_effect)
 
     def log_possible(self) -> np.ndarray:

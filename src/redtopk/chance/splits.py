@@ -105,9 +105,10 @@ class _WorstSplits:
         return rows[:0], sides[:0]
 
     def _evaluate(self, owners: np.ndarray, codes: CSR, is_left: np.ndarray) -> np.ndarray:
-        left, right, totals = count_sides(self._database, codes, is_left)
-        expected = expected_count(left, right, totals)
-        rarer = np.minimum(left.sum(axis=1), right.sum(axis=1))
+        expected, rarer = np.empty((2, len(codes)))
+        for span, left, right, totals in count_sides(self._database, codes, is_left):
+            expected[span] = expected_count(left, right, totals)
+            rarer[span] = np.minimum(left.sum(axis=1), right.sum(axis=1))
         if self._has_factors:
             expected = np.minimum(expected * factors_of_splits(self._database, codes, is_left), rarer)
         return np.column_stack([expected, log_tail(self._counts[owners], expected, rarer)])

@@ -106,7 +106,7 @@ def score_steps(database: Database, items: np.ndarray, counts: np.ndarray | None
 
 def _lift_of_peers(database: Database, items: np.ndarray) -> np.ndarray:
     """For each step, the median O/E of the steps to b from other items, or of those from a to others if greater."""
-    totals = database.item_counts.sum(axis=1)[: len(database.vocabulary)]
+    totals = database.item_counts.totals[: len(database.vocabulary)]
     common = np.lexsort((database.vocabulary.ranks[: len(totals)], -totals))[:_PEERS]
     peers = np.tile(items[:, None, None], (1, 2, len(common), 1))  # by step, end, peer and place
     peers[:, 0, :, 0] = peers[:, 1, :, 1] = common

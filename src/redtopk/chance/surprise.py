@@ -1,6 +1,7 @@
 """How far a count exceeds what transactions of the same sizes would give, and how likely chance is to do that."""
 
 import math
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -30,9 +31,9 @@ def most_per_transaction(shares: np.ndarray) -> np.ndarray:
     return np.where(shares > 0, shares - 1 - np.log(shares.clip(min=1e-300)), 0)
 
 
-def upper_bound(counts: np.ndarray, most: np.ndarray, items: np.ndarray) -> np.ndarray:
-    """The least Σ O · g(p) over each row of `items`. `counts` holds O and `most` each item's g, by stratum."""
-    return np.min([np.einsum("ij,ij->i", counts, most.take(column, axis=0)) for column in items.T], axis=0)
+def upper_bound(counts: np.ndarray, most: Iterable[np.ndarray]) -> np.ndarray:
+    """The least Σ O · g(p) over the items of each pattern. `counts` holds O, and `most` the g of each item in turn."""
+    return np.min([np.einsum("ij,ij->i", counts, of_item) for of_item in most], axis=0)
 
 
 def log_tail(count: np.ndarray, expected: np.ndarray, trials: np.ndarray) -> np.ndarray:

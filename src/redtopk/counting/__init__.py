@@ -3,8 +3,8 @@
 Everything downstream asks through these two protocols, so it runs unchanged on baskets, sequences and Spark.
 """
 
-from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, Any, Protocol
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from ..data.patterns import Kind, Patterns
 from ..data.transactions import BinRanges, Outcome
 from ..data.vocabulary import Vocabulary
 from .bitsets import EVERYTHING
+from .by_stratum import CELLS, ByStratum
 from .gaps import Gaps
 from .postings import Postings
 from .sales import Sales
@@ -64,8 +65,8 @@ class Database(Protocol):
     def gaps(self) -> Gaps | None: ...
 
     @property
-    def item_counts(self) -> np.ndarray:
-        """The support count of each item (rows) in each stratum (columns)."""
+    def item_counts(self) -> ByStratum:
+        """The support count of each item in each stratum."""
 
     @property
     def context_lines(self) -> np.ndarray:
@@ -125,12 +126,24 @@ def count_parts(database: Database, codes: CSR) -> np.ndarray:
     return np.vstack([database.strata, *counted]).take((np.cumsum(wanted) * wanted).take(first), axis=0)
 
 
-def count_sides(database: Database, codes: CSR, is_left: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Counts by stratum of the two sides of each row, and of all the transactions in which they could meet.
+class Sides(NamedTuple):
+    """Counts by stratum for some splits."""
+
+    span: slice  # which splits they are
+    left: np.ndarray
+    right: np.ndarray
+    totals: np.ndarray  # the transactions in which the two could meet
+
+
+def count_sides(database: Database, codes: CSR, is_left: np.ndarray) -> Iterator[Sides]:
+    """The two sides of each row, so few rows at a time that they take little memory.
 
     `is_left` is in line with the codes.
     """
-    if database.gaps:
-        return database.gaps.count_sides(codes, is_left)
-    counts = count_parts(database, CSR.concatenate([codes.keep(is_left), codes.keep(~is_left)]))
-    return counts[: len(codes)], counts[len(codes) :], np.broadcast_to(database.strata, counts[: len(codes)].shape)
+    for span, some in codes.blocks(CELLS // len(database.strata) or 1):
+        marks = is_left[codes.offsets[span.start] : codes.offsets[span.stop]]
+        if database.gaps:
+            yield Sides(span, *database.gaps.count_sides(some, marks))
+        else:
+            left, right = np.split(count_parts(database, CSR.concatenate([some.keep(marks), some.keep(~marks)])), 2)
+            yield Sides(span, left, right, np.broadcast_to(database.strata, left.shape))

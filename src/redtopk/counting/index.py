@@ -92,7 +92,9 @@ class Index(Postings):
 
     @cached_property
     def item_totals(self) -> np.ndarray:
-        return (self.postings.sizes if self.weights is None else self.count_tid_lists(self.postings).sum(axis=1))[:-1]
+        return (
+            self.postings.sizes if self.weights is None else self.postings.reduce(np.add, self.weights.astype(np.int64))
+        )[:-1]
 
     def with_empty(self, number: int) -> "Index":
         return Index(self.transactions.with_empty(number), self.by_size, self.matching.max_gap)

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from ..data.csr import CSR
+from ..data.csr import CSR, batches
 from .bitsets import EVERYTHING, WORD, BitsetCache, Intersections, Universe
+from .by_stratum import CELLS
 from .postings import Postings
 
 _GROUP = 20  # items per group: a phrase is then a 20-bit mask, and a table of all masks is small
@@ -30,7 +31,9 @@ class ItemsetTidsets(Intersections):
             return super().overlaps(these, those)
         is_rare = those != EVERYTHING
         if not is_rare.any():
-            return self.by_stratum(these).sum(axis=1, keepdims=True).repeat(len(those), axis=1)
+            slices = batches(these, CELLS // len(index.strata) or 1)
+            counts = np.concatenate([self.by_stratum(some).sum(axis=1, keepdims=True) for some in slices])
+            return counts.repeat(len(those), axis=1)
         sizes = super().overlaps(those[is_rare], np.array([EVERYTHING]))[:, 0]
         is_rare[is_rare] = sizes * (index.words_per_basket + len(these) // 16) + _PROJECTION < work
         if not is_rare.any():

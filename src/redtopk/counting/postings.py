@@ -9,6 +9,8 @@ import numpy as np
 from ..data.csr import CSR, batches
 from ..data.transactions import Transactions
 from .bitsets import BUDGET, WORD, BitsetCache, Intersections, Universe
+from .by_stratum import ByStratum
+from .sums import tally
 
 Made = TypeVar("Made")
 _WORDS_PER_ITEM = 12  # reading one item of a basket takes about as long as counting this many words of bits
@@ -72,12 +74,19 @@ class Postings:
         return np.repeat(np.arange(len(self.transactions), dtype=np.int32), np.diff(self.transactions.events))
 
     @cached_property
-    def item_counts(self) -> np.ndarray:
+    def item_counts(self) -> ByStratum:
         lists = self.postings
         if self.transactions.events is not None:
             lists = lists.with_values(self.owners.take(lists.values))
             lists = lists.keep(lists.run_starts())
-        return self.count_tid_lists(lists).astype(np.int32 if self.strata.sum() < 2**31 else np.int64)
+        return ByStratum.of_cells((self._tally(block) for _, block in lists.blocks()), len(self.strata))
+
+    def _tally(self, lists: CSR) -> tuple[int, np.ndarray, np.ndarray]:
+        """How many tid-lists these are, the cells list · strata + stratum that they reach, and the counts there."""
+        width = len(self.strata)
+        weights = None if self.weights is None else self.weights.take(lists.values)
+        cells, counts = tally(lists.owners() * width + self.stratum.take(lists.values), len(lists) * width, weights)
+        return len(lists), cells, counts.astype(np.int64, copy=False)
 
     def flags(self, bitset: np.ndarray) -> np.ndarray:
         """Whether each transaction is in the bitset."""
@@ -126,9 +135,8 @@ class Postings:
 
     def count_tid_lists(self, lists: CSR) -> np.ndarray:
         """The support count of each tid-list (rows) in each stratum (columns)."""
-        width, counts = len(self.strata), np.empty((len(lists), len(self.strata)), np.int64)
+        counts = np.zeros((len(lists), len(self.strata)), np.int64)
         for span, block in lists.blocks():
-            weights = None if self.weights is None else self.weights.take(block.values)
-            cells = block.owners() * width + self.stratum.take(block.values)
-            counts[span] = np.bincount(cells, weights, len(block) * width).reshape(-1, width)
+            _, cells, found = self._tally(block)
+            counts[span].put(cells, found)
         return counts

@@ -259,7 +259,8 @@ def _defined(values: np.ndarray) -> list[float | None]:
 
 def _splits(picked: Candidates, rarer_first: bool) -> list[Split | None]:
     patterns, chance, splits = picked.patterns, picked.split_chance, list[Split | None]()
-    counts = np.column_stack([side.sum(axis=1) for side in chance.split_counts()[:2]]).tolist()
+    are_own_sides = picked.patterns.kind is Kind.RULE and not picked.database.gaps
+    counts = (picked.count_sides() if are_own_sides else chance.split_counts()).tolist()
     is_left = patterns.codes.with_values(chance.splits.is_left)
     for pick, (left, right) in enumerate(counts):
         given, then = (patterns.spell_parts(patterns.codes[pick][is_left[pick] == side]) for side in (True, False))

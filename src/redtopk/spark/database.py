@@ -13,6 +13,7 @@ from uuid import uuid4
 import numpy as np
 
 from ..counting.bitsets import EVERYTHING, Intersections
+from ..counting.by_stratum import ByStratum
 from ..counting.contexts import count_lines
 from ..counting.index import occupied, size_classes, tidsets_in
 from ..counting.postings import Postings
@@ -75,8 +76,8 @@ class SparkDatabase:
         stratum_of_class = occupied(self._totals) * self.by_size
         membership = np.eye(stratum_of_class[-1] + 1, dtype=np.int64)[stratum_of_class]
         self._store = self._store._replace(stratum_of_class=stratum_of_class)
-        self.strata, self.item_counts = self._totals @ membership, self._by_class @ membership
-        self.total, self.item_totals = int(self.strata.sum()), self.item_counts.sum(axis=1)[:-1]
+        self.strata, self.item_counts = self._totals @ membership, ByStratum.of_matrix(self._by_class @ membership)
+        self.total, self.item_totals = int(self.strata.sum()), self.item_counts.totals[:-1]
 
     def with_empty(self, number: int) -> "SparkDatabase":
         larger = copy(self)
@@ -114,7 +115,7 @@ class SparkDatabase:
 
 
 def _count_items(index: Postings) -> list[np.ndarray]:
-    return [index.strata, index.item_counts.astype(np.int64), count_lines(index)]
+    return [index.strata, index.item_counts.rows(np.arange(len(index.postings))), count_lines(index)]
 
 
 def _of_tidsets(
@@ -162,7 +163,7 @@ class _SparkTidsets:
 
     def by_stratum(self, these: np.ndarray) -> np.ndarray:
         if (patterns := self._patterns.take(these)).codes.sizes.max(initial=0) == 1 == patterns.codes.sizes.min():
-            return self._database.item_counts[patterns.items.values]
+            return self._database.item_counts.rows(patterns.items.values)
         return self._each("by_stratum", these)
 
     def by_customer(self, these: np.ndarray) -> np.ndarray:

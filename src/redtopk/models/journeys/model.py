@@ -56,7 +56,7 @@ class Journeys(Model[Route]):
     def _count_steps(self, matching: Matching) -> None:
         database = self._database = self.problem.database.matched(matching)
         allowed = ~self.problem.filters.marks("exclude", self._vocabulary)
-        allowed &= database.item_counts.sum(axis=1) >= self._least_count
+        allowed &= database.item_counts.totals >= self._least_count
         ranker = Ranker(partial(_bound, self._least_count), self.problem.max_candidates, width=2)
         keys, sums, bounds, self._bar = database.leaders(
             partial(count_steps, matching=matching, allowed=allowed), ranker

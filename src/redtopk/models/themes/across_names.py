@@ -38,7 +38,7 @@ class AcrossNames:
             for word in words:
                 self._items_with[word].append(item)
 
-        totals = database.item_counts.sum(axis=1)
+        totals = database.item_counts.totals
         items = np.argsort(-totals, kind="stable")[: np.count_nonzero(totals > 1)]
         any_two = partial(may_pair, np.arange(len(totals)), [])
         chance = PairChance.of(database, items, SurpriseBound(database, Kind.ITEMSET), 2, any_two)

@@ -39,7 +39,8 @@ def best_rules(problem: Problem, themes: list[list[int]], across: AcrossNames | 
     np.maximum.at(to_beat, owners[is_pair], merit[is_pair])
     tested = np.flatnonzero(~is_pair & (merit >= to_beat[owners]))
     if len(tested):
-        merit[tested[~are_productive(rules.take(tested).split_chance)]] = -np.inf
+        is_productive = np.concatenate([are_productive(some.split_chance) for some in rules.take(tested).slices()])
+        merit[tested[~is_productive]] = -np.inf
     np.maximum.at(to_beat, owners, merit)
     leading = np.flatnonzero(merit >= (to_beat - TIE * np.abs(to_beat))[owners])
     rules, scores, owners = rules.take(leading), scores[leading], owners[leading]

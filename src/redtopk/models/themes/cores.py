@@ -33,10 +33,10 @@ class Cores:
         self._problem, self._counts = problem, database.item_counts
         self._bound = problem.scoring.bound(database, Kind.ITEMSET, Kind.ITEMSET, 2)
         least = max(problem.filters.least_count(database.total), 2)
-        items = np.flatnonzero(allowed & (self._counts.sum(axis=1) >= least))
+        items = np.flatnonzero(allowed & (self._counts.totals >= least))
         self._chance = PairChance.of(database, items, self._bound, least, is_allowed)
 
-        bounds = self._bound.of_growth(items[:, None], self._counts[items])
+        bounds = self._bound.of_items(self._counts)[items]
         items, bounds = items[bounds > 0], bounds[bounds > 0]
         # A pair is counted with its later item, so the required ones go last, and are all there is to count.
         order = np.lexsort((-bounds, required[items]))
@@ -49,10 +49,10 @@ class Cores:
 
     def _affordable(self) -> int:
         """How many items' pairs can be counted within the limit, by reading baskets or by their bits."""
-        counts, database = self._counts[self._items].astype(float), self._database
-        by_reading = counts.cumsum(axis=0) ** 2 @ (0.5 / database.strata)
+        counts, database = self._counts.take(self._items), self._database
+        by_reading = counts.running_squares(0.5 / database.strata)
         by_bits = np.arange(len(counts)) ** 2 * (database.total / 1024 + 1)
-        allowance = _WORK * (self._problem.max_candidates + counts.sum())
+        allowance = _WORK * (self._problem.max_candidates + int(counts.values.sum()))
         return max(int(np.count_nonzero(np.minimum(by_reading, by_bits) <= allowance)), min(len(counts), 2))
 
     def _start_over(self) -> None:

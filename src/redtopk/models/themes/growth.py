@@ -42,8 +42,8 @@ class Grower:
         self._database, self._groups = database, database.vocabulary.grouping[0]
         counts, gaps = database.item_counts, database.gaps
         self._row_of = gaps.column_of if gaps else np.zeros(len(counts), np.intp)
-        self._shares = counts / (gaps.totals.clip(min=1)[gaps.column_of] if gaps else database.strata)
-        bounds = SurpriseBound(database, Kind.ITEMSET).of_growth(np.arange(len(counts))[:, None], counts)
+        self._rows = gaps.totals.clip(min=1) if gaps else database.strata  # in which an item could be
+        bounds = SurpriseBound(database, Kind.ITEMSET).of_items(counts)
         self._bounds = np.where(allowed, bounds, 0)
 
     def grow(self, cores: list[Core]) -> list[Growth]:
@@ -71,7 +71,7 @@ class Grower:
     def _advance(self, theme: Growth, totals: np.ndarray, counts: np.ndarray, *of_few: np.ndarray) -> None:
         counts, own = counts[: len(theme.options)], counts[len(theme.options) :]
         items, counts = theme.options[counts > 1], counts[counts > 1]
-        expected = np.einsum("ij,ij->i", self._shares[items], totals[self._row_of[items]])
+        expected = self._database.item_counts.dot(items, totals / self._rows, self._row_of[items])
         scores = deviance(counts, expected)
         if len(theme.items) == 2 and self._database.vocabulary.columns:
             # Two common values of a table would soon outnumber the core's rows, and draw in whatever goes with them.

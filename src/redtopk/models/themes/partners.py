@@ -43,7 +43,7 @@ class Partners(Model[int]):
             raise UsageError(f"{option('per_item')} needs baskets, and these transactions are: {layout}")
         self.asked, self._number = None, problem.ranking.per_item or 1
         self._by_share = problem.ranking.likeliest
-        vocabulary, self._totals = database.vocabulary, database.item_counts.sum(axis=1)
+        vocabulary, self._totals = database.vocabulary, database.item_counts.totals
         self._marks = {name: filters.marks(name, vocabulary) for name in ("include", "lhs", "rhs")}
         self._possible = int(self._marks["rhs"].sum()) or max(len(vocabulary) - 1, 1)
         least = max(filters.least_count(database.total), 2)
@@ -173,7 +173,7 @@ def _worth_keeping(chance: PairChance, by_share: bool, found: Keyed, bar: float)
     """
     scores = np.full(len(found.keys), -np.inf)
     due, pairs, counts, expected = chance.with_counts_of(found, np.full(len(chance.items), chance.least_count))
-    plain, totals = found.sums[due, 1] if by_share else counts - expected, chance.item_counts.sum(axis=1)
+    plain, totals = found.sums[due, 1] if by_share else counts - expected, chance.item_counts.totals
     is_kept = (plain > _DIGITS) & chance.is_allowed(*pairs.T)
     scores[due] = np.where(is_kept, plain / np.sqrt(totals.take(pairs[:, 0])), -np.inf)
     return scores

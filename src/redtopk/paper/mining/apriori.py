@@ -29,7 +29,7 @@ class ItemsetSpace:
     def __init__(self, index: Index, filters: Filters) -> None:
         self.index = index
         self.item_counts = index.item_counts
-        self._totals = self.item_counts.sum(axis=1)
+        self._totals = self.item_counts.totals
         self._required = self._required_items(filters)
         # Required items go first, so that each is a prefix; then rare ones, whose few extensions keep the joins small.
         order = np.lexsort((self._totals, ~self._required)).astype(np.min_scalar_type(2 * len(self._totals)))
@@ -46,7 +46,7 @@ class ItemsetSpace:
         return next((mark for mark in marks if mark.any()), np.ones(len(self._totals), bool))
 
     def roots(self) -> Level:
-        return Level(self._order[:, None], self.item_counts[self._order], np.zeros(len(self._order), int))
+        return Level(self._order[:, None], self.item_counts.rows(self._order), np.zeros(len(self._order), int))
 
     def codes(self, patterns: np.ndarray) -> np.ndarray:
         return patterns
@@ -58,7 +58,7 @@ class ItemsetSpace:
             is_left = np.arange(patterns.size) % patterns.shape[1] < patterns.shape[1] - 1
             expected = expected_count(*gaps.count_sides(CSR.from_matrix(patterns), is_left))
         elif bound.needs_expected:
-            last = self.item_counts.take(patterns[:, -1], axis=0)
+            last = self.item_counts.rows(patterns[:, -1])
             expected = expected_count(level.counts.take(children.parents, axis=0), last, self.index.strata)
         return bound.of_itself(patterns, children.counts, expected)
 
@@ -192,10 +192,10 @@ class RuleSpace(ItemsetSpace):
     def scores(self, children: Level, level: Level, bound: CountBound) -> np.ndarray:
         patterns = children.patterns
         if patterns.shape[1] == 2:
-            left = self.item_counts.take(patterns[:, 1], axis=0)
+            left = self.item_counts.rows(patterns[:, 1])
         else:
             left = count_parts(self.index, CSR.from_matrix(patterns[:, 1:]))
-        expected = expected_count(left, self.item_counts.take(patterns[:, 0], axis=0), self.index.strata)
+        expected = expected_count(left, self.item_counts.rows(patterns[:, 0]), self.index.strata)
         if self.index.gaps:
             is_head = np.arange(patterns.size) % patterns.shape[1] == 0
             expected = expected_count(*self.index.gaps.count_sides(CSR.from_matrix(patterns), is_head))

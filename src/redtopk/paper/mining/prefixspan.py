@@ -47,7 +47,9 @@ class SequenceSpace:
     def roots(self) -> Level:
         items = np.flatnonzero(self._starts & (self._postings.sizes > 0))
         ends = (self._firsts if self._max_gap is None else self._postings).take(items)
-        return Level(items[:, None].astype(np.int32), self.index.item_counts[items], np.zeros(len(items), int), ends)
+        return Level(
+            items[:, None].astype(np.int32), self.index.item_counts.rows(items), np.zeros(len(items), int), ends
+        )
 
     def codes(self, patterns: np.ndarray) -> np.ndarray:
         in_order = patterns[:, ::-1] if self._backwards else patterns
