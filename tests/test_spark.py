@@ -142,6 +142,32 @@ def test_surprise_over_empty_and_uneven_partitions(spark):
         on_spark.render(tids=True)
 
 
+def test_a_spark_that_refuses_to_cache(spark, monkeypatch):
+    from pyspark.errors import AnalysisException
+
+    def refuse(*_):
+        raise AnalysisException("[NOT_SUPPORTED_WITH_SERVERLESS] PERSIST TABLE is not supported")
+
+    frame = frame_of(spark, BASKETS[:2], BASKETS[2:])
+    monkeypatch.setattr(type(frame), "persist", refuse)
+    picks = redtopk.select(PATTERNS, frame, 3)
+    assert picks.picks == redtopk.select(PATTERNS, BASKETS, 3).picks
+    assert any("keeps no cache" in note for note in picks.notes)
+
+
+def test_shards_that_a_machine_has_lost_are_sent_again(classic, scratch, monkeypatch):
+    from redtopk.spark.database import SparkDatabase
+
+    def forgetful(database, question, add_up=SparkDatabase.add_up):
+        for folder in list(scratch.rglob("redtopk-*")):
+            shutil.rmtree(folder)
+        return add_up(database, question)
+
+    monkeypatch.setattr(SparkDatabase, "add_up", forgetful)
+    frame = frame_of(classic, BASKETS[:2], BASKETS[2:])
+    assert redtopk.select(PATTERNS, frame, 3).picks == redtopk.select(PATTERNS, BASKETS, 3).picks
+
+
 def test_long_form_and_sequences(spark):
     rows = [(i, item) for i, basket in enumerate(BASKETS) for item in basket]
     orders = spark.createDataFrame(rows, ["order.id", "item"]).repartition(3)

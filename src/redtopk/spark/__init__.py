@@ -68,11 +68,17 @@ class Cluster:
         return self._session().read
 
     def _count(self, partitions: Partitions, max_gap: int | None) -> SparkDatabase:
+        from pyspark.errors import PySparkException
+
         request, provenance, cleanup = self._request, self._provenance, self._cleanup
         vars(provenance).update(vars(partitions.provenance))
-        rows = shard_rows(partitions).persist()
-        cleanup.callback(rows.unpersist, blocking=True)
+        rows, is_cached = shard_rows(partitions), True
+        try:
+            cleanup.callback(rows.persist().unpersist, blocking=True)
+        except PySparkException:  # as on Databricks' serverless compute
+            is_cached = False
+            provenance.notes.append("this Spark keeps no cache, so each job read the input again")
         census = take_census(rows, partitions, request, provenance)
         if not len(census.vocabulary):
             raise InputError(f"{provenance.name}: there are no transactions with items in it")
-        return SparkDatabase(rows, census, request.question.adjusts_for_size("basket"), max_gap, cleanup)
+        return SparkDatabase(rows, census, request.question.adjusts_for_size("basket"), max_gap, cleanup, is_cached)

@@ -1,6 +1,7 @@
 """The driver's side: each question is one job, whose answer is the sum over the shards."""
 
 import pickle
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from copy import copy
@@ -27,7 +28,7 @@ from ..reading.frames import from_partitions
 from .census import Census
 from .leaders import leaders_on_cluster
 from .parts import tasks_for
-from .shards import Nameless, ShardStore
+from .shards import Nameless, NotHereError, ShardStore
 
 if TYPE_CHECKING:
     from bitarray import bitarray
@@ -46,10 +47,13 @@ class SparkDatabase:
     outcome: Any = None
     conditions: Any = None
 
-    def __init__(self, rows: Any, census: Census, by_size: bool, max_gap: int | None, cleanup: ExitStack) -> None:
+    def __init__(
+        self, rows: Any, census: Census, by_size: bool, max_gap: int | None, cleanup: ExitStack, is_cached: bool
+    ) -> None:
         reports = [report for report in census.reports if report.size]
         self._tasks = min(len(reports), tasks_for(census.occurrences), _MOST_TASKS)
         self._rows = rows.select("file", "piece").filter("file is not null").coalesce(self._tasks)
+        self._sends_names = False
         self.vocabulary, self.has_customers = census.vocabulary, census.has_customers
         self.sequential = any(report.sequential for report in reports)
         self.matching, self.has_times = Matching(max_gap), all(report.has_times for report in reports)
@@ -66,6 +70,7 @@ class SparkDatabase:
         cleanup.callback(self._clear)
         self._totals, self._by_class, self.context_lines = self.add_up(_count_items)
         self._stratify()
+        self._sends_names = is_cached
 
     def _clear(self) -> None:
         """A shard's tasks wander among the executors, so all are asked: Spark splits a range among all its cores."""
@@ -97,7 +102,13 @@ class SparkDatabase:
         return other
 
     def add_up(self, question: Callable[[Postings], list[np.ndarray]]) -> list[np.ndarray]:
-        return reduce(_added, from_partitions(self._rows, partial(_answer, self._store, question)))
+        """Tasks mostly return to the machines that have indexed their shards, and then need only their names."""
+        rows = self._rows.select("file") if self._sends_names else self._rows
+        answers = from_partitions(rows, partial(_answer, self._store, question))
+        if any(answer is None for answer in answers):
+            self._sends_names = False
+            return self.add_up(question)
+        return reduce(_added, answers)
 
     def leaders(self, question: Callable[[Postings], Iterable[Keyed]], ranker: Ranker) -> Leaders:
         return leaders_on_cluster(self._rows, self._store, question, ranker, self._tasks)
@@ -126,7 +137,12 @@ def _of_tidsets(
 
 def _answer(store: ShardStore, question: Callable[[Postings], list[np.ndarray]], batches: Iterator[Any]) -> list[Any]:
     answers = map(question, store.shards(batches))
-    return [] if (first := next(answers, None)) is None else [reduce(_added, answers, first)]
+    try:
+        first = next(answers, None)
+        return [] if first is None else [reduce(_added, answers, first)]
+    except NotHereError:
+        deque(batches, 0)  # Spark reuses only a worker that has read its input
+        return [None]
 
 
 def _added(these: list[np.ndarray], those: list[np.ndarray]) -> list[np.ndarray]:

@@ -10,6 +10,7 @@ import shutil
 import tempfile
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -21,6 +22,12 @@ from ..counting.postings import Postings
 from ..data.vocabulary import BLANK, Vocabulary
 from ..preparing.customers import set_customers
 from .parts import Part
+
+_OPEN = 4  # shards that a worker keeps for the next job, with their bitsets
+
+
+class NotHereError(Exception):
+    """This machine has not indexed a shard, and was sent only its name."""
 
 
 class Nameless(Vocabulary):
@@ -48,15 +55,16 @@ class ShardStore(NamedTuple):
         return Path(os.environ.get("SPARK_LOCAL_DIRS", "").split(",")[0] or tempfile.gettempdir(), self.run)
 
     def shards(self, batches: Iterator[Any]) -> Iterator[Postings]:
+        """The shards of rows that have a file's name and, unless it is hoped to be here, the pieces of the shard."""
         rows = (row for batch in batches for row in zip(*batch.columns, strict=True))
         for file, own in groupby(rows, key=lambda row: row[0].as_py()):
             path = self._folder() / file
             if not path.exists():
-                _save(self._indexed(pickle.loads(b"".join(piece.as_buffer() for _, piece in own))), path)
-            index, classes = _load(path)
-            strata = self.stratum_of_class.astype(np.uint8)
-            index.stratify(strata.take(classes, mode="clip"), int(strata[-1]) + 1)
-            yield index
+                pieces = [piece.as_buffer() for _, *rest in own for piece in rest]
+                if not pieces:
+                    raise NotHereError
+                _save(self._indexed(pickle.loads(b"".join(pieces))), path)
+            yield _opened(path, self.stratum_of_class.astype(np.uint8).tobytes())
 
     def _indexed(self, part: Part) -> tuple[Postings, np.ndarray]:
         found, (ids, coding) = part.transactions, pickle.loads(self.ids)
@@ -74,8 +82,17 @@ class ShardStore(NamedTuple):
     def clear(self, batches: Iterator[Any]) -> list[Any]:
         for _ in batches:
             pass  # Spark reuses only a worker that has read its input
+        _opened.cache_clear()
         shutil.rmtree(self._folder(), ignore_errors=True)
         return []
+
+
+@lru_cache(_OPEN)
+def _opened(path: Path, stratum_of_class: bytes) -> Postings:
+    index, classes = _load(path)
+    strata = np.frombuffer(stratum_of_class, np.uint8)
+    index.stratify(strata.take(classes, mode="clip"), int(strata[-1]) + 1)
+    return index
 
 
 def _save(value: Any, path: Path) -> None:
