@@ -101,7 +101,9 @@ def assert_same(on_spark, here):
     assert int(re.search(r"in (\d+) Spark partition", on_spark.provenance.layout)[1]) > 1
     assert len(here) > 1
     found, expected = (json.loads(selection.render("json")) for selection in (on_spark, here))
-    assert_equal(found if here.schema else found | {"schema": []}, {"schema": []} | expected)
+    if not here.schema:
+        found, expected = (document | {"schema": [], "reading": {}} for document in (found, expected))
+    assert_equal(found, expected)
 
 
 def assert_equal(found, expected, place=""):

@@ -132,7 +132,7 @@ def take_census(rows: Any, partitions: Partitions, request: ReadOptions, provena
 
 def _add_up(reports: list[Report], provenance: Provenance) -> None:
     parts = [report.provenance for report in sorted(reports, key=lambda report: -report.size)]
-    for name in ("schema", "recipe", "keys", "session_gap"):
+    for name in ("schema", "recipe", "notations", "keys", "session_gap"):
         setattr(provenance, name, getattr(parts[0], name))
     for name in ("blank", "returns", "n_rows", "n_left_out"):
         setattr(provenance, name, sum(getattr(part, name) for part in parts))
@@ -162,6 +162,8 @@ def _items(
     if any(mark for _, mark, _ in split):
         products = Column.encode(pa.array([product for _, _, product in split]))
         vocabulary, items = one_name_each(vocabulary, items, products, provenance, weights)
+        column = next(column.name for column in provenance.schema if column.role is Role.ITEM_ID)
+        provenance.notations[column].aliases = {product: name for product, _, name in provenance.renamings}
     if request.options.ignore_case:
         written = dict(zip(vocabulary.names, np.bincount(items, weights, len(vocabulary)).tolist(), strict=True))
         vocabulary, merged = vocabulary.renamed(vocabulary.commonest_spellings(written))

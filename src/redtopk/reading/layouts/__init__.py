@@ -6,7 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ...data.errors import UsageError
-from ...data.schema import LINE, Notation, Role, Schema, Type
+from ...data.schema import Notation, Role, Schema
 from ...data.transactions import Provenance, Transactions
 from ...data.wording import option, quote, setting
 from ..headers import HeaderSearch, sample_text
@@ -69,8 +69,6 @@ def read(found: Recognition, provenance: Provenance) -> Transactions | Records:
     if text and layout.format == "baskets" and (is_bare_baskets or not needed.options):
         _refuse_table_options(options, needed, provenance)
         transactions = baskets.from_text(text, sample, layout, options, provenance)
-        if is_bare_baskets:
-            provenance.notations = {LINE: Notation(Type.LABELS, mark=sample.separators[0])}
         return _unless_unsplit(transactions, sample, layout, options)
     from ..delimited import csv_table
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from ...data.csr import CSR
 from ...data.errors import Origin
+from ...data.schema import LINE, Notation, Type
 from ...data.transactions import Provenance, Transactions
 from ...data.vocabulary import BLANK, Vocabulary
 from ...data.wording import option, quote, setting
@@ -27,6 +28,8 @@ MAX_WEIGHT = 10**15  # of all transactions together: counts must be exact as flo
 def from_text(
     source: Source, sample: Sample, layout: Layout, options: TransactionOptions, provenance: Provenance
 ) -> Transactions:
+    if not layout.columns:
+        provenance.notations = {LINE: Notation(Type.LABELS, mark=sample.separators[0])}
     vocabulary, tokenizer = Vocabulary(), Tokenizer(sample.separators, quoted=True)
     ids = WordMap(tokenizer, lambda words: vocabulary.add(_without(words, layout.padding)))
     is_filled, weight_of = (
