@@ -384,7 +384,7 @@ def test_journeys_with_sessions_users_and_step_times(spark, in_parts):
     rows = clicks(900)
     frame = spark.createDataFrame(rows, "user_id string, session_id string, timestamp timestamp, page string")
     on_spark = redtopk.mine(frame, k=3)
-    assert_same(on_spark, redtopk.mine(pd.DataFrame(rows, columns=frame.columns), k=3, time_column="timestamp"))
+    assert_same(on_spark, redtopk.mine(pd.DataFrame(rows, columns=frame.columns), k=3))
     assert on_spark.n_transactions == 900
     assert all(pick.step_seconds and pick.customers < pick.count for pick in on_spark)
 
