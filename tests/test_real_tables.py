@@ -28,6 +28,12 @@ def test_a_ticked_sheet_is_one_hot(read, tick, blank):
     assert read(table(sheet)) == sets([name for name, flag in zip(names, row, strict=True) if flag] for row in flags)
 
 
+def test_a_first_row_of_ticks_is_no_header(read):
+    (flags, rows), names = ticked("x", ""), ["bread", "jam", "tea"]
+    baskets = [[name for name, flag in zip(names, row, strict=True) if flag] for row in flags]
+    assert read(table([names, ["x", "x", "x"], *rows])) == sets([names, *filter(None, baskets)])
+
+
 def test_an_empty_cell_among_ticks_says_no():
     flags, rows = ticked("t", "?")
     head = "@relation r\n" + "".join(f"@attribute {name} {{t}}\n" for name in ("bread", "jam", "tea"))

@@ -17,7 +17,7 @@ def subheaders(origin: Origin, header: list[str], below: list[list[str]]) -> lis
         return []
     columns, found = Sample(origin, header, below[_MOST:]).columns, list[list[str]]()
     for row in rows:
-        if any(map(_fits, row, columns)):
+        if any(map(_fits, row, columns)) or _is_ticked(row, columns):
             break
         oddness = sum(map(_oddness, row, columns))
         if found:
@@ -50,6 +50,12 @@ def _fits(cell: str, column: Cells) -> bool:
     """An option does come back in its column, but as the only value there, among empty cells."""
     is_option = len(column.texts) == 1 and len(column.filled) < len(column.all)
     return shape(cell) in column.shapes and not is_option
+
+
+def _is_ticked(row: list[str], columns: list[Cells]) -> bool:
+    """Whether the row has one mark throughout, which comes back below. Options would differ from each other."""
+    marks = set(filter(None, row))
+    return len(marks) == 1 and any(marks.intersection(column.texts) for column in columns)
 
 
 def _oddness(cell: str, column: Cells) -> int:
