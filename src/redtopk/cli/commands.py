@@ -17,7 +17,7 @@ from .progress import TerminalMonitor
 
 @click.group(
     cls=GroupedGroup,
-    params=options(without=["max_candidates", "per_item"]),
+    params=options(without=["max_candidates", "per_item", "likeliest", "across_names"]),
     invoke_without_command=True,
     subcommand_metavar="[COMMAND]",
     context_settings={"max_content_width": 100},
