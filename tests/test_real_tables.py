@@ -90,6 +90,12 @@ def test_options_join_their_question(read):
     assert len(rows) == 15 and rows[0] == ("Fruit: Apple=Apple", "Fruit: Pear=Pear", "Plan=pro")
 
 
+def test_a_respondent_who_chose_every_option_is_no_repeated_header(read):
+    options = ["Apple", "Pear", "Plum"]
+    answers = [["Apple", "", "Plum"], ["", "Pear", ""], options] * 10
+    assert len(read(table([["Q1", "Q2", "Q3"], options, *answers]))) == 30
+
+
 def test_a_first_row_with_one_odd_cell_is_a_respondent(read):
     rows = [["age", "plan"], ["unknown", "pro"], *([20 + n, ["basic", "pro"][n % 2]] for n in range(30))]
     assert len(read(table(rows), transactions_format="table")) == 31

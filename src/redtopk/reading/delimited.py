@@ -31,7 +31,7 @@ def csv_table(source: Source, sample: Sample) -> Table:
 
     def blocks() -> Iterator[Block]:
         for block in source.blocks(sample.skip, _LARGER):
-            if sample.header and header and header in block.data:  # after `cat`
+            if sample.header and not sample.ends_in_options and header and header in block.data:  # after `cat`
                 block = block.without(re.escape(header))
             if not block.data.isspace():
                 yield block

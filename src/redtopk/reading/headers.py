@@ -14,7 +14,7 @@ from .quoting import Dialect
 from .sample import FEW_ROWS, Sample, key, rows_to_sample, shape
 from .separators import EXCEL_HINT, find_separators
 from .source import Source
-from .subheaders import subheaders, with_options
+from .subheaders import are_options, subheaders, with_options
 
 TITLE_ROWS = 20  # a header is among this many first rows
 _ROW_NAMES = 0.8  # of the rows: more have a name of their own
@@ -81,13 +81,15 @@ def sample_rows(
 def _under_header(origin: Origin, header: list[str], line: int, below: NumberedRows, separators: str) -> Sample:
     """The sample of the rows below a header on this line."""
     notes = []
-    if not is_numbered(header) and (more := subheaders(origin, header, [row for _, row in below])):
+    more = [] if is_numbered(header) else subheaders(origin, header, [row for _, row in below])
+    if more:
         header = with_options(header, more[0])
         line, below = below[len(more) - 1][0], below[len(more) :]
         first = quote(" ".join(more[0]).strip())
         notes.append(f"took {plural(len(more), 'more row')} for the header: {first}")
     lines, rows = [line for line, _ in below], [row for _, row in below]
     sample = Sample(origin, header, rows, separators=separators, lines=lines, skip=line, notes=notes)
+    sample.ends_in_options = bool(more) and are_options(more[-1], sample.columns)
     if _has_row_names(header, rows):
         sample.header, sample.index = ["", *header[: _width(header)]], (0,)
     return sample

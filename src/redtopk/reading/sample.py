@@ -119,6 +119,7 @@ class Sample:
     lines: Sequence[int] = ()  # of the rows
     skip: int = 0  # the lines up to here are titles and the header
     is_header_sure: bool = True
+    ends_in_options: bool = False  # then a row like the header's last is someone who chose them all
     top: int = 0  # the same, if there is no header after all
     notes: list[str] = field(default_factory=list)
     _proposed: dict[Hint, list[int]] = field(default_factory=dict)

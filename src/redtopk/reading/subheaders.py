@@ -27,7 +27,14 @@ def subheaders(origin: Origin, header: list[str], below: list[list[str]]) -> lis
         if not describes:
             break
         found.append(row)
+        if are_options(row, columns):  # the next row has them too, as answers
+            break
     return found
+
+
+def are_options(row: list[str], columns: list[Cells]) -> bool:
+    """Whether each cell comes back in its column, as an option does where it was chosen."""
+    return all(cell in column.texts for cell, column in zip(row, columns, strict=False) if cell)
 
 
 def with_options(header: list[str], options: list[str]) -> list[str]:

@@ -51,7 +51,8 @@ def sheet_table(path: str, wanted: Name | None, search: HeaderSearch | None, not
 
     def batches(columns: Sequence[int]) -> Iterator[Batch]:
         start = max(sample.skip - top, 0)
-        kept = [i for i in range(start, len(rows)) if not start or rows[i] != rows[start - 1]]  # pasted headers
+        pasted_header = rows[start - 1] if start and not sample.ends_in_options else None
+        kept = [i for i in range(start, len(rows)) if rows[i] != pasted_header]
         yield np.array(kept, int) + top + 1, [_array([rows[i][column] for i in kept]) for column in columns]
 
     return Table("workbook", sample, batches)
