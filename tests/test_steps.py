@@ -71,6 +71,28 @@ def test_counts_and_expected_counts_equal_the_oracle(seed, gap, monkeypatch):
     assert not counted
 
 
+@pytest.mark.parametrize("seed", range(8))
+def test_any_gap_gives_what_a_gap_longer_than_all_sequences_does(seed):
+    index = Index(prepared(random_sequences(random.Random(seed)))[0])
+    allowed = np.arange(len(index.postings)) != seed % 5
+    pairs = np.array(list(permutations(range(4), 2)))
+
+    def answers(matching):
+        keys, sums = map(np.concatenate, zip(*steps.count_steps(index, matching, allowed), strict=True))
+        runs = steps.Runs(index, matching)
+        taken = [np.array(runs.first_taken(a, b)).tolist() for _, a, b in runs.together(pairs)]
+        return keys.tolist(), sums.tolist(), taken
+
+    assert answers(Matching(None)) == answers(Matching(100))
+
+
+@pytest.mark.parametrize("gap", GAPS)
+def test_an_item_that_fills_a_sequence_makes_no_step(gap):
+    index = Index(prepared([[["a"]] * 50, [["a"], ["b"]]])[0])
+    found = steps.count_steps(index, Matching(gap), np.ones(3, bool))
+    assert [key for keys, _ in found for key in keys] == [index.vocabulary.find("a") * 3 + index.vocabulary.find("b")]
+
+
 @pytest.mark.parametrize("reloads", [False, True])
 @pytest.mark.parametrize("gap", GAPS)
 @pytest.mark.parametrize("seed", range(4))

@@ -6,7 +6,6 @@ import numpy as np
 
 from ..data.csr import run_starts
 from .postings import Postings
-from .sequences import Matching
 from .sums import Keyed, tally
 
 _DAY = 86_400  # seconds
@@ -16,7 +15,7 @@ _UNSEEN = 0.1  # added to an item's count in each period. More would let a late 
 
 
 def first_taken(
-    index: Postings, matching: Matching, of_a: np.ndarray, n_a: np.ndarray, of_b: np.ndarray, n_b: np.ndarray
+    index: Postings, max_gap: int, of_a: np.ndarray, n_a: np.ndarray, of_b: np.ndarray, n_b: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Where each of some sequences first takes `a > b`, and `b > a`. It has `n_a` of the events `of_a`, in turn.
 
@@ -24,7 +23,7 @@ def first_taken(
     last event where it is not taken.
     """
     never = len(index.baskets)
-    reach = never if matching.max_gap is None else min(matching.max_gap + 1, never)
+    reach = min(max_gap + 1, never)
     stride = 2 * never  # so that no event is within reach of another sequence's
     bases = np.arange(len(n_a)) * stride
     a, b = bases.repeat(n_a) + of_a, bases.repeat(n_b) + of_b

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..data.csr import ranges, run_starts, spans, stable_order
+from ..data.csr import CSR, ranges, run_starts, spans, stable_order
 from .directions import calendar_odds, first_taken
 from .postings import Postings
 from .sequences import Event, Matching, matcher_of
-from .sums import Keyed
+from .sums import Keyed, tally_each
 
 _ENTRIES = 1 << 18  # events read at once
 
@@ -22,6 +22,7 @@ class Runs:
     def __init__(self, index: Postings, matching: Matching) -> None:
         self._index, ends = index, index.transactions.events
         assert ends is not None
+        self._matching = matching
         events: np.ndarray = index.postings.values.astype(np.int32 if len(index.baskets) < 2**31 - 1 else np.int64)
         owners = index.owners.take(events)
         is_first = index.postings.with_values(owners).run_starts()
@@ -45,6 +46,10 @@ class Runs:
         return np.add.reduceat(values, self.starts[:-1], dtype=self.holding.dtype) if len(values) else self.holding
 
     @cached_property
+    def items(self) -> np.ndarray:
+        return np.arange(len(self.offsets) - 1, dtype=np.int32).repeat(np.diff(self.offsets))
+
+    @cached_property
     def keys(self) -> np.ndarray:
         """A key for each run, ascending, by which to find an item's run in a sequence."""
         item_keys = np.arange(len(self.offsets) - 1) * len(self._index.transactions)
@@ -57,7 +62,7 @@ class Runs:
     def chance(self, runs: np.ndarray, n: np.ndarray) -> np.ndarray:
         """1 − C(F − w, n) / C(F, n): that one of n events among the F free ones is among the w within reach."""
         free, reach = self.free.take(runs), self.reach.take(runs)
-        chances, several = reach / free, np.flatnonzero(n > 1)
+        chances, several = reach / free.clip(min=1), np.flatnonzero(n > 1)
         if len(several):
             log, total, beyond, n = self._log_factorials, free[several], (free - reach)[several], n[several]
             misses = log[beyond] - log[(beyond - n).clip(min=0)] - log[total] + log[total - n]
@@ -67,6 +72,10 @@ class Runs:
     def chance_if_both_move(self, runs: np.ndarray, chances: np.ndarray) -> np.ndarray:
         """Where there is one free event, b follows an a unless that event comes first. Other chances stay."""
         return np.where(self.free.take(runs) == 1, 1 - 1 / self._lengths.take(self.sequences.take(runs)), chances)
+
+    def least_chance(self, runs: np.ndarray, n: np.ndarray) -> np.ndarray:
+        """The chance if both move. An n beyond the free events, which only a's own run has, counts as all of them."""
+        return self.chance_if_both_move(runs, self.chance(runs, np.minimum(n, self.free.take(runs))))
 
     def together(self, steps: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
         """For each sequence that has both items of a step: the step's place, the run of a, and the run of b."""
@@ -85,7 +94,27 @@ class Runs:
             for some in spans(self.holding.take(a) + self.holding.take(b), _ENTRIES):
                 yield step[some], a[some], b[some]
 
-    def events(self, runs: np.ndarray) -> np.ndarray:
+    def first_taken(self, a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """What `first_taken` says of these runs. With any gap, it needs only one event of each."""
+        if self._matching.max_gap is None:
+            return self._first_with_any_gap(a, b), self._first_with_any_gap(b, a)
+        n_a, n_b = self.holding.take(a), self.holding.take(b)
+        return first_taken(self._index, self._matching.max_gap, self._events(a), n_a, self._events(b), n_b)
+
+    def _first_with_any_gap(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        events, never = self._index.postings.values, np.int64(len(self._index.baskets))
+        starts, places = events.take(self.starts.take(a)), self.starts.take(b)
+        early = np.flatnonzero(events.take(places) <= starts)
+        places[early] = self._event_keys.searchsorted(b[early] * never + starts[early], "right")
+        return np.where(places < self.starts.take(b + 1), [starts, events.take(places, mode="clip")], never)
+
+    @cached_property
+    def _event_keys(self) -> np.ndarray:
+        """A key for each event of each run, ascending."""
+        run_keys = np.arange(len(self.holding)) * len(self._index.baskets)
+        return run_keys.repeat(self.holding) + self._index.postings.values
+
+    def _events(self, runs: np.ndarray) -> np.ndarray:
         """The events of these runs, one run after the other."""
         return self._index.postings.values.take(ranges(self.starts.take(runs), self.holding.take(runs)))
 
@@ -94,9 +123,29 @@ class Runs:
         return np.ones(len(runs)) if weights is None else weights.take(self.sequences.take(runs))
 
 
+class Taken(NamedTuple):
+    """The steps from some items, once for each sequence that takes them. An item may follow itself here."""
+
+    span: slice  # of the items a
+    runs: np.ndarray  # of a
+    b: np.ndarray
+    chances: np.ndarray
+
+
 def count_steps(index: Postings, matching: Matching, allowed: np.ndarray) -> Iterator[Keyed]:
     """By a · len(allowed) + b: the sequences that take the step, and the least sum of its chance in those."""
-    runs, postings, baskets = index.remember(Runs, matching), index.postings, index.baskets
+    runs, width = index.remember(Runs, matching), len(allowed)
+    find = _taken_anywhere if matching.max_gap is None else _taken_in_windows
+    for span, run, b, chances in find(index, runs, allowed):
+        cells, weights = (runs.items.take(run) - span.start) * np.int64(width) + b, runs.weights(run)
+        cells, sums = tally_each(cells, (span.stop - span.start) * width, weights, weights * chances)
+        is_step = cells // width + span.start != cells % width
+        yield Keyed(cells[is_step] + span.start * width, sums[is_step])
+
+
+def _taken_in_windows(index: Postings, runs: Runs, allowed: np.ndarray) -> Iterator[Taken]:
+    """Read the events within reach of each a."""
+    postings, baskets = index.postings, index.baskets
     holding = np.empty(len(baskets.values), runs.holding.dtype)  # for each item of each event, the size of its run
     holding[stable_order(baskets.values)] = runs.holding.repeat(runs.holding)
     windows = runs.windows * allowed.repeat(postings.sizes)
@@ -107,17 +156,41 @@ def count_steps(index: Postings, matching: Matching, allowed: np.ndarray) -> Ite
         sizes = baskets.sizes.take(events)
         entries = ranges(baskets.offsets.take(events), sizes)
         run = np.arange(first, last).repeat(runs.holding[first:last]).repeat(windows[some]).repeat(sizes)
-        a = np.arange(span.start, span.stop).repeat(np.diff(runs.offsets[span.start : span.stop + 1])).take(run - first)
         b, n = baskets.values.take(entries), holding.take(entries)
-        is_step = (a != b) & allowed.take(b)
+        is_step = allowed.take(b)
         several = np.flatnonzero(is_step & (n > 1))  # only these can be there twice for one run
         is_step[several] = False
         is_step[several[np.unique(run[several] * len(allowed) + b[several], return_index=True)[1]]] = True
-        keys, places = np.unique((a * len(allowed) + b)[is_step], return_inverse=True)
-        run = run[is_step]
-        weights, chances = runs.weights(run), runs.chance_if_both_move(run, runs.chance(run, n[is_step]))
-        sums = (np.bincount(places, vector, len(keys)) for vector in (weights, weights * chances))
-        yield Keyed(keys, np.column_stack(list(sums)))
+        yield Taken(span, run[is_step], b[is_step], runs.least_chance(run[is_step], n[is_step]))
+
+
+def _taken_anywhere(index: Postings, runs: Runs, allowed: np.ndarray) -> Iterator[Taken]:
+    """With any gap, a sequence takes `a > b` if b's run ends after a's starts. No event between them is read."""
+    is_allowed = allowed.take(runs.items)
+    firsts, lasts = (index.postings.values.take(places) for places in (runs.starts[:-1], runs.starts[1:] - 1))
+    by_end = np.flatnonzero(is_allowed)
+    by_end = by_end[stable_order(lasts.take(by_end))]
+    items, owners = runs.items.take(by_end), runs.sequences.take(by_end)
+    starts = lasts.take(by_end).searchsorted(firsts, "right")
+    stops = np.bincount(owners, minlength=len(index.transactions)).cumsum().take(runs.sequences)
+    later = CSR((stops - starts) * is_allowed, runs.offsets)  # by item and run, how many runs end after its start
+    # Of b, the chance depends only on the size of its run, and a sequence has few different sizes.
+    sizes, size_places = _distinct_by_owner(owners, runs.holding.take(by_end), len(index.transactions))
+    for span in spans(later.fold(np.add, later.values + sizes.sizes.take(runs.sequences)), _ENTRIES):
+        own = np.arange(runs.offsets[span.start], runs.offsets[span.stop])
+        n, counts = sizes.take(runs.sequences.take(own)), later.values.take(own)
+        chances = runs.least_chance(own.repeat(n.sizes), n.values)
+        places = ranges(starts.take(own), counts)
+        chances = chances.take(n.offsets[:-1].repeat(counts) + size_places.take(places))
+        yield Taken(span, own.repeat(counts), items.take(places), chances)
+
+
+def _distinct_by_owner(owners: np.ndarray, values: np.ndarray, length: int) -> tuple[CSR, np.ndarray]:
+    """The distinct values of each owner, and the place of each value among those of its owner."""
+    stride = np.int64(values.max(initial=0)) + 1
+    keys, places = np.unique(owners * stride + values, return_inverse=True)
+    found = CSR.from_sizes(keys % stride, np.bincount(keys // stride, minlength=length))
+    return found, places - found.offsets.take(owners)
 
 
 class StepSums(NamedTuple):
@@ -137,7 +210,7 @@ def expect_steps(index: Postings, matching: Matching, steps: np.ndarray, calenda
     runs, sums = index.remember(Runs, matching), np.zeros((len(StepSums._fields), len(steps)))
     for step, a, b in runs.together(steps):
         n_a, n_b = runs.holding.take(a), runs.holding.take(b)
-        forth, back = first_taken(index, matching, runs.events(a), n_a, runs.events(b), n_b)
+        forth, back = runs.first_taken(a, b)
         is_forth, is_either = forth[1] < back[1], forth[1] != back[1]
         odds = n_a / n_b
         if calendar is not None:

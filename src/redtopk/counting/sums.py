@@ -68,6 +68,17 @@ def tally(cells: np.ndarray, length: int, weights: np.ndarray | None = None) -> 
     return cells.take(starts).astype(np.int64), np.diff(starts, append=len(cells))
 
 
+def tally_each(cells: np.ndarray, length: int, *weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """As `tally`, with a column of totals for each of the weights. A cell occurs if its first total is not 0."""
+    if length <= _SPARSEST * len(cells):
+        found = np.arange(length)
+    else:
+        found, cells = np.unique(cells, return_inverse=True)
+    totals = [np.bincount(cells, each, len(found)) for each in weights]
+    kept = np.flatnonzero(totals[0] != 0)
+    return found.take(kept), np.column_stack([total.take(kept) for total in totals])
+
+
 def highest(scores: np.ndarray, number: int) -> np.ndarray:
     """The places of so many of the highest scores above −inf, the best first."""
     places = np.argpartition(-scores, number)[:number] if number < len(scores) else np.arange(len(scores))
