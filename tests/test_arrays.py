@@ -117,3 +117,14 @@ def test_overlaps_whatever_the_budget_and_the_short_cuts(monkeypatch, weighted, 
     ]
     unions = [sum(weights[tid] for tid in set().union(*sets[: i + 1])) for i in range(20)]
     assert tidsets.covered(np.arange(20)).tolist() == unions
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_counts_within_tid_lists_equal_those_of_sets(seed):
+    rng = random.Random(seed)
+    index = Index(prepared(oracle.random_baskets(rng, 200, "abcdefgh", most=6))[0])
+    wanted = [rng.sample(range(9), rng.randint(1, 4)) for _ in range(40)]
+    lists = [rng.sample(range(200), rng.choice([0, 1, 64, 150])) for _ in range(1 + 12 * seed)]
+    baskets = [set(index.baskets[tid].tolist()) for tid in range(200)]
+    plain = [[sum(baskets[tid] >= set(items) for tid in tids) for tids in lists] for items in wanted]
+    assert itemsets.count_within(index, CSR.from_lists(wanted), CSR.from_lists(lists)).tolist() == plain

@@ -10,7 +10,7 @@ import oracle
 import redtopk
 from conftest import refused
 from oracle import BASKETS, PATTERNS
-from redtopk.selection.greedy import LazyGreedy
+from redtopk.selection.greedy import LazyGreedy, greedy
 from redtopk.selection.objectives import OBJECTIVES
 
 
@@ -68,6 +68,16 @@ def test_the_search_is_lazy_and_still_eager_in_its_answer(seed, method):
     expected = oracle.greedy(scores, sets, 20, method)
     assert [p for p, _ in picks] == [p for p, _ in expected]
     assert asked.total() < 20 * len(sets) / 3
+
+
+@pytest.mark.parametrize("method", ["mas", "mms"])
+@pytest.mark.parametrize("batch", [1, 40, 200])
+@pytest.mark.parametrize("seed", range(4))
+def test_looking_ahead_changes_no_pick_and_no_gain(seed, batch, method):
+    rng = np.random.default_rng(seed)
+    scores, alike = rng.pareto(1.5, 150).round(seed), rng.random((150, 150)) ** (1 + 20 * seed)
+    problem = (scores, lambda these, those: alike[np.ix_(these, those)], OBJECTIVES[method])
+    assert list(LazyGreedy(*problem, batch=batch, looks_ahead=True)) == list(greedy(*problem))
 
 
 @pytest.mark.parametrize("method", ["mas", "mms"])

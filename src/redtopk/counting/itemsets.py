@@ -1,8 +1,11 @@
 """The tidsets of itemsets and rules, with short cuts for dense data and for rare patterns."""
 
+from functools import reduce
+from operator import iand
+
 import numpy as np
 
-from ..data.csr import CSR, batches
+from ..data.csr import CSR, batches, spans
 from .bitsets import EVERYTHING, WORD, BitsetCache, Intersections, Universe
 from .by_stratum import CELLS
 from .postings import Postings
@@ -10,6 +13,8 @@ from .postings import Postings
 _GROUP = 20  # items per group: a phrase is then a 20-bit mask, and a table of all masks is small
 _MANY = 1 << 14  # patterns that must be asked for before phrases can pay
 _PROJECTION = 200_000  # words that can be counted in the time that it takes to set one up
+_PROJECTED = 1 << 19  # words that are counted in one projection that serves several patterns
+_MOST_WORDS = 256  # of a bitset in such a projection
 _ASKED = 1 / 8  # the share of all the patterns that must be asked for too
 _LEAST_SAVING = 1.5  # items of an itemset for each of its phrases
 _MOST_PHRASES = 1 / 4  # per itemset; with more, too few are shared
@@ -35,14 +40,17 @@ class ItemsetTidsets(Intersections):
             counts = np.concatenate([self.by_stratum(some).sum(axis=1, keepdims=True) for some in slices])
             return counts.repeat(len(those), axis=1)
         sizes = super().overlaps(those[is_rare], np.array([EVERYTHING]))[:, 0]
-        is_rare[is_rare] = sizes * (index.words_per_basket + len(these) // 16) + _PROJECTION < work
+        pays = sizes * (index.words_per_basket + len(these) // 16) + _PROJECTION < work
+        is_rare[is_rare], words, step = pays, sizes[pays] // 64 + 1, self.universe.step
         if not is_rare.any():
             return super().overlaps(these, those)
         result, rows = np.empty((len(these), len(those)), np.int64), self._items.take(these)
         if not is_rare.all():
             result[:, ~is_rare] = super().overlaps(these, those[~is_rare])
-        for column in np.flatnonzero(is_rare).tolist():
-            result[:, column] = self._count_within(rows, index.tids_of(self.bitsets(those[column : column + 1])).values)
+        rare = np.flatnonzero(is_rare)
+        for span in spans(words, min(_PROJECTED // len(these), _MOST_WORDS) or 1):
+            lists = CSR.concatenate([index.tids_of(self.bitsets(some)) for some in batches(those[rare[span]], step)])
+            result[:, rare[span]] = count_within(index, rows, lists)
         return result
 
     def by_stratum(self, these: np.ndarray) -> np.ndarray:
@@ -60,35 +68,38 @@ class ItemsetTidsets(Intersections):
             result[rare[places]] = index.count_tid_lists(index.scan(itemsets))
         return result
 
-    def _count_within(self, itemsets: CSR, tids: np.ndarray) -> np.ndarray:
-        """Count in a projected database: these few transactions, with bitsets a few words long."""
-        index = self._index
-        universe, baskets = Universe(np.array([len(tids)])), index.baskets.take(tids)
-        if index.weights is not None:
-            universe.place(np.zeros(len(tids), int), index.weights[tids])
-        present = np.zeros(len(index.vocabulary) + 1, bool)
-        present[baskets.values] = True
-        possible = np.flatnonzero(itemsets.fold(np.logical_and, present.take(itemsets.values)))
-        result, terms = np.zeros(len(itemsets), np.int64), itemsets.take(possible)
-        if len(possible):
-            row = np.zeros(len(present), np.intp)  # row 0 takes the items that no itemset has
-            row[terms.values] = 1
-            used = np.flatnonzero(row)
-            row[used] = np.arange(1, len(used) + 1)
-            bitsets, owners = np.zeros((len(used) + 1, universe.words), WORD), baskets.owners()
-            bits = np.left_shift(1, owners & 63, dtype=WORD, casting="unsafe")
-            np.add.at(bitsets.ravel(), row.take(baskets.values) * universe.words + (owners >> 6), bits)
-            for places, items in terms.by_size(np.arange(len(terms))):
-                block = np.bitwise_and.reduce(bitsets.take(row.take(items.T), axis=0))
-                result[possible[places]] = universe.count(block)
-        return result
-
     def _consider_phrases(self, asked: int) -> None:
         if 0 < self._until_phrases <= asked and (found := phrases(self.terms, self.universe.capacity)):
             self.terms, members = found
             by_item = Intersections(self.universe, members, self.cache)
             self.cache = BitsetCache(self.universe, len(members), by_item.bitsets)
         self._until_phrases -= asked
+
+
+def count_within(index: Postings, itemsets: CSR, lists: CSR) -> np.ndarray:
+    """The count of each itemset (rows) within each short tid-list (columns).
+
+    It counts in a projected database: these few transactions, with a stratum for each list.
+    """
+    universe, baskets = Universe(lists.sizes), index.baskets.take(lists.values)
+    positions = universe.place(lists.owners(), None if index.weights is None else index.weights[lists.values])
+    present = np.zeros(len(index.vocabulary) + 1, bool)
+    held = baskets.values.astype(np.intp)
+    present[held] = True
+    possible = np.flatnonzero(itemsets.fold(np.logical_and, present.take(itemsets.values)))
+    result, terms = np.zeros((len(itemsets), len(lists)), np.int64), itemsets.take(possible)
+    row = np.zeros(len(present), np.intp)  # row 0 takes the items that no itemset has
+    row[terms.values] = 1
+    used = np.flatnonzero(row)
+    row[used] = np.arange(1, len(used) + 1)
+    bitsets = np.zeros((len(used) + 1, universe.words), WORD)
+    words, bits = (positions >> 6).astype(np.intp), np.left_shift(1, positions & 63, dtype=WORD, casting="unsafe")
+    cells = (row * universe.words).take(held) + words.repeat(baskets.sizes)
+    np.add.at(bitsets.ravel(), cells, bits.repeat(baskets.sizes))
+    for places, items in terms.by_size(np.arange(len(terms))):
+        block = reduce(iand, (bitsets.take(column, axis=0) for column in row.take(items.T)))
+        result[possible[places]] = universe.count_by_stratum(block)
+    return result
 
 
 def phrases(itemsets: CSR, most: int) -> tuple[CSR, CSR] | None:

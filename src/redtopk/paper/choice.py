@@ -22,6 +22,7 @@ from ..selection.greedy import MARGIN, LazyGreedy, cutoff, greedy
 from ..selection.objectives import OBJECTIVES, Similarity, value
 
 MAX_SCORE = 1e300  # sums of scores must stay finite
+_MANY_PICKS = 64
 
 
 class Choice(NamedTuple):
@@ -101,7 +102,9 @@ def _select(scored: Scored, method: str, ranking: Ranking, monitor: Monitor) -> 
     batch = max(candidates.database.batch, 2 * k)
     problem = (scored.significance, similarity, OBJECTIVES[method], scored.break_tie)
     rounds: Iterator[tuple[int, float]] = (
-        greedy(*problem) if len(candidates) <= batch else iter(LazyGreedy(*problem, batch))
+        greedy(*problem)
+        if len(candidates) <= batch
+        else iter(LazyGreedy(*problem, batch, looks_ahead=k >= _MANY_PICKS))
     )
     picks, gains = [], []
     for pick, gain in islice(rounds, k):

@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from .objectives import Objective, Similarity, in_batches, redundancy
+from .objectives import PAIRS, Objective, Similarity, in_batches, redundancy
 
 TIE = 1e-12  # two gains are tied when they differ by at most this share of the larger |S| of their candidates
 MARGIN = 1e-9  # wider than a tie, and than the rounding of any bound
 _GROWTH = 32  # of the batches within a round: the first few settle most rounds, and many small ones are slow
+_MOST_AHEAD = 32  # picks in one request
 # Where rounds update this share of the candidates anyway, an eager pass is quicker. Now and then, bounds are retried.
 _FUTILE, _RETRY = 0.8, 10
 
@@ -32,6 +33,8 @@ def greedy(
 
 def _winner(candidates: np.ndarray, significance: np.ndarray, gains: np.ndarray, break_tie: TieBreak) -> int:
     """The place of the highest gain. A tie goes to the higher S."""
+    if len(candidates) == 1:
+        return 0
     scale = np.maximum(np.abs(significance), np.abs(significance[gains == gains.max()]).max())
     tied = np.flatnonzero(gains >= gains.max() - TIE * scale)
     tied = tied[significance[tied] == significance[tied].max()]
@@ -52,6 +55,7 @@ class LazyGreedy:
     A gain never exceeds S, and a penalty that has missed the latest picks still bounds it from above. So candidates
     are admitted by falling S, and brought up to date only while their bound can win or tie.
     About `batch` of the most significant are kept up to date throughout: they are the likely picks.
+    With `looks_ahead`, one request serves several rounds. That pays where there are many.
     """
 
     def __init__(
@@ -61,12 +65,14 @@ class LazyGreedy:
         objective: Objective,
         break_tie: TieBreak = min,
         batch: int = 64,
+        looks_ahead: bool = False,
     ) -> None:
         self._significance = significance
         self._similarity = similarity
         self._objective = objective
         self._break_tie = break_tie
         self._batch = batch
+        self._looks_ahead = looks_ahead
         self._slack = TIE * float(np.abs(significance).max())  # no tie is wider
         self._picks: list[int] = []
         # The candidates admitted so far: all whose S is at least the bar. The arrays line up.
@@ -75,6 +81,8 @@ class LazyGreedy:
         self._scores = np.zeros(0)
         self._penalty = np.zeros(0)
         self._seen = np.zeros(0, np.int32)  # how many picks the penalty includes
+        self._ahead: dict[int, np.ndarray] = {}  # by a pick that may come, its redundancy with the likely ones
+        self._asked_at = 0  # how many picks there were at the last request for those
 
     def __iter__(self) -> Iterator[tuple[int, float]]:
         likely = self._admit(self._batch)
@@ -83,6 +91,8 @@ class LazyGreedy:
         while len(self._picks) < len(self._significance):
             is_eager = futile >= 2 and futile % _RETRY > 0
             due = np.flatnonzero(self._penalty < np.inf) if is_eager else likely[self._penalty[likely] < np.inf]
+            if self._looks_ahead and self._picks and len(due) and not is_eager:
+                self._update_ahead(due)
             leaders = self._leaders(due)
             updated = np.count_nonzero(self._seen == len(self._picks))
             futile = futile + 1 if self._picks and updated > _FUTILE * len(self._significance) else 0
@@ -128,6 +138,26 @@ class LazyGreedy:
         self._penalty = np.concatenate([self._penalty, np.zeros(len(new))])
         self._seen = np.concatenate([self._seen, np.zeros(len(new), np.int32)])
         return np.arange(len(self._admitted) - len(new), len(self._admitted))
+
+    def _update_ahead(self, likely: np.ndarray) -> None:
+        """Fold the latest pick into the penalties of the likely ones."""
+        pick, picks = self._picks[-1], len(self._picks)
+        if pick not in self._ahead:
+            self._ask_ahead(likely)
+        due = likely[self._seen.take(likely) == picks - 1]
+        self._penalty[due] = self._objective.fold(self._penalty.take(due), self._ahead.pop(pick).take(due))
+        self._seen[due] = picks
+
+    def _ask_ahead(self, likely: np.ndarray) -> None:
+        """Ask about the latest pick and the highest gains at once: twice as many as the last request foresaw."""
+        served, self._asked_at = len(self._picks) - self._asked_at, len(self._picks)
+        depth = min(2 * served, _MOST_AHEAD, PAIRS // len(likely) + 1)
+        coming = self._admitted[likely[np.argsort(-self._bounds(likely))[: 2 * _MOST_AHEAD]]].tolist()
+        self._ahead = {other: self._ahead[other] for other in coming if other in self._ahead}
+        asked = [self._picks[-1], *(other for other in coming if other not in self._ahead)][:depth]
+        rows = np.zeros((len(asked), likely.max() + 1))
+        rows[:, likely] = redundancy(self._significance, self._similarity, self._admitted[likely], np.array(asked)).T
+        self._ahead |= zip(asked, rows, strict=True)
 
     def _update(self, places: np.ndarray) -> None:
         """Fold into these penalties the picks that they have missed."""
