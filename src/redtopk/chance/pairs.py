@@ -46,11 +46,13 @@ class PairChance(NamedTuple):
         return self.items.take(np.column_stack(np.divmod(keys, len(self.items))))
 
     def expected(self, pairs: np.ndarray) -> np.ndarray:
-        if not self.gaps:
-            return self.item_counts.products(pairs, 1 / self.strata)
-        slices = map(CSR.from_matrix, batches(pairs, _SLICE // len(self.strata) or 1))
-        sides = (self.gaps.count_sides(some, np.arange(len(some.values)) % 2 == 0) for some in slices)
-        return np.concatenate([np.zeros(0), *(expected_count(*counts) for counts in sides)])
+        def of(some: np.ndarray) -> np.ndarray:
+            if self.gaps:
+                return expected_count(*self.gaps.count_sides(CSR.from_matrix(some), np.arange(some.size) % 2 == 0))
+            left, right = map(self.item_counts.rows, some.T)
+            return np.multiply(left, right, dtype=float) @ (1 / self.strata)
+
+        return np.concatenate([np.zeros(0), *map(of, batches(pairs, max(_SLICE // len(self.strata), 1)))])
 
     def with_counts_of(self, found: Keyed, least: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
         """The places, items, counts and expected counts of the pairs that reach the `least` count of both items."""
@@ -60,7 +62,9 @@ class PairChance(NamedTuple):
         is_due = counts >= np.maximum(least.take(later), least.take(earlier))
         due, later, earlier, counts = (values[is_due] for values in (due, later, earlier, counts))
         pairs, starts = self.items.take(np.column_stack([later, earlier])), run_starts(later)
-        if self.gaps or not self.item_counts.is_dense or np.count_nonzero(starts) * len(self.items) > 8 * len(due):
+        if not self.gaps and not self.item_counts.is_dense:
+            expected = self.item_counts.products(pairs, 1 / self.strata)
+        elif self.gaps or np.count_nonzero(starts) * len(self.items) > 8 * len(due):
             expected = self.expected(pairs)
         else:  # most pairs of these later items occur, so one product serves them all
             block = self.item_counts.rows(pairs[starts, 0]) / self.strata @ self.item_counts.rows(self.items).T

@@ -75,10 +75,6 @@ class ByStratum:
 
     def products(self, pairs: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """Σ a · b · weight over the strata, for each pair of items."""
-        if self.is_dense:
-            slices = batches(pairs, BLOCK // self.width or 1)
-            sums = (np.multiply(*map(self.rows, some.T), dtype=float) @ weights for some in slices)
-            return np.concatenate([np.zeros(0), *sums])
         # The fuller row of a pair is written out, once for all its pairs. Only the other's cells are read.
         sizes = self.strata.sizes.take(pairs)
         fuller, emptier = np.where(sizes[:, :1] >= sizes[:, 1:], pairs, pairs[:, ::-1]).T
