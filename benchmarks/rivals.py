@@ -1,9 +1,10 @@
 """What users would run otherwise: `python rivals.py NAME ARGUMENTS...`. Each imports only what it needs."""
 
 import math
+import operator
 import sys
 import time
-from functools import partial
+from functools import partial, reduce
 
 
 def _baskets(path: str) -> list[list[str]]:
@@ -78,6 +79,20 @@ def boosting(path: str, target: str) -> None:
         labels = frame[name].astype("category")
         frame[name] = labels if len(labels.cat.categories) < 256 else labels.cat.codes
     HistGradientBoostingClassifier().fit(frame, y)
+
+
+def flag_by_hand(picks: str, path: str, output: str) -> None:
+    """The rows with a column for each saved group, in pandas."""
+    import json
+
+    import pandas
+
+    frame, signs = pandas.read_csv(path), {"=": operator.eq, "<=": operator.le, ">": operator.gt}
+    with open(picks, encoding="utf-8") as file:
+        for pick in json.load(file)["picks"]:
+            tests = (signs[test["operator"]](frame[test["column"]], test["value"]) for test in pick["conditions"])
+            frame[pick["pattern"]] = reduce(operator.and_, tests)
+    frame.to_csv(output, index=False)
 
 
 def prefixspan(path: str, percent: str) -> None:

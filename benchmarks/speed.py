@@ -174,6 +174,14 @@ class Speed:
             long = [*MINE, files.synthetic("long_sequences", 200, "seq")]
             name = "`--max-gap any`, 200 sequences of 5,000 events"
             yield self._pair(name, [*long, "--max-gap", "any"], "The default", long)
+            as_xes, as_csv = ([*MINE, files.synthetic(f"cases_as_{form}", 1_000_000, form)] for form in ("xes", "csv"))
+            yield self._pair("XES, a million events", as_xes, "The same as CSV", as_csv)
+            tall = files.synthetic("tall_table", 1_000_000, "csv")
+            picks, flagged = files.scratch / "tall-picks.json", files.scratch / "flagged.csv"
+            run_once([*MINE, tall, "--target", "y=yes", "-o", picks])
+            apply = [REDTOPK, "apply", "-i", picks, "-t", tall, "-o", flagged]
+            by_hand = [*RIVAL, "flag_by_hand", picks, tall, flagged]
+            yield self._pair("`apply`, a million rows of 30 columns", apply, "pandas by hand", by_hand)
 
         table(["Job", "redtopk", "Against", "Its time"], rows())
 

@@ -4,6 +4,7 @@ They are made in a process of their own, since a child's peak memory counts its 
 """
 
 import sys
+from itertools import groupby
 
 import numpy as np
 import pandas as pd
@@ -75,6 +76,37 @@ def log(events: int, path: str) -> None:
         "page": "/page/" + pd.Series(pages).astype(str),
     }
     pd.DataFrame(columns).sort_values("timestamp").to_csv(path, index=False)
+
+
+def _cases(events: int) -> pd.DataFrame:
+    """Cases of about ten events, with 20 activities and 50 people."""
+    cases = _owners(events // 5, 10)[:events]
+    steps = np.arange(events) - np.searchsorted(cases, cases)
+    seconds = RNG.integers(0, 365 * 86_400, cases[-1] + 1)[cases] + 3600 * steps
+    columns = {
+        "case:concept:name": "case " + pd.Series(cases).astype(str),
+        "concept:name": "activity " + pd.Series((steps + _zipf(20, events)) % 20).astype(str),
+        "time:timestamp": (np.datetime64("2024-01-01T00:00:00") + seconds).astype(str),
+        "org:resource": "person " + pd.Series(_zipf(50, events)).astype(str),
+    }
+    return pd.DataFrame(columns)
+
+
+def cases_as_csv(events: int, path: str) -> None:
+    _cases(events).to_csv(path, index=False)
+
+
+def cases_as_xes(events: int, path: str) -> None:
+    with open(path, "w", encoding="utf-8") as file:
+        file.write('<?xml version="1.0" encoding="UTF-8"?>\n<log>\n')
+        for case, rows in groupby(_cases(events).to_numpy().tolist(), key=lambda row: row[0]):
+            file.write(f'<trace>\n<string key="concept:name" value="{case}"/>\n')
+            for _, activity, time, person in rows:
+                file.write(f'<event>\n<string key="concept:name" value="{activity}"/>\n')
+                file.write(f'<date key="time:timestamp" value="{time}"/>\n')
+                file.write(f'<string key="org:resource" value="{person}"/>\n</event>\n')
+            file.write("</trace>\n")
+        file.write("</log>\n")
 
 
 def long_sequence(events: int, path: str) -> None:
