@@ -108,6 +108,25 @@ def test_a_later_log_is_read_as_the_first(write):
     assert first.picks == second.picks and len(first.picks) == 2
 
 
+@pytest.mark.parametrize("name", ["lifecycle", "stage"])
+@pytest.mark.parametrize("later", [["suspend", "complete"], ["start", "schedule"], ["start", "complete", "other"]])
+def test_new_rows_follow_the_lifecycle_of_the_picks(name, later, write):
+    def log(rows):
+        return pd.DataFrame(rows, columns=["case_id", "timestamp", "activity", name])
+
+    stages = [("complete", ""), ("start", ".5")]
+    rows = [(case, time + delay, page, stage) for case, time, page, _ in shop(0) for stage, delay in stages]
+    picks = redtopk.mine(log(rows), 1)
+    pages = re.findall(r"\w+", picks[0].pattern)
+    # The first step is never completed, so the journey is not there.
+    new = [("new", at(n), page, later[n % len(later)]) for n, page in enumerate(pages)]
+    new.append(("new", at(99), "elsewhere", ""))
+    for marker in picks, redtopk.load(write(picks.render("json"), "picks.json")):
+        alone, together = marker.transform(log(new)), marker.transform(log(rows + new))
+        assert not alone.loc["new"].any() and not together.loc["new"].any()
+        assert marker.transform(log([(*row[:3], "complete") for row in new])).loc["new"].all()
+
+
 def test_a_spreadsheets_days_order_a_session(read, write):
     rows = [(who, 45352.375 + minute / 1440, page) for who, minute, page in VISITS]
     assert read(write(csv("session_id,timestamp,page", rows))) == steps("abc", "ba")

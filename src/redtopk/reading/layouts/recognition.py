@@ -14,7 +14,7 @@ from ..parameters import TransactionOptions
 from ..sample import Sample
 from ..separators import describe
 from .asked import NeededColumns, roles_asked
-from .events import end_column, time_columns
+from .events import end_column, log_time, time_columns
 from .layout import WORDS, Layout, Strength
 from .roles import ITEM_HINTS, Evidence, Roles, SampledTable
 from .rules import RULES
@@ -52,7 +52,18 @@ class Recognition:
             layout = recognise(sample, replace(options, transactions_format="table"), self.roles, self.evidence)
         if layout.time is None:
             options.refuse(["session_gap"], f"needs {option('time_column')}")
+        elif self.notations is not None:
+            layout = layout._replace(lifecycle=self._known_lifecycle(layout))
         return layout
+
+    def _known_lifecycle(self, layout: Layout) -> int | None:
+        """That of the log to follow, or a new column that is named so. A few rows may not show the stages."""
+        roles, named = {column.name: column.role for column in self.known}, self.sample.proposed(Hint.LIFECYCLE)
+        for column, title in enumerate(self.sample.titles):
+            is_lifecycle = roles[title] is Role.ITEM if title in roles else column in named
+            if is_lifecycle and column not in (*layout.columns, *self.roles.aside):
+                return column
+        return None
 
     def _known_table(self) -> Layout | None:
         """The attributes of the table to follow. In a few rows, one of them may look like the rows' ids."""
@@ -67,6 +78,8 @@ class Recognition:
             return None
         target = self.needed.target(self.sample)
         roles = self.roles._replace(aside=self.roles.aside - {target}, wants_table=False)
+        if log_time(self.sample, roles) is None:
+            return None
         try:
             layout = recognise(self.sample, self.options, roles, self.evidence)
         except InputError:
