@@ -134,6 +134,8 @@ def conditions_in(patterns: str, column: str, kind: Type) -> list[Condition]:
 
 def heads_in(patterns: str, column: str) -> list[Condition]:
     """The values of a column that the rules of a pattern file end in, as typed: `churn=yes`, or `age=` for none."""
+    if column not in _unescaped(patterns):
+        return []
     values = re.findall(rf"=> \{{{re.escape(column)}=([^,}}]*)\}}", _unescaped(patterns))
     return [Condition(column, Operator.EQUAL, value) for value in dict.fromkeys(values)]
 

@@ -33,6 +33,16 @@ class CSR:
         return rows
 
     @classmethod
+    def from_columns(cls, columns: Sequence[np.ndarray], firsts: np.ndarray) -> "CSR":
+        """Row i has `firsts[c] + columns[c][i]` for each column c, unless that entry is negative."""
+        dtype, step, parts = np.min_scalar_type(-int(firsts[-1]) - 1), BLOCK // 4, []
+        for start in range(0, len(columns[0]), step):
+            block = np.array([column[start : start + step] for column in columns], dtype)
+            rows = cls.from_matrix((block + firsts[: len(columns), None].astype(dtype)).T)
+            parts.append(rows.keep((block >= 0).T.ravel()) if block.min() < 0 else rows)
+        return cls.concatenate(parts).compact()
+
+    @classmethod
     def from_lists(cls, rows: Sequence[Sequence[int]]) -> "CSR":
         return cls.from_sizes(np.array([value for row in rows for value in row], np.int64), list(map(len, rows)))
 

@@ -14,8 +14,8 @@ from ..data.schema import Field, Notation, Type
 from ..data.wording import quote
 from ..reading import times
 from ..reading.cells import MISSING, TRUTH, as_number, is_date
-from ..reading.delimited import from_texts
 from ..reading.sample import TICKS
+from ..reading.table import from_texts
 from ..reading.values import as_flag_or_number, meaning
 from .sql_text import among, identifier, literal
 

@@ -6,7 +6,7 @@ from ..data.conditions import Operator
 from ..data.csr import CSR
 from ..data.schema import Role, Type
 from ..data.transactions import BinRanges, Provenance, Transactions
-from ..data.vocabulary import BLANK, Vocabulary
+from ..data.vocabulary import Vocabulary
 from ..data.wording import option
 from ..reading.columns import Labels, Rows
 from ..reading.layouts.layout import Layout
@@ -44,12 +44,10 @@ def in_bins(columns: list[Binned]) -> tuple[CSR, BinRanges]:
     """The bins of each row, numbered through all the columns, and the conditions on them."""
     vocabulary, spans = Vocabulary(), list[tuple[int, int]]()
     firsts = np.cumsum([0, *(column.size for column in columns)])
-    matrix = np.empty((len(columns[0].bins), len(columns)), np.min_scalar_type(-int(firsts[-1]) - 1))
-    for place, (column, first) in enumerate(zip(columns, firsts.tolist(), strict=False)):
-        matrix[:, place] = np.where(column.bins < 0, BLANK, column.bins.astype(matrix.dtype) + first)
-        for condition, start, stop in column.conditions:
-            name = str(condition)
-            if vocabulary.add([name]) != [len(spans)]:
+    for column, first in zip(columns, firsts.tolist(), strict=False):
+        names = [str(condition) for condition, _, _ in column.conditions]
+        for name, item, (condition, start, stop) in zip(names, vocabulary.add(names), column.conditions, strict=True):
+            if item != len(spans):
                 continue  # as `a=b` = `c` and `a` = `b=c` are spelled alike
             spans.append((first + start, first + stop))
             vocabulary.conditions[name] = condition
@@ -59,11 +57,10 @@ def in_bins(columns: list[Binned]) -> tuple[CSR, BinRanges]:
     vocabulary.aliases = {
         alias: ids[name] for column in columns for alias, name in column.aliases.items() if name in ids
     }
-    baskets = CSR.from_matrix(matrix)
     starts, stops = np.array(spans, np.intp).reshape(-1, 2).T
     scales = {str(c.conditions[0][0].column): c.scale for c in columns if c.scale and c.conditions}
     conditions = BinRanges(vocabulary, starts, stops, scales, [column.size for column in columns])
-    return baskets.keep(baskets.values != BLANK).compact(), conditions
+    return CSR.from_columns([column.bins for column in columns], firsts), conditions
 
 
 def _gaps(rows: Rows, places: list[int], items: Vocabulary) -> dict[str, np.ndarray]:

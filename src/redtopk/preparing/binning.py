@@ -1,12 +1,13 @@
 """The conditions on a column, and the bins of which they are made."""
 
 from collections.abc import Iterator, Mapping
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
 from ..data.conditions import Condition, Operator, heads_in
-from ..data.csr import distinct
+from ..data.csr import distinct, run_starts
 from ..data.notes import Note
 from ..data.schema import Type
 from ..data.transactions import Scale
@@ -14,7 +15,7 @@ from ..data.vocabulary import BLANK, name_of, plain
 from ..data.wording import quote
 from ..reading.cells import FEW_VALUES
 from ..reading.columns import Rows
-from ..reading.values import answers, categories, numbers
+from ..reading.values import answers, categories, numbers_of_values
 from .conditions import holds, holds_as_spelled
 from .question import Needs
 
@@ -49,10 +50,13 @@ def percentiles(numbers: np.ndarray, percents: np.ndarray, weights: np.ndarray |
 def _tallied(numbers: np.ndarray, weights: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
     """The distinct numbers in order, and how many rows have each."""
     is_known = ~np.isnan(numbers)
-    if weights is None:
+    if weights is None or (weights == 1).all():
         return np.unique(numbers[is_known], return_counts=True)
-    values, places = np.unique(numbers[is_known], return_inverse=True)
-    return values, np.bincount(places, weights[is_known]).astype(np.int64)
+    numbers, weights = numbers[is_known], weights[is_known]
+    order = numbers.argsort()
+    numbers, weights = numbers.take(order), weights.take(order).astype(np.int64)
+    starts = np.flatnonzero(run_starts(numbers))
+    return (numbers, weights) if len(starts) == len(numbers) else (numbers[starts], np.add.reduceat(weights, starts))
 
 
 def _at(values: np.ndarray, counts: np.ndarray, percents: np.ndarray) -> np.ndarray:
@@ -80,12 +84,15 @@ def bins_of(rows: Rows, place: int, needs: Needs, notes: list[Note]) -> Iterator
         if is_blank.any():
             own.append(Binned.where(Condition(name, Operator.MISSING), is_blank))
     yield from own
+    named, heads = needs.conditions_on(rows.schema[place]), heads_in(needs.evidence(), name)
+    if not named and not heads:
+        return
     known = {str(condition) for binned in own for condition, _, _ in binned.conditions}
-    for condition in needs.conditions_on(rows.schema[place]):
+    for condition in named:
         if str(condition) not in known:
             yield Binned.where(condition, holds_as_spelled(condition, rows), kind is not Type.LABELS)
     known.update(alias for binned in own for alias in binned.aliases)
-    for condition in heads_in(needs.evidence(), name):
+    for condition in heads:
         if str(condition) not in known:
             flags = holds(condition, rows)
             if flags.any():
@@ -122,6 +129,8 @@ def _own_bins(rows: Rows, place: int, needs: Needs, notes: list[Note]) -> Iterat
 
 def has_few_values(rows: Rows, place: int, needs: Needs) -> bool:
     """Whether a column of numbers or dates has so few values that each is taken as a label."""
+    if len(distinct(rows.columns[place].codes[:1000])) > _MOST_SPELLINGS:  # the first rows mostly tell
+        return False
     spellings = int(np.count_nonzero(rows.columns[place].used()))
     few = 2 if needs.for_outcome else FEW_VALUES
     return spellings <= _MOST_SPELLINGS and len(categories(rows, place).names) <= few
@@ -132,15 +141,17 @@ def _by_value(rows: Rows, place: int, needs: Needs) -> Binned:
     codes, values, aliases = categories(rows, place)
     if needs.for_outcome:  # a value in one row makes no group
         is_shared = np.bincount(codes + 1, rows.weights, len(values) + 1)[1:] > 1
-        codes = np.append(np.where(is_shared, np.cumsum(is_shared, dtype=np.int32) - 1, BLANK), np.int32(BLANK))[codes]
-        values = [value for value, is_kept in zip(values, is_shared, strict=True) if is_kept]
+        if not is_shared.all():
+            kept = np.where(is_shared, np.cumsum(is_shared, dtype=np.int32) - 1, BLANK)
+            codes, values = np.append(kept, np.int32(BLANK)).take(codes), list(compress(values, is_shared))
     conditions = [(Condition(name, Operator.EQUAL, value), bin, bin + 1) for bin, value in enumerate(values)]
     other_names = {f"{name}={alias}": f"{name}={value}" for alias, value in aliases.items()}
     return Binned(codes, len(values), conditions, other_names)
 
 
 def _by_range(rows: Rows, place: int, needs: Needs) -> Binned:
-    name, unit = rows.schema[place].name, None
+    name, column, unit = rows.schema[place].name, rows.columns[place], None
+    counts = column.tally(rows.weights)
     if rows.schema[place].type is Type.DATE:
         from ..reading.times import instants
 
@@ -148,17 +159,16 @@ def _by_range(rows: Rows, place: int, needs: Needs) -> Binned:
         known = times[~np.isnat(times)]
         days = known.astype("M8[D]")
         unit = "M8[D]" if (days == known).all() or len(distinct(days)) > FEW_VALUES else "M8[s]"
-        cells = np.where(np.isnat(times), np.nan, times.astype(unit).view(np.int64))
+        by_code = np.full(len(column.values), np.nan)
+        by_code[column.codes] = np.where(np.isnat(times), np.nan, times.astype(unit).view(np.int64))
     else:
-        cells = numbers(rows, place, strict=False)
-    limits = fine_cuts(cells, rows.weights) if needs.for_outcome else percentiles(cells, _COARSE, rows.weights)
+        by_code = np.where(counts > 0, numbers_of_values(rows, place), np.nan)
+    limits = fine_cuts(by_code, counts) if needs.for_outcome else percentiles(by_code, _COARSE, counts)
     values = map(str, limits.astype(np.int64).view(unit)) if unit else map(plain, limits.tolist())
     size, conditions = len(limits) + 1, []
     for bin, value in enumerate(values, 1):
         conditions.append((Condition(name, Operator.AT_MOST, value), 0, bin))
         conditions.append((Condition(name, Operator.ABOVE, value), bin, size))
-    bins = np.where(np.isnan(cells), BLANK, limits.searchsorted(cells)).astype(np.int8)
-    column = rows.columns[place]
-    by_code = np.full(len(column.values), np.nan)
-    by_code[column.codes] = cells
-    return Binned(bins, size, conditions, scale=Scale(column.codes, by_code, unit))
+    bins = (by_code > limits[:, None]).sum(axis=0, dtype=np.int8)  # for so few limits, quicker than a search
+    bins[np.isnan(by_code)] = BLANK
+    return Binned(bins.take(column.codes), size, conditions, scale=Scale(column.codes, by_code, unit))

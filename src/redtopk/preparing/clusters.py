@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..data.csr import scramble
+from ..data.csr import distinct, scramble
 from ..data.schema import Role, Type
 from ..data.transactions import Clustering, Transactions
 from ..reading.cells import FEW_VALUES
@@ -70,14 +70,25 @@ def _by_date(rows: Rows, place: int, length: int) -> Clustering:
 def _copies(rows: Rows, target: int | None, weights: np.ndarray) -> list[Clustering]:
     """Rows that agree in every attribute are one thing, if a measurement makes that unlikely to be an accident."""
     places = [place for place in rows.columns if rows.schema[place].role is Role.ATTRIBUTE and place != target]
-    agree = {p: float(((np.bincount(rows.columns[p].codes, weights) / weights.sum()) ** 2).sum()) for p in places}
+    if rows.weights is None and len(distinct(_hashes(rows, _most_varied(rows, places)))) == len(rows):
+        return []
+    agree = {p: float(((rows.columns[p].tally(rows.weights) / weights.sum()) ** 2).sum()) for p in places}
     is_measured = any(agree[place] < _MEASUREMENT and rows.schema[place].type is Type.NUMBER for place in places)
     if not is_measured or weights.sum() * np.prod(list(agree.values())) > 1:
         return []
+    return [Clustering(None, np.unique(_hashes(rows, places), return_inverse=True)[1])]
+
+
+def _most_varied(rows: Rows, places: list[int]) -> list[int]:
+    """The few columns that are likeliest to tell all rows apart, so that the others need no look."""
+    return sorted(places, key=lambda place: len(rows.columns[place].values))[-5:]
+
+
+def _hashes(rows: Rows, places: list[int]) -> np.ndarray:
     hashes = np.zeros(len(rows), np.uint64)
     for place in places:
         hashes += scramble(np.arange(len(rows.columns[place].values)), place).take(rows.columns[place].codes)
-    return [Clustering(None, np.unique(hashes, return_inverse=True)[1])]
+    return hashes
 
 
 def _repeats(clustering: Clustering, weights: np.ndarray) -> bool:

@@ -13,7 +13,7 @@ from ..data.wording import option, quote, suggest
 from ..reading import times
 from ..reading.cells import DATE, MISSING, as_number, is_ambiguous, is_date, number, whole, why_ambiguous
 from ..reading.columns import Rows
-from ..reading.delimited import from_texts
+from ..reading.table import from_texts
 from ..reading.values import answers, as_flag_or_number, categories, decimal_comma, meaning, numbers, numbers_of_values
 from .question import cite, place_of
 

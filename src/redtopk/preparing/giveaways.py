@@ -65,7 +65,7 @@ def _gives_away(rows: Rows, place: int, outcome: Outcome) -> bool:
     errors = _errors_by_code(codes, y)
     if x is not None and len(outcome.cases) <= 2 and not np.isnan(x).all():
         errors = min(errors, _errors_by_threshold(x, y == 0))
-    blind = _errors_by_code(np.zeros_like(codes), y)
+    blind = len(y) - int(np.bincount(y).max())
     return blind >= _LEAST_ERRORS and (errors <= _LEAK * blind or _is_filled_for_one_outcome(codes > 0, y))
 
 
@@ -85,7 +85,8 @@ def _errors_by_code(codes: np.ndarray, outcomes: np.ndarray) -> int:
 
 def _errors_by_threshold(x: np.ndarray, is_case: np.ndarray) -> int:
     """How many rows are guessed wrong by the best threshold on `x`, with the cases on either side of it."""
-    order = np.argsort(x, kind="stable")
+    x = np.where(np.isnan(x), np.inf, x)  # no threshold divides the empty cells
+    order = np.argsort(x)
     cases_below, others_below = np.cumsum(is_case[order]), np.cumsum(~is_case[order])
     is_last_of_value = np.append(run_starts(x[order])[1:], True)
     wrong = (cases_below + others_below[-1] - others_below)[is_last_of_value]  # if those above are the cases

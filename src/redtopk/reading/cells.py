@@ -19,6 +19,7 @@ FEW_VALUES = 8  # a column with no more is never free text, and is not cut into 
 TRUTH = dict.fromkeys(("true", "yes", "wahr", "vrai", "verdadero", "vero"), True)
 TRUTH |= dict.fromkeys(("false", "no", "falsch", "faux", "falso"), False)
 
+_DIGIT = re.compile(r"\d")
 _POINT_SIGNS = "$£¥₹"  # their countries write a decimal point
 _UNIT = "[$€£¥₹₩₽₺₪฿]|[RAC]\\$|US\\$|kr|zł|Kč|EUR|USD|GBP|CHF|JPY|CNY|INR|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|BRL|MXN|ZAR"
 _AMOUNT = rf"(\()?([-+]?) ?({_UNIT})? ?(-?)([\d.,' ]*\d) ?({_UNIT}|%)?(?(1)\))"
@@ -41,7 +42,9 @@ _COLLECTION = r"(?s)(?:frozen)?set\(\)|frozenset\([\[{](.*)[\]}]\)|[\[({](.*)[\]
 
 
 def is_list(cell: object) -> bool:
-    return hasattr(cell, "__len__") and hasattr(cell, "__iter__") and not isinstance(cell, str | bytes | Mapping)
+    if isinstance(cell, (str, bytes)):
+        return False
+    return hasattr(cell, "__len__") and hasattr(cell, "__iter__") and not isinstance(cell, Mapping)
 
 
 def is_blank(cell: Any) -> bool:
@@ -107,8 +110,13 @@ def why_ambiguous(text: str) -> str:
 
 def as_number(cell: Any) -> float | None:
     """The cell's number, or None for anything else. It serves to tell what a column holds."""
-    if isinstance(cell, str) and not re.search(r"\d", cell):
-        return None
+    if isinstance(cell, str):
+        if not _DIGIT.search(cell):
+            return None
+        try:
+            return float(cell)
+        except ValueError:
+            pass
     try:
         return None if math.isnan(value := number(cell, decimal_comma=False)) else value
     except ValueError:
@@ -122,7 +130,7 @@ def whole(name: str) -> str:
 
 def is_date(text: str) -> bool:
     """Whether the text is a date. One with spaces between its parts names its month, and 1.2.3 is a version."""
-    match = re.match(DATE, text)
+    match = _DIGIT.search(text) and re.match(DATE, text)
     if not match:
         return False
     has_name = not (match["a"] + match["b"]).isdigit()
@@ -148,8 +156,10 @@ def literal(text: str) -> list[Any]:
 
 
 def is_literal(cell: Any) -> bool:
+    if not isinstance(cell, str) or not cell.lstrip().startswith(("frozenset(", "[", "(", "{")):
+        return False
     start = r"""\s*(frozenset\(|[\[({]\s*(['"]|np\.).*['")],?[\])}]\s*$|[\[(]\d+(,\s*\d+)*,?[\])]\s*$)"""
-    return isinstance(cell, str) and bool(re.match(start, cell, re.DOTALL))
+    return bool(re.match(start, cell, re.DOTALL))
 
 
 @lru_cache(maxsize=1 << 16)

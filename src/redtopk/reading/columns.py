@@ -14,7 +14,7 @@ from ..data.vocabulary import BLANK, plain
 from ..data.wording import quote
 from .cells import as_number, truth
 from .sample import Sample
-from .table import Batch, Table, from_numpy, to_list, to_numpy
+from .table import Batch, Table, from_numpy, in_threads, to_list, to_numpy
 
 
 class Column(NamedTuple):
@@ -35,7 +35,7 @@ class Column(NamedTuple):
         """The values without their surrounding space, in the order first seen, and with `merge` each once."""
         types = {part.values.type for part in parts} - {pa.null()}
         common = types.pop() if len(types) == 1 else pa.large_string()
-        values = pa.concat_arrays([pa.nulls(0, common), *(part.values.cast(common) for part in parts)])
+        values = pa.concat_arrays([pa.nulls(0, common), *(_as(common, part.values) for part in parts)])
         values = pc.utf8_trim_whitespace(values) if is_text(common) else values
         merged = cls.encode(values) if merge else cls(np.arange(len(values)), values)
         numbers = merged.codes.astype(np.min_scalar_type(-len(merged.values) - 1))
@@ -64,9 +64,13 @@ class Column(NamedTuple):
         used[self.codes] = True
         return used
 
+    def tally(self, weights: np.ndarray | None = None) -> np.ndarray:
+        """How many rows have each value."""
+        return np.bincount(self.codes, weights, len(self.values))
+
     def is_blank(self) -> np.ndarray:
         blank = self.blank_values()
-        return blank[self.codes] if blank.any() else np.zeros(len(self.codes), bool)
+        return blank.take(self.codes) if blank.any() else np.zeros(len(self.codes), bool)
 
     def is_ticked(self) -> bool:
         """Whether it has empty cells and one value, other than 0 or no. An empty cell then says no."""
@@ -82,16 +86,19 @@ class Column(NamedTuple):
         return np.where(blank[self.codes], BLANK, self.codes) if blank.any() else self.codes
 
     def blank_values(self) -> np.ndarray:
-        blank = to_numpy(self.values.is_null(nan_is_null=True)) > 0
         if is_text(self.values.type):
-            blank |= to_numpy(pc.binary_length(self.values)) == 0
-        return blank
+            return to_numpy(pc.binary_length(self.values)) == 0
+        return to_numpy(self.values.is_null(nan_is_null=True)) > 0
 
     def cell(self, code: int) -> Any:
         return plain(to_list(self.values.slice(code, 1))[0])
 
     def cells(self) -> list[Any]:
         return list(map(plain, to_list(self.values)))
+
+
+def _as(type: pa.DataType, values: pa.Array) -> pa.Array:
+    return values if values.type == type else values.cast(type)
 
 
 def is_text(cells: pa.DataType) -> bool:
@@ -113,6 +120,7 @@ class Rows:
     typed: Collection[int] = ()  # those whose type was given
     declared: Collection[int] = ()  # those whose labels the container lists, so that each stays as it is
     parsed: dict[int, Any] = field(default_factory=dict)  # the numbers of a column's values, once they are known
+    plain_numbers: dict[int, Any] = field(default_factory=dict)  # the same as Arrow reads them, or None if it cannot
     notations: dict[str, Notation] = field(default_factory=dict)  # by title
     follows: bool = False  # whether those come from other rows, so that these decide nothing
 
@@ -120,22 +128,31 @@ class Rows:
     def read(cls, table: Table, wanted: Iterable[int], unmerged: Collection[int | None] = ()) -> "Rows":
         """Merging equal values is costly for a column of times, whose values seldom repeat."""
         columns = list(dict.fromkeys(wanted))
-        return cls.collect(table.sample, columns, (table.coded_batches or table.batches)(columns), unmerged)
+        if not table.coded_batches:
+            return cls.collect(table.sample, columns, table.batches(columns), unmerged)
+        batches = table.coded_batches(columns, _repeating(table.sample, columns))
+        return cls.collect(table.sample, columns, batches, unmerged)
 
     @classmethod
     def collect(
         cls, sample: Sample, columns: Sequence[int], batches: Iterable[Batch], unmerged: Collection[int | None] = ()
     ) -> "Rows":
         lines, parts = [np.zeros(0, np.uint32)], {column: list[Column]() for column in columns}
+        repeating = _repeating(sample, columns)
         for numbers, arrays in batches:
+            each_row = np.arange(len(numbers), dtype=np.int32)
             lines.append(numbers.astype(np.uint32))
             for column, cells in zip(columns, arrays, strict=True):
                 if pa.types.is_nested(cells.type):
                     raise sample.origin.error(
                         int(numbers[0]), f"expected single values in {quote(sample.name(column))}"
                     )
-                parts[column].append(Column.encode(cells))
-        whole = {column: Column.concatenate(parts.pop(column), merge=column not in unmerged) for column in columns}
+                parts[column].append(Column.encode(cells) if column in repeating else Column(each_row, cells))
+
+        def joined(column: int) -> Column:
+            return Column.concatenate(parts.pop(column), merge=column not in unmerged)
+
+        whole = dict(zip(columns, in_threads(joined, columns), strict=True))
         pa.default_memory_pool().release_unused()  # NumPy cannot reuse what Arrow holds on to
         return cls(sample, np.concatenate(lines), whole)
 
@@ -176,6 +193,11 @@ class Rows:
 
     def title(self, place: int) -> str:
         return quote(self.sample.titles[place])
+
+
+def _repeating(sample: Sample, columns: Iterable[int]) -> set[int]:
+    """The columns that are worth encoding in each batch. The others are encoded once, when they are whole."""
+    return {column for column in columns if not sample.columns[column].seldom_repeat}
 
 
 def one_each(keys: np.ndarray, values: np.ndarray, length: int) -> tuple[np.ndarray, np.ndarray]:

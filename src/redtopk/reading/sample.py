@@ -53,12 +53,16 @@ class Cells:
         """The distinct numbers, with 1 and 0 for yes and no, unless there is anything else."""
         if self.are_ticks:
             return [1.0]
-        values = [
-            as_number(text) if truth(text) is None else truth(text)
-            for text in self.texts
-            if text.lower() not in MISSING
-        ]
-        return None if None in values else [float(value or 0) for value in values]
+        values = []
+        for text in self.texts:
+            value = as_number(text)
+            if value is None:
+                value = truth(text)
+            if value is not None:
+                values.append(float(value))
+            elif text.lower() not in MISSING:
+                return None
+        return values
 
     @property
     def are_ticks(self) -> bool:
@@ -67,7 +71,7 @@ class Cells:
         marks, has_gaps = texts - MISSING, bool(texts & MISSING) or len(self.filled) < len(self.all)
         return len(marks) == 1 and marks.issubset(TICKS) and has_gaps
 
-    @property
+    @cached_property
     def are_flags(self) -> bool:
         return self.numbers is not None and set(self.numbers) <= {0, 1}
 
@@ -93,6 +97,11 @@ class Cells:
         return len(self.texts) == len(self.all)
 
     @property
+    def seldom_repeat(self) -> bool:
+        """Whether they are fractions that all differ, as fine measurements do."""
+        return self.are_distinct and self.numbers is not None and not self.are_whole
+
+    @property
     def are_serial(self) -> bool:
         return self.are_distinct and len(self.shapes) == 1 and "0" in min(self.shapes)
 
@@ -100,7 +109,7 @@ class Cells:
     def have_digits(self) -> bool:
         return bool(self.texts) and all("0" in text for text in self.shapes)
 
-    @property
+    @cached_property
     def are_lists(self) -> bool:
         return any(map(is_list, self.filled[:10]))
 

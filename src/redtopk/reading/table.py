@@ -1,7 +1,10 @@
 """Named columns, whatever holds them. CSV, JSON, Parquet, workbooks and data frames all reach the readers as this."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+import os
+from collections import deque
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any, NamedTuple, TypeVar
 from uuid import UUID
 
 import numpy as np
@@ -13,6 +16,8 @@ from ..data.vocabulary import name_of, plain
 from .cells import is_list
 from .sample import Sample, rows_to_sample
 
+Part = TypeVar("Part")
+Made = TypeVar("Made")
 TICKS_PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 Batch = tuple[np.ndarray, list[pa.Array]]  # the lines of some rows, and the columns that were asked for
 
@@ -22,7 +27,8 @@ class Table(NamedTuple):
     sample: Sample
     batches: Callable[[Sequence[int]], Iterator[Batch]]  # of text, may be called once
     sparse: Mapping[int, Any] = {}  # the columns that pandas stores as their true cells
-    coded_batches: Callable[[Sequence[int]], Iterator[Batch]] | None = None  # as dictionary arrays, if that is quicker
+    # As `batches`, with some of the columns as dictionary arrays, if that is quicker.
+    coded_batches: Callable[[Sequence[int], Collection[int]], Iterator[Batch]] | None = None
     declared: Mapping[int, Type | Role] = {}  # what the container itself says of a column
 
 
@@ -52,6 +58,17 @@ def arrow_table(origin: Origin, description: str, batches: Iterable[tuple[np.nda
             yield lines, [one_array(known.get(header[i], pa.nulls(len(lines)))) for i in columns]
 
     return Table(description, Sample(origin, header, [list(map(row.get, header)) for row in rows]), project)
+
+
+def in_threads(work: Callable[[Part], Made], parts: Iterable[Part]) -> Iterator[Made]:
+    """`map`, with Arrow at work on a few parts while the next is read. The pool's own would read them all first."""
+    threads, pending = min(os.cpu_count() or 1, 4), deque[Future[Made]]()
+    with ThreadPoolExecutor(threads) as pool:
+        for part in parts:
+            pending.append(pool.submit(work, part))
+            if len(pending) > threads:
+                yield pending.popleft().result()
+        yield from (future.result() for future in pending)
 
 
 def sample_of(origin: Origin, names: list[Any], columns: Iterable[Any]) -> Sample:
@@ -91,7 +108,9 @@ def in_seconds(cells: pa.Array) -> pa.Array:
 def to_numpy(array: pa.Array) -> np.ndarray:
     """Numbers or booleans, with zero for null. Arrow's own method imports pandas, which takes longer than reading."""
     if pa.types.is_boolean(array.type):
-        array = array.cast(pa.uint8())
+        bits = np.frombuffer(array.buffers()[1] or b"", np.uint8)
+        flags = np.unpackbits(bits, count=array.offset + len(array), bitorder="little")[array.offset :]
+        return flags * to_numpy(array.is_valid()) if array.null_count else flags
     kind = "f" if pa.types.is_floating(array.type) else "u" if pa.types.is_unsigned_integer(array.type) else "i"
     dtype = np.dtype(f"{kind}{array.type.byte_width}")
     values = np.frombuffer(array.buffers()[1] or b"", dtype, len(array), array.offset * dtype.itemsize)
@@ -102,12 +121,12 @@ def from_numpy(values: np.ndarray) -> pa.Array:
     return pa.Array.from_buffers(pa.int64(), len(values), [None, pa.py_buffer(values.astype(np.int64))])
 
 
-def from_texts(texts: Sequence[str]) -> pa.Array:
+def from_texts(texts: Iterable[str]) -> pa.Array:
     """Arrow's own constructor would import pandas."""
     encoded = [text.encode() for text in texts]
     offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
     return pa.Array.from_buffers(
-        pa.string(), len(texts), [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
+        pa.string(), len(encoded), [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
     )
 
 

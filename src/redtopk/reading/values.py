@@ -25,9 +25,10 @@ from .cells import (
     why_ambiguous,
 )
 from .columns import Column, Rows, is_text
-from .table import from_numpy, in_seconds, to_list, to_numpy
+from .table import from_numpy, from_texts, in_seconds, to_list, to_numpy
 
 _CODE = r"0\d+$"  # 007 is no number
+_MISSING = from_texts(sorted(MISSING - {""}))
 _MARKS = ",;|"  # between the answers of a multiple choice
 _SEVERAL_ANSWERS = 1 / 3  # of its values, at least
 _OF_ONE_TYPE = 0.9  # of a column's values; the rest may be odd
@@ -60,8 +61,7 @@ def _spellings_of_missing(values: pa.Array) -> dict[int, str]:
     if not is_text(values.type):
         return {}
     short = np.flatnonzero(to_numpy(pc.binary_length(values)) <= max(map(len, MISSING)))
-    expression = f"^({'|'.join(map(re.escape, MISSING - {''}))})$"
-    found = short[to_numpy(pc.match_substring_regex(values.take(from_numpy(short)), expression, ignore_case=True)) > 0]
+    found = short[to_numpy(pc.is_in(pc.ascii_lower(values.take(from_numpy(short))), _MISSING)) > 0]
     return dict(zip(found.tolist(), to_list(values.take(from_numpy(found))), strict=True))
 
 
@@ -101,13 +101,18 @@ def type_of(values: Sequence[Any], filled: int) -> Type:
     return Type.LABELS if _mark_between_answers(some) else otherwise
 
 
-def type_of_column(column: Column, filled: int) -> Type:
-    values = column.values
-    if _floats(values) is not None:
-        has_codes = is_text(values.type) and to_numpy(pc.match_substring_regex(values, "^" + _CODE)).any()
-        if not has_codes:
-            return Type.NUMBER
-    return type_of(to_list(values), filled)
+def type_of_column(rows: Rows, place: int) -> Type:
+    column, floats = rows.columns[place], _plain_numbers(rows, place)
+    if floats is not None and not _has_codes(column.values, floats):
+        return Type.NUMBER
+    return type_of(to_list(column.values), rows.count(~column.is_blank()))
+
+
+def _has_codes(values: pa.Array, floats: np.ndarray) -> bool:
+    if not is_text(values.type):
+        return False
+    whole_numbers = values.take(from_numpy(np.flatnonzero(floats == floats.round())))
+    return bool(to_numpy(pc.match_substring_regex(whole_numbers, "^" + _CODE)).any())
 
 
 def _mark_between_answers(texts: list[str]) -> str | None:
@@ -121,11 +126,19 @@ def _mark_between_answers(texts: list[str]) -> str | None:
     return None
 
 
+def _plain_numbers(rows: Rows, place: int) -> np.ndarray | None:
+    if place not in rows.plain_numbers:
+        rows.plain_numbers[place] = _floats(rows.columns[place].values)
+    return rows.plain_numbers[place]
+
+
 def _floats(values: pa.Array) -> np.ndarray | None:
     """Arrow's quick way, for plain numbers."""
     values = in_seconds(values)
     if is_text(values.type):
-        values = pc.if_else(pc.binary_length(values).cast(pa.bool_()), values, pa.nulls(len(values), values.type))
+        lengths = pc.binary_length(values)
+        if not to_numpy(lengths).all():
+            values = pc.if_else(lengths.cast(pa.bool_()), values, pa.nulls(len(values), values.type))
     elif pa.types.is_decimal(values.type):  # Arrow's direct cast makes 0.30000000000000004 of 0.3
         values = values.cast(pa.string())
     elif not (pa.types.is_integer(values.type) or pa.types.is_floating(values.type)):
@@ -174,7 +187,7 @@ def numbers(rows: Rows, place: int, strict: bool = True) -> np.ndarray:
     if strict and (is_odd := (np.isnan(found) & ~column.blank_values())[column.codes]).any():
         cell = column.cells()[column.codes[is_odd.argmax()]]
         raise rows.error(is_odd, f"in {rows.title(place)}, {cell!r:.60} is not a number")
-    return found[column.codes]
+    return found.take(column.codes)
 
 
 def numbers_of_values(rows: Rows, place: int) -> np.ndarray:
@@ -188,7 +201,7 @@ def _parse_numbers(rows: Rows, place: int) -> np.ndarray:
     notation = rows.notation(place)
     is_continental = rows.sample.separators == ";"  # 1.250 is then no plain number
     had_comma = rows.follows and notation.decimal_comma and is_text(values.type)
-    if not is_continental and not had_comma and (floats := _floats(values)) is not None:
+    if not is_continental and not had_comma and (floats := _plain_numbers(rows, place)) is not None:
         if not rows.follows and is_text(values.type) and (floats != floats.round())[~np.isnan(floats)].any():
             notation.decimal_comma = False
         notation.has_text = bool(np.isinf(floats).any())
@@ -232,7 +245,7 @@ def as_flag_or_number(name: str) -> Any:
 def categories(rows: Rows, place: int) -> Categories:
     """The values that mean the same are one, under their commonest spelling."""
     codes, values = column = rows.columns[place]
-    written, counts = list(map(name_of, column.cells())), np.bincount(codes, rows.weights, len(values)).tolist()
+    written, counts = list(map(name_of, to_list(values))), column.tally(rows.weights).tolist()
     if place in rows.declared:
         names = sorted(name for name, count in zip(written, counts, strict=True) if count and name)
         code_of = {name: code for code, name in enumerate(names)}
@@ -241,17 +254,19 @@ def categories(rows: Rows, place: int) -> Categories:
     if rows.schema[place].type is Type.NUMBER:
         found = numbers_of_values(rows, place).tolist()
         spelled = [name_of(value) or name for value, name in zip(found, spelled, strict=True)]
-    best: dict[Any, str] = {}
-    for _, name in sorted((-count, name) for count, name in zip(counts, spelled, strict=True) if count and name):
-        best.setdefault(meaning(name), name)
-    names = sorted(best.values())
-    code_of = {meaning(name): code for code, name in enumerate(names)}
-    new = [code_of.get(meaning(name), BLANK) for name in spelled]
+    meanings, best = list(map(meaning, spelled)), dict[str, tuple[float, str]]()
+    for meant, count, name in zip(meanings, counts, spelled, strict=True):
+        if count and name and (meant not in best or (-count, name) < best[meant]):
+            best[meant] = -count, name
+    meaning_of = {name: meant for meant, (_, name) in best.items()}
+    names = sorted(meaning_of)
+    code_of = {meaning_of[name]: code for code, name in enumerate(names)}
+    new = [code_of.get(meant, BLANK) for meant in meanings]
     aliases = {name: names[code] for name, code in zip(written, new, strict=True) if code >= 0 and name != names[code]}
     if not rows.follows:
         notation, flags = rows.notation(place), [as_flag_or_number(name) for name in names[:3]]
         notation.aliases, notation.is_yes_no = aliases, len({0, 1} & {*flags}) == len(flags)
-    return Categories(np.array(new, np.int32)[codes], names, aliases)
+    return Categories(np.array(new, np.int32).take(codes), names, aliases)
 
 
 def answers(rows: Rows, place: int) -> dict[str, np.ndarray]:

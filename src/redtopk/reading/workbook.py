@@ -19,12 +19,11 @@ from ..data.errors import EmptyInputError, Origin
 from ..data.monitor import Monitor
 from ..data.wording import option, quote, quote_all, suggest
 from .cells import MISSING
-from .delimited import from_texts
 from .headers import HeaderSearch, NumberedRows, sample_rows
 from .parameters import Name
 from .sample import rows_to_sample
 from .source import Source
-from .table import Batch, Table, to_list
+from .table import Batch, Table, from_texts, to_list
 from .workbook_limits import check_unpacked, check_xls, check_xlsx
 
 

@@ -14,7 +14,7 @@ from ..columns import Column, Rows, one_each
 from ..names import Hint, words
 from ..parameters import TransactionOptions
 from ..sample import RECURRING, Sample
-from ..values import numbers, type_of, type_of_column, without_missing, without_missing_as_before
+from ..values import numbers_of_values, type_of, type_of_column, without_missing, without_missing_as_before
 from .contexts import context_columns
 from .layout import WORDS, Layout
 from .prices import may_be_quantities, shown_by_quantity
@@ -207,7 +207,7 @@ class SchemaBuilder:
         if role is Role.ATTRIBUTE and is_beside_items and self._sample.columns[place].are_dates:
             return Type.DATE  # without a look at each of its many values
         if role not in _TYPED_BY_SAMPLE or (role is Role.CUSTOMER and self._layout.format == "table"):
-            return type_of_column(rows.columns[place], rows.count(~rows.columns[place].is_blank()))
+            return type_of_column(rows, place)
         cells = self._sample.columns[place]
         found = type_of(cells.filled[:10] if cells.are_lists else sorted(cells.texts)[:20], len(cells.filled))
         if role is Role.TIME:
@@ -257,8 +257,11 @@ class SchemaBuilder:
         """Whole numbers that never repeat, though they lie so close that measurements would, or are named as ids."""
         if rows.columns[place].holds_durations:
             return False
-        found = numbers(rows, place, strict=False)
-        if len(found) <= FEW_VALUES or not np.isfinite(found).all() or (found % 1).any():
+        values = numbers_of_values(rows, place)
+        if len(values) < len(rows):
+            return False
+        found = values.take(rows.columns[place].codes)
+        if len(found) <= FEW_VALUES or not np.isfinite(found).all() or (found != found.round()).any():
             return False
         gaps = np.diff(np.sort(found))
         if not (gaps > 0).all() or rows.count() > len(rows):

@@ -29,7 +29,7 @@ def without_unseen(rows: Rows) -> Rows:
     """The rows less those of weight 0, and less the values that only those have."""
     assert rows.weights is not None
     rows = rows.keep(rows.weights > 0)
-    return replace(rows, columns={place: rows.distinct(place) for place in rows.columns}, parsed={})
+    return replace(rows, columns={place: rows.distinct(place) for place in rows.columns}, parsed={}, plain_numbers={})
 
 
 def are_counts(rows: Rows, place: int, notes: list[Note]) -> bool:
