@@ -15,7 +15,7 @@ from .postings import Postings
 Conjunction = tuple[int, ...]
 Sums = Iterator[tuple[slice, np.ndarray]]  # some of the groups, and their sums by vector, group and condition
 
-_LARGE = 1 << 23  # transactions times bins
+_LARGE = 1 << 21  # transactions times bins
 _CELLS_PER_ITEM = 4  # of those, for which one item of a basket counts
 _TALL = 1 << 14  # transactions, from which histograms are quicker than products
 _PRODUCTS_PER_ITEM = 1000  # reading one item of a basket takes about as long as so many products in a matrix
