@@ -8,7 +8,6 @@ Every page still seems to lead to a checkout that always comes last, so a step m
 import math
 from functools import partial
 from itertools import pairwise, product
-from statistics import median
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +16,7 @@ from ..counting import Database, count
 from ..counting.directions import count_periods
 from ..counting.steps import StepSums, expect_steps
 from ..counting.sums import Keyed, Ranker, by_first_sum
-from ..data.csr import CSR, distinct, run_starts
+from ..data.csr import CSR, distinct, median, run_starts
 from ..data.patterns import Kind, Patterns
 from .inference import binomial_tail
 from .surprise import CHANCE, design_effect, log_tail

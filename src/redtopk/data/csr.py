@@ -266,6 +266,12 @@ def distinct(values: np.ndarray) -> np.ndarray:
     return values[run_starts(values)]
 
 
+def median(values: np.ndarray) -> float:
+    """NumPy's and Python's own both import much that a short run has no other use for."""
+    values = np.sort(values)
+    return float(values[(len(values) - 1) // 2] + values[len(values) // 2]) / 2
+
+
 def scramble(values: np.ndarray, seed: int) -> np.ndarray:
     mixed = values.astype(np.uint64) + np.uint64((seed << 48) + 1)
     for _ in range(3):

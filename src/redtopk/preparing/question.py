@@ -51,7 +51,7 @@ class Needs(NamedTuple):
         return {
             place
             for place, title in enumerate(sample.titles)
-            if title in tested or re.search(f"{re.escape(title)}([<>=]| is missing)", text)
+            if title in tested or any(title + sign in text for sign in ("<", ">", "=", " is missing"))
         }
 
     def conditions_on(self, column: Field) -> list[Condition]:

@@ -1,10 +1,10 @@
 """Whether a line's value is a unit price or an amount, as its quantity shows."""
 
 from collections import Counter
-from statistics import median
 
 import numpy as np
 
+from ...data.csr import median
 from ...data.schema import Role
 from ..cells import as_number
 from ..columns import Rows
@@ -48,4 +48,4 @@ def may_be_quantities(sample: Sample, ids: tuple[int, ...], place: int) -> bool:
         order = str([sample.columns[column].all[row] for column in ids])
         lines[order] += 1
         offsets.add(number - lines[order])
-    return len(offsets) > 1 and 0 < median(found) <= _USUAL_QUANTITY
+    return len(offsets) > 1 and 0 < median(np.array(found)) <= _USUAL_QUANTITY

@@ -1,6 +1,6 @@
 """Recognise a column per item, or per attribute."""
 
-from statistics import fmean
+from math import fsum
 
 from ....data.wording import quote
 from ...cells import as_number, truth
@@ -60,7 +60,7 @@ def _as_quantities(columns: list[Cells]) -> Strength:
     """How likely these are quantities bought, which are whole, small and mostly zero, in nearly every column."""
     zeros = [1 - len(_bought(cells)) / len(cells.all) for cells in columns]
     amounts = [cells for cells in columns if not cells.are_flags]
-    is_sparse = fmean(map(bool, zeros)) >= _COLUMNS_WITH_ZEROS and fmean(zeros) >= _ZEROS
+    is_sparse = sum(map(bool, zeros)) / len(zeros) >= _COLUMNS_WITH_ZEROS and fsum(zeros) / len(zeros) >= _ZEROS
     if not is_sparse or any(map(_is_measurement, amounts)):
         return Strength.POSSIBLE if any(zeros) else Strength.ASKED
     are_small = not any(_is_odd(number) for cells in amounts for number in cells.numbers or ())
