@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import click
@@ -120,8 +119,12 @@ def _run(call: Callable[..., Selection], given: dict[str, Any], context: click.C
     if "transactions" not in given:
         raise click.UsageError("Missing option '-t' / '--transactions'.")
     files = given["transactions"]
-    if isinstance(files, tuple):
-        given["transactions"] = files[0] if len(files) == 1 else list(map(Path, files))
+    if isinstance(files, tuple) and len(files) == 1:
+        given["transactions"] = files[0]
+    elif isinstance(files, tuple):
+        from pathlib import Path
+
+        given["transactions"] = list(map(Path, files))
     outputs = Outputs(given)
     with TerminalMonitor(given.pop("verbose", False), outputs.check) as monitor:
         selection = call(**given, monitor=monitor)

@@ -35,7 +35,8 @@ class CSR:
     @classmethod
     def from_columns(cls, columns: Sequence[np.ndarray], firsts: np.ndarray) -> "CSR":
         """Row i has `firsts[c] + columns[c][i]` for each column c, unless that entry is negative."""
-        dtype, step, parts = np.min_scalar_type(-int(firsts[-1]) - 1), BLOCK // 4, []
+        dtype, parts = np.min_scalar_type(-int(firsts[-1]) - 1), []
+        step = 10_000  # with a power of two, the cells of a row would compete for one line of the cache
         for start in range(0, len(columns[0]), step):
             block = np.array([column[start : start + step] for column in columns], dtype)
             rows = cls.from_matrix((block + firsts[: len(columns), None].astype(dtype)).T)

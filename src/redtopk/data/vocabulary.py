@@ -19,7 +19,7 @@ _SEPARATORS = r"[\s,;|'\"\[\]{}]+"
 
 
 def fold(name: str) -> str:
-    return _composed(name.casefold())
+    return name.lower() if name.isascii() else _composed(name.casefold())
 
 
 def _composed(name: str) -> str:
@@ -43,6 +43,8 @@ def plain(value: Any) -> Any:
 
 
 def name_of(value: Any) -> str:
+    if type(value) is str:
+        return value.strip()
     item = plain(value)
     return "" if item is None else str(item)
 

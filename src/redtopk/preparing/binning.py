@@ -140,13 +140,13 @@ def _by_value(rows: Rows, place: int, needs: Needs) -> Binned:
     name = rows.schema[place].name
     codes, values, aliases = categories(rows, place)
     if needs.for_outcome:  # a value in one row makes no group
-        is_shared = np.bincount(codes + 1, rows.weights, len(values) + 1)[1:] > 1
+        is_shared = np.bincount(codes + np.intp(1), rows.weights, len(values) + 1)[1:] > 1
         if not is_shared.all():
             kept = np.where(is_shared, np.cumsum(is_shared, dtype=np.int32) - 1, BLANK)
             codes, values = np.append(kept, np.int32(BLANK)).take(codes), list(compress(values, is_shared))
     conditions = [(Condition(name, Operator.EQUAL, value), bin, bin + 1) for bin, value in enumerate(values)]
     other_names = {f"{name}={alias}": f"{name}={value}" for alias, value in aliases.items()}
-    return Binned(codes, len(values), conditions, other_names)
+    return Binned(codes.astype(np.min_scalar_type(-len(values) - 1)), len(values), conditions, other_names)
 
 
 def _by_range(rows: Rows, place: int, needs: Needs) -> Binned:

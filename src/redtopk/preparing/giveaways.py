@@ -62,11 +62,16 @@ def _gives_away(rows: Rows, place: int, outcome: Outcome) -> bool:
         codes = np.minimum(codes, 1)
     if not outcome.cases:
         return (x is not None and _rise_together(x, y)) or _are_bands(codes, y)
-    errors = _errors_by_code(codes, y)
-    if x is not None and len(outcome.cases) <= 2 and not np.isnan(x).all():
-        errors = min(errors, _errors_by_threshold(x, y == 0))
+
+    def errors(step: int) -> int:
+        by_code = _errors_by_code(codes[::step], y[::step])
+        if x is None or len(outcome.cases) > 2:
+            return by_code
+        return min(by_code, _errors_by_threshold(x[::step], y[::step] == 0))
+
     blind = len(y) - int(np.bincount(y).max())
-    return blind >= _LEAST_ERRORS and (errors <= _LEAK * blind or _is_filled_for_one_outcome(codes > 0, y))
+    is_leak = all(errors(step) <= _LEAK * blind for step in (10, 1))  # a tenth of the rows mostly has too many
+    return blind >= _LEAST_ERRORS and (is_leak or _is_filled_for_one_outcome(codes > 0, y))
 
 
 def _is_filled_for_one_outcome(is_filled: np.ndarray, outcomes: np.ndarray) -> bool:

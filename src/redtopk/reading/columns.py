@@ -139,15 +139,21 @@ class Rows:
     ) -> "Rows":
         lines, parts = [np.zeros(0, np.uint32)], {column: list[Column]() for column in columns}
         repeating = _repeating(sample, columns)
-        for numbers, arrays in batches:
-            each_row = np.arange(len(numbers), dtype=np.int32)
-            lines.append(numbers.astype(np.uint32))
+
+        def encoded(batch: Batch) -> tuple[np.ndarray, list[Column]]:
+            numbers, arrays = batch
+            each_row, found = np.arange(len(numbers), dtype=np.int32), []
             for column, cells in zip(columns, arrays, strict=True):
                 if pa.types.is_nested(cells.type):
-                    raise sample.origin.error(
-                        int(numbers[0]), f"expected single values in {quote(sample.name(column))}"
-                    )
-                parts[column].append(Column.encode(cells) if column in repeating else Column(each_row, cells))
+                    cause = f"expected single values in {quote(sample.name(column))}"
+                    raise sample.origin.error(int(numbers[0]), cause)
+                found.append(Column.encode(cells) if column in repeating else Column(each_row, cells))
+            return numbers.astype(np.uint32), found
+
+        for numbers, found in in_threads(encoded, batches):
+            lines.append(numbers)
+            for column, part in zip(columns, found, strict=True):
+                parts[column].append(part)
 
         def joined(column: int) -> Column:
             return Column.concatenate(parts.pop(column), merge=column not in unmerged)

@@ -34,11 +34,15 @@ def csv_table(source: Source, sample: Sample) -> Table:
 
     def read(data: bytes, columns: Sequence[int], coded: Collection[int]) -> list[pa.Array]:
         types = {str(column): _CODED if column in coded else pa.string() for column in columns}
+        has_quotes = b'"' in data
         table = csv.read_csv(
             pa.BufferReader(data),
             csv.ReadOptions(column_names=list(map(str, range(width))), block_size=len(data), use_threads=False),
             csv.ParseOptions(
-                delimiter=dialect.separators[0], newlines_in_values=b'"' in data, ignore_empty_lines=False
+                delimiter=dialect.separators[0],
+                quote_char='"' if has_quotes else False,
+                newlines_in_values=has_quotes,
+                ignore_empty_lines=False,
             ),
             csv.ConvertOptions(check_utf8=False, column_types=types, include_columns=list(types)),
         )

@@ -35,7 +35,7 @@ def frame_table(frame: Any, library: str, name: str) -> Table:
         return from_objects(part if hasattr(part, "__arrow_array__") or part.dtype == "category" else np.asarray(part))
 
     def batches(wanted: Sequence[int]) -> Iterator[Batch]:
-        step = max((1 << 24) // max(len(wanted), 1), 1 << 12)
+        step = max((1 << 22) // max(len(wanted), 1), 1 << 12)
         for start in range(0, len(frame), step):
             stop = min(start + step, len(frame))
             yield np.arange(start, stop), [cells(column, start, stop) for column in wanted]

@@ -96,7 +96,7 @@ class Cells:
     def are_distinct(self) -> bool:
         return len(self.texts) == len(self.all)
 
-    @property
+    @cached_property
     def seldom_repeat(self) -> bool:
         """Whether they are fractions that all differ, as fine measurements do."""
         return self.are_distinct and self.numbers is not None and not self.are_whole

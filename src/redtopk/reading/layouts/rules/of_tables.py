@@ -41,6 +41,8 @@ def onehot(table: SampledTable) -> Layout | None:
 
 
 def _bought(cells: Cells) -> list[float]:
+    if cells.seldom_repeat:  # each cell has been parsed already
+        return list(filter(None, cells.numbers or ()))
     return [number for cell in cells.filled if (number := as_number(str(cell)) or truth(cell))]
 
 
