@@ -128,3 +128,21 @@ def test_counts_within_tid_lists_equal_those_of_sets(seed):
     baskets = [set(index.baskets[tid].tolist()) for tid in range(200)]
     plain = [[sum(baskets[tid] >= set(items) for tid in tids) for tids in lists] for items in wanted]
     assert itemsets.count_within(index, CSR.from_lists(wanted), CSR.from_lists(lists)).tolist() == plain
+
+
+@pytest.mark.parametrize("length", [0, 1, 7, 25_000])
+def test_rows_from_columns(length):
+    rng, sizes = np.random.default_rng(length), [3, 127, 1, 40_000]
+    firsts = np.cumsum([0, *sizes])
+    for least in 0, -1:
+        columns = [rng.integers(least, size, length).astype(np.min_scalar_type(-size)) for size in sizes]
+        cells = zip(*(column.tolist() for column in columns), strict=True)
+        expected = [[first + cell for first, cell in zip(firsts, row, strict=False) if cell >= 0] for row in cells]
+        rows = CSR.from_columns(columns, firsts)
+        assert [rows[row].tolist() for row in range(len(rows))] == expected
+
+
+@pytest.mark.parametrize("length", [1, 2, 7, 8])
+def test_median(length):
+    values = np.random.default_rng(length).normal(size=length)
+    assert csr.median(values) == np.median(values)

@@ -179,3 +179,13 @@ with load({str(path)!r}, Stages.of({{"where": {where}}})):
     assert "pandas" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+def test_a_parquet_file_of_small_row_groups_is_read_without_pandas(tmp_path):
+    baskets = [["tea", "jam"], ["oat"], ["tea", "jam"]] * 20
+    lists = pa.array(baskets, pa.list_(pa.dictionary(pa.int32(), pa.string())))
+    pq.write_table(pa.table({"items": lists}), tmp_path / "baskets.parquet", row_group_size=7)
+    command = [sys.executable, "-X", "importtime", "-m", "redtopk", "mine", "-t", tmp_path / "baskets.parquet"]
+    done = subprocess.run([*command, "-k", "1", "--measure", "support"], capture_output=True, text=True)
+    assert done.stdout.split()[0] == "{jam,tea}"
+    assert "pandas" not in {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
