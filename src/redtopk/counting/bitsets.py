@@ -1,11 +1,11 @@
 """Tidsets as rows of 64-bit words, built on demand and counted in batches."""
 
-import os
 from collections.abc import Callable, Iterator
 
 import numpy as np
 
 from ..data.csr import CSR, batches, distinct, ranges, stable_order
+from ..data.threads import in_threads, threads_for
 from .sums import tally
 
 EVERYTHING = -1  # in place of a pattern: all transactions
@@ -15,23 +15,9 @@ BUDGET = 64 << 20  # bytes of bitsets in one cache
 _STEP = 1 << 17  # words per step: more would leave the cache, and fewer keep threads waiting for the GIL
 _THREADS_FROM = 1 << 22  # words in one request
 _SHORT = 1000  # words; NumPy sums shorter rows slowly, and BLAS does not. float32 is exact far beyond
-_MOST_THREADS = 4
 _FEW_STRATA = 32  # up to so many, one matrix product sums the counts of all strata
 _SPARSE = 1 / 8  # positions per word, below which setting single bits is quicker than packing flags
 _FEW_MISSING = 1 / 4  # terms to build per pattern asked for, up to which filling the cache for threads pays
-
-
-def threads_for(parts: int) -> int:
-    """How many threads to use for work that is worth splitting into at most so many parts."""
-    return min(os.cpu_count() or 1, _MOST_THREADS, parts)
-
-
-def in_threads(work: Callable[[np.ndarray], np.ndarray], values: np.ndarray, threads: int) -> list[np.ndarray]:
-    """The results of `work` on each thread's slice of the values. NumPy releases the GIL, so they run at once."""
-    from concurrent.futures import ThreadPoolExecutor
-
-    with ThreadPoolExecutor(threads) as pool:
-        return list(pool.map(work, np.array_split(values, threads)))
 
 
 class Universe:
@@ -178,7 +164,7 @@ class Intersections:
         threads = threads_for(min(len(these), len(these) * self.universe.words // _THREADS_FROM + 1))
         if threads < 2 or not self.cache.fill(_FEW_MISSING * len(these)):
             return work(these)
-        return np.concatenate(in_threads(work, these, threads))
+        return np.concatenate(list(in_threads(work, np.array_split(these, threads))))
 
     def _by_stratum(self, these: np.ndarray) -> np.ndarray:
         result = np.empty((len(these), len(self.universe.sizes)), np.int64)

@@ -7,8 +7,9 @@ from functools import cached_property
 import numpy as np
 
 from ..data.csr import CSR, ranges, spans
+from ..data.threads import in_threads, threads_for
 from ..data.transactions import BinRanges
-from .bitsets import BitsetCache, Intersections, in_threads, threads_for
+from .bitsets import BitsetCache, Intersections
 from .packs import Packs
 from .postings import Postings
 
@@ -134,10 +135,10 @@ class Groups:
     def _by_histograms(self, packs: Packs, bitsets: np.ndarray, vectors: np.ndarray) -> np.ndarray:
         """The sum of each vector over what each bitset shares with each bin."""
 
-        def over(some: np.ndarray) -> np.ndarray:
-            return np.stack([packs.singles(vectors, np.flatnonzero(self._index.flags(bits))) for bits in some], axis=1)
+        def within(bitset: np.ndarray) -> np.ndarray:
+            return packs.singles(vectors, np.flatnonzero(self._index.flags(bitset)))
 
-        return np.concatenate(in_threads(over, bitsets, threads_for(len(bitsets))), axis=1)
+        return np.stack(list(in_threads(within, bitsets)), axis=1)
 
     def _products(self, these: np.ndarray, those: np.ndarray, vectors: np.ndarray) -> np.ndarray:
         """The sum of each vector over what each of these bitsets shares with each of those."""
@@ -158,7 +159,7 @@ class Groups:
         # The command runs BLAS on one thread, since starting its own takes longer than most runs' sums.
         if threads < 2 or os.environ.get("OPENBLAS_NUM_THREADS") != "1":
             return over(firsts)
-        return np.sum(in_threads(over, firsts, threads), axis=0)
+        return np.sum(list(in_threads(over, np.array_split(firsts, threads))), axis=0)
 
 
 def _unpacked(bitsets: np.ndarray) -> np.ndarray:

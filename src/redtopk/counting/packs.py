@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..data.csr import CSR
-from .bitsets import in_threads, threads_for
+from ..data.threads import in_threads
 
 _MOST_CODES = 400  # of a pack, so that the histogram of two stays in the cache
 
@@ -68,20 +68,18 @@ class Packs:
 
     def pairs(self, vectors: np.ndarray) -> np.ndarray:
         """The sum of each vector over each two bins."""
+
+        def of_two(packs: tuple[_Pack, _Pack]) -> np.ndarray:
+            this, that = packs
+            codes = (this.codes * np.uint32(that.size) + that.codes).astype(np.intp)
+            by_codes = np.array([np.bincount(codes, vector, this.size * that.size) for vector in vectors])
+            return this.by_bin(that.by_bin(by_codes.reshape(-1, this.size, that.size)).transpose(0, 2, 1))
+
         sums = np.zeros((len(vectors), self._bins, self._bins))
-
-        def fill(places: np.ndarray) -> np.ndarray:
-            codes = np.empty(vectors.shape[1], np.intp)
-            for this, that in ([self._packs[place] for place in pair] for pair in places):
-                codes[:] = this.codes * np.uint32(that.size) + that.codes
-                for total, vector in zip(sums, vectors, strict=True):
-                    by_codes = np.bincount(codes, vector, this.size * that.size).reshape(this.size, that.size)
-                    both = this.by_bin(that.by_bin(by_codes).T)
-                    total[that.bins[:, None], this.bins], total[this.bins[:, None], that.bins] = both, both.T
-            return places
-
-        places = np.array(list(combinations_with_replacement(range(len(self._packs)), 2)))
-        in_threads(fill, places, threads_for(len(places)))
+        pairs = list(combinations_with_replacement(self._packs, 2))
+        for (this, that), both in zip(pairs, in_threads(of_two, pairs), strict=True):
+            sums[:, that.bins[:, None], this.bins] = both
+            sums[:, this.bins[:, None], that.bins] = both.transpose(0, 2, 1)
         return sums
 
 

@@ -10,11 +10,12 @@ import pyarrow.compute as pc
 
 from ..data.errors import InputError
 from ..data.schema import Notation, Role, Schema, Type
+from ..data.threads import in_threads
 from ..data.vocabulary import BLANK, plain
 from ..data.wording import quote
 from .cells import as_number, truth
 from .sample import Sample
-from .table import Batch, Table, from_numpy, in_threads, to_list, to_numpy
+from .table import Batch, Table, from_numpy, to_list, to_numpy
 
 
 class Column(NamedTuple):

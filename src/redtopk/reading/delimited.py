@@ -8,12 +8,13 @@ from functools import partial
 import pyarrow as pa
 from pyarrow import csv
 
+from ..data.threads import in_threads
 from ..data.wording import plural
 from .quoting import Dialect
 from .sample import Sample
 from .separators import describe
 from .source import Block, Source
-from .table import Batch, Table, from_texts, in_threads
+from .table import Batch, Table, from_texts
 
 _UNEVEN = rb"  |\t|,| \n|\n |^ "
 _CODED = pa.dictionary(pa.int32(), pa.string())

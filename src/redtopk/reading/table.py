@@ -1,10 +1,7 @@
 """Named columns, whatever holds them. CSV, JSON, Parquet, workbooks and data frames all reach the readers as this."""
 
-import os
-from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 from uuid import UUID
 
 import numpy as np
@@ -16,8 +13,6 @@ from ..data.vocabulary import name_of, plain
 from .cells import is_list
 from .sample import Sample, rows_to_sample
 
-Part = TypeVar("Part")
-Made = TypeVar("Made")
 TICKS_PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 Batch = tuple[np.ndarray, list[pa.Array]]  # the lines of some rows, and the columns that were asked for
 
@@ -58,17 +53,6 @@ def arrow_table(origin: Origin, description: str, batches: Iterable[tuple[np.nda
             yield lines, [one_array(known.get(header[i], pa.nulls(len(lines)))) for i in columns]
 
     return Table(description, Sample(origin, header, [list(map(row.get, header)) for row in rows]), project)
-
-
-def in_threads(work: Callable[[Part], Made], parts: Iterable[Part]) -> Iterator[Made]:
-    """`map`, with Arrow at work on a few parts while the next is read. The pool's own would read them all first."""
-    threads, pending = min(os.cpu_count() or 1, 4), deque[Future[Made]]()
-    with ThreadPoolExecutor(threads) as pool:
-        for part in parts:
-            pending.append(pool.submit(work, part))
-            if len(pending) > threads:
-                yield pending.popleft().result()
-        yield from (future.result() for future in pending)
 
 
 def sample_of(origin: Origin, names: list[Any], columns: Iterable[Any]) -> Sample:
