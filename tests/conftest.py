@@ -16,7 +16,7 @@ from redtopk.cli import main
 from redtopk.counting import postings
 from redtopk.data.transactions import Provenance
 from redtopk.options import Stages
-from redtopk.paper.mining import apriori
+from redtopk.paper.mining import apriori, projection
 from redtopk.paper.targets import add_target_items
 from redtopk.preparing import open_input, read_input
 from redtopk.preparing.question import Needs
@@ -85,7 +85,7 @@ def read():
 def either_way(request, monkeypatch):
     monkeypatch.setattr(postings, "_WORDS_PER_ITEM", request.param)
     monkeypatch.setattr(apriori, "_JOINS", 40)
-    monkeypatch.setattr(apriori, "ENTRIES", 500)
+    monkeypatch.setattr(projection, "ENTRIES", 500)
     monkeypatch.setattr(apriori, "_ENDS", 300)
 
 

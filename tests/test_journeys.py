@@ -10,7 +10,7 @@ import pytest
 import oracle
 import redtopk
 from conftest import ROOT, refused
-from redtopk.paper.mining import prefixspan
+from redtopk.paper.mining import projection
 
 
 def random_sequences(rng, number):
@@ -23,7 +23,7 @@ def random_sequences(rng, number):
 
 @pytest.mark.parametrize("seed", range(30))
 def test_equals_brute_force(seed, monkeypatch):
-    monkeypatch.setattr(prefixspan, "ENTRIES", 50 if seed % 2 else 10**5)
+    monkeypatch.setattr(projection, "ENTRIES", 50 if seed % 2 else 10**5)
     rng = random.Random(seed)
     sequences, k, max_gap = random_sequences(rng, rng.choice([9, 70])), rng.choice([1, 5, 12]), [None, 0, 1][seed % 3]
     keywords, passes = rng.choice(

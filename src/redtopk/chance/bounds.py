@@ -121,6 +121,11 @@ class AnySideBound(SurpriseBound):
         shares = (counts / self._strata).clip(max=_PEAK)
         return (shares * most_per_transaction(shares)) @ self._strata
 
+    def of_items(self, counts: ByStratum) -> np.ndarray:
+        totals = self._strata.take(counts.strata.values)
+        shares = (counts.values / totals).clip(max=_PEAK)
+        return counts.strata.fold(np.add, shares * most_per_transaction(shares) * totals)
+
     def of_itself(self, patterns: np.ndarray, counts: np.ndarray, expected: np.ndarray) -> np.ndarray:
         return self.of_growth(patterns, counts)
 

@@ -16,7 +16,7 @@ from ...counting.index import Index
 from ...counting.pairs import OrderedBaskets
 from ...data.csr import CSR, ranges, run_starts, scramble, spans
 from ...data.patterns import Kind, Patterns
-from .projection import ENTRIES, count_extensions, count_type
+from .projection import FEW_STRATA, count_extensions, count_type, spans_to_read
 from .search import Level, Wanted
 
 _JOINS = 1 << 17  # counted at once
@@ -46,7 +46,7 @@ class ItemsetSpace:
         return next((mark for mark in marks if mark.any()), np.ones(len(self._totals), bool))
 
     def roots(self) -> Level:
-        return Level(self._order[:, None], self.item_counts.rows(self._order), np.zeros(len(self._order), int))
+        return Level(self._order[:, None], self._totals[self._order, None], np.zeros(len(self._order), int))
 
     def codes(self, patterns: np.ndarray) -> np.ndarray:
         return patterns
@@ -58,8 +58,9 @@ class ItemsetSpace:
             is_left = np.arange(patterns.size) % patterns.shape[1] < patterns.shape[1] - 1
             expected = expected_count(*gaps.count_sides(CSR.from_matrix(patterns), is_left))
         elif bound.needs_expected:
-            last = self.item_counts.rows(patterns[:, -1])
-            expected = expected_count(level.counts.take(children.parents, axis=0), last, self.index.strata)
+            is_pair = patterns.shape[1] == 2
+            parent = self.item_counts.rows(patterns[:, 0]) if is_pair else level.counts.take(children.parents, axis=0)
+            expected = expected_count(parent, self.item_counts.rows(patterns[:, -1]), self.index.strata)
         return bound.of_itself(patterns, children.counts, expected)
 
     def children(self, level: Level, least_counts: np.ndarray, wanted: Wanted, is_last: bool) -> Iterator[Level]:
@@ -83,7 +84,7 @@ class ItemsetSpace:
         ordered = self._baskets = self._baskets or OrderedBaskets(self.index, self._items)
         room = 0 if is_last else _ENDS
         for rows in np.flatnonzero(is_sparse & has_ends), np.flatnonzero(is_sparse & ~has_ends):
-            for span in spans(baskets[rows] * (1 + ordered.mean_size) / 2, ENTRIES):
+            for span in spans_to_read(self.index, baskets[rows] * (1 + ordered.mean_size) / 2, least_counts[rows]):
                 some = rows[span]
                 ends = (level.ends or ordered.ends).take(some) if has_ends[some[0]] else None
                 tids, following = self._following(ordered, level.patterns[some], ends, partners.take(starts[some]))
@@ -126,7 +127,7 @@ class ItemsetSpace:
         shift = np.uint64(60 - len(level.patterns).bit_length())
         hashes, in_level = self._hash(level.patterns), np.zeros(2 ** (64 - int(shift)), bool)
         in_level[hashes >> shift] = True
-        for span in spans(numbers[rows], _JOINS):
+        for span in spans(numbers[rows], _JOINS * min(FEW_STRATA / len(self.index.strata), 1)):
             some = rows[span]
             parents, items = some.repeat(numbers[some]), partners.take(ranges(starts[some], numbers[some]))
             patterns, allowed = self._extend(level, parents, items)

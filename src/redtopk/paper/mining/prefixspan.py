@@ -11,9 +11,9 @@ import numpy as np
 from ...candidates.filters import Filters
 from ...chance.bounds import CountBound
 from ...counting.index import Index
-from ...data.csr import CSR, ranges, run_starts, spans, stable_order
+from ...data.csr import CSR, ranges, run_starts, stable_order
 from ...data.patterns import Kind
-from .projection import ENTRIES, count_extensions
+from .projection import count_extensions, spans_to_read
 from .search import Level, Wanted
 
 
@@ -47,9 +47,8 @@ class SequenceSpace:
     def roots(self) -> Level:
         items = np.flatnonzero(self._starts & (self._postings.sizes > 0))
         ends = (self._firsts if self._max_gap is None else self._postings).take(items)
-        return Level(
-            items[:, None].astype(np.int32), self.index.item_counts.rows(items), np.zeros(len(items), int), ends
-        )
+        totals = self.index.item_counts.totals[items, None]
+        return Level(items[:, None].astype(np.int32), totals, np.zeros(len(items), int), ends)
 
     def codes(self, patterns: np.ndarray) -> np.ndarray:
         in_order = patterns[:, ::-1] if self._backwards else patterns
@@ -61,7 +60,7 @@ class SequenceSpace:
     def children(self, level: Level, least_counts: np.ndarray, wanted: Wanted, is_last: bool) -> Iterator[Level]:
         assert level.ends is not None
         per_end = 1 + len(self._lasts.values) / len(self._stops) if self._max_gap is None else self._max_gap + 1
-        for span in spans(level.ends.sizes * per_end, ENTRIES):
+        for span in spans_to_read(self.index, level.ends.sizes * per_end, least_counts):
             ends = level.ends.take(np.arange(span.start, span.stop))
             ends = ends.with_values(ends.values.astype(np.int64))
             tids = ends.with_values(self._owners.take(ends.values))

@@ -1,13 +1,15 @@
 """Count the items that occur with each pattern, by reading the transactions that contain it."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from ...counting.index import Index
-from ...data.csr import CSR, run_starts
+from ...data.csr import CSR, run_starts, spans
 
 ENTRIES = 1 << 18  # items read at once
+FEW_STRATA = 32  # with more, fewer patterns are counted at once, since each has a count in every stratum
 
 
 class Extensions(NamedTuple):
@@ -24,6 +26,12 @@ class Extensions(NamedTuple):
         alive = np.flatnonzero(kept.take(self.pairs))
         pairs = (np.cumsum(kept, dtype=np.int32) - 1).take(self.pairs.take(alive))
         return CSR.from_pairs(pairs, self.entries.take(alive), int(kept.sum()))
+
+
+def spans_to_read(index: Index, entries: np.ndarray, least_counts: np.ndarray) -> Iterator[slice]:
+    """Runs of patterns whose entries, and whose extensions' counts by stratum, take little memory."""
+    most_extensions = entries / least_counts
+    return spans(np.maximum(entries, most_extensions * len(index.strata) / FEW_STRATA), ENTRIES)
 
 
 def count_extensions(

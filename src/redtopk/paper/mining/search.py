@@ -6,6 +6,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from ...chance.bounds import CountBound
+from ...counting.index import Index
 from ...data.csr import CSR
 from ...data.monitor import Monitor
 from ...data.patterns import Kind
@@ -20,7 +21,7 @@ class Level(NamedTuple):
     """Patterns of one size. Those that share a parent, all but their last item, are together and in order."""
 
     patterns: np.ndarray  # a row of item ids each
-    counts: np.ndarray  # by stratum
+    counts: np.ndarray  # by stratum; single items have only their totals, since they may be very many
     parents: np.ndarray  # positions in the level before
     # Where each one's occurrences end, in events or in ordered baskets. An itemset's may be unknown.
     ends: CSR | None = None
@@ -34,6 +35,7 @@ class Space(Protocol):
     """Candidate generation for one kind of pattern."""
 
     kind: Kind
+    index: Index
 
     def roots(self) -> Level:
         """The single items that patterns start with."""
@@ -94,7 +96,7 @@ class Search:
         self._k = k
         self._monitor = monitor
         self._roots = space.roots()
-        self.root_bounds = bound.of_growth(self._roots.patterns, self._roots.counts)
+        self.root_bounds = bound.of_items(space.index.item_counts).take(self._roots.patterns[:, 0])
 
     def run(self, floor: float, max_size: int) -> Reach:
         def wanted(patterns: np.ndarray, counts: np.ndarray) -> np.ndarray:
