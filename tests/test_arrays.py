@@ -118,6 +118,14 @@ def test_overlaps_whatever_the_budget_and_the_short_cuts(monkeypatch, weighted, 
     unions = [sum(weights[tid] for tid in set().union(*sets[: i + 1])) for i in range(20)]
     assert tidsets.covered(np.arange(20)).tolist() == unions
 
+    customers = np.arange(len(baskets)) % 7
+    tidsets = Index(replace(transactions, customers=customers, known_customers=7)).tidsets(
+        Patterns(Kind.ITEMSET, index.vocabulary, codes)
+    )
+    each = np.array([[sum(weights[t] for t in s if customers[t] == c) for c in range(7)] for s in sets[:50]])
+    sums = np.column_stack([each.sum(axis=1), (each**2).sum(axis=1), (each > 0).sum(axis=1)])
+    assert tidsets.by_customer(np.arange(50))[:, :3].tolist() == sums.tolist()
+
 
 @pytest.mark.parametrize("seed", range(4))
 def test_counts_within_tid_lists_equal_those_of_sets(seed):

@@ -69,7 +69,8 @@ class Universe:
         words = np.flatnonzero(bitsets != 0)
         bits = np.flatnonzero(np.unpackbits(bitsets.take(words).view(np.uint8), bitorder="little").view(bool))
         positions = (words % self.words << 6).take(bits >> 6) | bits & 63
-        return CSR.from_sizes(positions, _popcounts(bitsets))
+        first_words = words.searchsorted(np.arange(len(bitsets) + 1) * self.words)
+        return CSR(positions, bits.searchsorted(first_words << 6))
 
     def count(self, bitsets: np.ndarray) -> np.ndarray:
         return self._weighted(_popcounts, bitsets)
@@ -77,16 +78,16 @@ class Universe:
     def count_by_stratum(self, bitsets: np.ndarray) -> np.ndarray:
         return self._weighted(self._popcounts_by_stratum, bitsets)
 
-    def count_by_customer(self, bitsets: np.ndarray) -> np.ndarray:
-        """For each bitset, the sums of `Tidsets.by_customer`."""
-        members, width = self.members(bitsets), len(self._customers)
+    def count_by_customer(self, members: CSR) -> np.ndarray:
+        """For each list of positions, the sums of `Tidsets.by_customer`."""
+        width = len(self._customers)
         keys = members.owners() * width + self._customers.take(members.values)
         weights = None if self._planes is None else self._weights.take(members.values)
-        keys, counts = tally(keys, len(bitsets) * width, weights)
+        keys, counts = tally(keys, len(members) * width, weights)
         owners, counts = keys // width, counts.astype(float)
         is_known = keys % width < self._known
         terms = (counts, counts**2, counts > 0, is_known, counts * ~is_known)
-        return np.column_stack([np.bincount(owners, term, len(bitsets)) for term in terms])
+        return np.column_stack([np.bincount(owners, term, len(members)) for term in terms])
 
     def _weighted(self, popcounts: Callable[[np.ndarray], np.ndarray], bitsets: np.ndarray) -> np.ndarray:
         if self._planes is None:
@@ -97,6 +98,12 @@ class Universe:
         if self._membership is None:
             return np.add.reduceat(np.bitwise_count(bitsets), self._starts, axis=1, dtype=np.uint32).astype(np.int64)
         return (np.bitwise_count(bitsets).astype(np.float32) @ self._membership).astype(np.int64)
+
+
+def set_bits(bitsets: np.ndarray, rows: np.ndarray, positions: np.ndarray) -> None:
+    """Set each position in its row. It adds, which is quicker than OR, so a bit that is set twice spoils its row."""
+    cells = rows * bitsets.shape[1] + (positions >> 6).astype(np.intp)
+    np.add.at(bitsets.ravel(), cells, np.left_shift(1, positions & 63, dtype=WORD, casting="unsafe"))
 
 
 def _popcounts(bitsets: np.ndarray) -> np.ndarray:
@@ -155,9 +162,13 @@ class Intersections:
 
     def by_customer(self, these: np.ndarray) -> np.ndarray:
         result = np.empty((len(these), CUSTOMER_SUMS))
-        for positions, block in self._blocks(these):
-            result[positions] = self.universe.count_by_customer(block)
+        for places, members in self._members(these):
+            result[places] = self.universe.count_by_customer(members)
         return result
+
+    def _members(self, these: np.ndarray) -> Iterator[tuple[np.ndarray, CSR]]:
+        """The bits that are set for each pattern, a step at a time, each step with its places in `these`."""
+        return ((places, self.universe.members(block)) for places, block in self._blocks(these))
 
     def _in_threads(self, work: Callable[[np.ndarray], np.ndarray], these: np.ndarray) -> np.ndarray:
         """Do `work` on these patterns, shared out among the cores if the request is large."""

@@ -1,13 +1,9 @@
 """Counts by day and place. Each adds up over parts of the baskets."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
-from ..data.csr import CSR, batches
+from ..data.csr import CSR
 from .postings import Postings
-
-_AT_ONCE = 64  # itemsets whose tid-lists are held together
 
 
 def count_lines(index: Postings) -> np.ndarray:
@@ -48,11 +44,11 @@ def count_sides_and_wholes(index: Postings, sides: CSR, wholes: CSR, lines: np.n
     """Some itemsets by value, and the sums over the lines of some others."""
     assert index.transactions.context_values is not None
     by_value = np.zeros((len(sides), len(lines)), np.int32)
-    for places, lists in _tid_lists(index, sides):
-        by_value[places] = count_by_value(index, lists, len(lines))
+    for places, itemsets in index.in_batches(sides):
+        by_value[places] = count_by_value(index, index.tid_lists(itemsets), len(lines))
     sums = np.zeros((len(wholes), len(index.transactions.context_values), 2))
-    for places, lists in _tid_lists(index, wholes):
-        sums[places] = sum_over_lines(index, lists, lines)
+    for places, itemsets in index.in_batches(wholes):
+        sums[places] = sum_over_lines(index, index.tid_lists(itemsets), lines)
     return [by_value, sums]
 
 
@@ -61,9 +57,3 @@ def count_joiners(index: Postings, inside: np.ndarray, items: np.ndarray, lines:
     own = index.postings.take(items)
     by_value = [count_by_value(index, lists, len(lines)) for lists in (index.tids_of(inside[None]), own)]
     return [np.vstack(by_value), sum_over_lines(index, own.keep(index.flags(inside).take(own.values)), lines)]
-
-
-def _tid_lists(index: Postings, itemsets: CSR) -> Iterator[tuple[np.ndarray, CSR]]:
-    for some in batches(np.arange(len(itemsets)), _AT_ONCE):
-        for places, matrix in itemsets.by_size(some):
-            yield some[places], index.tid_lists(matrix)

@@ -1,12 +1,13 @@
 """The tidsets of itemsets and rules, with short cuts for dense data and for rare patterns."""
 
+from collections.abc import Iterator
 from functools import reduce
 from operator import iand
 
 import numpy as np
 
 from ..data.csr import CSR, batches, spans
-from .bitsets import EVERYTHING, WORD, BitsetCache, Intersections, Universe
+from .bitsets import EVERYTHING, WORD, BitsetCache, Intersections, Universe, set_bits
 from .by_stratum import CELLS
 from .postings import Postings
 
@@ -15,6 +16,7 @@ _MANY = 1 << 14  # patterns that must be asked for before phrases can pay
 _PROJECTION = 200_000  # words that can be counted in the time that it takes to set one up
 _PROJECTED = 1 << 19  # words that are counted in one projection that serves several patterns
 _MOST_WORDS = 256  # of a bitset in such a projection
+_LISTING = 8  # listing the members of a bitset takes about as long as counting it so many times
 _ASKED = 1 / 8  # the share of all the patterns that must be asked for too
 _LEAST_SAVING = 1.5  # items of an itemset for each of its phrases
 _MOST_PHRASES = 1 / 4  # per itemset; with more, too few are shared
@@ -68,6 +70,32 @@ class ItemsetTidsets(Intersections):
             result[rare[places]] = index.count_tid_lists(index.scan(itemsets))
         return result
 
+    def covered(self, these: np.ndarray) -> np.ndarray:
+        if not self._pays_to_scan(these):
+            return super().covered(these)
+        index = self._index
+        first_covered_by = np.full(len(index.positions), len(these))
+        for places, itemsets in index.in_batches(self._items.take(these)):
+            lists = index.scan(itemsets)
+            np.minimum.at(first_covered_by, lists.values, places.repeat(lists.sizes))
+        return np.bincount(first_covered_by, index.weights, len(these))[: len(these)].astype(np.int64).cumsum()
+
+    def _members(self, these: np.ndarray) -> Iterator[tuple[np.ndarray, CSR]]:
+        if not self._pays_to_scan(these):
+            yield from super()._members(these)
+            return
+        for places, itemsets in self._index.in_batches(self._items.take(these)):
+            lists = self._index.scan(itemsets)
+            yield places, lists.with_values(self._index.positions.take(lists.values))
+
+    def _pays_to_scan(self, these: np.ndarray) -> bool:
+        """Whether the patterns are many, and their transactions are quicker to list from baskets than from bitsets."""
+        work = len(these) * self.universe.words
+        if work < _PROJECTION:
+            return False
+        baskets = self._items.take(these).reduce(np.minimum, self._index.postings.sizes).sum()
+        return baskets * self._index.words_per_basket < _LISTING * work
+
     def _consider_phrases(self, asked: int) -> None:
         if 0 < self._until_phrases <= asked and (found := phrases(self.terms, self.universe.capacity)):
             self.terms, members = found
@@ -93,9 +121,7 @@ def count_within(index: Postings, itemsets: CSR, lists: CSR) -> np.ndarray:
     used = np.flatnonzero(row)
     row[used] = np.arange(1, len(used) + 1)
     bitsets = np.zeros((len(used) + 1, universe.words), WORD)
-    words, bits = (positions >> 6).astype(np.intp), np.left_shift(1, positions & 63, dtype=WORD, casting="unsafe")
-    cells = (row * universe.words).take(held) + words.repeat(baskets.sizes)
-    np.add.at(bitsets.ravel(), cells, bits.repeat(baskets.sizes))
+    set_bits(bitsets, row.take(held), positions.repeat(baskets.sizes))
     for places, items in terms.by_size(np.arange(len(terms))):
         block = reduce(iand, (bitsets.take(column, axis=0) for column in row.take(items.T)))
         result[possible[places]] = universe.count_by_stratum(block)

@@ -104,5 +104,6 @@ def count_with_theme(index: Postings, theme: Sequence[int], items: np.ndarray, f
         counts = np.bincount(inside.values, weights, len(index.postings)).take(items)
     else:
         counts = np.concatenate([np.zeros(0, int), *map(universe.count, within(items))])
-    by_customer = np.concatenate([np.zeros((0, CUSTOMER_SUMS)), *map(universe.count_by_customer, within(few))])
+    members = map(universe.members, within(few))
+    by_customer = np.concatenate([np.zeros((0, CUSTOMER_SUMS)), *map(universe.count_by_customer, members)])
     return [totals, counts, by_customer]

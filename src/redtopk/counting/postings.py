@@ -1,19 +1,21 @@
 """Transactions on this machine, indexed by item."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
 from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
 
-from ..data.csr import CSR, batches
+from ..data.csr import CSR, batches, spans
 from ..data.transactions import Transactions
-from .bitsets import BUDGET, WORD, BitsetCache, Intersections, Universe
+from .bitsets import BUDGET, WORD, BitsetCache, Intersections, Universe, set_bits
 from .by_stratum import ByStratum
 from .sums import tally
 
 Made = TypeVar("Made")
 _WORDS_PER_ITEM = 12  # reading one item of a basket takes about as long as counting this many words of bits
+_SHORT_LIST = 256  # tids, below which one call for each item costs more than setting its bits
+_TIDS = 1 << 18  # in the lists that are held together
 
 
 def _both_ways(baskets: CSR, items: int) -> tuple[CSR, CSR]:
@@ -65,7 +67,13 @@ class Postings:
 
     def build_bitsets(self, items: np.ndarray) -> np.ndarray:
         """The bitset of each item, made anew. `item_bitsets` keeps those that were asked for lately."""
-        return np.array([self.universe.bitset(self.positions.take(self.postings[item])) for item in items.tolist()])
+        bitsets = np.zeros((len(items), self.universe.words), WORD)
+        is_short = self.postings.sizes.take(items) < _SHORT_LIST
+        for row in np.flatnonzero(~is_short).tolist():
+            bitsets[row] = self.universe.bitset(self.positions.take(self.postings[items[row]]))
+        lists = self.postings.take(items[is_short])
+        set_bits(bitsets, np.flatnonzero(is_short).repeat(lists.sizes), self.positions.take(lists.values))
+        return bitsets
 
     @cached_property
     def owners(self) -> np.ndarray:
@@ -132,6 +140,12 @@ class Postings:
             return CSR.concatenate(lists)
         common_then_rare = CSR.concatenate([*lists, self.scan(itemsets[is_rare])])
         return common_then_rare.take(np.argsort(np.argsort(is_rare, kind="stable")))
+
+    def in_batches(self, itemsets: CSR) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """The places and the matrix of some itemsets, so few at a time that their tid-lists take little memory."""
+        for span in spans(itemsets.reduce(np.minimum, self.postings.sizes), _TIDS):
+            for places, matrix in itemsets.by_size(np.arange(span.start, span.stop)):
+                yield span.start + places, matrix
 
     def count_tid_lists(self, lists: CSR) -> np.ndarray:
         """The support count of each tid-list (rows) in each stratum (columns)."""

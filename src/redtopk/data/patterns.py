@@ -118,8 +118,11 @@ class Patterns:
         return [self.vocabulary.items(part) for part in self.parts(pattern)]
 
     def spell(self, pattern: int) -> str:
+        return self.join(self.spell_parts(self.codes[pattern]))
+
+    def join(self, parts: list[list[str]]) -> str:
         """`{a,b}`, `{a,b} => {c}` or `<{a,b},{c}>`."""
-        sets = ["{" + ",".join(names) + "}" for names in self.spell_parts(self.codes[pattern])]
+        sets = ["{" + ",".join(names) + "}" for names in parts]
         return f"<{','.join(sets)}>" if self.kind is Kind.SEQUENCE else " => ".join(sets)
 
     def without_repeats(self, by_score: bool) -> "Patterns":

@@ -125,6 +125,8 @@ class Vocabulary:
     def spell(self, ids: Iterable[int]) -> list[str]:
         """The names, sorted, with the two ends of a range as one: `14<age<=38`."""
         names = sorted({self.names[i] for i in ids})
+        if len(names) < 2:
+            return names
         for low, high in _ranges([self.thresholds[name] for name in names if name in self.thresholds]):
             if str(low) in names and str(high) in names:
                 names[names.index(str(high))] = f"{low.text}<{high}"

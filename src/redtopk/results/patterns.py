@@ -52,10 +52,11 @@ class Pattern(Finding):
     @classmethod
     def _columns(cls, picked: Candidates) -> Columns:
         patterns, database, places = picked.patterns, picked.database, range(len(picked))
+        parts = [patterns.spell_parts(patterns.codes[place]) for place in places]
         columns: Columns = cls._counted(picked)
         columns |= {
-            "pattern": list(map(patterns.spell, places)),
-            "parts": [patterns.spell_parts(patterns.codes[place]) for place in places],
+            "pattern": list(map(patterns.join, parts)),
+            "parts": parts,
             "items": [patterns.vocabulary.items(patterns.items[place].tolist()) for place in places],
             "expected": _defined(picked.chance.expected),
             "p_chance": _defined(picked.chance.p_chance),
@@ -165,7 +166,7 @@ class Itemset(Pattern):
 
     @classmethod
     def _columns(cls, picked: Candidates) -> Columns:
-        return super()._columns(picked) | {"split": _splits(picked, rarer_first=True)}
+        return super()._columns(picked) | {"split": _splits_of_itemsets(picked)}
 
     def _named_parts(self) -> Sequence[Items]:
         return [self.items]
@@ -196,7 +197,7 @@ class Rule(Pattern):
     def _columns(cls, picked: Candidates) -> Columns:
         lhs, rhs = zip(*map(picked.patterns.named_parts, range(len(picked))), strict=True)
         columns = super()._columns(picked) | {"lhs": list(lhs), "rhs": list(rhs)}
-        columns["split"] = _splits(picked, rarer_first=False)
+        columns["split"] = _splits_of_rules(picked, columns["parts"])
         if picked.p_values is not None:
             columns["p_value"], columns["p_adjusted"] = picked.p_values.T.tolist()
         return columns
@@ -257,16 +258,21 @@ def _defined(values: np.ndarray) -> list[float | None]:
     return [None if math.isnan(value) else value for value in values.tolist()]
 
 
-def _splits(picked: Candidates, rarer_first: bool) -> list[Split | None]:
+def _splits_of_rules(picked: Candidates, parts: list[list[list[str]]]) -> list[Split | None]:
+    counts = picked.split_chance.split_counts() if picked.database.gaps else picked.count_sides()
+    rules = zip(parts, counts[:, 0].tolist(), picked.chance.expected.tolist(), strict=True)
+    return [None if math.isnan(expected) else Split(sides[:1], sides[1:], left) for sides, left, expected in rules]
+
+
+def _splits_of_itemsets(picked: Candidates) -> list[Split | None]:
+    """The rarer side goes first."""
     patterns, chance, splits = picked.patterns, picked.split_chance, list[Split | None]()
-    are_own_sides = picked.patterns.kind is Kind.RULE and not picked.database.gaps
-    counts = (picked.count_sides() if are_own_sides else chance.split_counts()).tolist()
     is_left = patterns.codes.with_values(chance.splits.is_left)
-    for pick, (left, right) in enumerate(counts):
+    for pick, (left, right) in enumerate(chance.split_counts().tolist()):
         given, then = (patterns.spell_parts(patterns.codes[pick][is_left[pick] == side]) for side in (True, False))
         if math.isnan(chance.expected[pick]):
             splits.append(None)
-        elif rarer_first and (right, then) < (left, given):
+        elif (right, then) < (left, given):
             splits.append(Split(then, given, right))
         else:
             splits.append(Split(given, then, left))

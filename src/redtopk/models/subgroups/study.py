@@ -163,7 +163,7 @@ class Study:
             is_higher, surprise, evidence = group.is_higher, 0.0, 0.0
         numbers = fit.describe(inside, effect)
         if self.index.has_customers:
-            bits = self.index.universe.bitset(self.index.positions[inside])
-            *_, known, anonymous = self.index.universe.count_by_customer(bits[None])[0]
+            members = CSR.from_matrix(self.index.positions[inside][None])
+            *_, known, anonymous = self.index.universe.count_by_customer(members)[0]
             numbers |= {"customers": int(known), "anonymous": int(anonymous) or None}
         return Effect(inside, is_higher, surprise / effect, evidence / effect, numbers)

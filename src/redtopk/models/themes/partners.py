@@ -14,9 +14,9 @@ from ...chance.bounds import SurpriseBound
 from ...chance.pairs import PairChance, PairTest, may_pair
 from ...counting.pairs import count_pairs, count_pairs_and_shares
 from ...counting.sums import Keyed, Ranker
-from ...data.csr import ranges, run_starts
+from ...data.csr import CSR, ranges, run_starts
 from ...data.errors import NoCandidatesError, UsageError
-from ...data.patterns import Kind
+from ...data.patterns import Kind, Patterns
 from ...data.wording import option, plural, setting
 from ...measures.formulas import Measure
 from ...results.result import Result
@@ -59,7 +59,9 @@ class Partners(Model[int]):
             self.notes += advice_on_names(problem)
         items = items[np.argsort(-self._totals[items], kind="stable")]
         self._chance = PairChance.of(database, items, bound, least, is_pair)
-        self._list_all()
+        self._rank_pairs()
+        self._settle_lists()
+        self._listed = iter(self._best_of_each().tolist())
 
     def _rules(self, pairs: np.ndarray, counts: np.ndarray) -> Candidates:
         rules = Candidates.of_pairs(self._chance, pairs, counts, Kind.RULE, self.problem.database, self.problem.origin)
@@ -75,9 +77,11 @@ class Partners(Model[int]):
 
     def _exact(self, places: np.ndarray) -> np.ndarray:
         """Days and places can lower an excess. A pair that is one customer's is no candidate."""
-        rules = self._rules(self._pairs[places], self._counts[places])
-        scores = self._lazy.bounds[places] if self._by_share else EXCESS.evaluate(rules)
-        return np.where(rules.chance.is_shared & (scores > _DIGITS), scores, -np.inf)
+        pairs, counts, database = self._pairs[places], self._counts[places], self.problem.database
+        scores = self._lazy.bounds[places] if self._by_share else EXCESS.evaluate(self._rules(pairs, counts))
+        itemsets = Patterns(Kind.ITEMSET, database.vocabulary, CSR.from_matrix(pairs))
+        is_shared = Candidates(itemsets, database, self.problem.origin, counts).chance.is_shared
+        return np.where(is_shared & (scores > _DIGITS), scores, -np.inf)
 
     def _by_item_and_score(self, items: np.ndarray, scores: np.ndarray) -> np.ndarray:
         """Keys that sort by both: the bits of a positive float rise with it."""
@@ -105,7 +109,8 @@ class Partners(Model[int]):
         sizes = np.diff(np.flatnonzero(run_starts(items[order])), append=len(order))
         return places[order][ranges(np.zeros_like(sizes), sizes) < self._number]
 
-    def _list_all(self) -> None:
+    def _rank_pairs(self) -> None:
+        """Count the pairs, and sort their rules by item and bound."""
         problem, chance = self.problem, self._chance
         ranker = Ranker(partial(_worth_keeping, chance, self._by_share), problem.max_candidates, 1 + self._by_share)
         count = count_pairs_and_shares if self._by_share else partial(count_pairs, start=0)
@@ -117,8 +122,6 @@ class Partners(Model[int]):
         kept = kept[np.argsort(self._by_item_and_score(pairs[kept, 0], bounds[kept]))]
         self._pairs, self._counts, self._bar = pairs[kept], counts[kept], found.bar
         self._lazy = LazyScores(bounds[kept], self._exact)
-        self._settle_lists()
-        self._listed = iter(self._best_of_each().tolist())
 
     def best(self) -> int | None:
         return next(self._listed, None)
