@@ -4,6 +4,7 @@ import logging
 import time
 import warnings
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import combinations
 
 import numpy as np
@@ -41,14 +42,15 @@ def _changes(rows: pd.DataFrame, y: np.ndarray, is_after: np.ndarray) -> list[np
     return [np.array(pick.tids.tolist(), bool) for pick in picks if pick.change == "rate"]
 
 
-def _wise_pizza(rows: pd.DataFrame, y: np.ndarray, is_after: np.ndarray) -> list[np.ndarray]:
+def _wise_pizza(rows: pd.DataFrame, y: np.ndarray, is_after: np.ndarray, is_split: bool) -> list[np.ndarray]:
     from wise_pizza import explain_changes_in_average
 
-    logging.disable(logging.WARNING)  # it warns of a default of its own in every call
+    logging.disable(logging.WARNING)  # it warns of `min_segments`, the only limit that its split fits take
     labels = rows.select_dtypes(exclude="number").fillna("missing").astype(object)
     dims, counted = list(labels), labels.assign(total=y.astype(float), size=1.0)
     before, after = (counted[side].groupby(dims, as_index=False).sum() for side in (~is_after, is_after))
-    found = explain_changes_in_average(before, after, dims, "total", "size", max_depth=2, max_segments=5)
+    explain = partial(explain_changes_in_average, before, after, dims, "total", "size")
+    found = explain(min_segments=5, how="split_fits").s2 if is_split else explain(max_segments=5)  # s2 has the rates
     segments = (segment["segment"] for segment in found.segments)
     return [np.logical_and.reduce([labels[name] == value for name, value in s.items()]) for s in segments]
 
@@ -66,7 +68,12 @@ def _forest(rows: pd.DataFrame, y: np.ndarray, is_after: np.ndarray) -> list[np.
     return list(DecisionTreeRegressor(max_depth=2).fit(x, effects).decision_path(x).toarray().T[1:] > 0)
 
 
-TOOLS: dict[str, Tool] = {"redtopk": _changes, "wise-pizza": _wise_pizza, "Causal forest, then a tree": _forest}
+TOOLS: dict[str, Tool] = {
+    "redtopk": _changes,
+    "wise-pizza": partial(_wise_pizza, is_split=False),
+    "wise-pizza, split fits": partial(_wise_pizza, is_split=True),
+    "Causal forest, then a tree": _forest,
+}
 
 
 def recovery(name: str, table: Table, tool: Tool, runs: range) -> list[str]:
