@@ -11,7 +11,7 @@ from ...chance.bounds import SurpriseBound
 from ...chance.pairs import PairChance, PairTest, may_pair
 from ...counting.pairs import count_pairs
 from ...counting.sums import Ranker
-from ...data.csr import ranges, spans
+from ...data.csr import CSR, batches, ranges, spans, stable_order
 from ...data.errors import UsageError
 from ...data.patterns import Kind
 from ...data.vocabulary import Vocabulary
@@ -76,31 +76,40 @@ class AcrossNames:
 
 def are_bridged(pairs: np.ndarray, scores: np.ndarray, n_items: int) -> np.ndarray:
     """Whether a third item scores more with each item of a pair than the two do with each other."""
-    order = np.argsort(_keys(*pairs.T))
-    keys, by_key = _keys(*pairs.T)[order], scores[order]
+    # Each item's neighbours, the closest first. A pair has two entries there, which mirror each other.
+    by_score = np.argsort(-scores)
+    ends = pairs.take(by_score, axis=0).ravel()
+    closest = stable_order(ends)
+    neighbours = CSR.from_sizes(ends.take(closest ^ 1), np.bincount(ends, minlength=n_items))
+    entries = np.empty_like(closest)
+    entries[closest] = np.arange(len(closest))
+    mirrors, pair_of = entries.take(closest ^ 1), by_score.take(closest // 2)
+    is_bridged = np.zeros(len(pairs), bool)
+    is_bridged[pair_of[_bridged_entries(neighbours, scores.take(pair_of), mirrors)]] = True
+    return is_bridged
 
-    # Each item's neighbours, the closest first. A bridge stands before the partner in the lists of both items.
-    ends, others = pairs.ravel(), pairs[:, ::-1].ravel()
-    closest = np.lexsort((-scores.repeat(2), ends))
-    neighbours, closeness = others[closest], scores[closest // 2]
-    firsts = ends[closest].searchsorted(np.arange(n_items))
-    places = np.empty_like(closest)
-    places[closest] = np.arange(len(closest))
-    before = places - firsts[ends]
-    shorter = 2 * np.arange(len(pairs)) + (before[1::2] < before[::2])
-    starts, lengths, partners = firsts[ends[shorter]], before[shorter], others[shorter]
 
-    # Most pairs fall to one of the first few, so the lists are read in ever longer stretches.
-    is_bridged, done = np.zeros(len(pairs), bool), 0
-    while len(left := order[(~is_bridged & (lengths > done))[order]]):
-        sizes = (lengths[left] - done).clip(max=done + 1)
-        for span in spans(sizes, _LOOKUPS):
-            tried, thirds = left[span].repeat(sizes[span]), ranges(starts[left[span]] + done, sizes[span])
-            wanted = _keys(partners[tried], neighbours[thirds])
-            found = keys.searchsorted(wanted).clip(max=len(keys) - 1)
-            weaker = np.minimum(closeness[thirds], by_key[found])
-            is_bridged[tried[(keys[found] == wanted) & (weaker > scores[tried] * (1 + TIE))]] = True
-        done = 2 * done + 1
+def _bridged_entries(neighbours: CSR, closeness: np.ndarray, mirrors: np.ndarray) -> np.ndarray:
+    """A bridge stands before the partner in the lists of both items. The shorter such stretch is read."""
+    n_items, is_bridged = len(neighbours), np.zeros(len(closeness), bool)
+    step = min(_LOOKUPS // n_items + 1, n_items)
+    table = np.full(step * n_items, -np.inf)  # the lists of so many items, written out in full
+    for items in batches(np.arange(n_items), step):
+        own = ranges(neighbours.offsets[items], neighbours.sizes[items])
+        rows, partners = (items - items[0]).repeat(neighbours.sizes[items]), neighbours.values.take(own)
+        table[rows * n_items + partners] = closeness.take(own)
+        starts = neighbours.offsets.take(partners)
+        lengths = mirrors.take(own) - starts
+        left, done = np.flatnonzero(lengths <= own - neighbours.offsets[items].take(rows)), 0
+        # Most pairs fall to one of the first few, so the lists are read in ever longer stretches.
+        while len(left := left[~is_bridged[own[left]] & (lengths[left] > done)]):
+            sizes = (lengths[left] - done).clip(max=done + 1)
+            for span in spans(sizes, _LOOKUPS):
+                tried, thirds = left[span].repeat(sizes[span]), ranges(starts[left[span]] + done, sizes[span])
+                weaker = np.minimum(closeness[thirds], table[rows[tried] * n_items + neighbours.values[thirds]])
+                is_bridged[own[tried[weaker > closeness[own[tried]] * (1 + TIE)]]] = True
+            done = 2 * done + 1
+        table[rows * n_items + partners] = -np.inf
     return is_bridged
 
 
