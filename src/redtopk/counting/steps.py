@@ -11,7 +11,7 @@ from ..data.csr import CSR, ranges, run_starts, spans, stable_order
 from .directions import calendar_odds, first_taken
 from .postings import Postings
 from .sequences import Event, Matching, matcher_of
-from .sums import Keyed, tally_each
+from .sums import Keyed, one_of_each, tally_each
 
 _ENTRIES = 1 << 18  # events read at once
 
@@ -160,7 +160,8 @@ def _taken_in_windows(index: Postings, runs: Runs, allowed: np.ndarray) -> Itera
         is_step = allowed.take(b)
         several = np.flatnonzero(is_step & (n > 1))  # only these can be there twice for one run
         is_step[several] = False
-        is_step[several[np.unique(run[several] * len(allowed) + b[several], return_index=True)[1]]] = True
+        cells = (run[several] - first) * len(allowed) + b[several]
+        is_step[several[one_of_each(cells, (last - first) * len(allowed))]] = True
         yield Taken(span, run[is_step], b[is_step], runs.least_chance(run[is_step], n[is_step]))
 
 

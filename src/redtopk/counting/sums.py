@@ -79,6 +79,15 @@ def tally_each(cells: np.ndarray, length: int, *weights: np.ndarray) -> tuple[np
     return found.take(kept), np.column_stack([total.take(kept) for total in totals])
 
 
+def one_of_each(cells: np.ndarray, length: int) -> np.ndarray:
+    """One place for each cell below `length` that occurs."""
+    if length > _SPARSEST * len(cells):
+        return np.unique(cells, return_index=True)[1]
+    places = np.full(length, -1)
+    places[cells] = np.arange(len(cells))
+    return places[places >= 0]
+
+
 def highest(scores: np.ndarray, number: int) -> np.ndarray:
     """The places of so many of the highest scores above −inf, the best first."""
     places = np.argpartition(-scores, number)[:number] if number < len(scores) else np.arange(len(scores))
