@@ -1,6 +1,7 @@
 """`--across-names` against its definition, and the notes that offer it and names."""
 
 import random
+import re
 import shlex
 from itertools import combinations
 
@@ -127,6 +128,35 @@ def test_following_the_notes_leads_from_bare_ids_to_cross_sell(run, write):
     status, out, err = run(*command)
     assert status == 0 and "bucket" in out.splitlines()[0] and "spade" in out.splitlines()[0]
     assert "--label-column" not in err and "--across-names" not in err
+
+
+def test_where_no_id_is_sure_the_note_leads_to_kinds(run, write):
+    rng = random.Random(0)
+    baskets = [{*rng.sample(THINGS[2:], rng.randint(1, 4)), *rng.choice([[], [], ["mug", "bag"]])} for _ in range(600)]
+    lines = [
+        [order, 1000 + 100 * THINGS.index(kind) + rng.randrange(60), kind]
+        for order, basket in enumerate(baskets)
+        for kind in sorted(basket)
+    ]
+    command = ["mine", "-t", write(as_text([["order_id", "product_id", "product_type"], *lines]), "orders.csv")]
+    for more in ["-k", 1], ["--per-item", 1]:
+        err = run(*command, *more).err
+        assert "nothing here beats chance" in err and "--label-column" not in err
+        status, out, err = run(*command, *more, *re.search(r"--item-column \S+", err)[0].split())
+        assert status == 0 and "nothing here beats chance" not in err
+        assert "mug" in out.splitlines()[0] and "bag" in out.splitlines()[0]
+
+
+@pytest.mark.parametrize("flags", ["", "--per-item 2", "--per-item 2 --likeliest", "--across-names"])
+def test_each_option_offered_where_nothing_is_sure_can_be_added(run, write, flags):
+    rng = random.Random(0)
+    baskets = [rng.sample([f"{c} {t}" for c, t in zip(COLOURS, THINGS, strict=True)], 3) for _ in range(200)]
+    command = ["mine", "-t", write(as_text(baskets), "baskets.csv"), *flags.split()]
+    offers = re.findall(r"try (--[^;\n]+)", run(*command).err.partition("nothing here beats chance")[2])
+    assert offers and ("--likeliest" in offers) == (flags == "--per-item 2")
+    for offer in offers:
+        status, out, _ = run(*command, *offer.split())
+        assert status == 0 and out
 
 
 def test_no_offer_where_it_would_not_help(write):

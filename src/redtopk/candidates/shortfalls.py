@@ -10,6 +10,7 @@ from ..data.wording import option, quote, setting
 from .filters import Filters
 from .scoring import Scoring
 
+BY_SUPPORT = setting(measure="support")
 _FILTERS = (
     *("min_support", "min_count", "max_size", "rhs", "lhs", "include", "exclude", "min_confidence"),
     "across_names",
@@ -47,12 +48,11 @@ def nothing_beats_chance(kind: Kind, scoring: Scoring, database: Database) -> No
     return NoCandidatesError(f"no {kind} {scoring.shortfall}{also}. {other_views(database)}")
 
 
-def other_views(database: Database) -> str:
-    """Advice for when nothing beats chance."""
-    by_support = setting(measure="support")
+def other_views(database: Database, for_commonest: str = BY_SUPPORT) -> str:
+    """Advice for when nothing beats chance, to follow a full stop. There may be none."""
+    by_size = f"If the size of a transaction is itself the finding, try {setting(adjust='none')}"
+    if not for_commonest:
+        return by_size if database.by_size else ""
     if not database.by_size:
-        return f"For the commonest patterns, try {by_support}"
-    return (
-        f"If the size of a transaction is itself the finding, try {setting(adjust='none')}; "
-        f"for the commonest patterns, try {by_support}"
-    )
+        return f"For the commonest patterns, try {for_commonest}"
+    return f"{by_size}; for the commonest patterns, try {for_commonest}"

@@ -168,6 +168,7 @@ class Provenance:
     kept: str = ""  # which rows, if not all
     across: str = ""  # the column whose groups no pattern may repeat
     naming_column: str = ""  # one that could label the items, if they look like bare ids
+    names_are_kinds: bool = False  # whether many of those items share a name there
     blank: int = 0  # lines that were not counted
     returns: int = 0  # rows that were not purchases
     n_rows: int = 0  # of a table

@@ -10,6 +10,7 @@ from ..candidates.filters import Filters
 from ..candidates.problem import Problem
 from ..candidates.ranking import CONDITIONAL, Ranking
 from ..candidates.scoring import scoring_of
+from ..candidates.shortfalls import BY_SUPPORT
 from ..data.errors import NoCandidatesError
 from ..data.wording import option, setting
 from ..results.explain import Explanation
@@ -26,6 +27,7 @@ class Model(ABC, Generic[Lead]):
     method: ClassVar[str] = CONDITIONAL
     how: ClassVar[str] = "given those above"
     largest_min_size: ClassVar[float] = 2  # that it can honour
+    for_commonest = BY_SUPPORT
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
@@ -88,4 +90,5 @@ class Model(ABC, Generic[Lead]):
             n_candidates=n_candidates,
             asked=self.asked,
             notes=self.notes,
+            for_commonest=self.for_commonest,
         )

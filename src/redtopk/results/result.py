@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from ..candidates.problem import Dataset
 from ..candidates.scoring import Scoring
+from ..candidates.shortfalls import BY_SUPPORT
 from ..counting import items_of
 from ..data.patterns import Kind
 from ..data.schema import Notation, Schema
@@ -54,6 +55,7 @@ class Result:
     n_candidates: int  # left to pick from
     asked: int | None  # how many findings, if there is a number
     notes: Sequence[str] = ()
+    for_commonest: str = BY_SUPPORT  # the option to add for the commonest patterns, if one goes with those given
     summary: Summary | None = None
     unlisted: Sequence[str] = ()  # where each item has a list of findings, those that were asked for and have none
     comparison: Comparison | None = None

@@ -17,6 +17,7 @@ from ...data.patterns import Kind
 from ...data.vocabulary import Vocabulary
 from ...data.wording import option, quote, setting
 from ...data.words import are_names, words_of_item
+from ...results.finding import Finding
 from ...selection.greedy import TIE
 
 _LOOKUPS = 1 << 20  # third items that are tried at once
@@ -113,10 +114,13 @@ def _bridged_entries(neighbours: CSR, closeness: np.ndarray, mirrors: np.ndarray
     return is_bridged
 
 
-def advice_on_names(problem: Problem, cores: Sequence[tuple[int, int]] = ()) -> list[str]:
-    """Offer names for bare ids, or pairs across names where most of these cores share a word."""
-    vocabulary = problem.database.vocabulary
+def advice_on_names(problem: Problem, findings: Sequence[Finding], cores: Sequence[tuple[int, int]] = ()) -> list[str]:
+    """Offer names or kinds for bare ids, or pairs across names where most of these cores share a word."""
+    vocabulary, provenance = problem.database.vocabulary, problem.data.provenance
     if (advice := _how_to_name(problem)) and not are_names(_words(vocabulary)):
+        if provenance.names_are_kinds and all(finding.could_be_chance for finding in findings):
+            by_kind = setting(item_column=provenance.naming_column)
+            return [f"the items are bare ids, and may be too rare for a sure finding; {by_kind} counts them by kind"]
         return [f"the items are bare ids; {advice}"]
     if vocabulary.columns or vocabulary.groups:
         return []

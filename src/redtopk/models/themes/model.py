@@ -96,10 +96,11 @@ class Themes(Model[Growth]):
         least = _least_score(leads)
         self.notes += self.cores.what_was_searched(least if len(leads) == self.asked else -np.inf)
         if self._across:
+            self.for_commonest = ""
             is_bounded = len(leads) == self.asked and problem.scoring.measure.name == "surprise"
             self.notes += self._across.what_was_searched(least if is_bounded else -np.inf)
         else:
-            self.notes += advice_on_names(problem, [theme.core.items for theme in leads])
+            self.notes += advice_on_names(problem, findings, [theme.core.items for theme in leads])
         n_candidates = int(np.count_nonzero(self.cores.lazy.bounds >= least))
         return self._result_of(findings, len(vocabulary) * (len(vocabulary) - 1) // 2, n_candidates)
 

@@ -43,6 +43,7 @@ class Partners(Model[int]):
             raise UsageError(f"{option('per_item')} needs baskets, and these transactions are: {layout}")
         self.asked, self._number = None, problem.ranking.per_item or 1
         self._by_share = problem.ranking.likeliest
+        self.for_commonest = "" if self._by_share else setting(likeliest=True)
         vocabulary, self._totals = database.vocabulary, database.item_counts.totals
         self._marks = {name: filters.marks(name, vocabulary) for name in ("include", "lhs", "rhs")}
         self._possible = int(self._marks["rhs"].sum()) or max(len(vocabulary) - 1, 1)
@@ -55,8 +56,6 @@ class Partners(Model[int]):
             across = AcrossNames(problem)
             items, is_pair = items[across.is_paired[items]], across.narrowed(is_pair)
             self.notes += across.what_was_searched(-np.inf)
-        else:
-            self.notes += advice_on_names(problem)
         items = items[np.argsort(-self._totals[items], kind="stable")]
         self._chance = PairChance.of(database, items, bound, least, is_pair)
         self._rank_pairs()
@@ -132,11 +131,12 @@ class Partners(Model[int]):
     def result(self, leads: list[int]) -> Result:
         pairs, items = self._pairs[leads], len(self.problem.database.vocabulary)
         scores = self._lazy.scores[leads]
-        self._note_short_lists(pairs[:, 0], scores)
-        if self._by_share:
-            scores = scores / self._totals[pairs[:, 0]]
-        own = {"significance": scores.tolist(), "gain": scores.tolist()}
+        shown = scores / self._totals[pairs[:, 0]] if self._by_share else scores
+        own = {"significance": shown.tolist(), "gain": shown.tolist()}
         findings = Partner.of(self._rules(pairs, self._counts[leads]), own)
+        if not self.problem.filters.across_names:
+            self.notes += advice_on_names(self.problem, findings)
+        self._note_short_lists(pairs[:, 0], scores)
         result = self._result_of(findings, items * (items - 1), len(self._pairs))
         asked = np.flatnonzero(self._marks["lhs"]) if self._marks["lhs"].any() else np.arange(items)
         names = self.problem.database.vocabulary.names

@@ -60,12 +60,12 @@ def from_long(
         usual = zip(vocabulary.names, commonest(items, codes, values, len(vocabulary))[0].tolist(), strict=True)
         transactions = transactions.labelled({item: values[code] for item, code in usual if code >= 0})
     elif options.catalog is None and layout.time is None:
-        provenance.naming_column = _naming_column(rows.sample, layout)
+        _offer_names(rows.sample, layout, provenance)
     labels = Labels([Column(rows.columns[key].codes[firsts], rows.columns[key].values) for key in keys])
     return replace(transactions, labels=labels), replace(rows, owners=owners, starts=firsts)
 
 
-def _naming_column(sample: Sample, layout: Layout) -> str:
+def _offer_names(sample: Sample, layout: Layout, provenance: Provenance) -> None:
     """If the first rows' items are bare ids, the finest column of words that goes by the item, and not by the order."""
     item = layout.columns[0]
 
@@ -77,10 +77,13 @@ def _naming_column(sample: Sample, layout: Layout) -> str:
         return is_steady and sample.combinations(*layout.ids, place) > sample.combinations(*layout.ids)
 
     if has_names(item):
-        return ""
+        return
     fitting = [place for place in range(len(sample.names)) if goes_by_item(place) and has_names(place)]
     named = [place for place in sample.proposed(Hint.ITEM_NAME) if place in fitting]
-    return sample.titles[max(named or fitting, key=sample.combinations)] if fitting else ""
+    if fitting:
+        finest = max(named or fitting, key=sample.combinations)
+        provenance.naming_column = sample.titles[finest]
+        provenance.names_are_kinds = sample.combinations(item) > _RENAMED * sample.combinations(finest)
 
 
 def _purchases(rows: Rows, layout: Layout, options: TransactionOptions, provenance: Provenance) -> np.ndarray:
