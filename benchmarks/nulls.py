@@ -19,6 +19,7 @@ class Null(NamedTuple):
     make: Callable[[Generator], Any]  # what `mine` reads
     options: dict[str, Any] | None = None
     ways: tuple[str, ...] = tuple(WAYS)
+    then: Callable[[Any, Generator], Any] = lambda data, _: data  # what befalls it, after any planting
 
 
 class OutcomeNull(NamedTuple):
@@ -40,6 +41,7 @@ def nulls(files: Inputs) -> dict[str, Null]:
         "online-retail.csv, shuffled within each day": Null(partial(_shuffled, retail, "day"), ways=("Itemsets",)),
         "The same, within each country": Null(partial(_shuffled, retail, "country"), ways=("Itemsets",)),
         **{name: Null(make, ways=("Itemsets", "Rules")) for name, make in shops.NULLS.items()},
+        **{name: Null(shops.plain, then=copy) for name, copy in shops.COPIES.items()},
     }
 
 

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from logs import COLUMNS
 from numpy.random import Generator
+from shops import copied
 
 PAGES = np.array([f"page {number}" for number in range(12)])
 PLANTED = ("quote", "order")
@@ -22,6 +23,10 @@ Session = Callable[[Generator], list[str]]
 class Null(NamedTuple):
     make: Callable[[Generator], pd.DataFrame]
     options: dict[str, Any] = COLUMNS
+    copies: int = 1  # of the whole log, under new ids, after any planting
+
+    def exported(self, log: pd.DataFrame) -> pd.DataFrame:
+        return copied(log, self.copies, key="case")
 
 
 def nulls(retail: pd.DataFrame) -> dict[str, Null]:
@@ -43,6 +48,8 @@ def nulls(retail: pd.DataFrame) -> dict[str, Null]:
         "Users over two weeks, with pages that are news for a day": Null(_news, any_gap),
         "Users over two weeks, with morning pages and evening pages": Null(_by_hour),
         "A fifth of the sessions exported twice, under new ids": Null(_exported_twice),
+        "The whole log twice, under new ids": Null(partial(_log, _from_home), copies=2),
+        "The whole log ten times": Null(partial(_log, _from_home), copies=10),
         "Four pages at random, and a fixed last page": Null(partial(_log, _small_site)),
     }
 

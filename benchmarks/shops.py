@@ -76,6 +76,24 @@ def _twice(rng: Generator) -> pd.DataFrame:
     return pd.concat([lines, lines.assign(basket_id=lines.basket_id + ORDERS)])
 
 
+def copied(lines: pd.DataFrame, times: int, share: float = 1, key: str = "basket_id") -> pd.DataFrame:
+    """The first `share` of the orders come so many times in all, under new ids."""
+    number = lines[key].max() + 1
+    again = lines[lines[key] < share * number]
+    return pd.concat([lines, *(again.assign(**{key: again[key] + copy * number}) for copy in range(1, times))])
+
+
+def plain(rng: Generator) -> pd.DataFrame:
+    """Orders with no time, place or customer."""
+    return _lines(_orders(rng)[["basket_id"]], 1, rng)
+
+
+def _joined(lines: pd.DataFrame, rng: Generator) -> pd.DataFrame:
+    """A join repeats each order for its parcels, of which it has two on average."""
+    parcels = rng.geometric(0.5, ORDERS)[lines.basket_id]
+    return pd.concat(lines[parcels > n].assign(basket_id=lambda o, n=n: o.basket_id + n * ORDERS) for n in range(20))
+
+
 def _bot(rng: Generator) -> pd.DataFrame:
     orders = _orders(rng).assign(customer_id=np.maximum(rng.integers(-200, 3000, ORDERS), 0) + 10_000)
     appeal = np.ones((ORDERS, ITEMS))
@@ -92,6 +110,15 @@ NULLS: dict[str, Callable[[Generator], pd.DataFrame]] = {
     "Promotions in one store in one week": _promotions,
     "An export twice over, with new order ids and the same customers": _twice,
     "A bot that makes 6% of the orders, always of the same items": _bot,
+}
+
+
+# Each copies the `plain` orders. A pair is planted before that, or it would make the copies differ.
+COPIES: dict[str, Callable[[pd.DataFrame, Generator], pd.DataFrame]] = {
+    "Orders with no customer, twice over under new ids": lambda lines, _: copied(lines, 2),
+    "The same, ten times over": lambda lines, _: copied(lines, 10),
+    "The same, half of them twice": lambda lines, _: copied(lines, 2, share=0.5),
+    "The same, repeated by a join": _joined,
 }
 
 

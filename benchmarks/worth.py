@@ -51,13 +51,13 @@ class Worth:
         def rows() -> Rows:
             for name, null in nulls(self._files).items():
                 alarms: Counter[str] = Counter()
-                for data in (null.make(np.random.default_rng(seed)) for seed in RUNS):
+                for data in (null.then(null.make(rng), rng) for rng in map(np.random.default_rng, RUNS)):
                     alarms.update(way for way in null.ways if _findings(data, **WAYS[way], **null.options or {}))
                 found = sum(finds_planted(null, np.random.default_rng(seed)) for seed in PLANTED_RUNS)
                 yield [name, *(str(alarms[way]) if way in null.ways else "" for way in WAYS), str(found)]
 
         def finds_planted(null: Null, rng: np.random.Generator) -> bool:
-            picks = _findings(shops.with_pair(null.make(rng), rng), **null.options or {})
+            picks = _findings(null.then(shops.with_pair(null.make(rng), rng), rng), **null.options or {})
             return any(map(shops.is_planted, picks))
 
         planted = f"A planted pair is sure, of {len(PLANTED_RUNS)}"
@@ -144,8 +144,8 @@ class Worth:
             alarms = found = 0
             for rng in map(np.random.default_rng, RUNS):
                 log = null.make(rng)
-                alarms += any(sessions.is_false(pick.core) for pick in _findings(log, **null.options))
-                picks = _findings(sessions.planted(log, rng), **null.options)
+                alarms += any(sessions.is_false(pick.core) for pick in _findings(null.exported(log), **null.options))
+                picks = _findings(null.exported(sessions.planted(log, rng)), **null.options)
                 found += any(pick.core == sessions.PLANTED for pick in picks)
             yield [name, str(alarms), str(found)]
 

@@ -266,6 +266,14 @@ def test_themes_of_integer_items_in_few_jobs(classic, in_parts):
     assert_same(on_spark, here)
 
 
+def test_copies_in_other_shards_count_for_less(classic, in_parts):
+    baskets = shop(0, 1500)
+    frame = frame_of(classic, baskets, baskets[:900], baskets[::-1], schema="items array<int>")
+    on_spark = redtopk.mine(frame, 3)
+    assert any("exact copies" in note for note in on_spark.notes)
+    assert_same(on_spark, redtopk.mine(baskets + baskets[:900] + baskets[::-1], 3))
+
+
 def test_rules_and_partners_of_lists_with_customers(spark, in_parts):
     rng = random.Random(1)
     customers = [None, *(f"c{number}" for number in range(150))]

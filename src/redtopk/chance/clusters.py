@@ -33,7 +33,9 @@ class _Shares(NamedTuple):
 
 
 class Clusters:
-    def __init__(self, clusterings: Sequence[Clustering], weights: np.ndarray) -> None:
+    def __init__(self, clusterings: Sequence[Clustering], weights: np.ndarray, least: float = 1) -> None:
+        """No D is below `least`."""
+        self.least = least
         self._clusterings, self._weights, self._total = clusterings, weights, float(weights.sum())
         self._levels: list[list[_Level]] = []
         for clustering in clusterings:
@@ -54,7 +56,7 @@ class Clusters:
         share = rows / self._total
         slope = excess / np.maximum(rows * (1 - share), _TINY)
         left = self._weights @ residuals**2 - slope * excess
-        effects = np.ones(len(members))
+        effects = np.full(len(members), self.least, float)
         for (level, shares), sums in zip(self._shares(members), self._sums(residuals), strict=True):
             means = sums / level.sizes.clip(min=_TINY)
             with_means = np.bincount(shares.groups, shares.counts * means[shares.clusters], len(members))
@@ -72,8 +74,8 @@ class Clusters:
         A cluster may also have a shock of its own within the group alone, so the sandwich estimate counts too.
         """
         if not self:
-            return 1.0
-        products, effects = x * residuals, [1.0]
+            return self.least
+        products, effects = x * residuals, [self.least]
         squares, apart = (max(self._weights @ vector**2, _TINY**2) for vector in (x, products))
         for rho, of_x, together in zip(self.correlations(residuals), self._sums(x), self._sums(products), strict=True):
             effects += [1 + rho * (of_x @ of_x / squares - 1), together @ together / apart]

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..counting import Database, count_sides
 from ..data.patterns import Kind, Patterns
+from .copies import copy_effect
 from .inference import binomial_tail, p_values
 from .splits import Splits, worst_splits
 from .steps import Steps, weakest_steps
@@ -67,7 +68,8 @@ class Chance(ABC):
 
     @property
     def design_effect(self) -> np.ndarray:
-        return design_effect(self._by_customer) if self.database.has_customers else np.ones(len(self.patterns))
+        effects = design_effect(self._by_customer) if self.database.has_customers else np.ones(len(self.patterns))
+        return effects.clip(min=copy_effect(self.database))
 
 
 class SplitChance(Chance):

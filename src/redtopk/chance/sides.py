@@ -16,13 +16,15 @@ _TINY = 1e-300
 
 
 class Sides:
-    def __init__(self, is_after: np.ndarray, weights: np.ndarray, clusterings: Sequence[Clustering]) -> None:
+    def __init__(
+        self, is_after: np.ndarray, weights: np.ndarray, clusterings: Sequence[Clustering], copy_effect: float = 1
+    ) -> None:
         self.is_after, self.weights = is_after, weights
         self.after = is_after.astype(float)
         self.each = np.array([weights * ~is_after, weights * is_after])  # the weights before, and after
         self.totals = self.each.sum(axis=1)
         kept = [self._with_enough_periods(clustering) for clustering in clusterings if self._has(clustering.codes, 2)]
-        self.clusters = Clusters(kept, weights)
+        self.clusters = Clusters(kept, weights, copy_effect)
         self._clusters_within = [Clusters(kept, own) for own in self.each]
 
     def _with_enough_periods(self, clustering: Clustering) -> Clustering:
@@ -39,7 +41,7 @@ class Sides:
             some = members.take(np.arange(span.start, span.stop))
             crowding = np.vstack([clusters.crowding(some) for clusters in self._clusters_within])
             effects[span] = 1 + crowding.max(axis=0).clip(min=0)
-        return effects
+        return effects.clip(min=self.clusters.least)
 
     def standard_error(self, x: np.ndarray, residuals: np.ndarray) -> float:
         """Of the weight of a regressor, from what is left of it and of the outcome once all else is fitted."""

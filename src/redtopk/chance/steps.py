@@ -18,6 +18,7 @@ from ..counting.steps import StepSums, expect_steps
 from ..counting.sums import Keyed, Ranker, by_first_sum
 from ..data.csr import CSR, distinct, median, run_starts
 from ..data.patterns import Kind, Patterns
+from .copies import copy_effect
 from .inference import binomial_tail
 from .surprise import CHANCE, design_effect, log_tail
 
@@ -141,6 +142,7 @@ def _score_one_way(
     if database.has_customers:
         by_customer = database.tidsets(patterns).by_customer(np.arange(len(items)))
         steps = steps._replace(design_effect=design_effect(by_customer), customers=by_customer[:, 2].astype(np.int64))
+    steps = steps._replace(design_effect=steps.design_effect.clip(min=copy_effect(database)))
     return steps._replace(has_direction=steps.direction >= bar)
 
 

@@ -80,6 +80,7 @@ class Transactions:
     start: float = 0  # the Unix time from which `times` count
     sizes: np.ndarray | None = None  # for the strata, if it is not the number of items or events
     outcome: Outcome | None = None
+    log: "Transactions | None" = None  # the sequences, if these baskets were made of them
     cut_alike: "Transactions | None" = None  # a log's baskets once more, with all cut short as those of the cases are
     conditions: BinRanges | None = None  # on the outcome, if they are not the items themselves
     clusterings: Sequence[Clustering] = ()  # of the outcome, beside the customers

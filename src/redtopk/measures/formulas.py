@@ -146,7 +146,7 @@ MEASURES = {measure.name: measure for measure in (
 # fmt: on
 
 NOTATION = (
-    "O is a pattern's count, and E = Σ n_a·n_b/n over the strata. K is Kish's design effect, 1 without customers. "
+    "O is a pattern's count, and E = Σ n_a·n_b/n over the strata. K is Kish's design effect, 1 without repeats. "
     "For A => B over n transactions, n_a have A, n_b have B and n_ab have both. x = n_a − n_ab is the number of "
     "counter-examples, D = n·n_ab − n_a·n_b, and Φ is the normal distribution function. "
     "i = [(1 − H(x/n_a)²)(1 − H(x/(n−n_b))²)]^¼, with H the binary entropy; it is 0 unless D > 0 and x is below "

@@ -101,7 +101,7 @@ def _first_events(log: Transactions, numbers: np.ndarray) -> Transactions:
     starts = log.baskets.offsets[log.events[:-1]]
     sizes = log.baskets.offsets[log.events[:-1] + numbers] - starts
     baskets = CSR.from_sizes(log.baskets.values.take(ranges(starts, sizes)), sizes)
-    return replace(log, baskets=baskets.as_sets(), events=None, times=None, sizes=numbers)
+    return replace(log, baskets=baskets.as_sets(), events=None, times=None, sizes=numbers, log=log)
 
 
 def _cut_alike(before: np.ndarray, lengths: np.ndarray, is_case: np.ndarray) -> np.ndarray:

@@ -1,6 +1,7 @@
 """The notes that any result may need, whatever its method."""
 
 from ..candidates.shortfalls import other_views
+from ..chance.copies import copy_effect
 from ..chance.surprise import CHANCE
 from ..counting import Database
 from ..data.notes import worded
@@ -13,6 +14,8 @@ def all_notes(result: Result) -> tuple[Message, ...]:
     notes = [*worded(result.provenance.notes), *_case_note(result.data.database), *result.notes]
     if result.asked and len(result.findings) < result.asked:
         notes.append(f"asked for {result.asked:,} picks, but found only {plural(len(result.findings), 'candidate')}")
+    if result.allows_for_chance:
+        notes += _copies_note(result)
     if result.allows_for_chance and result.findings:
         notes += _factor_note(result) + _chance_note(result)
     return tuple(map(Message, notes))
@@ -25,6 +28,13 @@ def _case_note(database: Database) -> list[str]:
     more = f" and {plural(len(groups) - 1, 'more such group')}" if len(groups) > 1 else ""
     advice = f"{setting(ignore_case=True)} merges them"
     return [f"these items differ only in letter case, or invisibly: {quote_all(groups[0])}{more}; {advice}"]
+
+
+def _copies_note(result: Result) -> list[str]:
+    effect, unit = copy_effect(result.data.database), result.provenance.unit
+    if effect == 1:
+        return []
+    return [f"many {unit}s are exact copies that chance cannot explain, so {effect:.1f} {unit}s count as one"]
 
 
 def _factor_note(result: Result) -> list[str]:

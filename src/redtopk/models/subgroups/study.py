@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...chance.clusters import Clusters
+from ...chance.copies import copy_effect
 from ...chance.regression import Fit, LevelFit, Mean, Rate, Terms, with_seasons
 from ...counting import Database
 from ...counting.groups import Conjunction, Groups
@@ -51,7 +52,7 @@ class Study:
         assert isinstance(database, Index)
         self.index, self.groups = database, Groups(database, database.conditions)
         weights = np.ones(len(database.transactions)) if database.weights is None else database.weights.astype(float)
-        self.clusters = Clusters(database.transactions.all_clusterings(), weights)
+        self.clusters = Clusters(database.transactions.all_clusterings(), weights, copy_effect(database))
         cut_alike, outcome = database.transactions.cut_alike, database.outcome
         self.searched = Study(Index(cut_alike, database.by_size), heads) if cut_alike else self
         if not outcome:
@@ -110,7 +111,7 @@ class Study:
     def design_effects(self, groups: Sequence[Conjunction], fit: Fit, members: CSR | None = None) -> np.ndarray:
         """D of each group. `members` are their transactions, if not those of their conditions as they stand."""
         if not self.clusters:
-            return np.ones(len(groups))
+            return np.full(len(groups), self.clusters.least)
         conditions = [list(map(self.groups.vocabulary.condition, group)) for group in groups]
         named = [{str(c.column) for c in own if c.operator is Operator.EQUAL} for own in conditions]
         members = self.groups.members(groups) if members is None else members

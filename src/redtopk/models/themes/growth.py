@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from ...chance.bounds import SurpriseBound
+from ...chance.copies import copy_effect
 from ...chance.factors import factors
 from ...chance.surprise import CHANCE, design_effect, deviance
 from ...counting import Database
@@ -38,7 +39,7 @@ class Growth:
 
 class Grower:
     def __init__(self, database: Database, allowed: np.ndarray, across: AcrossNames | None) -> None:
-        self._across = across
+        self._across, self._copies = across, copy_effect(database)
         self._database, self._groups = database, database.vocabulary.grouping[0]
         counts, gaps = database.item_counts, database.gaps
         self._row_of = gaps.column_of if gaps else np.zeros(len(counts), np.intp)
@@ -72,7 +73,7 @@ class Grower:
         counts, own = counts[: len(theme.options)], counts[len(theme.options) :]
         items, counts = theme.options[counts > 1], counts[counts > 1]
         expected = self._database.item_counts.dot(items, totals / self._rows, self._row_of[items])
-        scores = deviance(counts, expected)
+        scores = deviance(counts, expected) / self._copies
         if len(theme.items) == 2 and self._database.vocabulary.columns:
             # Two common values of a table would soon outnumber the core's rows, and draw in whatever goes with them.
             theme.options = items[scores > theme.least]
@@ -108,8 +109,10 @@ class Grower:
             expected = expected * factors(self._database, by_value[:1], by_value[1:][wanted], together[wanted])
         scores = deviance(counts, expected)
         if not self._database.has_customers:
-            return scores
-        return np.where(by_customer[wanted, 2] > 1, scores / design_effect(by_customer[wanted]), 0)
+            return scores / self._copies
+        return np.where(
+            by_customer[wanted, 2] > 1, scores / design_effect(by_customer[wanted]).clip(min=self._copies), 0
+        )
 
 
 def _settle(theme: Growth, items: np.ndarray, scores: np.ndarray, places: np.ndarray, exact: np.ndarray) -> bool:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 import numpy as np
 
 from ...candidates.filters import Filters
+from ...chance.copies import copy_effect
 from ...chance.inference import Z_95
 from ...chance.sides import Sides
 from ...counting import Database
@@ -37,7 +38,7 @@ class Contrast(ABC):
         self.index, transactions = database, database.transactions
         weights = np.ones(len(transactions)) if database.weights is None else database.weights.astype(float)
         self.side = str(transactions.side)
-        self.sides = Sides(transactions.is_after, weights, transactions.all_clusterings())
+        self.sides = Sides(transactions.is_after, weights, transactions.all_clusterings(), copy_effect(database))
 
     @property
     @abstractmethod

@@ -29,7 +29,7 @@ class _Search(Subgroups):
 
     def design_effects(self, groups: list[Conjunction]) -> np.ndarray:
         if not self.sides.clusters:
-            return np.ones(len(groups))
+            return np.full(len(groups), self.sides.clusters.least)
         if isinstance(self.fit, Slope):
             return np.array([self.fit.design_effect(self._groups.flags(group)) for group in groups])
         if self.fit.y is self.sides.after:
