@@ -71,6 +71,19 @@ class Truth:
                 self._having[item].add(row)
                 self._filled[self.group[item]].add(row)
         self.splits = cache(self.splits)
+        self.copy_effect = self._copy_effect()
+
+    def _copy_effect(self):
+        total, counts = len(self.baskets), Counter(map(frozenset, self.baskets))
+        expected = {b: total * math.prod(len(self._having[item]) / total for item in b) for b in counts}
+        sample = sorted(counts, key=lambda b: (-len(b), expected[b]))[:200]
+        unlikely = sorted((b for b in sample if expected[b] < 0.05), key=counts.get)
+        repeated = [b for b in unlikely if counts[b] > 1]
+        if len(repeated) < max(40, len(unlikely) / 5):
+            return 1
+        near = [a for a in repeated if any(max(len(a - b), len(b - a)) == 1 for b in sample)]
+        cut = [min(counts[b], counts[unlikely[-1 - len(unlikely) // 20]]) for b in unlikely]
+        return 1 if len(near) > len(repeated) / 2 else sum(m * m for m in cut) / sum(cut)
 
     def rows(self, items):
         return set.intersection(*(self._having[item] for item in items))
@@ -84,7 +97,7 @@ class Truth:
         return Counter(self.customers[row] if self.customers else row for row in rows).values()
 
     def design_effect(self, rows):
-        return sum(n * n for n in self.visits(rows)) / len(rows) if rows else 1
+        return max(sum(n * n for n in self.visits(rows)) / len(rows) if rows else 1, self.copy_effect)
 
     def splits(self, parts):
         """(expected count, count of the rarer side) of each."""
