@@ -58,15 +58,19 @@ def test_the_same_data_keeps_the_scores(mined, extension, tmp_path):
     assert scores(read) == pytest.approx(scores(selection))
 
 
-@pytest.mark.parametrize(("change", "extension"), [("fewer", "json"), ("more", "csv"), ("fewer", "xlsx")])
+@pytest.mark.parametrize(("change", "extension"), [("fewer", "json"), ("doubled", "csv"), ("fewer", "xlsx")])
 def test_other_rows_are_scored_anew(mined, change, extension, write, tmp_path):
     name, reading, selection = mined
     selection.save(saved := tmp_path / f"picks.{extension}")
     rows = rows_of(name)
-    again = rows[: len(rows) // 8]  # a whole copy would be allowed for, and give the same scores
-    again = again if name == "shop.csv" else [[int(row[0]) + 10**6, *row[1:]] for row in again[1:]]
-    other = write(as_text(rows + again if change == "more" else rows[: len(rows) * 2 // 3]), name)
-    assert_scored_anew(redtopk.select(saved, other, len(selection), **reading), selection)
+    again = rows if name == "shop.csv" else [[int(row[0]) + 10**6, *row[1:]] for row in rows[1:]]
+    other = write(as_text(rows + again if change == "doubled" else rows[: len(rows) * 2 // 3]), name)
+    read = redtopk.select(saved, other, len(selection), **reading)
+    if change == "doubled" and "target" not in reading:  # copies are no new evidence
+        assert is_noted(read) and any("exact copies" in note for note in read.notes)
+        assert sorted(pick.count for pick in read) == sorted(2 * pick.count for pick in selection)
+    else:
+        assert_scored_anew(read, selection)
 
 
 def test_a_shuffled_target_is_other_data(write, tmp_path):

@@ -15,7 +15,7 @@ from .postings import Postings
 from .sums import Keyed, Ranker, tally
 
 _SAMPLE = 200  # distinct transactions
-_NAT, _HASH_BITS = 1 << 35, 24  # the unit of rarity, and a hash that is small beside it
+_NAT, _HASH_BITS = 1 << 35, 22  # the unit of rarity, and a hash that is small beside it
 _SIZE, _LONGEST = 64 * _NAT, 4095  # the unit of size, and the greatest that leaves a key exact as a float
 _PARTS = 64  # of a transaction, that are fetched at most
 

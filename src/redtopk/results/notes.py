@@ -14,7 +14,7 @@ def all_notes(result: Result) -> tuple[Message, ...]:
     notes = [*worded(result.provenance.notes), *_case_note(result.data.database), *result.notes]
     if result.asked and len(result.findings) < result.asked:
         notes.append(f"asked for {result.asked:,} picks, but found only {plural(len(result.findings), 'candidate')}")
-    if result.allows_for_chance:
+    if result.allows_for_chance or result.measure == "surprise":  # saved picks have only the latter
         notes += _copies_note(result)
     if result.allows_for_chance and result.findings:
         notes += _factor_note(result) + _chance_note(result)
