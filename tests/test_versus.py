@@ -71,6 +71,20 @@ def test_a_null_has_no_change_of_rate_and_a_planted_one_is_found(null):
     assert ("rate", ("device=tablet", "system=x")) in named(redtopk.mine(people(0, 12_000, change=0.3, **null), **BOTH))
 
 
+@pytest.mark.parametrize("larger", ["device=phone", "age>40"])
+def test_a_change_in_the_larger_part_of_a_split_is_named_so(larger):
+    rng, n = np.random.default_rng(0), 12_000
+    frame = pd.DataFrame(
+        {"device": rng.choice(["phone", "tablet"], n, p=[0.7, 0.3]), "side": rng.choice(["A", "B"], n)}
+    )
+    frame["age"] = rng.choice([20, 40, 60, 80], n, p=[0.2, 0.2, 0.3, 0.3])
+    inside = frame.device == "phone" if larger == "device=phone" else frame.age > 40
+    picks = redtopk.mine(frame.assign(y=rng.random(n) < 0.2 + 0.2 * (inside & (frame.side == "B"))), **BOTH)
+    assert named(picks) == {("rate", (larger,))}
+    assert picks[0].contribution == pytest.approx(0.2 * inside.mean(), abs=0.03)
+    assert abs(picks.versus["rest"]) < 0.03
+
+
 def test_the_interval_allows_for_days_with_shocks_of_their_own():
     overall = [redtopk.mine(people(seed, days=56), **BOTH).versus for seed in range(20)]
     assert sum(run["difference_low"] <= 0 <= run["difference_high"] for run in overall) >= 17

@@ -83,6 +83,7 @@ class OutcomeContrast(Contrast):
         levels = self._sure(Mean(self._y, self.sides.weights), self._terms(moved), Filters()).first(_MOST_CONTROLS)
         controls = moved + [sure.group for sure in levels]
         rates = self._sure(Slope(self._y, self.sides, len(controls)), self._terms(controls), filters).fewest(k)
+        rates = [sure._replace(group=self._that_changed(sure.group)) for sure in rates]
 
         of_mixes, of_rates = self._regression(moved, [sure.group for sure in rates])
         found = [(RATE, sure, term) for sure, term in zip(rates, of_rates, strict=True)]
@@ -95,6 +96,17 @@ class OutcomeContrast(Contrast):
             Claim(change, tuple(self._vocabulary.names[c] for c in sure.group), term.contribution > 0, *sure[1:])
             for change, sure, term in found[:k]
         ]
+
+    def _that_changed(self, group: Conjunction) -> Conjunction:
+        """The search names the smaller part of a split. If only the other part changed, that is the finding."""
+        inside = self._study.flags(group, {})
+        before, after, error = self.sides.means(self._y, inside)
+        if len(group) > 1 or abs(after - before) > Z_95 * error:
+            return group
+        allowed = Limits.of(self._filters, self._vocabulary, None, self.index.total, is_higher_only=False).allowed
+        within, outside = self._study.groups.singles(np.array([inside, ~inside], float))
+        opposites = np.flatnonzero(allowed & (within < 0.5) & (outside > np.count_nonzero(~inside) - 0.5))
+        return (int(opposites[0]),) if len(opposites) else group
 
     def _regression(self, moved: list[Conjunction], changed: list[Conjunction]) -> tuple[list[Term], list[Term]]:
         """The terms for the level of each moved group, and for the slope of each changed one."""
