@@ -47,7 +47,8 @@ def parts_of(database: Database, keys: np.ndarray) -> list[tuple[int, ...]]:
 
 
 def _item_keys(database: Database) -> np.ndarray:
-    counts = database.item_counts.totals[: len(database.vocabulary)].clip(min=1)
+    totals = database.item_counts.totals if database.sequential else database.item_totals  # exact for baskets
+    counts = totals[: len(database.vocabulary)].clip(min=1)
     # A basket has each item or not. A sequence draws one for each place.
     shares = counts / (counts.sum(dtype=float) if database.sequential else database.total)
     return (-np.log(shares) * _NAT).astype(np.int64) + _hashed(database.vocabulary.ranks[: len(counts)])
