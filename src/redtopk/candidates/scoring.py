@@ -8,6 +8,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ..chance.bounds import AnySideBound, CountBound, SurpriseBound, ValueBound, most_by_item
+from ..chance.copies import copy_effect
 from ..chance.rules import are_productive
 from ..chance.splits import MAX_SPLITS, worst_splits
 from ..chance.surprise import deviance, upper_bound
@@ -80,7 +81,7 @@ class BySurprise(Scoring):
     def bound(self, database: Database, grown: Kind, picked: Kind, max_size: int) -> CountBound:
         if picked is Kind.SEQUENCE:  # its count says nothing of its steps
             return super().bound(database, grown, picked, max_size)
-        return SurpriseBound(database, grown) if grown is picked else AnySideBound(database)
+        return SurpriseBound(database, grown, copy_effect(database)) if grown is picked else AnySideBound(database)
 
     def _bounding_steps(self, candidates: Candidates, productive: bool) -> list[Step]:
         is_bounded = candidates.bounds is not None  # the search has then taken the first step

@@ -78,9 +78,12 @@ class SurpriseBound(CountBound):
     """Σ O · g(p) over the strata, where p is the share of an item that can be alone on a side: the first, or any."""
 
     needs_expected = True
+    _least_effect = 1.0
 
-    def __init__(self, database: Database, kind: Kind) -> None:
-        self._most = _most_of_all(database)
+    def __init__(self, database: Database, kind: Kind, least_effect: float = 1) -> None:
+        """`least_effect` is a design effect that every pattern has."""
+        most, self._least_effect = _most_of_all(database), least_effect
+        self._most = most.with_values(most.values / least_effect)
         self._highest = self._most.strata.fold(np.maximum, self._most.values)
         self._anchors = slice(None if kind is Kind.ITEMSET else 1)
         self._has_all_splits = kind is Kind.ITEMSET
@@ -99,7 +102,7 @@ class SurpriseBound(CountBound):
         return self.of_growth(items[:, None], counts.rows(items))
 
     def of_itself(self, patterns: np.ndarray, counts: np.ndarray, expected: np.ndarray) -> np.ndarray:
-        return deviance(counts.sum(axis=1), expected)
+        return deviance(counts.sum(axis=1), expected) / self._least_effect
 
     def least_counts(self, patterns: np.ndarray, floor: float) -> np.ndarray:
         return floor / self._highest.take(patterns[:, self._anchors]).min(axis=1).clip(min=1e-200)
