@@ -20,7 +20,7 @@ GAPS = [0, 1, None]
 def sums_of(sequence, matching):
     index = Index(prepared([sequence])[0])
     ids = np.array([list(map(index.vocabulary.find, "ab"))])
-    sums = steps.StepSums(*steps.expect_steps(index, matching, ids, None))
+    sums = steps.StepSums(*steps.expect_steps(index, matching, ids, None)[0])
     assert sums.trials == 1
     return sums
 
@@ -60,12 +60,15 @@ def test_counts_and_expected_counts_equal_the_oracle(seed, gap, monkeypatch):
     counted = {key: sums for keys, rows in found for key, sums in zip(keys.tolist(), rows.tolist(), strict=True)}
     pairs = list(permutations("abcd", 2))
     ids = np.array([list(map(index.vocabulary.find, pair)) for pair in pairs])
-    sums = steps.expect_steps(index, Matching(gap), ids, None)
-    for pair, (a, b), trials, expected, _, _, *ways in zip(pairs, ids, *sums, strict=True):
+    sums, directions = steps.expect_steps(index, Matching(gap), ids, None)
+    for some in slice(3, 7), slice(None):  # the second call finds some of them known
+        assert np.allclose(steps.expect_peers(index, Matching(gap), ids[some])[0], sums[:, some])
+    for pair, (a, b), trials, count, expected, _, _, *ways in zip(pairs, ids, *sums, *directions, strict=True):
         assert ways == pytest.approx(oracle.ways(repeated, *pair, gap))
         takers = [sequence for sequence in repeated if oracle.takes(sequence, pair, gap)]
         among_takers = sum(oracle.chance(sequence, *pair, gap, moves_both=True) for sequence in takers)
         assert counted.pop(a * len(allowed) + b, [0, 0]) == pytest.approx([len(takers), among_takers])
+        assert count == len(takers)
         assert trials == sum(set(pair) <= set().union(*sequence) for sequence in repeated)
         assert expected == pytest.approx(oracle.step(repeated, *pair, gap).expected)
     assert not counted

@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..counting import Database, count
+from ..counting import Database
 from ..counting.directions import count_periods
-from ..counting.steps import StepSums, expect_steps
+from ..counting.steps import StepSums, expect_peers, expect_steps
 from ..counting.sums import Keyed, Ranker, by_first_sum
 from ..data.csr import CSR, distinct, median, run_starts
 from ..data.patterns import Kind, Patterns
@@ -83,18 +83,18 @@ def as_patterns(database: Database, journeys: list[list[int]] | np.ndarray) -> P
     return Patterns(Kind.SEQUENCE, database.vocabulary, CSR.from_lists(codes))
 
 
-def score_steps(database: Database, items: np.ndarray, counts: np.ndarray | None = None) -> Steps:
+def score_steps(database: Database, items: np.ndarray) -> Steps:
     size = len(database.vocabulary)
     bar = math.log(2 * max(size * (size - 1), 1) / CHANCE)  # the surprise at which p_chance is CHANCE
     calendar = _calendar(database, items) if database.has_times else None
-    steps = _score_one_way(database, items, counts, calendar, bar)
+    steps = _score_one_way(database, items, calendar, bar)
     # A loop is mostly entered one way, so the way back of a step that beats chance needs no direction of its own.
     forth, _, either = steps.ways.T
     may_go_back = np.flatnonzero(
         (steps.counts > steps.expected) & (-log_tail(either - forth, either / 2, either) >= bar)
     )
     if len(may_go_back):
-        reverse = _score_one_way(database, items[may_go_back, ::-1], None, calendar, bar)
+        reverse = _score_one_way(database, items[may_go_back, ::-1], calendar, bar)
         steps.has_direction[may_go_back] = reverse.surprise >= bar
     is_slight = steps.counts < _MOST_LIFT * steps.expected
     doubtful = np.flatnonzero(is_slight & (steps.surprise >= bar))
@@ -113,11 +113,13 @@ def _lift_of_peers(database: Database, items: np.ndarray) -> np.ndarray:
     is_other = (items[:, :, None] != common).all(axis=1, keepdims=True)
     peers = np.where(is_other[..., None], peers, items[:, None, None])  # no item follows itself
     pairs, places = np.unique(peers.reshape(-1, 2), axis=0, return_inverse=True)
-    scored = _score_one_way(database, pairs, None, None, math.inf).take(places.reshape(peers.shape[:3]))
-    is_known = is_other & (scored.counts > 0) & (scored.expected >= _LEAST_EXPECTED)
+    [by_pair] = database.add_up(partial(expect_peers, matching=database.matching, steps=pairs))
+    sums = StepSums(*by_pair[:, places.reshape(peers.shape[:3])])
+    counts, expected = sums.counts, _expected(sums)
+    is_known = is_other & (counts > 0) & (expected >= _LEAST_EXPECTED)
     lifts = np.ones((len(items), 2))
     for end in zip(*np.nonzero(is_known.sum(axis=2) >= _FEWEST_PEERS), strict=True):
-        lifts[end] = median(scored.counts[end][is_known[end]] / scored.expected[end][is_known[end]])
+        lifts[end] = median(counts[end][is_known[end]] / expected[end][is_known[end]])
     return lifts.max(axis=1)
 
 
@@ -127,20 +129,18 @@ def _calendar(database: Database, items: np.ndarray) -> Keyed:
     return Keyed(keys[order], sums[order])
 
 
-def _score_one_way(
-    database: Database, items: np.ndarray, counts: np.ndarray | None, calendar: Keyed | None, bar: float
-) -> Steps:
-    patterns = as_patterns(database, items)
-    question = partial(expect_steps, matching=database.matching, steps=items, calendar=calendar)
-    sums = StepSums(*database.add_up(question))
-    steps = Steps.unscored(items, count(database, patterns) if counts is None else counts)._replace(
-        # With a fixed, b has nowhere else to go in `a b`. Where that is the rule, it must not hide that b follows.
-        expected=np.where(sums.cornered > sums.trials / 2, sums.expected_if_both_move, sums.expected),
-        trials=sums.trials,
-        ways=np.column_stack([sums.forth, sums.expected_forth, sums.either]),
-    )
+def _expected(sums: StepSums) -> np.ndarray:
+    """With a fixed, b has nowhere else to go in `a b`. Where that is the rule, it must not hide that b follows."""
+    return np.where(sums.cornered > sums.trials / 2, sums.expected_if_both_move, sums.expected)
+
+
+def _score_one_way(database: Database, items: np.ndarray, calendar: Keyed | None, bar: float) -> Steps:
+    plain, ways = database.add_up(partial(expect_steps, matching=database.matching, steps=items, calendar=calendar))
+    sums = StepSums(*plain)
+    steps = Steps.unscored(items, sums.counts.round().astype(np.int64))
+    steps = steps._replace(expected=_expected(sums), trials=sums.trials, ways=ways.T)
     if database.has_customers:
-        by_customer = database.tidsets(patterns).by_customer(np.arange(len(items)))
+        by_customer = database.tidsets(as_patterns(database, items)).by_customer(np.arange(len(items)))
         steps = steps._replace(design_effect=design_effect(by_customer), customers=by_customer[:, 2].astype(np.int64))
     steps = steps._replace(design_effect=steps.design_effect.clip(min=copy_effect(database)))
     return steps._replace(has_direction=steps.direction >= bar)

@@ -16,10 +16,10 @@ _UNSEEN = 0.1  # added to an item's count in each period. More would let a late 
 
 def first_taken(
     index: Postings, max_gap: int, of_a: np.ndarray, n_a: np.ndarray, of_b: np.ndarray, n_b: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Where each of some sequences first takes `a > b`, and `b > a`. It has `n_a` of the events `of_a`, in turn.
+) -> np.ndarray:
+    """Where each of some sequences first takes `a > b`. It has `n_a` of the events `of_a`, in turn.
 
-    Each answer has a row of the events at which the step starts, and one of those at which it ends. Both are past the
+    The answer has a row of the events at which the step starts, and one of those at which it ends. Both are past the
     last event where it is not taken.
     """
     never = len(index.baskets)
@@ -27,16 +27,12 @@ def first_taken(
     stride = 2 * never  # so that no event is within reach of another sequence's
     bases = np.arange(len(n_a)) * stride
     a, b = bases.repeat(n_a) + of_a, bases.repeat(n_b) + of_b
-
-    def first(before: np.ndarray, after: np.ndarray) -> np.ndarray:
-        starts = before.take(before.searchsorted(after - reach), mode="clip")
-        taken = np.flatnonzero((starts < after) & (starts >= after - reach))
-        taken = taken[run_starts(after[taken] // stride)]
-        events = np.full((2, len(bases)), never)
-        events[:, after[taken] // stride] = starts[taken] % stride, after[taken] % stride
-        return events
-
-    return first(a, b), first(b, a)
+    starts = a.take(a.searchsorted(b - reach), mode="clip")
+    taken = np.flatnonzero((starts < b) & (starts >= b - reach))
+    taken = taken[run_starts(b[taken] // stride)]
+    events = np.full((2, len(bases)), never)
+    events[:, b[taken] // stride] = starts[taken] % stride, b[taken] % stride
+    return events
 
 
 def _periods(index: Postings, events: np.ndarray) -> np.ndarray:

@@ -1,7 +1,7 @@
 """Count the steps `a > b` in sequences, and how many there would be if b's events fell anywhere but on a's own."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ from .sequences import Event, Matching, matcher_of
 from .sums import Keyed, one_of_each, tally_each
 
 _ENTRIES = 1 << 18  # events read at once
+_LOOKED_UP = 8  # times as many runs as are sought, up to which a table of them is quicker than a search
 
 
 class Runs:
@@ -40,6 +41,7 @@ class Runs:
         ends_alone = ~is_last & np.roll(is_alone, -1) & (self.windows == room)
         self.reach = self._by_run(self.windows - ends_alone)
         self._lengths = np.diff(ends).astype(events.dtype)
+        self._run_of = np.full(len(self._lengths), -1)  # by sequence, while one item's runs are looked up
         self.free = self._lengths.take(self.sequences) - self._by_run(is_alone)
 
     def _by_run(self, values: np.ndarray) -> np.ndarray:
@@ -48,12 +50,6 @@ class Runs:
     @cached_property
     def items(self) -> np.ndarray:
         return np.arange(len(self.offsets) - 1, dtype=np.int32).repeat(np.diff(self.offsets))
-
-    @cached_property
-    def keys(self) -> np.ndarray:
-        """A key for each run, ascending, by which to find an item's run in a sequence."""
-        item_keys = np.arange(len(self.offsets) - 1) * len(self._index.transactions)
-        return item_keys.repeat(np.diff(self.offsets)) + self.sequences
 
     @cached_property
     def _log_factorials(self) -> np.ndarray:
@@ -86,20 +82,38 @@ class Runs:
         for span in spans(sizes, _ENTRIES):
             own = ranges(self.offsets.take(rarer[span]), sizes[span])
             step = np.arange(span.start, span.stop).repeat(sizes[span])
-            keys = other.take(step) * np.int64(len(self._index.transactions)) + self.sequences.take(own)
-            theirs = self.keys.searchsorted(keys)
-            has_both = self.keys.take(theirs, mode="clip") == keys if len(keys) else np.zeros(0, bool)
-            own, theirs, step = own[has_both], theirs[has_both], step[has_both]
+            theirs = np.concatenate(list(map(self._runs_beside, rarer[span].tolist(), other[span].tolist())))
+            has_both = np.flatnonzero(theirs >= 0)
+            own, theirs, step = own.take(has_both), theirs.take(has_both), step.take(has_both)
             a, b = np.where(is_a_rarer.take(step), [own, theirs], [theirs, own])
             for some in spans(self.holding.take(a) + self.holding.take(b), _ENTRIES):
                 yield step[some], a[some], b[some]
 
-    def first_taken(self, a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """What `first_taken` says of these runs. With any gap, it needs only one event of each."""
-        if self._matching.max_gap is None:
-            return self._first_with_any_gap(a, b), self._first_with_any_gap(b, a)
+    def _runs_beside(self, item: int, other: int) -> np.ndarray:
+        """For each run of an item, the other's run in the same sequence, or −1."""
+        first = self.offsets[other]
+        own, theirs = (self.sequences[self.offsets[each] : self.offsets[each + 1]] for each in (item, other))
+        if len(theirs) > _LOOKED_UP * len(own):
+            places = theirs.searchsorted(own)
+            return np.where(theirs.take(places, mode="clip") == own, first + places, -1)
+        self._run_of[theirs] = np.arange(first, first + len(theirs))
+        found = self._run_of.take(own)
+        self._run_of[theirs] = -1
+        return found
+
+    def first_taken(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        """What `first_taken` says of these runs. Most have one event each, and with any gap one of each is enough."""
+        max_gap, never = self._matching.max_gap, np.int64(len(self._index.baskets))
+        if max_gap is None:
+            return self._first_with_any_gap(a, b)
+        events = self._index.postings.values.take(self.starts.take([a, b])).astype(np.int64)
+        steps = events[1] - events[0]
+        events = np.where((steps > 0) & (steps <= min(max_gap + 1, never)), events, never)
+        longer = np.flatnonzero(self.holding.take(a) + self.holding.take(b) > 2)
+        a, b = a[longer], b[longer]
         n_a, n_b = self.holding.take(a), self.holding.take(b)
-        return first_taken(self._index, self._matching.max_gap, self._events(a), n_a, self._events(b), n_b)
+        events[:, longer] = first_taken(self._index, max_gap, self._events(a), n_a, self._events(b), n_b)
+        return events
 
     def _first_with_any_gap(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
         events, never = self._index.postings.values, np.int64(len(self._index.baskets))
@@ -198,38 +212,56 @@ class StepSums(NamedTuple):
     """Sums over the sequences that have both items, with a value for each step."""
 
     trials: np.ndarray
+    counts: np.ndarray
     expected: np.ndarray
     cornered: np.ndarray  # those in which b has one place to be
     expected_if_both_move: np.ndarray
-    forth: np.ndarray  # those that take the step this way first
-    expected_forth: np.ndarray
-    either: np.ndarray  # those that take it one way or the other first
+
+    @classmethod
+    def of_each(cls, runs: Runs, a: np.ndarray, b: np.ndarray, is_taken: np.ndarray) -> "StepSums":
+        chances = runs.chance(a, runs.holding.take(b))
+        return cls(np.ones(len(a)), is_taken, chances, runs.free.take(a) == 1, runs.chance_if_both_move(a, chances))
 
 
 def expect_steps(index: Postings, matching: Matching, steps: np.ndarray, calendar: Keyed | None) -> list[np.ndarray]:
-    """The `StepSums`. `calendar` has the sums of `count_periods`, in the order of their keys."""
-    runs, sums = index.remember(Runs, matching), np.zeros((len(StepSums._fields), len(steps)))
+    """The `StepSums`, and a row each of: those that take the step this way first, how many would, and either way.
+
+    `calendar` has the sums of `count_periods`, in the order of their keys.
+    """
+    runs, sums = index.remember(Runs, matching), np.zeros((len(StepSums._fields) + 3, len(steps)))
     for step, a, b in runs.together(steps):
-        n_a, n_b = runs.holding.take(a), runs.holding.take(b)
-        forth, back = runs.first_taken(a, b)
+        forth, back = runs.first_taken(a, b), runs.first_taken(b, a)
         is_forth, is_either = forth[1] < back[1], forth[1] != back[1]
-        odds = n_a / n_b
+        odds = runs.holding.take(a) / runs.holding.take(b)
         if calendar is not None:
             events = np.where(is_forth, forth, back)[:, is_either]
             odds[is_either] *= calendar_odds(index, calendar, steps[step[is_either]], events, is_forth[is_either])
-        chances, weights = runs.chance(a, n_b), runs.weights(a)
-        each = StepSums(
-            trials=np.ones(len(a)),
-            expected=chances,
-            cornered=runs.free.take(a) == 1,
-            expected_if_both_move=runs.chance_if_both_move(a, chances),
-            forth=is_forth,
-            expected_forth=is_either * np.maximum(odds / (odds + 1), 0.5),
-            either=is_either,
-        )
-        for total, values in zip(sums, each, strict=True):
-            total[step[0] : step[-1] + 1] += np.bincount(step - step[0], weights * values)
-    return list(sums)
+        ways = is_forth, is_either * np.maximum(odds / (odds + 1), 0.5), is_either
+        _add(sums, step, runs.weights(a), [*StepSums.of_each(runs, a, b, forth[1] < len(index.baskets)), *ways])
+    return [sums[:-3], sums[-3:]]
+
+
+def expect_peers(index: Postings, matching: Matching, steps: np.ndarray) -> list[np.ndarray]:
+    """The `StepSums` alone. They are kept, since steps share their peers."""
+    runs, known = index.remember(Runs, matching), index.remember(_known_sums, matching)
+    keys = list(map(tuple, steps.tolist()))
+    new = [key for key in keys if key not in known]
+    sums = np.zeros((len(StepSums._fields), len(new)))
+    for step, a, b in runs.together(np.array(new, np.intp).reshape(-1, 2)):
+        _add(sums, step, runs.weights(a), StepSums.of_each(runs, a, b, runs.first_taken(a, b)[1] < len(index.baskets)))
+    known |= zip(new, sums.T, strict=True)
+    return [np.array([known[key] for key in keys]).T]
+
+
+def _known_sums(index: Postings, matching: Matching) -> dict[tuple[int, ...], np.ndarray]:
+    return {}
+
+
+def _add(sums: np.ndarray, step: np.ndarray, weights: np.ndarray, values: Sequence[np.ndarray]) -> None:
+    """Add each row of values to its row of sums, by step. The steps are in order."""
+    firsts = np.flatnonzero(run_starts(step))
+    for total, own in zip(sums, values, strict=True):
+        total[step[firsts]] += np.add.reduceat(weights * own, firsts)
 
 
 def count_durations(index: Postings, matching: Matching, prefixes: list[list[Event]]) -> Iterator[Keyed]:

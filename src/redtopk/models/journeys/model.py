@@ -75,7 +75,7 @@ class Journeys(Model[Route]):
 
     def _exact(self, places: np.ndarray) -> np.ndarray:
         """The surprise of these steps. One that is one customer's is no candidate."""
-        scored = score_steps(self._database, self._steps.items[places], self._steps.counts[places])
+        scored = score_steps(self._database, self._steps.items[places])
         self._steps.put(places, scored)
         return np.where(scored.customers > 1, scored.surprise, -np.inf)
 
