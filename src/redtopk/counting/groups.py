@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..data.csr import CSR, ranges, spans
+from ..data.csr import CSR, batches, ranges, spans
 from ..data.threads import in_threads, threads_for
 from ..data.transactions import BinRanges
 from .bitsets import BitsetCache, Intersections
@@ -21,7 +21,7 @@ _CELLS_PER_ITEM = 4  # of those, for which one item of a basket counts
 _TALL = 1 << 14  # transactions, from which histograms are quicker than products
 _PRODUCTS_PER_ITEM = 1000  # reading one item of a basket takes about as long as so many products in a matrix
 _WORDS = 32  # of transactions multiplied at once: float32 is exact for their counts, and close for the rest
-_WORK_PER_THREAD = 1 << 21  # pairs of words; fewer do not pay for a thread
+_WORK_PER_THREAD = 1 << 19  # pairs of words; fewer do not pay for a thread
 _CELLS = 1 << 18  # sums, or items read, at once
 
 
@@ -146,20 +146,20 @@ class Groups:
         laid_out = np.zeros((len(vectors), 64 * words), np.float32)
         laid_out[:, self._index.positions] = vectors
 
-        def over(firsts: np.ndarray) -> np.ndarray:
+        def over(places: np.ndarray) -> np.ndarray:
             sums = np.zeros((len(vectors), len(these), len(those)))
-            for first in firsts.tolist():
-                rows, columns = (_unpacked(bits[:, first : first + _WORDS]) for bits in (these, those))
-                for total, vector in zip(sums, laid_out[:, 64 * first : 64 * (first + _WORDS)], strict=True):
+            for some in batches(places, _WORDS):
+                first, stop = int(some[0]), int(some[-1]) + 1
+                rows, columns = (_unpacked(bits[:, first:stop]) for bits in (these, those))
+                for total, vector in zip(sums, laid_out[:, 64 * first : 64 * stop], strict=True):
                     total += rows @ (columns * vector).T if len(those) < len(these) else (rows * vector) @ columns.T
             return sums
 
-        firsts = np.arange(0, words, _WORDS)
-        threads = threads_for(min(len(firsts), words * len(these) * len(those) // _WORK_PER_THREAD))
+        threads = threads_for(min(words, words * len(these) * len(those) // _WORK_PER_THREAD))
         # The command runs BLAS on one thread, since starting its own takes longer than most runs' sums.
         if threads < 2 or os.environ.get("OPENBLAS_NUM_THREADS") != "1":
-            return over(firsts)
-        return np.sum(list(in_threads(over, np.array_split(firsts, threads))), axis=0)
+            return over(np.arange(words))
+        return np.sum(list(in_threads(over, np.array_split(np.arange(words), threads))), axis=0)
 
 
 def _unpacked(bitsets: np.ndarray) -> np.ndarray:

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from itertools import combinations_with_replacement
 from typing import NamedTuple
 
 import numpy as np
@@ -69,17 +68,19 @@ class Packs:
     def pairs(self, vectors: np.ndarray) -> np.ndarray:
         """The sum of each vector over each two bins."""
 
-        def of_two(packs: tuple[_Pack, _Pack]) -> np.ndarray:
-            this, that = packs
+        def of_two(this: _Pack, that: _Pack) -> np.ndarray:
             codes = (this.codes * np.uint32(that.size) + that.codes).astype(np.intp)
             by_codes = np.array([np.bincount(codes, vector, this.size * that.size) for vector in vectors])
-            return this.by_bin(that.by_bin(by_codes.reshape(-1, this.size, that.size)).transpose(0, 2, 1))
+            return that.by_bin(by_codes.reshape(-1, this.size, that.size))
+
+        def with_later(place: int) -> np.ndarray:
+            this = self._packs[place]
+            return this.by_bin(np.dstack([of_two(this, that) for that in self._packs[place:]]).transpose(0, 2, 1))
 
         sums = np.zeros((len(vectors), self._bins, self._bins))
-        pairs = list(combinations_with_replacement(self._packs, 2))
-        for (this, that), both in zip(pairs, in_threads(of_two, pairs), strict=True):
-            sums[:, that.bins[:, None], this.bins] = both
-            sums[:, this.bins[:, None], that.bins] = both.transpose(0, 2, 1)
+        for place, both in enumerate(in_threads(with_later, range(len(self._packs)))):
+            own, later = self._packs[place].bins, np.concatenate([pack.bins for pack in self._packs[place:]])
+            sums[:, later[:, None], own], sums[:, own[:, None], later] = both, both.transpose(0, 2, 1)
         return sums
 
 

@@ -4,7 +4,7 @@ Large data gets a narrower beam, and many conditions are screened before they ar
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +14,7 @@ from ...chance.regression import Fit, LevelFit
 from ...counting.groups import Conjunction, Sums
 from ...counting.sums import highest
 from ...data.conditions import Operator
+from ...data.threads import in_threads
 from ...selection.greedy import TIE
 from . import screening
 from .cuts import PER_CONDITION, Cut, sharpened
@@ -42,7 +43,7 @@ class Shortlist(NamedTuple):
     promise: np.ndarray  # a guess at what they will be after
 
     @classmethod
-    def best_of(cls, parts: list["Shortlist"], number: int) -> "Shortlist":
+    def best_of(cls, parts: Sequence["Shortlist"], number: int) -> "Shortlist":
         groups, surprises, promise = (np.concatenate(field) for field in zip(*parts, strict=True))
         best = highest(promise, number)
         return cls(groups[best], surprises[best], promise[best])
@@ -54,11 +55,16 @@ class Shortlist(NamedTuple):
 _NONE = Shortlist(np.zeros((0, MOST_CONDITIONS), np.intp), np.zeros(0), np.zeros(0))
 
 
-def _in_batches(sums: list[np.ndarray], among: np.ndarray) -> Sums:
-    """Some rows and columns of a square of sums for each vector, in pieces that stay in the cache."""
-    step = (1 << 15) // len(among) + 1
-    for span in (slice(first, first + step) for first in range(0, len(among), step)):
-        yield span, np.array([square[np.ix_(among[span], among)] for square in sums])
+def _batches(parents: int, conditions: int) -> Iterator[slice]:
+    """Runs of parents whose sums stay in the cache."""
+    step = (1 << 16) // conditions + 1
+    return (slice(first, first + step) for first in range(0, parents, step))
+
+
+def _in_batches(squares: list[np.ndarray], among: np.ndarray) -> Sums:
+    """These rows and columns of each vector's square of sums."""
+    for span in _batches(len(among), len(among)):
+        yield span, np.array([square[among[span]].take(among, axis=1) for square in squares])
 
 
 class Subgroups:
@@ -101,7 +107,7 @@ class Subgroups:
             is_narrow = self._groups.is_large or self._are_many(among)
             pairs, beams = zip(*(self._score(*some, is_narrow) for some in self._pairs(among)), strict=True)
             lists += pairs
-            beam = Shortlist.best_of(list(beams), BEAM).groups[:, 1:]
+            beam = Shortlist.best_of(beams, BEAM).groups[:, 1:]
             if sizes.stop > 3 and len(beam):
                 beam = screening.narrowed(beam, self._columns) if is_narrow else beam
                 lists.append(self._score(beam, among, self._extended(beam, among))[0])
@@ -168,39 +174,56 @@ class Subgroups:
         if old:
             varying = next(groups.extend(old, among, fit.varying))[1].transpose(1, 0, 2)
             sums |= {key: np.vstack([known[key], own]) for key, own in zip(old, varying, strict=True)}
-        yield slice(0, len(keys)), np.stack([sums[key] for key in keys], axis=1)
+        for span in _batches(len(keys), len(among)):
+            yield span, np.stack([sums[key] for key in keys[span]], axis=1)
 
     def _score(
         self, parents: np.ndarray, among: np.ndarray, batches: Sums, is_narrow: bool = False
     ) -> tuple[Shortlist, Shortlist]:
         """Each parent with one more condition: the best that may be picked, and the best to extend."""
-        limits, fit, picks, beam = self._limits, self.fit, [_NONE], [_NONE]
         is_parent = np.isin(among, parents)
-        for span, all_sums in batches:
-            some = parents[span]
-            is_due = all_sums[0] > 1.5
-            for conditions in some.T[:, :, None]:
-                is_due &= (conditions < among) | ~is_parent if len(some.T) == 1 else conditions != among
-                if self._groups.vocabulary.groups:
-                    is_due &= self._groups.vocabulary.may_meet(conditions, among, True)
-            has = [named[some].any(axis=1)[:, None] | named[among] for named in limits.marks]
-            rows, added = np.nonzero(is_due & np.logical_and.reduce(has) if has else is_due)
-            sums = all_sums[:, rows, added]
-            surprises = np.where((fit.excess(*sums) > 0) | (not limits.is_higher_only), fit.surprise(*sums), -np.inf)
-            promise = to_extend = self._promise(surprises, some[rows], among[added], sums[0])
-            if is_narrow and not limits.marks and limits.sizes.start < 3:  # it has no room for an idle condition
-                alone = np.maximum(self._alone[some[:, 0]][rows], self._alone[among][added])
-                to_extend = np.where(promise > alone, promise, -np.inf)
-            may_be_picked = self._may_be_picked(len(some.T) + 1, among[added], *sums)
-            for found, scores, number in (
-                (picks, np.where(may_be_picked, promise, -np.inf), self._kept),
-                (beam, to_extend, BEAM),
-            ):
-                best = highest(scores, number)
-                padding = np.full((len(best), MOST_CONDITIONS - 1 - len(some.T)), -1)
-                groups = np.sort(np.column_stack([padding, some[rows[best]], among[added[best]]]))
-                found.append(Shortlist(groups, surprises[best], scores[best]))
+
+        def score(batch: tuple[slice, np.ndarray]) -> tuple[Shortlist, Shortlist]:
+            span, sums = batch
+            rows, added = np.nonzero(self._are_due(parents[span], among, is_parent) & (sums[0] > 1.5))
+            return self._shortlists(parents[span][rows], among[added], sums[:, rows, added], is_narrow)
+
+        picks, beam = zip((_NONE, _NONE), *(in_threads if is_narrow else map)(score, batches), strict=True)
         return Shortlist.best_of(picks, self._kept), Shortlist.best_of(beam, BEAM)
+
+    def _are_due(self, parents: np.ndarray, among: np.ndarray, is_parent: np.ndarray) -> np.ndarray:
+        """Whether each parent makes a new group with each condition. Two parents are paired once."""
+        is_due, vocabulary = np.ones((len(parents), len(among)), bool), self._groups.vocabulary
+        for conditions in parents.T[:, :, None]:
+            is_due &= (conditions < among) | ~is_parent if len(parents.T) == 1 else conditions != among
+            if vocabulary.groups:
+                is_due &= vocabulary.may_meet(conditions, among, True)
+        for named in self._limits.marks:
+            is_due &= named[parents].any(axis=1)[:, None] | named[among]
+        return is_due
+
+    def _shortlists(
+        self, parents: np.ndarray, added: np.ndarray, sums: np.ndarray, is_narrow: bool
+    ) -> tuple[Shortlist, Shortlist]:
+        """Of the groups that are each a parent with an added condition: the best to pick, and the best to extend."""
+        limits, fit = self._limits, self.fit
+        surprises = fit.surprise(*sums)
+        if limits.is_higher_only:
+            surprises = np.where(fit.excess(*sums) > 0, surprises, -np.inf)
+        promise = to_extend = self._promise(surprises, parents, added, sums[0])
+        if is_narrow and not limits.marks and limits.sizes.start < 3:  # the beam has no room for an idle condition
+            alone = np.maximum(self._alone.take(parents[:, 0]), self._alone.take(added))
+            to_extend = np.where(promise > alone, promise, -np.inf)
+
+        def best_of(scores: np.ndarray, number: int) -> Shortlist:
+            best = highest(scores, number)
+            padding = np.full((len(best), MOST_CONDITIONS - 1 - len(parents.T)), -1)
+            return Shortlist(
+                np.sort(np.column_stack([padding, parents[best], added[best]])), surprises[best], scores[best]
+            )
+
+        to_pick = np.where(self._may_be_picked(len(parents.T) + 1, added, *sums), promise, -np.inf)
+        return best_of(to_pick, self._kept), best_of(to_extend, BEAM)
 
     def _may_be_picked(self, size: int, last: np.ndarray, *sums: np.ndarray) -> np.ndarray:
         """For groups of this size, given the last condition and the sums of each."""
