@@ -155,11 +155,7 @@ class Rows:
             lines.append(numbers)
             for column, part in zip(columns, found, strict=True):
                 parts[column].append(part)
-
-        def joined(column: int) -> Column:
-            return Column.concatenate(parts.pop(column), merge=column not in unmerged)
-
-        whole = dict(zip(columns, in_threads(joined, columns), strict=True))
+        whole = {column: Column.concatenate(parts.pop(column), merge=column not in unmerged) for column in columns}
         pa.default_memory_pool().release_unused()  # NumPy cannot reuse what Arrow holds on to
         return cls(sample, np.concatenate(lines), whole)
 
