@@ -320,6 +320,8 @@ def test_an_order_export_in_a_folder(classic, in_parts, tmp_path):
     options = {"k": 12, "where": "Country!=Malta", "validate": later}
     on_spark = redtopk.mine(orders, spark=MASTER, **options)
     assert_same(on_spark, redtopk.mine(orders, **options))
+    with refused("SQL needs to know how the cells are written"):
+        on_spark.render("sql")
     for said in ("as returns", "looks like a placeholder", "'old mug'", "by 'InvoiceDate', 'Country'"):
         assert said in " ".join(on_spark.notes)
     assert any(pick.held for pick in on_spark)

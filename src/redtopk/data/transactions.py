@@ -165,6 +165,7 @@ class Provenance:
     schema: Schema = ()
     notations: Mapping[str, Notation] = field(default_factory=dict)  # by name, of the columns that were read
     renamings: list[Renaming] = field(default_factory=list)
+    is_in_parts: bool = False  # whether Spark read it, so that the notations are those of one partition
     is_renamed: bool = False  # whether a catalogue gave the items other names
     kept: str = ""  # which rows, if not all
     across: str = ""  # the column whose groups no pattern may repeat

@@ -50,7 +50,7 @@ def refuse_inexpressible(provenance: Provenance) -> None:
             f"SQL needs named columns with one value in each cell, and {provenance.name} is: {provenance.layout}. "
             f"Mine an export with a header and a row per order and item, {_INSTEAD}"
         )
-    if not provenance.notations:
+    if provenance.is_in_parts or not provenance.notations:
         raise UsageError(f"SQL needs to know how the cells are written. Run without Spark, {_INSTEAD}")
     if provenance.is_renamed:
         raise UsageError(f"SQL cannot rename items by {option('catalog')}. Join it to the orders first, {_INSTEAD}")

@@ -137,6 +137,7 @@ def _add_up(reports: list[Report], provenance: Provenance) -> None:
     for name in ("blank", "returns", "n_rows", "n_left_out"):
         setattr(provenance, name, sum(getattr(part, name) for part in parts))
     provenance.unit = "sequence" if any(report.sequential for report in reports) else "basket"
+    provenance.is_in_parts = True
     provenance.layout += f", in {plural(len(reports), 'Spark partition')}"
     provenance.notes += added_up([part.notes for part in parts])
 
