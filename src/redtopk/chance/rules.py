@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ..counting import count_parts
-from ..data.csr import CSR, ranges
+from ..data.csr import CSR, places_within
 from .factors import factors_of_splits
 from .inference import false_discovery_rates, mantel_haenszel
 from .patterns import SplitChance
@@ -37,7 +37,7 @@ def are_productive(rules: SplitChance) -> np.ndarray:
     owners = np.repeat(np.arange(len(patterns)), tests)
     conditions = left.take(owners)
     is_other = np.ones(len(conditions.values), bool)
-    is_other[conditions.offsets[:-1] + ranges(np.zeros_like(tests), tests)] = False
+    is_other[conditions.offsets[:-1] + places_within(tests)] = False
     others, outcome = conditions.keep(is_other), right.take(owners)
     against_outcome = conditions.keep(~is_other).beside(outcome)
     is_first = np.zeros(len(against_outcome.values), bool)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..counting import Database, count_sides
-from ..data.csr import CSR, ranges
+from ..data.csr import CSR, places_within, ranges
 from ..data.patterns import Kind, Patterns
 from .factors import factors_of_splits
 from .surprise import expected_count, log_tail
@@ -57,7 +57,7 @@ class _WorstSplits:
         owners = np.repeat(np.arange(len(sizes)), splits)
         codes = self._patterns.codes.take(owners)
         is_left = np.zeros(len(codes.values), bool)
-        is_left[codes.offsets[:-1] + ranges(np.zeros_like(splits), splits)] = True
+        is_left[codes.offsets[:-1] + places_within(splits)] = True
         self._record(owners, codes.with_values(is_left), self._evaluate(owners, codes, is_left))
 
     def try_with_factors(self) -> None:

@@ -58,3 +58,8 @@ def log_comb(n: np.ndarray | int, k: np.ndarray) -> np.ndarray:
 def p_chance(tail: np.ndarray, log_possible: np.ndarray | float, sizes: np.ndarray | int) -> np.ndarray:
     """The tail, times the possible patterns of the size, times 2^(size − 1) so that all sizes add up to one."""
     return np.exp(np.minimum(tail + log_possible + (sizes - 1) * math.log(2), 0)).clip(min=LEAST_P)
+
+
+def p_of_group(surprise: float, conditions: int, size: int, targets: int = 1) -> float:
+    """`p_chance` of a group of some of the conditions. As a rule, it has its outcome for one more item."""
+    return float(p_chance(np.array(-surprise), math.log(max(math.comb(conditions, size), 1) * targets), size + 1))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..data.csr import CSR, distinct, ranges, scramble
+from ..data.csr import CSR, distinct, places_within, ranges, scramble
 from . import Database
 from .postings import Postings
 from .sums import Keyed, Ranker, tally
@@ -74,7 +74,7 @@ def _list_parts(index: Postings, item_keys: np.ndarray, wanted: np.ndarray) -> I
         parts = baskets.with_values(item_keys[baskets.values]).sorted()
     else:
         parts = _events(index, tids[found], item_keys)
-    places = _places(parts)
+    places = places_within(parts.sizes)
     keys = ((owners.repeat(parts.sizes) * _PARTS + places << _HASH_BITS) + _hashed(parts.values))[places < _PARTS]
     yield Keyed(keys, np.ones((len(keys), 1)))
 
@@ -99,7 +99,7 @@ def _sums(index: Postings, tids: np.ndarray, item_keys: np.ndarray) -> np.ndarra
     """The sums of their items' keys. For sequences, the order is hashed too."""
     if index.transactions.events is not None:
         events = _events(index, tids, item_keys)
-        return events.fold(np.add, events.values + _hashed(events.values + _places(events)))
+        return events.fold(np.add, events.values + _hashed(events.values + places_within(events.sizes)))
     if 4 * len(tids) > len(index.baskets):  # as in a table, whose rows are equally long
         return index.baskets.reduce(np.add, item_keys)[tids]
     return index.baskets.take(tids).reduce(np.add, item_keys)
@@ -115,10 +115,6 @@ def _events(index: Postings, tids: np.ndarray, item_keys: np.ndarray) -> CSR:
     if log.times is not None:  # the cases of a strict process repeat each other's events, but not at the same times
         keys += _hashed(np.rint(log.start + log.times[events]).astype(np.int64))
     return CSR.from_sizes(keys, lengths)
-
-
-def _places(rows: CSR) -> np.ndarray:
-    return ranges(np.zeros_like(rows.sizes), rows.sizes)
 
 
 def _hashed(values: np.ndarray) -> np.ndarray:

@@ -243,6 +243,11 @@ def ranges(starts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     return np.arange(ends[-1] if len(ends) else 0) + np.repeat(starts - ends + sizes, sizes)
 
 
+def places_within(sizes: np.ndarray) -> np.ndarray:
+    """`range(size)` for each size, joined."""
+    return ranges(np.zeros_like(sizes), sizes)
+
+
 def spans(costs: np.ndarray, budget: float) -> Iterator[slice]:
     """Consecutive runs whose costs add up to about the budget."""
     cuts = np.flatnonzero(run_starts((np.cumsum(costs) - costs) // budget)).tolist()

@@ -162,6 +162,11 @@ class PatternFile(NamedTuple):
     misfit: str | None  # the likely cause, if they turn out not to fit the transactions
     saved: Sequence[Saved] = ()
 
+    def saved_by_pattern(self) -> list[Saved]:
+        """The saved pick of each pattern, in their order."""
+        by_line = {pick.line: pick for pick in self.saved}
+        return [by_line[line] for line in np.asarray(self.patterns.lines).tolist()]
+
     def other_data_note(self, unit: str) -> str:
         then = next((round(pick.support_count / pick.support) for pick in self.saved if pick.support), 0)
         return (

@@ -89,6 +89,10 @@ class Transactions:
     def __len__(self) -> int:
         return len(self.baskets) if self.events is None else len(self.events) - 1
 
+    def float_weights(self) -> np.ndarray:
+        """How many times each transaction counts, also where none has a weight."""
+        return np.ones(len(self)) if self.weights is None else self.weights.astype(float)
+
     def all_clusterings(self) -> list[Clustering]:
         return [*self.clusterings] if self.customers is None else [*self.clusterings, Clustering(None, self.customers)]
 
@@ -177,3 +181,7 @@ class Provenance:
     n_left_out: int = 0  # of those, for any reason
     keys: tuple[str, ...] = ()  # the columns that gather rows into a transaction, as messages quote them
     session_gap: str = ""  # the pause that ends a sequence
+
+    def usual_names(self) -> dict[str, str]:
+        """By product id, for those that had several names."""
+        return {product: name for product, _, name in self.renamings}

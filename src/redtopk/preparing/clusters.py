@@ -18,7 +18,7 @@ _FEW_REPEATS, _LARGE_CLUSTER = 0.05, 10
 
 def clusterings(rows: Rows, transactions: Transactions, target: int | None) -> list[Clustering]:
     """`target` is the place of the target's column, if it has one."""
-    weights = np.ones(len(transactions)) if transactions.weights is None else transactions.weights.astype(float)
+    weights = transactions.float_weights()
     ignored = {place for place in rows.fixed if rows.schema[place].role is Role.LEFT_OUT}
     found = []
     for place in sorted(rows.columns.keys() - ignored - {target}):

@@ -164,7 +164,7 @@ def _items(
         products = Column.encode(pa.array([product for _, _, product in split]))
         vocabulary, items = one_name_each(vocabulary, items, products, provenance, weights)
         column = next(column.name for column in provenance.schema if column.role is Role.ITEM_ID)
-        provenance.notations[column].aliases = {product: name for product, _, name in provenance.renamings}
+        provenance.notations[column].aliases = provenance.usual_names()
     if request.options.ignore_case:
         written = dict(zip(vocabulary.names, np.bincount(items, weights, len(vocabulary)).tolist(), strict=True))
         vocabulary, merged = vocabulary.renamed(vocabulary.commonest_spellings(written))

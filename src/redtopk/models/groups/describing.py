@@ -1,6 +1,5 @@
 """From groups in a study's ids to findings, each with its numbers given those before it."""
 
-import math
 from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...chance.regression import Rate
-from ...chance.surprise import p_chance
+from ...chance.surprise import p_of_group
 from ...counting.index import as_bits
 from ...data.csr import CSR
 from ...data.vocabulary import Vocabulary
@@ -29,9 +28,8 @@ def _rows(study: Study, groups: Sequence[Definition]) -> Iterator[dict[str, Any]
     covered, reached = np.zeros(len(index.transactions), bool), dict[int, np.ndarray]()
     for group, effect in zip(groups, study.replay(groups), strict=True):
         target, row, inside, size = study.targets[group.target], effect.numbers, effect.inside, len(group.conditions)
-        fit, possible = target.fit, math.comb(len(vocabulary), size) * len(study.targets)
-        # As a rule, it has its outcome for one more item.
-        row["p_chance"] = float(p_chance(np.array(-effect.evidence), math.log(possible), size + 1))
+        fit = target.fit
+        row["p_chance"] = p_of_group(effect.evidence, len(vocabulary), size, len(study.targets))
         if isinstance(fit, Rate):
             inside, cases = inside & fit.y, fit.weights @ fit.y
             reached[group.target] = reached.get(group.target, False) | (inside & effect.is_higher)

@@ -1,7 +1,5 @@
 """Groups that we saved, read back. They are counted as `--validate` counts them: in order, each given those before."""
 
-import numpy as np
-
 from ...candidates.problem import Dataset
 from ...candidates.ranking import CONDITIONAL
 from ...candidates.scoring import scoring_of
@@ -17,8 +15,7 @@ from .findings import Group
 
 def read_back(read: PatternFile, data: Dataset, k: int) -> Result:
     """`read` has the groups' conditions as itemsets."""
-    patterns, by_line, notes = read.patterns, {pick.line: pick for pick in read.saved}, list(read.notes)
-    saved = [by_line[line] for line in np.asarray(patterns.lines).tolist()]
+    patterns, saved, notes = read.patterns, read.saved_by_pattern(), list(read.notes)
     study, names = (
         Study(data.database, list(dict.fromkeys(pick.cells["outcome"] for pick in saved))),
         patterns.vocabulary.names,

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...counting.sums import highest
-from ...data.csr import run_starts
+from ...data.csr import places_within, run_starts
 
 _PAIRS = 1 << 18  # that a round scores, if not all
 _FEWEST_LEADERS = 24
@@ -35,7 +35,6 @@ def narrowed(pairs: np.ndarray, columns: np.ndarray) -> np.ndarray:
 
 def _ranks(keys: np.ndarray) -> np.ndarray:
     """How many equal keys come before each."""
-    order, places = np.argsort(keys, kind="stable"), np.arange(len(keys))
-    ranks = np.empty(len(keys), np.intp)
-    ranks[order] = places - np.maximum.accumulate(places * run_starts(keys[order]))
+    order, ranks = np.argsort(keys, kind="stable"), np.empty(len(keys), np.intp)
+    ranks[order] = places_within(np.diff(np.flatnonzero(run_starts(keys[order])), append=len(keys)))
     return ranks

@@ -96,15 +96,14 @@ class Subgroups:
         sums = np.vstack([self._fixed_singles, self._groups.singles(fit.varying)])
         self._alone = self._promise(fit.surprise(*sums), np.zeros((len(sums[0]), 0), np.intp), slice(None), sums[0])
         lists = [self._score(np.zeros((1, 0), np.intp), among, iter([(slice(0, 1), sums[:, None, among])]))[0]]
-        is_large = self._groups.is_large or self._are_many(among)
-        if is_spent and is_large and (single := self._settle(lists[0], taken)):
+        if is_spent and self._is_narrow(among) and (single := self._settle(lists[0], taken)):
             return single
         if not self._groups.is_dense:  # most items are too rare to be in a group that beats the best single one
             single = self._settle(lists[0], taken)
             bounds = PER_CONDITION * fit.bound(*self._groups.singles(fit.bounding())) - self._log_possible[2]
             among = among[(bounds[among] >= (single.merit if single else -np.inf)) & (sums[0, among] > 1)]
         if sizes.stop > 2 and len(among) > 1:
-            is_narrow = self._groups.is_large or self._are_many(among)
+            is_narrow = self._is_narrow(among)
             pairs, beams = zip(*(self._score(*some, is_narrow) for some in self._pairs(among)), strict=True)
             lists += pairs
             beam = Shortlist.best_of(beams, BEAM).groups[:, 1:]
@@ -113,6 +112,10 @@ class Subgroups:
                 lists.append(self._score(beam, among, self._extended(beam, among))[0])
         self.shortlist = Shortlist.best_of(lists, MOST_CONDITIONS * self._kept)
         return self._settle(self.shortlist, taken)
+
+    def _is_narrow(self, among: np.ndarray) -> bool:
+        """Whether the rows or these conditions are too many for the full search."""
+        return self._groups.is_large or self._are_many(among)
 
     def _are_many(self, among: np.ndarray) -> bool:
         """Whether there are too many conditions to pair them all."""

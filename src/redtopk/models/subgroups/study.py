@@ -51,7 +51,7 @@ class Study:
         """Without an outcome, the targets are the items named in `heads`."""
         assert isinstance(database, Index)
         self.index, self.groups = database, Groups(database, database.conditions)
-        weights = np.ones(len(database.transactions)) if database.weights is None else database.weights.astype(float)
+        weights = database.transactions.float_weights()
         self.clusters = Clusters(database.transactions.all_clusterings(), weights, copy_effect(database))
         cut_alike, outcome = database.transactions.cut_alike, database.outcome
         self.searched = Study(Index(cut_alike, database.by_size), heads) if cut_alike else self

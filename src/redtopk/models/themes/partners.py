@@ -14,7 +14,7 @@ from ...chance.bounds import SurpriseBound
 from ...chance.pairs import PairChance, PairTest, may_pair
 from ...counting.pairs import count_pairs, count_pairs_and_shares
 from ...counting.sums import Keyed, Ranker
-from ...data.csr import CSR, ranges, run_starts
+from ...data.csr import CSR, places_within, ranges, run_starts
 from ...data.errors import NoCandidatesError, UsageError
 from ...data.patterns import Kind, Patterns
 from ...data.wording import option, plural, setting
@@ -106,7 +106,7 @@ class Partners(Model[int]):
         keys = self._by_item_and_score(items, self._lazy.scores[places])
         order = np.lexsort((self.problem.database.vocabulary.ranks[partners], keys))
         sizes = np.diff(np.flatnonzero(run_starts(items[order])), append=len(order))
-        return places[order][ranges(np.zeros_like(sizes), sizes) < self._number]
+        return places[order][places_within(sizes) < self._number]
 
     def _rank_pairs(self) -> None:
         """Count the pairs, and sort their rules by item and bound."""

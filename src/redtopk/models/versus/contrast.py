@@ -36,7 +36,7 @@ class Contrast(ABC):
     def __init__(self, database: Database) -> None:
         assert isinstance(database, Index) and isinstance(database.transactions, SidedTransactions)
         self.index, transactions = database, database.transactions
-        weights = np.ones(len(transactions)) if database.weights is None else database.weights.astype(float)
+        weights = transactions.float_weights()
         self.side = str(transactions.side)
         self.sides = Sides(transactions.is_after, weights, transactions.all_clusterings(), copy_effect(database))
 

@@ -5,8 +5,6 @@ from dataclasses import fields
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 from ...candidates.problem import Dataset, Problem
 from ...candidates.ranking import CONDITIONAL
 from ...candidates.scoring import scoring_of
@@ -60,8 +58,8 @@ def compare(problem: Problem) -> Result:
 
 def read_back(read: PatternFile, data: Dataset, k: int) -> Result:
     """Saved changes, as they are in these transactions."""
-    patterns, by_line, claims = read.patterns, {pick.line: pick for pick in read.saved}, []
-    saved, names = [by_line[line] for line in np.asarray(patterns.lines).tolist()][:k], patterns.vocabulary.names
+    patterns, saved, claims = read.patterns, read.saved_by_pattern()[:k], []
+    names = patterns.vocabulary.names
     for place, pick in enumerate(saved):
         items = [item for part in patterns.parts(place) for item in part]
         if max(items) < len(names):

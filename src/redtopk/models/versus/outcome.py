@@ -11,7 +11,7 @@ from ...candidates.filters import Filters
 from ...chance.inference import Z_95
 from ...chance.regression import Fit, Mean, Terms
 from ...chance.sides import Slope
-from ...chance.surprise import CHANCE
+from ...chance.surprise import CHANCE, p_of_group
 from ...counting import Database
 from ...counting.groups import Conjunction
 from ...data.errors import UsageError
@@ -24,7 +24,7 @@ from ..subgroups.naming import names_of
 from ..subgroups.study import Definition, Study
 from .contrast import Claim, Contrast, interval
 from .findings import MIX, RATE, GroupChange, statistic_of, up_or_down
-from .sure import Sure, SureGroups, p_of_group
+from .sure import Sure, SureGroups
 
 _MOST_CONTROLS = 20  # for the side, and again for the outcome
 

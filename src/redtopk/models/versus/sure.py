@@ -1,6 +1,5 @@
 """The outcome model's search and loop, for as long as a pick beats chance."""
 
-import math
 from itertools import islice, permutations
 from typing import NamedTuple
 
@@ -8,7 +7,7 @@ import numpy as np
 
 from ...chance.regression import Fit, LevelFit, Terms
 from ...chance.sides import Sides, Slope
-from ...chance.surprise import CHANCE, p_chance
+from ...chance.surprise import CHANCE, p_of_group
 from ...counting.groups import Conjunction
 from ...selection.conditional import conditional
 from ..subgroups.limits import Limits
@@ -89,7 +88,3 @@ class SureGroups:
             evidence *= self._fit.test(inside, groups.flags(()), alone)[1] / alone
         p = p_of_group(evidence, len(groups.vocabulary), len(group))
         return Sure(group, surprise, p) if p <= CHANCE else None
-
-
-def p_of_group(surprise: float, conditions: int, size: int) -> float:
-    return float(p_chance(np.array(-surprise), math.log(max(math.comb(conditions, size), 1)), size + 1))

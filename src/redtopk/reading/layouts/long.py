@@ -142,7 +142,7 @@ def _with_usual_names(
         usual = np.array(vocabulary.add(notation.aliases.get(name_of(cell), "") for cell in column.cells()), np.int32)
         return vocabulary, np.where((items >= 0) & (usual[column.codes] >= 0), usual[column.codes], items)
     merged, new = one_name_each(vocabulary, items, column, provenance)
-    notation.aliases = {product: name for product, _, name in provenance.renamings}
+    notation.aliases = provenance.usual_names()
     return merged, new
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ...data.csr import CSR, ranges
+from ...data.csr import CSR, places_within
 from ...data.errors import Origin
 from ...data.patterns import Kind, Patterns, Saved
 from ...data.vocabulary import BLANK, UNSEEN, Vocabulary, name_of
@@ -59,7 +59,7 @@ class Builder:
         # An empty event means nothing. An empty itemset or side leaves no candidate.
         filled = ids.sizes > 0
         kept = np.bincount(owners[filled], minlength=len(parsed))
-        places = np.repeat(ranges(np.zeros_like(kept), kept), ids.sizes[filled])
+        places = np.repeat(places_within(kept), ids.sizes[filled])
         codes = places * (len(self.vocabulary) + 1) + np.where(ids.values == UNSEEN, len(self.vocabulary), ids.values)
         rows = CSR(codes, ids.offsets[np.append(0, np.cumsum(lengths))])
         patterns = self.from_codes(kind, rows, lines, scores, claims)
