@@ -17,9 +17,9 @@ from redtopk.counting import postings
 from redtopk.data.transactions import Provenance
 from redtopk.options import Stages
 from redtopk.paper.mining import apriori, projection
-from redtopk.paper.targets import add_target_items
 from redtopk.preparing import open_input, read_input
-from redtopk.preparing.question import Needs
+from redtopk.preparing.target_items import add_target_items
+from redtopk.reading.question import Needs
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"

@@ -9,12 +9,13 @@ import pytest
 
 import oracle
 from conftest import prepared
-from redtopk.counting import EVERYTHING, itemsets
+from redtopk.counting import itemsets
+from redtopk.counting.bitsets import EVERYTHING
 from redtopk.counting.index import Index
 from redtopk.data import csr
 from redtopk.data.csr import CSR, stable_order
 from redtopk.data.patterns import Kind, Patterns
-from redtopk.reading.tokens import KeyTable, Tokenizer
+from redtopk.reading.files.tokens import KeyTable, Tokenizer
 
 
 def lists(rows):
@@ -66,7 +67,7 @@ def test_key_table_numbers_keys_as_it_grows():
 @pytest.mark.parametrize("colliding", [False, True])
 def test_tokenizer_splits_as_re_does(monkeypatch, colliding):
     if colliding:
-        monkeypatch.setattr("redtopk.reading.tokens._MULTIPLIERS", np.zeros(8, np.uint64))
+        monkeypatch.setattr("redtopk.reading.files.tokens._MULTIPLIERS", np.zeros(8, np.uint64))
     rng, tokenizer = random.Random(2), Tokenizer(" ,")
     words = [
         "".join(rng.choices("ab牛é", k=size)) for size in (0, 1, 2, 3, 7, 8, 9, 16, 17, 25, 64, 65) for _ in range(9)

@@ -13,7 +13,7 @@ from conftest import prepare, refused
 from redtopk import Monitor, mine, select
 from redtopk.data.transactions import Provenance
 from redtopk.options import Stages
-from redtopk.preparing.question import Needs
+from redtopk.reading.question import Needs
 
 N = 600
 FILES = ("txt", "csv", "json", "xlsx")

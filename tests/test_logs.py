@@ -12,8 +12,8 @@ import pytest
 
 import redtopk
 from conftest import as_text, prepared, refused
+from redtopk.output.sentences import source
 from redtopk.preparing.logs import durations
-from redtopk.reading import source
 
 START = datetime(2024, 3, 1, 9)
 

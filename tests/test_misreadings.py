@@ -109,8 +109,8 @@ def test_blank_input_costs_no_memory(read, write):
 
 
 def test_a_json_array_on_one_line_is_no_long_line(read, write, monkeypatch):
-    monkeypatch.setattr("redtopk.reading.source.BLOCK", 64)
-    monkeypatch.setattr("redtopk.reading.source.MAX_LINE", 500)
+    monkeypatch.setattr("redtopk.reading.files.source.BLOCK", 64)
+    monkeypatch.setattr("redtopk.reading.files.source.MAX_LINE", 500)
     assert read(write("[" + ",".join(['{"items":["a","b"]}'] * 100) + "]")) == sets(["ab"] * 100)
 
 

@@ -17,13 +17,13 @@ from conftest import refused
 from redtopk import Monitor
 from redtopk.data.errors import Origin
 from redtopk.data.schema import Role, Type
-from redtopk.reading.arff import arff_table
-from redtopk.reading.frames import frame_table
-from redtopk.reading.parquet import parquet_table
-from redtopk.reading.records import json_table
-from redtopk.reading.source import Source
-from redtopk.reading.table import to_list
-from redtopk.reading.xes import xes_table
+from redtopk.reading.columns.table import to_list
+from redtopk.reading.files.arff import arff_table
+from redtopk.reading.files.frames import frame_table
+from redtopk.reading.files.parquet import parquet_table
+from redtopk.reading.files.records import json_table
+from redtopk.reading.files.source import Source
+from redtopk.reading.files.xes import xes_table
 
 
 def table_of(reader, text):

@@ -151,4 +151,4 @@ def test_words_above_flags_are_a_header_though_they_come_back_as_cells(read):
 def test_a_column_of_zeros_with_gaps_is_not_ticked():
     rows = [["kind", "ill"], *[["a", 0], ["b", ""], ["b", 0]] * 5]
     transactions, _ = prepared(table(rows), transactions_format="table")
-    assert len(transactions.gaps["ill"]) == 5
+    assert len(transactions.blanks["ill"]) == 5

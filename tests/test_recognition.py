@@ -10,12 +10,12 @@ import pytest
 from conftest import as_text, refused, sets
 from redtopk import InputError
 from redtopk.data.errors import Origin
-from redtopk.reading.headers import HeaderSearch, sample_rows
-from redtopk.reading.layouts.recognition import recognise
-from redtopk.reading.layouts.roles import Roles, has_usual_names
-from redtopk.reading.names import Hint, proposed
+from redtopk.reading.columns.names import Hint, proposed
+from redtopk.reading.columns.sample import Sample
 from redtopk.reading.parameters import TransactionOptions
-from redtopk.reading.sample import Sample
+from redtopk.reading.recognition.headers import HeaderSearch, sample_rows
+from redtopk.reading.recognition.layouts import recognise
+from redtopk.reading.recognition.roles import Roles, has_usual_names
 
 
 def sample_of(rows):

@@ -12,7 +12,7 @@ import pytest
 import oracle
 from conftest import as_text, prepared, refused, sets
 from redtopk import InputError
-from redtopk.reading import source
+from redtopk.output.sentences import source
 
 NAMES = dict(zip("abcde", ["whole milk", "rolls/buns", "crème fraîche", "牛乳", 'salt, "coarse"'], strict=True))
 BASKETS = [[NAMES[item] for item in basket] for basket in oracle.BASKETS]

@@ -20,7 +20,7 @@ from combinations import endings
 import redtopk
 from conftest import ROOT, as_text, prepared, refused, sets
 from redtopk.output.terminal import _wrap
-from redtopk.reading import workbook_limits
+from redtopk.reading.files import workbook_limits
 
 MINUTES = np.random.default_rng(0).permutation(400) * 10
 LATE = (MINUTES > 3000).astype(int)

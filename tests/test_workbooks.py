@@ -10,7 +10,7 @@ import xlsxwriter
 
 from conftest import prepared, refused, sets
 from redtopk import Monitor
-from redtopk.reading.opening import opened
+from redtopk.reading.files.opening import opened
 
 ORDERS = [["order_id", "item"], [1, "tea"], [1, "jam"], [2, "tea"]]
 BASKETS = sets([["tea", "jam"], ["tea"]])

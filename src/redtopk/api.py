@@ -8,15 +8,15 @@ from . import loading
 from .loading import check_inputs, like, on_spark
 from .options import Options, Stages
 from .output.selection import Selection
-from .paper.targets import add_target_items
-from .preparing.question import Needs
-from .reading.mined import open_patterns
-from .reading.opening import as_frame, frame_library, rows_of
+from .preparing.target_items import add_target_items
+from .reading.files.opening import as_frame, frame_library, rows_of
+from .reading.patterns import open_patterns
+from .reading.question import Needs
 from .results.notes import all_notes
 from .results.result import Result
 
 if TYPE_CHECKING:
-    from .marking import Marker
+    from .saved.marking import Marker
 
 
 def select(
@@ -42,7 +42,7 @@ def select(
     library = frame_library(patterns) or frame_library(transactions)
     with open_patterns(patterns, stages.patterns, stages.reading.encoding, stages.run.monitor) as source:
         if not stages.picks_anew and (saved := source.saved_rows()):
-            from .reading_back import in_order
+            from .saved.reading_back import in_order
 
             if reading := in_order(source, saved, transactions, stages):
                 with reading as (result, stages):
@@ -72,7 +72,7 @@ def mine(transactions: Any, k: int = 10, method: str | None = None, **options: U
 
 def load(picks: Any, **options: Unpack[Options]) -> "Marker":
     """Picks that were saved as JSON, ready to `transform` new rows. `options` say how to read those rows."""
-    from .saved_picks import read_picks
+    from .saved.picks import read_picks
 
     return read_picks(picks, options)
 
@@ -95,6 +95,6 @@ def _validate(result: Result, stages: Stages) -> None:
 
 
 def _marker(*about: Any) -> Any:
-    from .marking import Marker
+    from .saved.marking import Marker
 
     return Marker.of(*about)

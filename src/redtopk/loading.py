@@ -12,12 +12,12 @@ from .data.notes import worded
 from .data.transactions import Provenance
 from .data.wording import Message, option, plural
 from .options import Run, Stages
-from .paper.targets import add_target_items
 from .preparing import open_input, read_input
-from .preparing.question import Needs
-from .reading.opening import as_frame, library_of
+from .preparing.target_items import add_target_items
+from .reading.files.opening import as_frame, library_of
+from .reading.files.source import each_given, file_name, is_path, parts_of
 from .reading.parameters import TransactionOptions
-from .reading.source import each_given, file_name, is_path, parts_of
+from .reading.question import Needs
 
 
 def check_inputs(patterns: Any, transactions: Any, options: TransactionOptions, run: Run) -> None:

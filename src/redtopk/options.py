@@ -11,8 +11,8 @@ from .data.errors import UsageError
 from .data.monitor import Monitor
 from .data.settings import Settings
 from .data.wording import near, option, setting
-from .preparing.question import Question
 from .reading.parameters import Name, PatternOptions, TransactionOptions
+from .reading.question import Question
 
 Items = Hashable | Collection[Hashable]
 Share = float | str  # 0.05 or "5%"

@@ -13,8 +13,8 @@ from .data.patterns import Kind
 from .data.wording import option, setting
 from .models import Model
 from .options import Stages
-from .paper.targets import add_target_items
-from .preparing.question import Needs
+from .preparing.target_items import add_target_items
+from .reading.question import Needs
 from .results.result import Result
 
 

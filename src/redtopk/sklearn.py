@@ -10,8 +10,8 @@ from .data.errors import UsageError, require
 from .data.schema import Role, Type
 from .data.wording import quote
 from .options import Options
-from .reading.cells import is_list
-from .reading.opening import as_frame, frame_library
+from .reading.columns.cells import is_list
+from .reading.files.opening import as_frame, frame_library
 from .reading.parameters import TransactionOptions
 
 base = require("sklearn.base", "sklearn", "PickTransformer")

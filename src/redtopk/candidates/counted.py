@@ -40,7 +40,7 @@ class Candidates:
         """Itemsets of two items, or rules from the first to the second."""
         codes = pairs + np.array([0, len(database.vocabulary) + 1]) if kind is Kind.RULE else pairs
         made = cls(Patterns(kind, database.vocabulary, CSR.from_matrix(codes)), database, origin, counts)
-        if not database.gaps:
+        if not database.blanks:
             made.split_chance.splits = chance.splits(database, pairs, counts)
         return made
 

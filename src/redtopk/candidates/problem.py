@@ -7,7 +7,7 @@ from ..data.errors import Origin
 from ..data.monitor import Monitor
 from ..data.patterns import Kind
 from ..data.transactions import Provenance
-from ..preparing.question import Needs
+from ..reading.question import Needs
 from .filters import Filters
 from .ranking import Ranking
 from .scoring import Scoring

@@ -62,14 +62,14 @@ class CountBound:
 
 def most_by_item(database: Database, items: np.ndarray) -> np.ndarray:
     """g(p) of these items, by stratum."""
-    if database.gaps:
-        return most_per_transaction(database.gaps.least_shares[items])
+    if database.blanks:
+        return most_per_transaction(database.blanks.least_shares[items])
     return most_per_transaction(count_parts(database, CSR.from_matrix(items[:, None])) / database.strata)
 
 
 def _most_of_all(database: Database) -> ByStratum:
-    if database.gaps:
-        return ByStratum.of_matrix(most_per_transaction(database.gaps.least_shares))
+    if database.blanks:
+        return ByStratum.of_matrix(most_per_transaction(database.blanks.least_shares))
     counts = database.item_counts
     return counts.with_values(most_per_transaction(counts.values / database.strata.take(counts.strata.values)))
 

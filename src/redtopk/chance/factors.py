@@ -10,7 +10,7 @@ import numpy as np
 
 from ..counting import Database
 from ..counting.contexts import count_sides_and_wholes
-from ..data.contexts import Axis
+from ..data.contexts import Division
 from ..data.csr import CSR, batches
 
 _CELLS = 1 << 23  # counts by value in one answer
@@ -43,8 +43,10 @@ def factors(database: Database, left: np.ndarray, right: np.ndarray, together: n
     anywhere = apart[0].clip(min=1 / lines[0])
     ratios = (apart - _STANDARD_ERRORS * np.sqrt(variance)) / anywhere
 
-    def greatest(axis: Axis) -> np.ndarray:
-        return ratios[[context.axis is axis for context in database.contexts]].max(axis=0, initial=1)
+    def greatest(axis: Division) -> np.ndarray:
+        return ratios[[context.division is axis for context in database.contexts]].max(axis=0, initial=1)
 
     # A promotion in one shop's one week hardly shows in the day's factor, or in the shop's.
-    return greatest(Axis.HOUR) * np.maximum(greatest(Axis.DAY) * greatest(Axis.PLACE), greatest(Axis.WEEK_AND_PLACE))
+    return greatest(Division.HOUR) * np.maximum(
+        greatest(Division.DAY) * greatest(Division.PLACE), greatest(Division.WEEK_AND_PLACE)
+    )

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..counting import Database
+from ..counting.blanks import Blanks
 from ..counting.by_stratum import ByStratum
-from ..counting.gaps import Gaps
 from ..counting.sums import Keyed
 from ..data.csr import CSR, batches, run_starts
 from .bounds import CountBound
@@ -31,7 +31,7 @@ class PairChance(NamedTuple):
     items: np.ndarray
     item_counts: ByStratum
     strata: np.ndarray
-    gaps: Gaps | None
+    blanks: Blanks | None
     bound: CountBound
     least_count: int
     is_allowed: PairTest
@@ -40,15 +40,15 @@ class PairChance(NamedTuple):
     def of(
         cls, database: Database, items: np.ndarray, bound: CountBound, least_count: int, is_allowed: PairTest
     ) -> "PairChance":
-        return cls(items, database.item_counts, database.strata, database.gaps, bound, least_count, is_allowed)
+        return cls(items, database.item_counts, database.strata, database.blanks, bound, least_count, is_allowed)
 
     def pairs(self, keys: np.ndarray) -> np.ndarray:
         return self.items.take(np.column_stack(np.divmod(keys, len(self.items))))
 
     def expected(self, pairs: np.ndarray) -> np.ndarray:
         def of(some: np.ndarray) -> np.ndarray:
-            if self.gaps:
-                return expected_count(*self.gaps.count_sides(CSR.from_matrix(some), np.arange(some.size) % 2 == 0))
+            if self.blanks:
+                return expected_count(*self.blanks.count_sides(CSR.from_matrix(some), np.arange(some.size) % 2 == 0))
             left, right = map(self.item_counts.rows, some.T)
             return np.multiply(left, right, dtype=float) @ (1 / self.strata)
 
@@ -62,9 +62,9 @@ class PairChance(NamedTuple):
         is_due = counts >= np.maximum(least.take(later), least.take(earlier))
         due, later, earlier, counts = (values[is_due] for values in (due, later, earlier, counts))
         pairs, starts = self.items.take(np.column_stack([later, earlier])), run_starts(later)
-        if not self.gaps and not self.item_counts.is_dense:
+        if not self.blanks and not self.item_counts.is_dense:
             expected = self.item_counts.products(pairs, 1 / self.strata)
-        elif self.gaps or np.count_nonzero(starts) * len(self.items) > 8 * len(due):
+        elif self.blanks or np.count_nonzero(starts) * len(self.items) > 8 * len(due):
             expected = self.expected(pairs)
         else:  # most pairs of these later items occur, so one product serves them all
             block = self.item_counts.rows(pairs[starts, 0]) / self.strata @ self.item_counts.rows(self.items).T

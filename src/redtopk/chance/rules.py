@@ -52,7 +52,7 @@ def are_productive(rules: SplitChance) -> np.ndarray:
 def _tables(rules: SplitChance, others: CSR, conditions: CSR, outcome: CSR) -> list[np.ndarray]:
     """By stratum, among the transactions with the other conditions: all, and those with this one, the outcome, both."""
     parts = [others, conditions, others.beside(outcome), conditions.beside(outcome)]
-    gaps = rules.database.gaps
-    if not gaps:
+    blanks = rules.database.blanks
+    if not blanks:
         return np.split(count_parts(rules.database, CSR.concatenate(parts).as_sets()), 4)
-    return [gaps.count(part, filled=parts[-1]) for part in parts]
+    return [blanks.count(part, filled=parts[-1]) for part in parts]

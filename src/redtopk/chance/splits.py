@@ -94,7 +94,7 @@ class _WorstSplits:
         """Put the next item on each side in turn, and return the partial splits that could still be the worst."""
         rows, sides = rows.repeat(2), np.column_stack([sides.repeat(2, axis=0), np.tile([True, False], len(rows))])
         owners, dealt = patterns[rows], sides.shape[1]
-        if dealt < (items.shape[1] if self._database.gaps else min(items.shape[1], _AT_ONCE)):
+        if dealt < (items.shape[1] if self._database.blanks else min(items.shape[1], _AT_ONCE)):
             return rows, sides
         found = self._evaluate(owners, CSR.from_matrix(items[rows, :dealt]), sides.ravel())
         if dealt < items.shape[1]:

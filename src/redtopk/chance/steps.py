@@ -131,7 +131,7 @@ def _calendar(database: Database, items: np.ndarray) -> Keyed:
 
 def _expected(sums: StepSums) -> np.ndarray:
     """With a fixed, b has nowhere else to go in `a b`. Where that is the rule, it must not hide that b follows."""
-    return np.where(sums.cornered > sums.trials / 2, sums.expected_if_both_move, sums.expected)
+    return np.where(sums.forced > sums.trials / 2, sums.expected_if_both_move, sums.expected)
 
 
 def _score_one_way(database: Database, items: np.ndarray, calendar: Keyed | None, bar: float) -> Steps:

@@ -14,12 +14,12 @@ from .. import api
 from ..data.errors import InputError, UsageError
 from ..data.wording import printable, quote
 from ..loading import check_inputs
-from ..marking import Marked
 from ..options import Run
 from ..output import flagged, format_of
 from ..output.files import write_file
+from ..reading.files.source import file_name
 from ..reading.parameters import TransactionOptions
-from ..reading.source import file_name
+from ..saved.marking import Marked
 from .outputs import check_output
 from .progress import TerminalMonitor
 from .streams import emit, tell

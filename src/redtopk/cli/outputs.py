@@ -10,7 +10,7 @@ from ..data.wording import Message, printable
 from ..output import Style, fields, format_of, render
 from ..output.files import check_writable
 from ..output.selection import Selection
-from ..reading.source import each_given
+from ..reading.files.source import each_given
 from .streams import emit, tell
 
 

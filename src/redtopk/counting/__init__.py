@@ -14,8 +14,8 @@ from ..data.patterns import Kind, Patterns
 from ..data.transactions import BinRanges, Outcome
 from ..data.vocabulary import Vocabulary
 from .bitsets import EVERYTHING
+from .blanks import Blanks
 from .by_stratum import CELLS, ByStratum
-from .gaps import Gaps
 from .postings import Postings
 from .sales import Sales
 from .sequences import Matching
@@ -62,7 +62,7 @@ class Database(Protocol):
     conditions: BinRanges | None
 
     @property
-    def gaps(self) -> Gaps | None: ...
+    def blanks(self) -> Blanks | None: ...
 
     @property
     def item_counts(self) -> ByStratum:
@@ -126,7 +126,7 @@ def count_parts(database: Database, codes: CSR) -> np.ndarray:
     return np.vstack([database.strata, *counted]).take((np.cumsum(wanted) * wanted).take(first), axis=0)
 
 
-class Sides(NamedTuple):
+class SplitCounts(NamedTuple):
     """Counts by stratum for some splits."""
 
     span: slice  # which splits they are
@@ -135,15 +135,15 @@ class Sides(NamedTuple):
     totals: np.ndarray  # the transactions in which the two could meet
 
 
-def count_sides(database: Database, codes: CSR, is_left: np.ndarray) -> Iterator[Sides]:
+def count_sides(database: Database, codes: CSR, is_left: np.ndarray) -> Iterator[SplitCounts]:
     """The two sides of each row, so few rows at a time that they take little memory.
 
     `is_left` is in line with the codes.
     """
     for span, some in codes.blocks(CELLS // len(database.strata) or 1):
         marks = is_left[codes.offsets[span.start] : codes.offsets[span.stop]]
-        if database.gaps:
-            yield Sides(span, *database.gaps.count_sides(some, marks))
+        if database.blanks:
+            yield SplitCounts(span, *database.blanks.count_sides(some, marks))
         else:
             left, right = np.split(count_parts(database, CSR.concatenate([some.keep(marks), some.keep(~marks)])), 2)
-            yield Sides(span, left, right, np.broadcast_to(database.strata, left.shape))
+            yield SplitCounts(span, left, right, np.broadcast_to(database.strata, left.shape))

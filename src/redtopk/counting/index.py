@@ -10,8 +10,8 @@ import numpy as np
 from ..data.patterns import Patterns
 from ..data.transactions import Transactions
 from .bitsets import BUDGET, Intersections
+from .blanks import Blanks
 from .contexts import count_lines
-from .gaps import Gaps
 from .itemsets import ItemsetTidsets
 from .postings import Postings
 from .sales import Sales
@@ -69,7 +69,7 @@ class Index(Postings):
         strata = occupied(np.bincount(cells, self.weights))
         self.stratify(strata.astype(np.min_scalar_type(strata[-1]))[cells], int(strata[-1]) + 1, budget)
         self.total = int(self.strata.sum())
-        self.gaps = Gaps(self) if transactions.gaps else None
+        self.blanks = Blanks(self) if transactions.blanks else None
 
     def tidsets(self, patterns: Patterns) -> Intersections:
         return tidsets_in(self, self.matching, patterns)

@@ -89,7 +89,7 @@ def with_two_of(index: Postings, theme: Sequence[int]) -> np.ndarray:
 def count_with_theme(index: Postings, theme: Sequence[int], items: np.ndarray, few: np.ndarray) -> list[np.ndarray]:
     """In the baskets with two of the theme: how many there are, the count of `items`, and that of a `few` by customer.
 
-    The first is by stratum, with a row for each column that has gaps and a last one for all.
+    The first is by stratum, with a row for each column that has blanks and a last one for all.
     """
     universe, baskets = index.universe, with_two_of(index, theme)[None]
     totals = universe.count_by_stratum(np.vstack([baskets & index.filled, baskets]))

@@ -61,8 +61,8 @@ class Postings:
         customers, known = self.transactions.customers, self.transactions.known_customers
         self.positions = self.universe.place(stratum, self.weights, customers, known)
         self.item_bitsets = BitsetCache(self.universe, len(self.postings), self.build_bitsets)
-        filled = (np.delete(self.positions, empty) for empty in self.transactions.gaps.values())
-        # For each column that has gaps, the rows in which it has a value.
+        filled = (np.delete(self.positions, empty) for empty in self.transactions.blanks.values())
+        # For each column that has blanks, the rows in which it has a value.
         self.filled = np.array(list(map(self.universe.bitset, filled)), WORD).reshape(-1, self.universe.words)
 
     def build_bitsets(self, items: np.ndarray) -> np.ndarray:

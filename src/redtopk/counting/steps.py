@@ -214,7 +214,7 @@ class StepSums(NamedTuple):
     trials: np.ndarray
     counts: np.ndarray
     expected: np.ndarray
-    cornered: np.ndarray  # those in which b has one place to be
+    forced: np.ndarray  # those in which b has one place to be
     expected_if_both_move: np.ndarray
 
     @classmethod

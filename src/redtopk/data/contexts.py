@@ -4,7 +4,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 
-class Axis(Enum):
+class Division(Enum):
     WHOLE = auto()  # all baskets as one value, with which the others are compared
     DAY = auto()
     HOUR = auto()
@@ -15,6 +15,6 @@ class Axis(Enum):
 class Context(NamedTuple):
     """A way to divide the baskets. The values of all contexts are numbered in one run, and `values` are its own."""
 
-    axis: Axis
+    division: Division
     column: str
     values: slice

@@ -62,3 +62,17 @@ def by_meaning(schema: Schema) -> dict[str, list[str]]:
     for name, type, role in sorted(schema, key=lambda column: list(Role).index(column.role)):
         found.setdefault(f"{role} ({type})", []).append(name)
     return found
+
+
+@dataclass(frozen=True)
+class Layout:
+    """How the rows and columns of an input hold its transactions. A column is its index, from 0."""
+
+    format: str
+    ids: tuple[int, ...] = ()  # the columns of the order ids, or of the labels of the rows
+    columns: tuple[int, ...] = ()  # those that hold the items
+    mark: str = ""  # between the items in one cell
+    padding: frozenset[str] = frozenset()  # what fills up short rows
+    time: int | None = None  # the column that orders a log
+    end: int | None = None  # that of the times until which a case lasts, if its duration may be asked for
+    lifecycle: int | None = None  # the one that tells an activity's completion from its start

@@ -74,14 +74,14 @@ class Transactions:
     known_customers: int = 0  # the numbers from here on are strangers', one for each transaction
     contexts: Sequence[Context] = ()
     context_values: np.ndarray | None = None  # a row for each context, with the value of each transaction
-    gaps: Mapping[str, np.ndarray] = field(default_factory=dict)  # by column, the rows in which it is empty
+    blanks: Mapping[str, np.ndarray] = field(default_factory=dict)  # by column, the rows in which it is empty
     times: np.ndarray | None = None  # of each event, in seconds, if their unit is known
     durations: np.ndarray | None = None  # of each sequence, in seconds, if it outlasts the times of its events
     start: float = 0  # the Unix time from which `times` count
     sizes: np.ndarray | None = None  # for the strata, if it is not the number of items or events
     outcome: Outcome | None = None
     log: "Transactions | None" = None  # the sequences, if these baskets were made of them
-    cut_alike: "Transactions | None" = None  # a log's baskets once more, with all cut short as those of the cases are
+    truncated: "Transactions | None" = None  # a log's baskets once more, with all cut short as those of the cases are
     conditions: BinRanges | None = None  # on the outcome, if they are not the items themselves
     clusterings: Sequence[Clustering] = ()  # of the outcome, beside the customers
     amounts: np.ndarray | None = None  # what was paid, in line with `baskets.values`
@@ -143,7 +143,7 @@ class Transactions:
             larger.customers = np.append(self.customers, self.customers.max() + 1 + np.arange(number))
         if self.context_values is not None:
             larger.context_values = np.pad(self.context_values, ((0, 0), (0, number)))
-        larger.gaps = {name: np.append(rows, len(self) + np.arange(number)) for name, rows in self.gaps.items()}
+        larger.blanks = {name: np.append(rows, len(self) + np.arange(number)) for name, rows in self.blanks.items()}
         if self.events is not None:
             return replace(larger, events=np.pad(self.events, (0, number), "edge"))
         return replace(larger, baskets=CSR(self.baskets.values, np.pad(self.baskets.offsets, (0, number), "edge")))

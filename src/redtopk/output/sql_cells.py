@@ -12,11 +12,11 @@ from ..data.conditions import Condition, Operator
 from ..data.errors import UsageError
 from ..data.schema import Field, Notation, Type
 from ..data.wording import quote
-from ..reading import times
-from ..reading.cells import MISSING, TRUTH, as_number, is_date
-from ..reading.sample import TICKS
-from ..reading.table import from_texts
-from ..reading.values import as_flag_or_number, meaning
+from ..reading.columns import times
+from ..reading.columns.cells import MISSING, TRUTH, as_number, is_date
+from ..reading.columns.sample import TICKS
+from ..reading.columns.table import from_texts
+from ..reading.columns.values import as_flag_or_number, meaning
 from .sql_text import among, identifier, literal
 
 _SHOWN_DIGITS = 15  # of a float, when SQLite makes text of it

@@ -13,18 +13,18 @@ from ..data.schema import LINE, Role, by_meaning
 from ..data.transactions import Provenance, Transactions
 from ..data.wording import option, quote_all
 from ..reading import layouts
-from ..reading.cells import whole
-from ..reading.headers import HeaderSearch
-from ..reading.layouts.asked import header_search
-from ..reading.layouts.recognition import Recognition
-from ..reading.opening import Opened, opened
+from ..reading.columns.cells import whole
+from ..reading.columns.sample import Sample, key
+from ..reading.files.opening import Opened, opened
 from ..reading.parameters import Name, TransactionOptions
-from ..reading.sample import Sample, key
-from ..reading.separators import MARKS
-from .question import Needs, Question
+from ..reading.question import Needs, Question
+from ..reading.recognition.asked import header_search
+from ..reading.recognition.headers import HeaderSearch
+from ..reading.recognition.layouts import Recognition
+from ..reading.recognition.separators import MARKS
 
 if TYPE_CHECKING:
-    from ..reading.columns import Rows
+    from ..reading.columns.rows import Rows
     from ..reading.layouts.catalog import Catalog
 
 
@@ -173,7 +173,7 @@ def _header_as_before(search: HeaderSearch, needs: Needs) -> HeaderSearch:
     """A few new rows may not show which is the header, but the names of the picks' columns do."""
     names = {column.name for column in needs.schema}
     tested = {condition.column for condition in needs.conditions}
-    is_headed = any(name != f"column {place}" for place, (name, _, _) in enumerate(needs.schema, 1))
+    is_headed = any(name != f"column {col}" for col, (name, _, _) in enumerate(needs.schema, 1))
     is_table = bool(tested) and is_headed
     has_own_items = (needs.recipe or {}).get("transactions_format") == "onehot"  # which a basket may list, too
 
@@ -208,9 +208,9 @@ def _title_as_before(needs: Needs, sample: Sample) -> None:
     """As in options, a column's name may differ in letter case, spaces and punctuation."""
     names = [column.name for column in needs.schema]
     for name in names:
-        places = [place for place, own in enumerate(sample.keys) if own and own == key(name)]
-        if name not in sample.titles and len(places) == 1 and sample.titles[places[0]] not in names:
-            sample.titles[places[0]] = name
+        cols = [col for col, own in enumerate(sample.keys) if own and own == key(name)]
+        if name not in sample.titles and len(cols) == 1 and sample.titles[cols[0]] not in names:
+            sample.titles[cols[0]] = name
 
 
 def _check_tested(needs: Needs, sample: Sample | None, name: str) -> None:

@@ -4,24 +4,21 @@ import numpy as np
 
 from ..data.conditions import Operator
 from ..data.csr import CSR
-from ..data.schema import Role, Type
+from ..data.schema import Layout, Role, Type
 from ..data.transactions import BinRanges, Provenance, Transactions
 from ..data.vocabulary import Vocabulary
 from ..data.wording import option
-from ..reading.columns import Labels, Rows
-from ..reading.layouts.layout import Layout
-from ..reading.values import numbers
+from ..reading.columns.rows import Labels, Rows
+from ..reading.columns.values import numbers
+from ..reading.question import Needs
 from .binning import Binned, bins_of
-from .question import Needs
 
 _SELDOM_REPEAT = 1 / 2  # distinct numbers per row, above which any two columns divide the rows much alike
 
 
-def from_attributes(
-    rows: Rows, layout: Layout, places: list[int], needs: Needs, provenance: Provenance
-) -> Transactions:
+def from_attributes(rows: Rows, layout: Layout, cols: list[int], needs: Needs, provenance: Provenance) -> Transactions:
     """A transaction for each row. For the outcome model it holds bins: a row meets many conditions, and is in few."""
-    columns = [binned for place in places for binned in bins_of(rows, place, needs, provenance.notes)]
+    columns = [binned for col in cols for binned in bins_of(rows, col, needs, provenance.notes)]
     if not columns:
         cause = f"no column is left for the items; {option('transactions_format')} reads it otherwise"
         raise rows.sample.origin.error(None, cause)
@@ -32,10 +29,10 @@ def from_attributes(
     else:
         transactions = Transactions(conditions.vocabulary, conditions.items_in(baskets))
     if not needs.has_target and not rows.follows:
-        transactions.gaps = _gaps(rows, places, conditions.vocabulary)
-        transactions.vocabulary.twins = _twins(rows, places)
-    if ids := [place for place in layout.ids if rows.schema[place].role is not Role.ATTRIBUTE]:
-        transactions.labels = Labels([rows.columns[place] for place in ids])
+        transactions.blanks = _blanks(rows, cols, conditions.vocabulary)
+        transactions.vocabulary.twins = _twins(rows, cols)
+    if ids := [col for col in layout.ids if rows.schema[col].role is not Role.ATTRIBUTE]:
+        transactions.labels = Labels([rows.columns[col] for col in ids])
     transactions.weights = rows.weights
     return transactions
 
@@ -63,30 +60,30 @@ def in_bins(columns: list[Binned]) -> tuple[CSR, BinRanges]:
     return CSR.from_columns([column.bins for column in columns], firsts), conditions
 
 
-def _gaps(rows: Rows, places: list[int], items: Vocabulary) -> dict[str, np.ndarray]:
+def _blanks(rows: Rows, cols: list[int], items: Vocabulary) -> dict[str, np.ndarray]:
     """The rows in which each column is empty, unless it never is, or its being empty is an item or a no."""
-    places = [place for place in places if not rows.columns[place].is_ticked()]
+    cols = [col for col in cols if not rows.columns[col].is_ticked()]
     asked = {condition.column for condition in items.conditions.values() if condition.operator is Operator.MISSING}
-    gaps = {rows.schema[place].name: np.flatnonzero(rows.columns[place].is_blank()) for place in places}
-    return {name: empty for name, empty in gaps.items() if len(empty) and name not in asked}
+    blanks = {rows.schema[col].name: np.flatnonzero(rows.columns[col].is_blank()) for col in cols}
+    return {name: empty for name, empty in blanks.items() if len(empty) and name not in asked}
 
 
-def _twins(rows: Rows, places: list[int]) -> list[list[str]]:
+def _twins(rows: Rows, cols: list[int]) -> list[list[str]]:
     """The groups of columns that divide the rows alike. Values that seldom repeat must also stand in one order."""
 
-    def division(place: int, some: Rows) -> bytes:
-        codes = some.columns[place].known_codes()
-        if rows.schema[place].type is Type.NUMBER and len(rows.columns[place].values) > _SELDOM_REPEAT * rows.count():
-            return np.argsort(numbers(some, place, strict=False), kind="stable").tobytes()
+    def division(col: int, some: Rows) -> bytes:
+        codes = some.columns[col].known_codes()
+        if rows.schema[col].type is Type.NUMBER and len(rows.columns[col].values) > _SELDOM_REPEAT * rows.count():
+            return np.argsort(numbers(some, col, strict=False), kind="stable").tobytes()
         _, firsts, inverse = np.unique(codes, return_index=True, return_inverse=True)
         if len(firsts) <= 1 and some is rows:  # a column with one value is no one's twin
-            return b"%d" % place
+            return b"%d" % col
         return np.where(codes < 0, -1, firsts[inverse]).tobytes()
 
-    groups = [places]
+    groups = [cols]
     for some in (rows.keep(np.arange(len(rows)) < 1000), rows):  # the first rows tell nearly all apart
         found: dict[bytes, list[int]] = {}
-        for place in (place for group in groups for place in group):
-            found.setdefault(division(place, some), []).append(place)
+        for col in (col for group in groups for col in group):
+            found.setdefault(division(col, some), []).append(col)
         groups = [group for group in found.values() if len(group) > 1]
-    return [[rows.schema[place].name for place in group] for group in groups]
+    return [[rows.schema[col].name for col in group] for group in groups]

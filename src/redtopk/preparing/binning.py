@@ -13,11 +13,11 @@ from ..data.schema import Type
 from ..data.transactions import Scale
 from ..data.vocabulary import BLANK, name_of, plain
 from ..data.wording import quote
-from ..reading.cells import FEW_VALUES
-from ..reading.columns import Rows
-from ..reading.values import answers, categories, numbers_of_values
-from .conditions import holds, holds_as_spelled
-from .question import Needs
+from ..reading.columns.cells import FEW_VALUES
+from ..reading.columns.conditions import holds, holds_as_spelled
+from ..reading.columns.rows import Rows
+from ..reading.columns.values import answers, categories, numbers_of_values
+from ..reading.question import Needs
 
 # The percentiles at which numbers are cut.
 _COARSE = np.array([10, 25, 50, 75, 90])
@@ -75,16 +75,16 @@ def fine_cuts(numbers: np.ndarray, weights: np.ndarray | None = None) -> np.ndar
     return found[found < values[-1]]
 
 
-def bins_of(rows: Rows, place: int, needs: Needs, notes: list[Note]) -> Iterator[Binned]:
+def bins_of(rows: Rows, col: int, needs: Needs, notes: list[Note]) -> Iterator[Binned]:
     """A column's own conditions, and then any others on it that patterns name."""
-    name, kind, _ = rows.schema[place]
-    own = [] if rows.follows else list(_own_bins(rows, place, needs, notes))
+    name, kind, _ = rows.schema[col]
+    own = [] if rows.follows else list(_own_bins(rows, col, needs, notes))
     if needs.for_outcome:
-        is_blank = rows.columns[place].is_blank()
+        is_blank = rows.columns[col].is_blank()
         if is_blank.any():
             own.append(Binned.where(Condition(name, Operator.MISSING), is_blank))
     yield from own
-    named, heads = needs.conditions_on(rows.schema[place]), heads_in(needs.evidence(), name)
+    named, heads = needs.conditions_on(rows.schema[col]), heads_in(needs.evidence(), name)
     if not named and not heads:
         return
     known = {str(condition) for binned in own for condition, _, _ in binned.conditions}
@@ -99,11 +99,11 @@ def bins_of(rows: Rows, place: int, needs: Needs, notes: list[Note]) -> Iterator
                 yield Binned.where(condition, flags)
 
 
-def _own_bins(rows: Rows, place: int, needs: Needs, notes: list[Note]) -> Iterator[Binned]:
-    name, kind, _ = rows.schema[place]
-    column = rows.columns[place]
+def _own_bins(rows: Rows, col: int, needs: Needs, notes: list[Note]) -> Iterator[Binned]:
+    name, kind, _ = rows.schema[col]
+    column = rows.columns[col]
     if kind is Type.LABELS:
-        choices = answers(rows, place)
+        choices = answers(rows, col)
         # A miner that was given the table took each combination of answers for an item.
         combinations = (cell for cell in map(name_of, column.cells()[:1000]) if cell and cell not in choices)
         if not any(f"{name}={cell}" in needs.evidence() for cell in combinations):
@@ -113,32 +113,32 @@ def _own_bins(rows: Rows, place: int, needs: Needs, notes: list[Note]) -> Iterat
                 )
             return
     is_named = f"{name}=" in needs.evidence() and f"{name}<=" not in needs.evidence()
-    if kind not in (Type.NUMBER, Type.DATE) or is_named or has_few_values(rows, place, needs):
-        yield _by_value(rows, place, needs)
+    if kind not in (Type.NUMBER, Type.DATE) or is_named or has_few_values(rows, col, needs):
+        yield _by_value(rows, col, needs)
         return
-    ranges = _by_range(rows, place, needs)
+    ranges = _by_range(rows, col, needs)
     yield ranges
     is_text = (ranges.bins < 0) & ~column.is_blank()
     if is_text.any():  # such as `10+`
-        texts, bins = _by_value(rows.keep(is_text), place, needs), np.full(len(rows), BLANK, np.int32)
+        texts, bins = _by_value(rows.keep(is_text), col, needs), np.full(len(rows), BLANK, np.int32)
         bins[is_text] = texts.bins
         example = column.cell(int(column.codes[is_text.argmax()]))
         notes.append(f"{quote(name)} has text among its numbers, such as {quote(example)}; no range has it")
         yield texts._replace(bins=bins)
 
 
-def has_few_values(rows: Rows, place: int, needs: Needs) -> bool:
+def has_few_values(rows: Rows, col: int, needs: Needs) -> bool:
     """Whether a column of numbers or dates has so few values that each is taken as a label."""
-    if len(distinct(rows.columns[place].codes[:1000])) > _MOST_SPELLINGS:  # the first rows mostly tell
+    if len(distinct(rows.columns[col].codes[:1000])) > _MOST_SPELLINGS:  # the first rows mostly tell
         return False
-    spellings = int(np.count_nonzero(rows.columns[place].used()))
+    spellings = int(np.count_nonzero(rows.columns[col].used()))
     few = 2 if needs.for_outcome else FEW_VALUES
-    return spellings <= _MOST_SPELLINGS and len(categories(rows, place).names) <= few
+    return spellings <= _MOST_SPELLINGS and len(categories(rows, col).names) <= few
 
 
-def _by_value(rows: Rows, place: int, needs: Needs) -> Binned:
-    name = rows.schema[place].name
-    codes, values, aliases = categories(rows, place)
+def _by_value(rows: Rows, col: int, needs: Needs) -> Binned:
+    name = rows.schema[col].name
+    codes, values, aliases = categories(rows, col)
     if needs.for_outcome:  # a value in one row makes no group
         is_shared = np.bincount(codes + np.intp(1), rows.weights, len(values) + 1)[1:] > 1
         if not is_shared.all():
@@ -149,20 +149,20 @@ def _by_value(rows: Rows, place: int, needs: Needs) -> Binned:
     return Binned(codes.astype(np.min_scalar_type(-len(values) - 1)), len(values), conditions, other_names)
 
 
-def _by_range(rows: Rows, place: int, needs: Needs) -> Binned:
-    name, column, unit = rows.schema[place].name, rows.columns[place], None
+def _by_range(rows: Rows, col: int, needs: Needs) -> Binned:
+    name, column, unit = rows.schema[col].name, rows.columns[col], None
     counts = column.tally(rows.weights)
-    if rows.schema[place].type is Type.DATE:
-        from ..reading.times import instants
+    if rows.schema[col].type is Type.DATE:
+        from ..reading.columns.times import instants
 
-        times = instants(rows, place, as_written=True)
+        times = instants(rows, col, as_written=True)
         known = times[~np.isnat(times)]
         days = known.astype("M8[D]")
         unit = "M8[D]" if (days == known).all() or len(distinct(days)) > FEW_VALUES else "M8[s]"
         by_code = np.full(len(column.values), np.nan)
         by_code[column.codes] = np.where(np.isnat(times), np.nan, times.astype(unit).view(np.int64))
     else:
-        by_code = np.where(counts > 0, numbers_of_values(rows, place), np.nan)
+        by_code = np.where(counts > 0, numbers_of_values(rows, col), np.nan)
     limits = fine_cuts(by_code, counts) if needs.for_outcome else percentiles(by_code, _COARSE, counts)
     values = map(str, limits.astype(np.int64).view(unit)) if unit else map(plain, limits.tolist())
     size, conditions = len(limits) + 1, []

@@ -9,7 +9,7 @@ from ..data.csr import ranges
 from ..data.schema import Role
 from ..data.transactions import Provenance, Transactions
 from ..data.wording import plural
-from ..reading.columns import Labels, Rows
+from ..reading.columns.rows import Labels, Rows
 from .logs import durations, is_duration, occurrences
 
 _ENOUGH_TIME = 0.95  # a sequence had enough time, if this share of the waits is no longer
@@ -45,8 +45,8 @@ def without_late_starts(
 
 def _fall_short(values: np.ndarray, is_late: np.ndarray) -> bool:
     """Whether the late values rank lower than the others, beyond chance (Mann and Whitney's test)."""
-    _, places, counts = np.unique(values, return_inverse=True, return_counts=True)
-    ranks = (np.cumsum(counts) - counts / 2)[places]
+    _, value_of, counts = np.unique(values, return_inverse=True, return_counts=True)
+    ranks = (np.cumsum(counts) - counts / 2)[value_of]
     error = ranks.std() * np.sqrt(is_late.sum() * (1 - is_late.mean()))
     return bool((ranks.mean() - ranks[is_late]).sum() > _SHORTFALL * error)
 

@@ -5,9 +5,9 @@ import numpy as np
 from ..data.csr import distinct, scramble
 from ..data.schema import Role, Type
 from ..data.transactions import Clustering, Transactions
-from ..reading.cells import FEW_VALUES
-from ..reading.columns import Rows, one_each
-from ..reading.names import words
+from ..reading.columns.cells import FEW_VALUES
+from ..reading.columns.names import words
+from ..reading.columns.rows import Rows, one_each
 
 _ID_WORDS = ("id", "no", "nr", "number", "key", "uuid")
 _MANY_LABELS = 100  # a column with more is taken for names of things, whatever it is called
@@ -19,14 +19,14 @@ _FEW_REPEATS, _LARGE_CLUSTER = 0.05, 10
 def clusterings(rows: Rows, transactions: Transactions, target: int | None) -> list[Clustering]:
     """`target` is the place of the target's column, if it has one."""
     weights = transactions.float_weights()
-    ignored = {place for place in rows.fixed if rows.schema[place].role is Role.LEFT_OUT}
+    ignored = {col for col in rows.fixed if rows.schema[col].role is Role.LEFT_OUT}
     found = []
-    for place in sorted(rows.columns.keys() - ignored - {target}):
-        field = rows.schema[place]
+    for col in sorted(rows.columns.keys() - ignored - {target}):
+        field = rows.schema[col]
         if field.type is Type.DATE:
-            found.append(_by_date(rows, place, len(transactions)))
-        elif _holds_ids(rows, place):
-            codes = rows.columns[place].known_codes()
+            found.append(_by_date(rows, col, len(transactions)))
+        elif _holds_ids(rows, col):
+            codes = rows.columns[col].known_codes()
             codes, changes = (codes, None) if rows.owners is None else one_each(rows.owners, codes, len(transactions))
             if changes is None or not changes.any():
                 found.append(Clustering(field.name, _numbered(codes)))
@@ -35,8 +35,8 @@ def clusterings(rows: Rows, transactions: Transactions, target: int | None) -> l
     return [clustering for clustering in found if _repeats(clustering, weights)]
 
 
-def _holds_ids(rows: Rows, place: int) -> bool:
-    field, values = rows.schema[place], len(rows.columns[place].values)
+def _holds_ids(rows: Rows, col: int) -> bool:
+    field, values = rows.schema[col], len(rows.columns[col].values)
     if field.role not in (Role.ATTRIBUTE, Role.ID, Role.LEFT_OUT):
         return False
     is_named = any(word in _ID_WORDS for word in words(field.name).split()[-1:])
@@ -51,11 +51,11 @@ def _numbered(codes: np.ndarray) -> np.ndarray:
     return numbers
 
 
-def _by_date(rows: Rows, place: int, length: int) -> Clustering:
+def _by_date(rows: Rows, col: int, length: int) -> Clustering:
     """The day on which each transaction starts. Those with no date are together."""
-    from ..reading.times import instants
+    from ..reading.columns.times import instants
 
-    days = instants(rows, place, as_written=True).astype("M8[D]")
+    days = instants(rows, col, as_written=True).astype("M8[D]")
     if rows.owners is not None:
         firsts = np.full(length, np.datetime64("NaT"), days.dtype)
         np.fmin.at(firsts, rows.owners, days)
@@ -64,30 +64,30 @@ def _by_date(rows: Rows, place: int, length: int) -> Clustering:
     weeks = (days + 3).astype("M8[W]")  # NumPy's weeks start on Thursday
     months = days.astype("M8[M]").view(np.int64)
     coarser = (np.unique(periods, return_inverse=True)[1] for periods in (weeks, months, months // 3))
-    return Clustering(rows.schema[place].name, codes, tuple(coarser))
+    return Clustering(rows.schema[col].name, codes, tuple(coarser))
 
 
 def _copies(rows: Rows, target: int | None, weights: np.ndarray) -> list[Clustering]:
     """Rows that agree in every attribute are one thing, if a measurement makes that unlikely to be an accident."""
-    places = [place for place in rows.columns if rows.schema[place].role is Role.ATTRIBUTE and place != target]
-    if rows.weights is None and len(distinct(_hashes(rows, _most_varied(rows, places)))) == len(rows):
+    cols = [col for col in rows.columns if rows.schema[col].role is Role.ATTRIBUTE and col != target]
+    if rows.weights is None and len(distinct(_hashes(rows, _most_varied(rows, cols)))) == len(rows):
         return []
-    agree = {p: float(((rows.columns[p].tally(rows.weights) / weights.sum()) ** 2).sum()) for p in places}
-    is_measured = any(agree[place] < _MEASUREMENT and rows.schema[place].type is Type.NUMBER for place in places)
+    agree = {p: float(((rows.columns[p].tally(rows.weights) / weights.sum()) ** 2).sum()) for p in cols}
+    is_measured = any(agree[col] < _MEASUREMENT and rows.schema[col].type is Type.NUMBER for col in cols)
     if not is_measured or weights.sum() * np.prod(list(agree.values())) > 1:
         return []
-    return [Clustering(None, np.unique(_hashes(rows, places), return_inverse=True)[1])]
+    return [Clustering(None, np.unique(_hashes(rows, cols), return_inverse=True)[1])]
 
 
-def _most_varied(rows: Rows, places: list[int]) -> list[int]:
+def _most_varied(rows: Rows, cols: list[int]) -> list[int]:
     """The few columns that are likeliest to tell all rows apart, so that the others need no look."""
-    return sorted(places, key=lambda place: len(rows.columns[place].values))[-5:]
+    return sorted(cols, key=lambda col: len(rows.columns[col].values))[-5:]
 
 
-def _hashes(rows: Rows, places: list[int]) -> np.ndarray:
+def _hashes(rows: Rows, cols: list[int]) -> np.ndarray:
     hashes = np.zeros(len(rows), np.uint64)
-    for place in places:
-        hashes += scramble(np.arange(len(rows.columns[place].values)), place).take(rows.columns[place].codes)
+    for col in cols:
+        hashes += scramble(np.arange(len(rows.columns[col].values)), col).take(rows.columns[col].codes)
     return hashes
 
 

@@ -10,17 +10,17 @@ from ..data.schema import Role, Type
 from ..data.transactions import Provenance, Transactions
 from ..data.vocabulary import BLANK
 from ..data.wording import option, plural, quote, setting
-from ..reading.columns import Rows
+from ..reading.columns.conditions import evaluate
+from ..reading.columns.rows import Rows
+from ..reading.columns.values import categories, numbers
 from ..reading.layouts import Records
-from ..reading.values import categories, numbers
+from ..reading.question import Needs, Question, TargetColumn, cite
 from .attributes import from_attributes
 from .binning import percentiles
 from .clusters import clusterings
-from .conditions import evaluate
 from .contexts import Coding, labelled
 from .customers import customers_in, set_customers
 from .giveaways import without_giveaways
-from .question import Needs, Question, TargetColumn, cite
 from .targets import MAX_VALUES, is_known, of_rows, per_transaction, with_target
 
 _MOST_BANDS = 100  # of a number that is adjusted for
@@ -32,7 +32,7 @@ def from_records(
     """The transactions, and the rows that went into them."""
     sample, is_log = records.rows.sample, records.layout.time is not None
     target = None if is_log and question.is_of_log(sample) else question.outcome(sample)
-    if is_log and target and target.place in records.layout.columns:
+    if is_log and target and target.col in records.layout.columns:
         target = None  # an event, like the duration, is found in the sequences
     if is_log and target and not needs.for_outcome:
         raise UsageError(
@@ -47,21 +47,21 @@ def from_records(
 
             transactions, rows = without_late_starts(transactions, rows, question.target, provenance)
     else:
-        read = sorted({*records.layout.ids, *records.layout.columns} - {target.place if target else -1})
-        places = [place for place in read if rows.schema[place].role is Role.ATTRIBUTE]
+        read = sorted({*records.layout.ids, *records.layout.columns} - {target.col if target else -1})
+        cols = [col for col in read if rows.schema[col].role is Role.ATTRIBUTE]
         if target:
-            places = without_giveaways(rows, places, of_rows(target, rows, needs), needs, provenance)
-        transactions = from_attributes(rows, records.layout, places, needs, provenance)
+            cols = without_giveaways(rows, cols, of_rows(target, rows, needs), needs, provenance)
+        transactions = from_attributes(rows, records.layout, cols, needs, provenance)
     if not len(transactions) or rows.follows:  # new rows are only flagged, so nothing bears on chance
         return transactions, rows
     provenance.n_rows, provenance.n_left_out = len(records.rows), len(records.rows) - len(rows)
     is_of_journeys = is_log and not question.target  # whose chance has no strata
-    for place in [] if is_of_journeys else question.strata(rows.sample):
-        groups = per_transaction(_groups(rows, place, provenance), rows, place, "adjust", provenance.unit)
+    for col in [] if is_of_journeys else question.strata(rows.sample):
+        groups = per_transaction(_groups(rows, col, provenance), rows, col, "adjust", provenance.unit)
         groups = np.unique(groups, return_inverse=True)[1]
         crossed = groups if transactions.groups is None else transactions.groups * (groups.max() + 1) + groups
         transactions.groups = np.unique(crossed, return_inverse=True)[1]
-    columns = [labelled(rows, place, len(transactions)) for place in records.contexts]
+    columns = [labelled(rows, col, len(transactions)) for col in records.contexts]
     coding = Coding([columns], len(transactions))
     transactions.contexts, transactions.context_values = coding.contexts, coding.values_of(columns)
     coding.mark(provenance)
@@ -71,7 +71,7 @@ def from_records(
         if regulars.come_back(rows.title(customer), provenance):
             set_customers(transactions, codes, regulars.placeholder is not None)
     if needs.for_outcome:
-        transactions.clusterings = clusterings(rows, transactions, target.place if target else None)
+        transactions.clusterings = clusterings(rows, transactions, target.col if target else None)
     if target:
         transactions = with_target(transactions, rows, target, needs, provenance)
     return transactions, rows
@@ -88,7 +88,7 @@ def _chosen(rows: Rows, question: Question, target: TargetColumn | None, provena
     if target:
         unknown = kept & ~is_known(target, rows)
         if unknown.any():
-            why = f"with no value in {rows.title(target.place)}"
+            why = f"with no value in {rows.title(target.col)}"
             provenance.notes.append(RowsLeftOut(int(unknown.sum()), why))
         kept &= ~unknown
     return rows.keep(kept)
@@ -99,23 +99,23 @@ def spell_kept(filters: list[Condition], kept: int, rows: int) -> str:
     return f"{kept:,} of {plural(rows, 'row')}, those with {conditions}" if filters else ""
 
 
-def _groups(rows: Rows, place: int, provenance: Provenance) -> np.ndarray:
+def _groups(rows: Rows, col: int, provenance: Provenance) -> np.ndarray:
     """Each row's stratum by a column that is adjusted for: its value, its month, or its band of many numbers."""
-    kind, name = rows.schema[place].type, rows.title(place)
+    kind, name = rows.schema[col].type, rows.title(col)
     if kind is Type.DATE:
-        from ..reading.times import instants
+        from ..reading.columns.times import instants
 
         provenance.notes.append(f"adjusted for {name} by month")
-        return instants(rows, place, as_written=True).astype("M8[M]").view(np.int64)
-    if kind is Type.NUMBER and len(distinct(rows.columns[place].codes)) > _MOST_BANDS:
-        cells = numbers(rows, place, strict=False)
+        return instants(rows, col, as_written=True).astype("M8[M]").view(np.int64)
+    if kind is Type.NUMBER and len(distinct(rows.columns[col].codes)) > _MOST_BANDS:
+        cells = numbers(rows, col, strict=False)
         limits = percentiles(cells, np.arange(1, _MOST_BANDS), rows.weights)
-        advice = setting(column=f"{rows.schema[place].name}=label")
+        advice = setting(column=f"{rows.schema[col].name}=label")
         provenance.notes.append(
             f"adjusted for {name} in {len(limits) + 1} bands; if its numbers are names, give {advice}"
         )
         return np.where(np.isnan(cells), BLANK, np.searchsorted(limits, cells))
-    codes, values, _ = categories(rows, place)
+    codes, values, _ = categories(rows, col)
     if len(values) > MAX_VALUES:
         cause = f"{option('adjust')} {name} has {len(values):,} values, and the limit is {MAX_VALUES:,}"
         raise rows.sample.origin.error(None, cause)

@@ -8,17 +8,17 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..data.contexts import Axis, Context
+from ..data.contexts import Context, Division
 from ..data.errors import InputError
 from ..data.schema import Role
 from ..data.transactions import Provenance
 from ..data.vocabulary import name_of
-from ..reading.cells import is_date
-from ..reading.columns import Column, Rows, one_each
-from ..reading.layouts.contexts import CLOCK, MOST_MIXED, is_time, ticks_per_second
-from ..reading.table import from_numpy, from_texts
-from ..reading.times import parse
-from ..reading.values import meaning, numbers_of_values
+from ..reading.columns.cells import Numbering, is_date
+from ..reading.columns.rows import Column, Rows, one_each
+from ..reading.columns.table import from_numpy, from_texts
+from ..reading.columns.times import parse
+from ..reading.columns.values import meaning, numbers_of_values
+from ..reading.recognition.contexts import CLOCK, MOST_MIXED, is_time, ticks_per_second
 
 _BASKETS_A_PLACE = 100  # on average, at least
 _BASKETS_A_CELL = 5  # likewise, where columns are crossed
@@ -38,14 +38,14 @@ class Labelled(NamedTuple):
         return self._replace(codes=self.codes[:0])
 
 
-class Numbering(NamedTuple):
+class ValueCodes(NamedTuple):
     """A number for each value of one labelled column."""
 
     position: int  # of the column
     numbers: dict[str, int]
 
     @classmethod
-    def by(cls, position: int, values: Sequence[str], key: Callable[[str], object]) -> "Numbering":
+    def by(cls, position: int, values: Sequence[str], key: Callable[[str], object]) -> "ValueCodes":
         """Values with the same key share a number."""
         seen: dict[object, int] = {}
         return cls(position, {value: seen.setdefault(key(value), len(seen)) for value in values})
@@ -63,51 +63,55 @@ class Coding:
     """The contexts of a whole input, and how any part of it finds its baskets' values."""
 
     def __init__(self, parts: Sequence[Sequence[Labelled]], baskets: int) -> None:
-        self.contexts = [Context(Axis.WHOLE, "", slice(0, 1))]
-        self._numberings: list[Sequence[Numbering]] = [()]
+        self.contexts = [Context(Division.WHOLE, "", slice(0, 1))]
+        self._value_codes: list[Sequence[ValueCodes]] = [()]
         weeks, places = None, []
         for position, pieces in enumerate(zip(*parts, strict=True)):
             column, values = pieces[0].column, sorted({value for piece in pieces for value in piece.values})
             if sum(piece.mixed for piece in pieces) > MOST_MIXED * baskets or not all(p.values for p in pieces):
                 continue
             if pieces[0].is_time:
-                if self._add_time(Axis.DAY, column, position, values, _day):
+                if self._add_time(Division.DAY, column, position, values, _day):
                     weeks = _weeks(position, values)
-                self._add_time(Axis.HOUR, column, position, values, _hour)
+                self._add_time(Division.HOUR, column, position, values, _hour)
             elif 1 < len({*map(meaning, values)} - {""}) <= baskets / _BASKETS_A_PLACE:
-                places.append((column, Numbering.by(position, values, meaning)))
-        crossed: list[Numbering] = []
+                places.append((column, ValueCodes.by(position, values, meaning)))
+        crossed: list[ValueCodes] = []
         for column, place in places:
-            self._add(Axis.PLACE, column, place)
+            self._add(Division.PLACE, column, place)
             if weeks and _size([weeks, place]) <= baskets / _BASKETS_A_CELL:
-                self._add(Axis.WEEK_AND_PLACE, column, weeks, place)
+                self._add(Division.WEEK_AND_PLACE, column, weeks, place)
             if _size([*crossed, place]) <= baskets / _BASKETS_A_CELL:
                 crossed.append(place)
         if len(crossed) > 1:  # a store and a channel may each have a range of their own
-            self._add(Axis.PLACE, places[0][0], *crossed)
+            self._add(Division.PLACE, places[0][0], *crossed)
         if len(self.contexts) == 1:
             self.contexts = []
 
-    def _add_time(self, axis: Axis, column: str, position: int, values: list[str], key: Callable[[str], str]) -> bool:
+    def _add_time(
+        self, division: Division, column: str, position: int, values: list[str], key: Callable[[str], str]
+    ) -> bool:
         """Only the first column with several days counts, and likewise with hours."""
-        is_first = len({*map(key, values)} - {""}) > 1 and all(context.axis is not axis for context in self.contexts)
+        is_first = len({*map(key, values)} - {""}) > 1 and all(
+            context.division is not division for context in self.contexts
+        )
         if is_first:
-            self._add(axis, column, Numbering.by(position, values, key))
+            self._add(division, column, ValueCodes.by(position, values, key))
         return is_first
 
-    def _add(self, axis: Axis, column: str, *crossed: Numbering) -> None:
+    def _add(self, division: Division, column: str, *crossed: ValueCodes) -> None:
         start = self.contexts[-1].values.stop
-        self.contexts.append(Context(axis, column, slice(start, start + _size(crossed))))
-        self._numberings.append(crossed)
+        self.contexts.append(Context(division, column, slice(start, start + _size(crossed))))
+        self._value_codes.append(crossed)
 
     def values_of(self, columns: Sequence[Labelled]) -> np.ndarray | None:
         """A row for each context, with the value of each basket."""
         if not self.contexts:
             return None
         values = np.zeros((len(self.contexts), len(columns[0].codes)), np.int32)
-        for row, context, crossed in zip(values, self.contexts, self._numberings, strict=True):
-            for numbering in crossed:
-                row[:] = row * numbering.size + numbering.of(columns)
+        for row, context, crossed in zip(values, self.contexts, self._value_codes, strict=True):
+            for codes in crossed:
+                row[:] = row * codes.size + codes.of(columns)
             row += context.values.start
         return values.astype(np.min_scalar_type(self.contexts[-1].values.stop))
 
@@ -117,13 +121,13 @@ class Coding:
         provenance.schema = tuple(c._replace(role=Role.ATTRIBUTE) if c.name in used else c for c in provenance.schema)
 
 
-def labelled(rows: Rows, place: int, baskets: int) -> Labelled:
+def labelled(rows: Rows, col: int, baskets: int) -> Labelled:
     """A column's value in each basket. Times are cut to the hour, and a column of too many places gets no values."""
-    column, title, has_times = rows.columns[place], rows.sample.titles[place], is_time(rows.sample, place)
+    column, title, has_times = rows.columns[col], rows.sample.titles[col], is_time(rows.sample, col)
     if has_times:
         times = column.values
-        if unit := ticks_per_second(rows.sample, place):
-            seconds = np.nan_to_num(numbers_of_values(rows, place) / unit, posinf=0, neginf=0)
+        if unit := ticks_per_second(rows.sample, col):
+            seconds = np.nan_to_num(numbers_of_values(rows, col) / unit, posinf=0, neginf=0)
             times = from_numpy(seconds).view(pa.timestamp("s"))
         hours = Column.encode(pc.replace_substring_regex(times.cast(pa.string()), r":[\d:.]+", ":00"))
         column = Column(hours.codes[column.codes], hours.values)
@@ -140,8 +144,8 @@ def labelled(rows: Rows, place: int, baskets: int) -> Labelled:
     return Labelled(title, has_times, values, mixed, codes)
 
 
-def _size(crossed: Sequence[Numbering]) -> int:
-    return math.prod(numbering.size for numbering in crossed)
+def _size(crossed: Sequence[ValueCodes]) -> int:
+    return math.prod(codes.size for codes in crossed)
 
 
 def _day(time: str) -> str:
@@ -153,7 +157,7 @@ def _hour(time: str) -> str:
     return clock[0].partition(":")[0] + "pm" * ("pm" in time.lower()) if clock else ""
 
 
-def _weeks(position: int, times: list[str]) -> Numbering | None:
+def _weeks(position: int, times: list[str]) -> ValueCodes | None:
     """Weeks start on Monday. There are none if the dates do not show which part is the day."""
     days = sorted(filter(is_date, {*map(_day, times)}))
     try:
@@ -161,4 +165,4 @@ def _weeks(position: int, times: list[str]) -> Numbering | None:
     except InputError:
         return None
     weeks = dict(zip(days, ((ticks // 86_400_000_000 + 3) // 7).tolist(), strict=True))
-    return Numbering.by(position, times, lambda time: weeks.get(_day(time)))
+    return ValueCodes.by(position, times, lambda time: weeks.get(_day(time)))

@@ -6,10 +6,10 @@ from ..data.csr import distinct, run_starts
 from ..data.schema import Role, Type
 from ..data.transactions import Outcome, Provenance
 from ..data.wording import quote, setting
-from ..reading.cells import FEW_VALUES
-from ..reading.columns import Rows
-from ..reading.values import numbers
-from .question import Needs
+from ..reading.columns.cells import FEW_VALUES
+from ..reading.columns.rows import Rows
+from ..reading.columns.values import numbers
+from ..reading.question import Needs
 from .targets import MAX_VALUES
 
 _SAMPLE = 20_000  # rows; a share of errors shows in so many
@@ -22,41 +22,39 @@ _SAME_ORDER = 0.999  # a rank correlation
 _TOUCHING = 0.05  # the widest gap between two bands, in standard deviations
 
 
-def without_giveaways(
-    rows: Rows, places: list[int], outcome: Outcome, needs: Needs, provenance: Provenance
-) -> list[int]:
+def without_giveaways(rows: Rows, cols: list[int], outcome: Outcome, needs: Needs, provenance: Provenance) -> list[int]:
     """The columns that do not give the target away. The paper's methods keep all, as a miner's rules may name them."""
-    found = giveaways(rows, places, outcome)
-    if needs.for_outcome and len(found) < len(places):
-        return leaving_out(found, rows, places, provenance)
-    for place in found:
-        fix = setting(ignore_column=rows.schema[place].name)
-        provenance.notes.append(f"the column {rows.title(place)} gives the target away; {fix} leaves it out")
-    return places
+    found = giveaways(rows, cols, outcome)
+    if needs.for_outcome and len(found) < len(cols):
+        return leaving_out(found, rows, cols, provenance)
+    for col in found:
+        fix = setting(ignore_column=rows.schema[col].name)
+        provenance.notes.append(f"the column {rows.title(col)} gives the target away; {fix} leaves it out")
+    return cols
 
 
-def giveaways(rows: Rows, places: list[int], outcome: Outcome) -> list[int]:
+def giveaways(rows: Rows, cols: list[int], outcome: Outcome) -> list[int]:
     """Which of these columns give the outcome away. One whose role was given does not count."""
     sampled = np.arange(0, rows.count(), rows.count() // _SAMPLE + 1)
     if rows.weights is not None:  # as if the rows were written out
         sampled = rows.weights.cumsum().searchsorted(sampled, "right")
     some, outcome = rows.take(sampled), outcome._replace(values=outcome.values[sampled])
-    return [place for place in places if place not in rows.fixed and _gives_away(some, place, outcome)]
+    return [col for col in cols if col not in rows.fixed and _gives_away(some, col, outcome)]
 
 
-def leaving_out(found: list[int], rows: Rows, places: list[int], provenance: Provenance) -> list[int]:
+def leaving_out(found: list[int], rows: Rows, cols: list[int], provenance: Provenance) -> list[int]:
     """The columns without the giveaways that were found. Those get a note, and lose their role."""
-    names = dict.fromkeys(rows.schema[place].name for place in found)
+    names = dict.fromkeys(rows.schema[col].name for col in found)
     for name in names:
         undo = setting(column=f"{name}=attribute")
         provenance.notes.append(f"left out {quote(name)}, which gives the target away; {undo} keeps it")
     provenance.schema = tuple(c._replace(role=Role.LEFT_OUT) if c.name in names else c for c in rows.schema)
-    return [place for place in places if place not in found]
+    return [col for col in cols if col not in found]
 
 
-def _gives_away(rows: Rows, place: int, outcome: Outcome) -> bool:
-    column, y = rows.columns[place], outcome.values
-    x = numbers(rows, place, strict=False) if rows.schema[place].type is Type.NUMBER else None
+def _gives_away(rows: Rows, col: int, outcome: Outcome) -> bool:
+    column, y = rows.columns[col], outcome.values
+    x = numbers(rows, col, strict=False) if rows.schema[col].type is Type.NUMBER else None
     codes = column.known_codes() + 1
     if np.count_nonzero(np.bincount(codes)) > _MOST_DISTINCT * len(codes):  # then only whether it is filled can tell
         codes = np.minimum(codes, 1)

@@ -9,7 +9,7 @@ from ..data.csr import CSR, ranges
 from ..data.errors import InputError, UsageError
 from ..data.transactions import Outcome, Provenance, Transactions
 from ..data.wording import option, quote, quote_all
-from .question import Needs
+from ..reading.question import Needs
 
 _UNITS = {"days": 86400, "hours": 3600, "minutes": 60, "seconds": 1}
 _RARE = 2.5  # standard errors by which an event is rarer before the target than elsewhere
@@ -43,7 +43,7 @@ def as_baskets(log: Transactions, target: str, needs: Needs, provenance: Provena
     if (before >= others)[is_case].all():
         return _first_events(log, before)
     # A longer sequence has more occasions for the target, so these are compared by their whole length.
-    alike = replace(_first_events(log, _cut_alike(before, others, is_case)), sizes=others)
+    alike = replace(_first_events(log, _truncated_lengths(before, others, is_case)), sizes=others)
     own = _first_events(log, before)
     if not needs.cases:
         is_late = _only_come_later(alike, _first_events(log, lengths), is_case)
@@ -54,7 +54,7 @@ def as_baskets(log: Transactions, target: str, needs: Needs, provenance: Provena
             own, alike = (
                 replace(some, baskets=some.baskets.keep(~is_late[some.baskets.values])) for some in (own, alike)
             )
-    return replace(own, cut_alike=alike)
+    return replace(own, truncated=alike)
 
 
 def is_duration(target: str) -> bool:
@@ -104,7 +104,7 @@ def _first_events(log: Transactions, numbers: np.ndarray) -> Transactions:
     return replace(log, baskets=baskets.as_sets(), events=None, times=None, sizes=numbers, log=log)
 
 
-def _cut_alike(before: np.ndarray, lengths: np.ndarray, is_case: np.ndarray) -> np.ndarray:
+def _truncated_lengths(before: np.ndarray, lengths: np.ndarray, is_case: np.ndarray) -> np.ndarray:
     """How many events to keep: a sequence without the target is cut where one of its length had it.
 
     Otherwise only those would show their late events, which would then seem to prevent the target.
@@ -126,7 +126,7 @@ def durations(log: Transactions) -> np.ndarray:
 
 
 def _duration(log: Transactions, condition: Condition | None, needs: Needs) -> Outcome:
-    from ..reading.times import duration
+    from ..reading.columns.times import duration
 
     if log.times is None or log.events is None:
         raise InputError(f"{option('target')} 'duration' needs times of a known unit: dates, or Unix times")

@@ -11,15 +11,15 @@ from ..data.schema import Role, Type
 from ..data.transactions import Provenance, Transactions
 from ..data.vocabulary import BLANK, Vocabulary
 from ..data.wording import option, quote_all
-from ..reading.columns import Column, Rows, one_each
-from ..reading.names import words
-from ..reading.values import categories
+from ..reading.columns.conditions import holds_as_spelled
+from ..reading.columns.names import words
+from ..reading.columns.rows import Column, Rows, one_each
+from ..reading.columns.values import categories
+from ..reading.question import Needs, Question
 from .attributes import in_bins
 from .binning import Binned, bins_of
-from .conditions import holds_as_spelled
 from .giveaways import giveaways, leaving_out
 from .logs import is_duration
-from .question import Needs, Question
 
 _ID_WORDS = (["id"], ["no"], ["number"], ["key"])
 _SELDOM = 0.05  # of the cases
@@ -32,32 +32,32 @@ def with_own_columns(
     assert transactions.outcome
     asked = question.uses()
     taken = {asked.target(rows.sample), *asked.adjusting(rows.sample)}
-    candidates = [place for place in sorted(rows.columns.keys() - taken) if _may_describe(rows, place)]
+    candidates = [col for col in sorted(rows.columns.keys() - taken) if _may_describe(rows, col)]
     own, columns = _with_ids_as_labels(one_row_each(rows, candidates)), {}
-    for place in candidates:
+    for col in candidates:
         try:
-            if _is_constant(rows, place):
-                columns[place] = list(bins_of(own, place, needs, provenance.notes))
+            if _is_constant(rows, col):
+                columns[col] = list(bins_of(own, col, needs, provenance.notes))
         except InputError:  # no one asked for this column, so its faults do not stop the run
-            provenance.notes.append(f"left out {rows.title(place)}, whose values are ambiguous or cannot be read")
-    places = [place for place in columns if any(map(_divides, columns[place]))]
-    telling = giveaways(own, [place for place in places if place != own.having(Role.TIME)], transactions.outcome)
+            provenance.notes.append(f"left out {rows.title(col)}, whose values are ambiguous or cannot be read")
+    cols = [col for col in columns if any(map(_divides, columns[col]))]
+    telling = giveaways(own, [col for col in cols if col != own.having(Role.TIME)], transactions.outcome)
     if is_duration(question.target or ""):
-        telling += _closing_dates(own, places)
-    places = leaving_out(telling, own, places, provenance)
-    if not places:
+        telling += _closing_dates(own, cols)
+    cols = leaving_out(telling, own, cols, provenance)
+    if not cols:
         return transactions
-    if names := [rows.schema[place].name for place in places if rows.schema[place].role is not Role.TIME]:
+    if names := [rows.schema[col].name for col in cols if rows.schema[col].role is not Role.TIME]:
         provenance.notes.append(f"the conditions include {quote_all(names)}; {option('ignore_column')} leaves one out")
-    return _beside_items(transactions, [binned for place in places for binned in columns[place]])
+    return _beside_items(transactions, [binned for col in cols for binned in columns[col]])
 
 
 def add_named_conditions(transactions: Transactions, rows: Rows, question: Question, needs: Needs) -> None:
     """Add an item for each condition that earlier picks have on these columns. It is no part of a basket's size."""
     asked = question.uses(needs)
-    places = (asked.describing(rows.sample) & rows.columns.keys()) - {asked.target(rows.sample)}
-    own, vocabulary = one_row_each(rows, sorted(places)), transactions.vocabulary
-    tests = [test for place in sorted(places) for test in _named(own, place, needs) if vocabulary.find(str(test)) < 0]
+    cols = (asked.describing(rows.sample) & rows.columns.keys()) - {asked.target(rows.sample)}
+    own, vocabulary = one_row_each(rows, sorted(cols)), transactions.vocabulary
+    tests = [test for col in sorted(cols) for test in _named(own, col, needs) if vocabulary.find(str(test)) < 0]
     if tests and transactions.sizes is None:
         baskets, targets = transactions.baskets.as_sets(), list(map(vocabulary.find, vocabulary.targets))
         transactions.sizes = baskets.keep(~np.isin(baskets.values, targets)).sizes
@@ -65,56 +65,56 @@ def add_named_conditions(transactions: Transactions, rows: Rows, question: Quest
         vocabulary.conditions[str(test)] = test
         items = np.where(holds_as_spelled(test, own), vocabulary.add([str(test)]), BLANK)
         transactions.add_items(items)
-        if transactions.cut_alike:
-            transactions.cut_alike.add_items(items)
+        if transactions.truncated:
+            transactions.truncated.add_items(items)
 
 
-def _named(own: Rows, place: int, needs: Needs) -> list[Condition]:
+def _named(own: Rows, col: int, needs: Needs) -> list[Condition]:
     """The conditions on a column that picks have, or that the text of a pattern file spells."""
-    column, text = own.schema[place], needs.evidence()
-    values = categories(own, place).names if f"{column.name}=" in text and column.role is Role.ATTRIBUTE else []
+    column, text = own.schema[col], needs.evidence()
+    values = categories(own, col).names if f"{column.name}=" in text and column.role is Role.ATTRIBUTE else []
     equal = (Condition(column.name, Operator.EQUAL, value) for value in values)
     return needs.conditions_on(column) + [test for test in equal if str(test) in text]
 
 
-def _may_describe(rows: Rows, place: int) -> bool:
-    _, kind, role = rows.schema[place]
+def _may_describe(rows: Rows, col: int) -> bool:
+    _, kind, role = rows.schema[col]
     if role is Role.TIME:
-        return kind is Type.DATE and place not in rows.fixed  # if it is ignored, it still orders the events
+        return kind is Type.DATE and col not in rows.fixed  # if it is ignored, it still orders the events
     return role is Role.ATTRIBUTE and kind is not Type.TEXT
 
 
-def _is_constant(rows: Rows, place: int) -> bool:
+def _is_constant(rows: Rows, col: int) -> bool:
     """Whether a column has one value for each transaction. A sequence's time is that of its start."""
-    _, kind, role = rows.schema[place]
+    _, kind, role = rows.schema[col]
     if rows.owners is None or role is Role.TIME:
         return True
-    codes = rows.columns[place].known_codes()
+    codes = rows.columns[col].known_codes()
     if kind is Type.DATE:  # the lines of an order may be stamped minutes apart
-        days = _instants(rows, place).astype("M8[D]").view(np.int64)
+        days = _instants(rows, col).astype("M8[D]").view(np.int64)
         codes = np.where(codes < 0, codes, days - days[codes >= 0].min(initial=0))
     return not one_each(rows.owners, codes, int(rows.owners.max()) + 1)[1].any()
 
 
-def _instants(rows: Rows, place: int) -> np.ndarray:
-    from ..reading.times import instants
+def _instants(rows: Rows, col: int) -> np.ndarray:
+    from ..reading.columns.times import instants
 
-    return instants(rows, place, as_written=True)
+    return instants(rows, col, as_written=True)
 
 
-def one_row_each(rows: Rows, places: list[int]) -> Rows:
+def one_row_each(rows: Rows, cols: list[int]) -> Rows:
     """A row for each transaction, with the first value that it has in each of these columns."""
     if rows.owners is None:
         return rows
     assert rows.starts is not None
     columns = {}
-    for place in places:
-        column, chosen = rows.columns[place], rows.starts.copy()
+    for col in cols:
+        column, chosen = rows.columns[col], rows.starts.copy()
         is_blank = column.is_blank()
         if is_blank.any():
             filled = np.flatnonzero(~is_blank & is_blank[rows.starts][rows.owners])[::-1]
             chosen[rows.owners[filled]] = filled
-        columns[place] = Column(column.codes[chosen], column.values)
+        columns[col] = Column(column.codes[chosen], column.values)
     return replace(rows, lines=rows.lines[rows.starts], columns=columns, owners=None, starts=None)
 
 
@@ -129,15 +129,15 @@ def _with_ids_as_labels(own: Rows) -> Rows:
     return replace(own, schema=tuple(schema))
 
 
-def _closing_dates(own: Rows, places: list[int]) -> list[int]:
+def _closing_dates(own: Rows, cols: list[int]) -> list[int]:
     """The columns of dates that seldom precede a case's start. With the start, they tell its duration."""
     time = own.having(Role.TIME)
-    dates = [place for place in places if place != time and own.schema[place].type is Type.DATE]
-    dates = [place for place in dates if place not in own.fixed]
-    if time not in places or not dates:
+    dates = [col for col in cols if col != time and own.schema[col].type is Type.DATE]
+    dates = [col for col in dates if col not in own.fixed]
+    if time not in cols or not dates:
         return []
     starts = _instants(own, time).astype("M8[D]")
-    return [place for place in dates if (_instants(own, place) < starts).mean() < _SELDOM]
+    return [col for col in dates if (_instants(own, col) < starts).mean() < _SELDOM]
 
 
 def _divides(binned: Binned) -> bool:
@@ -171,5 +171,5 @@ def _beside_items(transactions: Transactions, columns: list[Binned]) -> Transact
             amounts=None,
         )
 
-    cut_alike = transactions.cut_alike
-    return replace(joined(transactions), cut_alike=joined(cut_alike) if cut_alike else None)
+    truncated = transactions.truncated
+    return replace(joined(transactions), truncated=joined(truncated) if truncated else None)

@@ -10,13 +10,13 @@ from ..data.errors import InputError
 from ..data.schema import Role, Type
 from ..data.transactions import Outcome, Provenance, Transactions
 from ..data.wording import option, quote, setting
-from ..reading.cells import FEW_VALUES
-from ..reading.columns import Rows
-from ..reading.names import Hint
-from ..reading.values import categories, numbers
+from ..reading.columns.cells import FEW_VALUES
+from ..reading.columns.conditions import evaluate, holds
+from ..reading.columns.names import Hint
+from ..reading.columns.rows import Rows
+from ..reading.columns.values import categories, numbers
+from ..reading.question import BASKET_VALUE, Needs, TargetColumn
 from .binning import has_few_values
-from .conditions import evaluate, holds
-from .question import BASKET_VALUE, Needs, TargetColumn
 
 MAX_VALUES = 1000  # of a column that is a target or is adjusted for
 
@@ -32,13 +32,13 @@ class TableTarget(NamedTuple):
 
     def holds(self, condition: Condition) -> np.ndarray:
         """Which transactions meet a condition on the target's column."""
-        return per_transaction(holds(condition, self.rows), self.rows, self.column.place, "target", self.unit)
+        return per_transaction(holds(condition, self.rows), self.rows, self.column.col, "target", self.unit)
 
     def error(self, cause: str) -> InputError:
         return self.rows.sample.origin.error(None, f"{self.column.cite()} {cause}")
 
 
-def per_transaction(values: np.ndarray, rows: Rows, place: int, named_by: str, unit: str) -> np.ndarray:
+def per_transaction(values: np.ndarray, rows: Rows, col: int, named_by: str, unit: str) -> np.ndarray:
     """A value for each transaction, from one for each row. It must be the same on all the rows of a transaction."""
     if rows.owners is None:
         return values
@@ -46,10 +46,10 @@ def per_transaction(values: np.ndarray, rows: Rows, place: int, named_by: str, u
     differs = firsts.take(rows.owners) != values
     if differs.any():
         cause = (
-            f"{option(named_by)} needs a column that is constant within a {unit}, and {rows.title(place)} changes here"
+            f"{option(named_by)} needs a column that is constant within a {unit}, and {rows.title(col)} changes here"
         )
         if named_by == "target" and values.dtype.kind == "f" and unit == "basket":
-            cause += f". For its total in each basket, add {setting(value_column=rows.schema[place].name)}"
+            cause += f". For its total in each basket, add {setting(value_column=rows.schema[col].name)}"
         raise rows.error(differs, cause)
     return firsts
 
@@ -62,37 +62,37 @@ def _firsts(values: np.ndarray, owners: np.ndarray) -> np.ndarray:
 
 def is_known(target: TargetColumn, rows: Rows) -> np.ndarray:
     """Which rows have a value for the target."""
-    if _is_total(target, rows) or rows.columns[target.place].is_ticked():
+    if _is_total(target, rows) or rows.columns[target.col].is_ticked():
         return np.ones(len(rows), bool)
     if target.condition:
         return evaluate(target.condition, rows, "target").is_known
-    return ~rows.columns[target.place].is_blank()
+    return ~rows.columns[target.col].is_blank()
 
 
 def _is_total(target: TargetColumn, rows: Rows) -> bool:
-    return not target.condition and rows.schema[target.place].role in (Role.AMOUNT, Role.UNIT_PRICE)
+    return not target.condition and rows.schema[target.col].role in (Role.AMOUNT, Role.UNIT_PRICE)
 
 
 def of_rows(target: TargetColumn, rows: Rows, needs: Needs) -> Outcome:
     """The target's value in each row: the case that the row is, or its number if the column has many."""
-    place, name = target.place, target.name
+    col, name = target.col, target.name
     if needs.cases:
         flags = [holds(case._replace(column=name), rows) for case in needs.cases]
         return Outcome(name, np.select(flags, range(len(flags)), len(flags)), needs.cases)
     if target.condition:
         is_case = evaluate(target.condition, rows, "target").holds
         return Outcome(name, (~is_case).view(np.int8), (target.condition,))
-    if rows.columns[place].is_ticked():
-        ticks = tuple(Condition(name, Operator.EQUAL, value) for value in categories(rows, place).names)
-        return Outcome(name, rows.columns[place].is_blank().view(np.int8), ticks)
-    is_id = place in rows.sample.proposed(Hint.KEY) and place not in rows.typed
-    is_number = rows.schema[place].type is Type.NUMBER and not is_id
-    if needs.cases == () or (is_number and not has_few_values(rows, place, needs)):
-        cells = numbers(rows, place)
+    if rows.columns[col].is_ticked():
+        ticks = tuple(Condition(name, Operator.EQUAL, value) for value in categories(rows, col).names)
+        return Outcome(name, rows.columns[col].is_blank().view(np.int8), ticks)
+    is_id = col in rows.sample.proposed(Hint.KEY) and col not in rows.typed
+    is_number = rows.schema[col].type is Type.NUMBER and not is_id
+    if needs.cases == () or (is_number and not has_few_values(rows, col, needs)):
+        cells = numbers(rows, col)
         if np.isinf(cells).any():
-            raise rows.error(np.isinf(cells), f"the value in {rows.title(place)} is infinite")
+            raise rows.error(np.isinf(cells), f"the value in {rows.title(col)} is infinite")
         return Outcome(name, cells)
-    codes, values, _ = categories(rows, place)
+    codes, values, _ = categories(rows, col)
     if len(values) > MAX_VALUES:
         example = quote(f"{name}={values[0]}")
         cause = f"{target.cite()} has {len(values):,} values; give a condition, such as {example}"
@@ -113,12 +113,12 @@ def with_target(
         raise rows.sample.origin.error(None, cause)
     if not needs.for_outcome:
         assert needs.add_target_items, "a target is either an outcome or items"
-        named = needs.conditions_on(rows.schema[target.place])
+        named = needs.conditions_on(rows.schema[target.col])
         needs.add_target_items(
             transactions, TableTarget(outcome, named, target, rows, provenance.unit), needs.evidence()
         )
         return transactions
-    if not outcome.cases and target.place not in rows.typed and _may_be_classes(outcome.values):
+    if not outcome.cases and target.col not in rows.typed and _may_be_classes(outcome.values):
         fix = setting(column=f"{target.name}=label")
         provenance.notes.append(f"explained the mean of {quote(target.name)}; if its numbers are classes, give {fix}")
     if len(outcome.cases) == 2 and not needs.cases:
@@ -135,16 +135,16 @@ def _may_be_classes(values: np.ndarray) -> bool:
 def _of_transactions(
     transactions: Transactions, rows: Rows, target: TargetColumn, needs: Needs, provenance: Provenance
 ) -> Outcome:
-    if _is_total(target, rows) and transactions.amounts is not None and not _is_repeated_total(rows, target.place):
-        provenance.notes.append(f"the target is each basket's total value, from {rows.title(target.place)}")
+    if _is_total(target, rows) and transactions.amounts is not None and not _is_repeated_total(rows, target.col):
+        provenance.notes.append(f"the target is each basket's total value, from {rows.title(target.col)}")
         return Outcome(BASKET_VALUE, transactions.baskets.fold(np.add, transactions.amounts))
     outcome = of_rows(target, rows, needs)
-    return outcome._replace(values=per_transaction(outcome.values, rows, target.place, "target", provenance.unit))
+    return outcome._replace(values=per_transaction(outcome.values, rows, target.col, "target", provenance.unit))
 
 
-def _is_repeated_total(rows: Rows, place: int) -> bool:
+def _is_repeated_total(rows: Rows, col: int) -> bool:
     """Whether each line has the amount of its whole basket."""
-    if rows.owners is None or rows.schema[place].role is not Role.AMOUNT or np.bincount(rows.owners).max() < 2:
+    if rows.owners is None or rows.schema[col].role is not Role.AMOUNT or np.bincount(rows.owners).max() < 2:
         return False
-    column = rows.columns[place]
+    column = rows.columns[col]
     return bool((_firsts(column.codes, rows.owners)[rows.owners] == column.codes).all() and not column.is_blank().any())

@@ -259,7 +259,7 @@ def _defined(values: np.ndarray) -> list[float | None]:
 
 
 def _splits_of_rules(picked: Candidates, parts: list[list[list[str]]]) -> list[Split | None]:
-    counts = picked.split_chance.split_counts() if picked.database.gaps else picked.count_sides()
+    counts = picked.split_chance.split_counts() if picked.database.blanks else picked.count_sides()
     rules = zip(parts, counts[:, 0].tolist(), picked.chance.expected.tolist(), strict=True)
     return [None if math.isnan(expected) else Split(sides[:1], sides[1:], left) for sides, left, expected in rules]
 

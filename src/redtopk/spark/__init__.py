@@ -11,9 +11,9 @@ from typing import Any
 from ..data.errors import InputError, UsageError
 from ..data.transactions import Provenance
 from ..data.wording import option
-from ..reading.layouts.recognition import Recognition
-from ..reading.opening import library_of
-from ..reading.source import are_paths, file_name, is_path, parts_of
+from ..reading.files.opening import library_of
+from ..reading.files.source import are_paths, file_name, is_path, parts_of
+from ..reading.recognition.layouts import Recognition
 from .census import shard_rows, take_census
 from .database import SparkDatabase
 from .partitions import of_local, of_remote

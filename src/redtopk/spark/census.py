@@ -21,11 +21,11 @@ from ..data.wording import plural, quote
 from ..preparing.cohort import spell_kept
 from ..preparing.contexts import Coding
 from ..preparing.customers import Regulars
-from ..preparing.question import cite
-from ..reading.columns import Column
-from ..reading.frames import from_partitions
+from ..reading.columns.rows import Column
+from ..reading.files.frames import from_partitions
 from ..reading.layouts.long import one_name_each
-from ..reading.layouts.schemas import are_customers
+from ..reading.question import cite
+from ..reading.recognition.schemas import are_customers
 from .parts import PRODUCT_MARK, Part, Partitions, ReadOptions
 
 # A row has an item and its occurrences, or a partition's report, or a piece of its shard.
@@ -145,11 +145,11 @@ def _add_up(reports: list[Report], provenance: Provenance) -> None:
 def _check_filters(reports: list[Report], partitions: Partitions, request: ReadOptions, provenance: Provenance) -> None:
     sample, kept = partitions.sample, sum(report.part.kept for report in reports)
     tests = request.question.filters(sample)
-    for place, test in enumerate(tests):
-        if all(place in report.part.unmet for report in reports):
-            cause = reports[0].part.unmet[place].args[0].removeprefix(reports[0].provenance.name)
+    for number, test in enumerate(tests):
+        if all(number in report.part.unmet for report in reports):
+            cause = reports[0].part.unmet[number].args[0].removeprefix(reports[0].provenance.name)
             raise InputError(provenance.name + cause)
-        if not kept and place == len(tests) - 1:
+        if not kept and number == len(tests) - 1:
             raise sample.origin.error(None, f"{cite('where', test)} leaves no row")
     provenance.kept = spell_kept(tests, kept, provenance.n_rows)
 
@@ -175,14 +175,14 @@ def _items(
 def _has_customers(
     regulars: Regulars, reports: list[Report], partitions: Partitions, request: ReadOptions, provenance: Provenance
 ) -> bool:
-    place = partitions.customer
-    if place is None or not reports:
+    col = partitions.customer
+    if col is None or not reports:
         return False
     sample, customer_counts = partitions.sample, np.sum([report.part.customer_counts for report in reports], axis=0)
     if not partitions.is_guessed or are_customers(
-        sample, place, customer_counts, request.options.session_gap is not None
+        sample, col, customer_counts, request.options.session_gap is not None
     ):
-        return regulars.come_back(quote(sample.titles[place]), provenance)
-    role = Role.ID if quote(sample.titles[place]) in provenance.keys else Role.LEFT_OUT
+        return regulars.come_back(quote(sample.titles[col]), provenance)
+    role = Role.ID if quote(sample.titles[col]) in provenance.keys else Role.LEFT_OUT
     provenance.schema = tuple(c._replace(role=role) if c.role is Role.CUSTOMER else c for c in provenance.schema)
     return False

@@ -24,7 +24,7 @@ from ..data.contexts import Context
 from ..data.csr import CSR
 from ..data.errors import UsageError
 from ..data.patterns import Patterns
-from ..reading.frames import from_partitions
+from ..reading.files.frames import from_partitions
 from .census import Census
 from .leaders import leaders_on_cluster
 from .parts import tasks_for
@@ -43,7 +43,7 @@ class SparkDatabase:
     batch = 256  # a job costs more than hundreds of overlaps
     themes_at_once = 32
     labels: Sequence[Any] | None = None
-    sales = gaps = None
+    sales = blanks = None
     outcome: Any = None
     conditions: Any = None
 

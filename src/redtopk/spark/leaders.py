@@ -11,7 +11,7 @@ import pyarrow as pa
 from ..counting.postings import Postings
 from ..counting.sums import Keyed, Leaders, Ranker
 from ..data.csr import GOLDEN, run_starts, stable_order
-from ..reading.frames import from_partitions
+from ..reading.files.frames import from_partitions
 from .shards import ShardStore
 
 _HELD = 1 << 21  # keys, before they are summed or sent

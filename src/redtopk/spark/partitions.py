@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,16 +14,15 @@ import numpy as np
 
 from ..data.errors import EmptyInputError, InputError, Origin
 from ..data.monitor import Monitor
-from ..data.schema import Role
+from ..data.schema import Layout, Role
 from ..data.transactions import Provenance
+from ..reading.columns.sample import Sample
+from ..reading.files.opening import is_parquet, opened, signature
+from ..reading.files.source import VERSIONED, Source, file_name, parts_of
 from ..reading.layouts import baskets, sample_of_input
-from ..reading.layouts.asked import header_search
-from ..reading.layouts.layout import Layout
-from ..reading.layouts.recognition import Recognition
-from ..reading.layouts.reused_ids import telling_date
-from ..reading.opening import is_parquet, opened, signature
-from ..reading.sample import Sample
-from ..reading.source import VERSIONED, Source, file_name, parts_of
+from ..reading.recognition.asked import header_search
+from ..reading.recognition.layouts import Recognition
+from ..reading.recognition.reused_ids import telling_date
 from .parts import NotSplittableError, Part, Partitions, ReadOptions
 from .tables import check_layout, of_frame, of_table, read_part, roles_of
 
@@ -64,7 +64,7 @@ def of_local(
     paths = value if isinstance(value, list | tuple) else [value]  # a folder's names may hold columns
     frame = reader().option("mergeSchema", True).parquet(*(_location(path, cleanup) for path in paths))
     width = len(frame.columns)
-    return of_frame(frame, request, file_name(value), range(width - len(found.sample.aside), width))
+    return of_frame(frame, request, file_name(value), range(width - len(found.sample.reserved), width))
 
 
 def _check_first_ids(parts: list[str], layout: Layout, request: ReadOptions) -> None:
@@ -74,7 +74,7 @@ def _check_first_ids(parts: list[str], layout: Layout, request: ReadOptions) -> 
         with suppress(EmptyInputError), opened(part, part, options.encoding, Monitor()) as given:
             sample = sample_of_input(given, options, header_search(options, request.question.uses()))
             for row in sample.rows[:1] if sample else ():
-                firsts.append(tuple(cell for place, cell in enumerate(row) if place in layout.ids))
+                firsts.append(tuple(cell for col, cell in enumerate(row) if col in layout.ids))
     if len(set(firsts)) < len(firsts):
         raise NotSplittableError("several files start with the same id, and Spark cannot keep their orders apart")
 
@@ -120,7 +120,7 @@ def _csv(reader: Any, locations: list[str], sample: Sample, files: int) -> Any:
     )
     if len(frame.columns) != len(sample.names):
         raise NotSplittableError("Spark finds other columns in its header")
-    names = [f"c{place}" for place in range(len(sample.names))]
+    names = [f"c{col}" for col in range(len(sample.names))]
     titles = (
         f"{name} <=> string(X'{str(title).encode().hex()}')"
         for name, title in zip(names, sample.names, strict=True)
@@ -149,11 +149,11 @@ def _read_baskets(
 def _read_json(
     sample: Sample, layout: Layout, request: ReadOptions, batches: Iterator[Any], provenance: Provenance
 ) -> Part:
-    from ..reading.records import json_table
+    from ..reading.files.records import json_table
 
     table = json_table(_source(batches, provenance))
     column = table.sample.column(sample.names[layout.columns[0]], "item_column")
-    return read_part(table, layout._replace(ids=(), columns=(column,)), request, provenance)
+    return read_part(table, replace(layout, ids=(), columns=(column,)), request, provenance)
 
 
 def _source(batches: Iterator[Any], provenance: Provenance) -> Source:

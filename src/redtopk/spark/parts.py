@@ -10,12 +10,12 @@ from ..data.transactions import Provenance, Transactions
 from ..data.wording import option
 from ..preparing.contexts import Labelled
 from ..preparing.customers import Regulars
-from ..preparing.question import Question
-from ..reading.layouts.recognition import Recognition
-from ..reading.layouts.roles import Evidence
-from ..reading.opening import Opened
+from ..reading.columns.sample import Sample
+from ..reading.files.opening import Opened
 from ..reading.parameters import TransactionOptions
-from ..reading.sample import Sample
+from ..reading.question import Question
+from ..reading.recognition.layouts import Recognition
+from ..reading.recognition.roles import Evidence
 
 PRODUCT_MARK = "\0"  # between an item's name and its product id
 _FEWEST_ROWS = 250_000

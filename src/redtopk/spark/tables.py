@@ -13,34 +13,33 @@ import numpy as np
 import pyarrow as pa
 
 from ..data.errors import InputError, Origin
-from ..data.schema import Role
+from ..data.schema import Layout, Role
 from ..data.transactions import Provenance
 from ..data.vocabulary import name_of
 from ..data.wording import quote, setting
-from ..preparing.conditions import NoSuchValueError, evaluate, holds
 from ..preparing.contexts import labelled
 from ..preparing.customers import customers_in
-from ..reading.cells import MISSING
-from ..reading.columns import Column, Rows
+from ..reading.columns.cells import MISSING
+from ..reading.columns.conditions import NoSuchValueError, evaluate, holds
+from ..reading.columns.rows import Column, Rows
+from ..reading.columns.sample import Sample, rows_to_sample
+from ..reading.columns.table import Batch, Table, from_objects, one_array, sample_of
+from ..reading.files.opening import Opened
 from ..reading.layouts import read_table
-from ..reading.layouts.asked import roles_asked
-from ..reading.layouts.layout import Layout
-from ..reading.layouts.recognition import Recognition
-from ..reading.layouts.schemas import SchemaBuilder, customer_counts, is_by_session
-from ..reading.opening import Opened
-from ..reading.sample import Sample, rows_to_sample
-from ..reading.table import Batch, Table, from_objects, one_array, sample_of
+from ..reading.recognition.asked import roles_asked
+from ..reading.recognition.layouts import Recognition
+from ..reading.recognition.schemas import SchemaBuilder, customer_counts, is_by_session
 from .parts import PRODUCT_MARK, NotSplittableError, Part, Partitions, ReadOptions, tasks_for
 
 
-def of_frame(frame: Any, request: ReadOptions, name: str, aside: Sequence[int] = ()) -> Partitions:
+def of_frame(frame: Any, request: ReadOptions, name: str, reserved: Sequence[int] = ()) -> Partitions:
     header = frame.columns
     rows = frame.limit(rows_to_sample(len(header))).collect()
     if not rows:
         raise InputError(f"{name}: there are no transactions in it")
     sample = sample_of(Origin(name, "row"), header, (from_objects(list(cells)) for cells in zip(*rows, strict=True)))
-    sample.index = tuple(place for place, column in enumerate(header) if column.startswith("__index_level_"))
-    sample.aside = aside
+    sample.index = tuple(col for col, column in enumerate(header) if column.startswith("__index_level_"))
+    sample.reserved = reserved
     found = request.recognise(Opened(sample.origin, container="Spark data frame"), sample)
     check_layout(found)
     return of_table(frame, found, request)
@@ -53,9 +52,9 @@ def check_layout(found: Recognition) -> None:
         raise NotSplittableError("a table of attributes does not work on Spark")
     if layout.format != "lists" or layout.ids or options.weighted or options.gives(Role.WEIGHT):
         return
-    for place, role in roles_of(found).items():
+    for col, role in roles_of(found).items():
         if role is Role.WEIGHT:
-            name = found.sample.name(place)
+            name = found.sample.name(col)
             advice = f"give {setting(weighted=True)} or {setting(ignore_column=name)}"
             raise NotSplittableError(f"a partition cannot tell whether {quote(name)} is a weight; {advice}")
 
@@ -67,16 +66,16 @@ def roles_of(found: Recognition) -> dict[int, Role]:
 
 def of_table(frame: Any, found: Recognition, request: ReadOptions) -> Partitions:
     sample, layout, roles = found.sample, found.layout, roles_of(found)
-    customer = next((place for place, role in roles.items() if role is Role.CUSTOMER), None)
+    customer = next((col for col, role in roles.items() if role is Role.CUSTOMER), None)
     is_guessed = customer is not None and not request.options.gives(Role.CUSTOMER)
     request = request._replace(options=copy(request.options), evidence=str)
     if customer is not None:  # no partition may decide otherwise
         request.options.column = (*request.options.column, (sample.titles[customer], Role.CUSTOMER))
 
     # SQL text, and not pyspark.sql.functions: those follow a global switch between classic and Connect.
-    names = [f"c{place}" for place in range(len(sample.names))]  # Spark reads a dot in a name as a path
+    names = [f"c{col}" for col in range(len(sample.names))]  # Spark reads a dot in a name as a path
     # Spark counts the cells of a CSV row only if all are wanted.
-    wanted = [name if place in roles or sample.separators else f"false as {name}" for place, name in enumerate(names)]
+    wanted = [name if col in roles or sample.separators else f"false as {name}" for col, name in enumerate(names)]
     frame = _gathered(frame.toDF(*names).selectExpr(*wanted), sample, layout, customer).select(*names)
     provenance = Provenance(sample.origin.name, found.description, notes=found.guesses())
     read = partial(_read, sample=sample, layout=layout, request=request)
@@ -88,7 +87,7 @@ def _gathered(frame: Any, sample: Sample, layout: Layout, customer: int | None) 
     if layout.format != "long":
         if customer is None:
             return frame
-        anywhere = ", ".join(f"c{place}" for place in (*layout.ids, *layout.columns[:50]))
+        anywhere = ", ".join(f"c{col}" for col in (*layout.ids, *layout.columns[:50]))
         return _by(frame, f"coalesce({_known(customer)}, string(hash({anywhere})))")
     ids = layout.ids[1:] if is_by_session(sample, layout) else layout.ids  # a session needs no user
     order = ", ".join(map(_known, ids))
@@ -130,15 +129,15 @@ def read_part(table: Table, layout: Layout, request: ReadOptions, provenance: Pr
     records = read_table(table, layout, options, roles_asked(table.sample, options, question.uses()), provenance)
     assert records.assemble
     rows, kept, unmet = records.rows, np.ones(len(records.rows), bool), {}
-    for place, condition in enumerate(question.filters(rows.sample)):
+    for number, condition in enumerate(question.filters(rows.sample)):
         try:
             kept &= evaluate(condition, rows, "where").holds
         except NoSuchValueError as error:  # another partition may have it
             kept &= holds(condition, rows)
-            unmet[place] = error
+            unmet[number] = error
     transactions, counted = records.assemble(_with_products(rows.keep(kept), layout.columns[0]))
     provenance.n_rows, provenance.n_left_out = len(rows), len(rows) - len(counted)
-    columns = [labelled(counted, place, len(transactions)) for place in records.contexts if len(transactions)]
+    columns = [labelled(counted, col, len(transactions)) for col in records.contexts if len(transactions)]
     part = Part(transactions, int(kept.sum()), unmet, columns=columns)
     customer = rows.having(Role.CUSTOMER)
     if customer is None:
@@ -152,9 +151,9 @@ def _with_products(rows: Rows, item: int) -> Rows:
     product = rows.having(Role.ITEM_ID)
     if product is None:
         return rows
-    names, ids = (list(map(name_of, rows.columns[place].cells())) for place in (item, product))
+    names, ids = (list(map(name_of, rows.columns[col].cells())) for col in (item, product))
     keys = rows.columns[item].codes * np.int64(len(ids)) + rows.columns[product].codes
     keys, codes = np.unique(keys, return_inverse=True)
     texts = [name + PRODUCT_MARK + ids[key % len(ids)] if (name := names[key // len(ids)]) else "" for key in keys]
-    schema = tuple(c._replace(role=Role.LEFT_OUT) if place == product else c for place, c in enumerate(rows.schema))
+    schema = tuple(c._replace(role=Role.LEFT_OUT) if col == product else c for col, c in enumerate(rows.schema))
     return replace(rows, columns=rows.columns | {item: Column(codes, pa.array(texts, pa.string()))}, schema=schema)

@@ -53,8 +53,8 @@ class Study:
         self.index, self.groups = database, Groups(database, database.conditions)
         weights = database.transactions.float_weights()
         self.clusters = Clusters(database.transactions.all_clusterings(), weights, copy_effect(database))
-        cut_alike, outcome = database.transactions.cut_alike, database.outcome
-        self.searched = Study(Index(cut_alike, database.by_size), heads) if cut_alike else self
+        truncated, outcome = database.transactions.truncated, database.outcome
+        self.searched = Study(Index(truncated, database.by_size), heads) if truncated else self
         if not outcome:
             self.targets = [self._of_item(name, weights) for name in heads]
         elif not outcome.cases:
@@ -71,7 +71,9 @@ class Study:
         vocabulary, y = self.index.vocabulary, np.zeros(len(weights), bool)
         y[self.index.postings[vocabulary.id_of(name)]] = True
         weights = weights.copy()
-        weights[self.index.transactions.gaps.get(vocabulary.columns.get(name, ""), [])] = 0  # an empty cell is no "no"
+        weights[self.index.transactions.blanks.get(vocabulary.columns.get(name, ""), [])] = (
+            0  # an empty cell is no "no"
+        )
         return Target(vocabulary.objects.get(name, name), vocabulary.objects.get(name, name), "", Rate(y, weights))
 
     def define(self, outcome: str, conditions: Iterable[Any], given: Iterable[Any] = ()) -> Definition:

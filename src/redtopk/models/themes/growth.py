@@ -41,9 +41,9 @@ class Grower:
     def __init__(self, database: Database, allowed: np.ndarray, across: AcrossNames | None) -> None:
         self._across, self._copies = across, copy_effect(database)
         self._database, self._groups = database, database.vocabulary.grouping[0]
-        counts, gaps = database.item_counts, database.gaps
-        self._row_of = gaps.column_of if gaps else np.zeros(len(counts), np.intp)
-        self._rows = gaps.totals.clip(min=1) if gaps else database.strata  # in which an item could be
+        counts, blanks = database.item_counts, database.blanks
+        self._row_of = blanks.column_of if blanks else np.zeros(len(counts), np.intp)
+        self._rows = blanks.totals.clip(min=1) if blanks else database.strata  # in which an item could be
         bounds = SurpriseBound(database, Kind.ITEMSET).of_items(counts)
         self._bounds = np.where(allowed, bounds, 0)
 

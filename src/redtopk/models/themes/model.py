@@ -113,8 +113,8 @@ class Themes(Model[Growth]):
         for pick, theme in enumerate(leads):
             owners[(owners < 0) & self._explained_by(theme, times_core)(*pairs.T)] = pick
         rivals = cores.candidates(pairs, cores.counts[places])
-        place_of = {tuple(pair): place for place, pair in enumerate(pairs.tolist())}
-        picks = np.array([place_of[theme.core.items] for theme in leads])
+        col_of = {tuple(pair): place for place, pair in enumerate(pairs.tolist())}
+        picks = np.array([col_of[theme.core.items] for theme in leads])
         return explain_owned(rivals, scores, picks, owners, self.problem.monitor)
 
     def nothing_found(self) -> NoCandidatesError:

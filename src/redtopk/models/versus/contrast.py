@@ -13,8 +13,8 @@ from ...chance.inference import Z_95
 from ...chance.sides import Sides
 from ...counting import Database
 from ...counting.index import Index, as_bits
+from ...preparing.sides import SidedTransactions
 from ...results.result import Summary
-from .sided import SidedTransactions
 
 if TYPE_CHECKING:
     from .findings import Change

@@ -13,13 +13,13 @@ from ...data.errors import UsageError
 from ...data.patterns import PatternFile
 from ...data.wording import option, setting
 from ...options import Stages
-from ...preparing.question import Needs
+from ...preparing.sides import SidedTransactions, with_sides
+from ...reading.question import Needs
 from ...results.result import Result
 from .contrast import Claim, Contrast
 from .findings import NEW, ROSE
 from .outcome import OutcomeContrast
 from .shares import ItemContrast, StepContrast
-from .sided import SidedTransactions, with_sides
 
 _HONOURED = ("exclude", "max_size", "min_count", "min_support")
 

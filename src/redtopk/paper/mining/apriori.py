@@ -53,10 +53,10 @@ class ItemsetSpace:
 
     def scores(self, children: Level, level: Level, bound: CountBound) -> np.ndarray:
         """Bounds from the one split whose sides are already counted: a child's parent and its last item."""
-        expected, patterns, gaps = np.zeros(0), children.patterns, self.index.gaps
-        if bound.needs_expected and gaps:
+        expected, patterns, blanks = np.zeros(0), children.patterns, self.index.blanks
+        if bound.needs_expected and blanks:
             is_left = np.arange(patterns.size) % patterns.shape[1] < patterns.shape[1] - 1
-            expected = expected_count(*gaps.count_sides(CSR.from_matrix(patterns), is_left))
+            expected = expected_count(*blanks.count_sides(CSR.from_matrix(patterns), is_left))
         elif bound.needs_expected:
             is_pair = patterns.shape[1] == 2
             parent = self.item_counts.rows(patterns[:, 0]) if is_pair else level.counts.take(children.parents, axis=0)
@@ -197,9 +197,9 @@ class RuleSpace(ItemsetSpace):
         else:
             left = count_parts(self.index, CSR.from_matrix(patterns[:, 1:]))
         expected = expected_count(left, self.item_counts.rows(patterns[:, 0]), self.index.strata)
-        if self.index.gaps:
+        if self.index.blanks:
             is_head = np.arange(patterns.size) % patterns.shape[1] == 0
-            expected = expected_count(*self.index.gaps.count_sides(CSR.from_matrix(patterns), is_head))
+            expected = expected_count(*self.index.blanks.count_sides(CSR.from_matrix(patterns), is_head))
         scores = bound.of_itself(patterns, children.counts, expected)
         if self._min_confidence and len(scores):
             scores[~are_confident(children.counts.sum(axis=1), left.sum(axis=1), self._min_confidence)] = -np.inf

@@ -2,28 +2,28 @@
 
 from collections.abc import Callable, Mapping
 from copy import copy
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ...data.errors import UsageError
-from ...data.schema import Notation, Role, Schema
+from ...data.schema import Layout, Notation, Role, Schema
 from ...data.transactions import Provenance, Transactions
 from ...data.wording import option, quote, setting
-from ..headers import HeaderSearch, sample_text
-from ..opening import Opened
+from ..columns.sample import Sample
+from ..files.opening import Opened
+from ..files.source import Source
 from ..parameters import TransactionOptions
-from ..sample import Sample
-from ..source import Source
+from ..recognition.asked import NeededColumns
+from ..recognition.headers import HeaderSearch, sample_text
+from ..recognition.layouts import Recognition
+from ..recognition.roles import Roles
+from ..recognition.rules.of_lists import packing
 from . import baskets, spmf
-from .asked import NeededColumns
-from .layout import Layout
-from .recognition import Recognition
-from .roles import Roles
-from .rules.of_lists import packing
 
 if TYPE_CHECKING:
-    from ..columns import Rows
-    from ..table import Table
+    from ..columns.rows import Rows
+    from ..columns.table import Table
 
 _FOR_LONG = ["time_column", "session_gap", "value_column", "across", "label_column", "count_returns"]
 _FOR_TABLES = ["item_column", "ignore_column", "column"]
@@ -70,13 +70,13 @@ def read(found: Recognition, provenance: Provenance) -> Transactions | Records:
         _refuse_table_options(options, needed, provenance)
         transactions = baskets.from_text(text, sample, layout, options, provenance)
         return _unless_unsplit(transactions, sample, layout, options)
-    from ..delimited import csv_table
+    from ..files.delimited import csv_table
 
     table = csv_table(text, sample) if text else found.given.table
     assert table
     if is_bare_baskets:  # in a sheet
         sample.skip = sample.top
-        layout = layout._replace(columns=tuple(c for c in range(len(sample.names)) if c not in layout.ids))
+        layout = replace(layout, columns=tuple(c for c in range(len(sample.names)) if c not in layout.ids))
     return read_table(table, layout, options, found.roles, provenance, found.known, found.notations)
 
 
@@ -85,7 +85,7 @@ def _text_of(found: Recognition) -> Source | None:
     given = found.given
     has_no_columns = found.layout.format == "cspade" or (found.options.weighted and not found.sample.header)
     if given.is_sheet and given.table and has_no_columns:
-        from ..workbook import as_lines
+        from ..files.workbook import as_lines
 
         return as_lines(given.table)
     return given.text
@@ -100,9 +100,9 @@ def read_table(
     known: Schema = (),
     notations: Mapping[str, Notation] | None = None,
 ) -> Records:
-    from ..columns import Rows
+    from ..columns.rows import Rows
+    from ..recognition.schemas import SchemaBuilder
     from .long import from_long
-    from .schemas import SchemaBuilder
     from .wide import Wide
 
     unfit = f"does not apply to transactions read as: {provenance.layout}"
@@ -112,14 +112,14 @@ def read_table(
     if layout.format != "lists":
         options.refuse(["weighted"], unfit)
     if layout.mark and notations and (before := notations.get(table.sample.titles[layout.columns[0]])):
-        layout = layout._replace(mark=before.mark or layout.mark)
+        layout = replace(layout, mark=before.mark or layout.mark)
     builder = SchemaBuilder(table.sample, layout, options, asked, known, table.declared)
     if layout.format in ("long", "table"):
         unmerged = {layout.time} - {*layout.ids, *layout.columns, *asked.tested}
         rows = Rows.read(table, builder.roles, unmerged)
         build = partial(from_long, layout=layout, options=options, provenance=provenance)
     else:
-        others = [place for place, role in builder.roles.items() if role is not Role.ITEM or place in asked.tested]
+        others = [col for col, role in builder.roles.items() if role is not Role.ITEM or col in asked.tested]
         wide = Wide(table, layout, others)
         rows, build = wide.rows, partial(wide.assemble, options=options, provenance=provenance)
     if layout.format == "table":

@@ -9,18 +9,17 @@ import numpy as np
 
 from ...data.csr import CSR
 from ...data.errors import Origin
-from ...data.schema import LINE, Notation, Type
+from ...data.schema import LINE, Layout, Notation, Type
 from ...data.transactions import Provenance, Transactions
 from ...data.vocabulary import BLANK, Vocabulary
 from ...data.wording import option, quote, setting
-from ..cells import Numbering, convert, is_list, numbered_batches
+from ..columns.cells import Numbering, convert, is_list, numbered_batches
+from ..columns.sample import Sample
+from ..files.quoting import Dialect
+from ..files.source import SAMPLE_ROWS, Block, Source
+from ..files.tokens import Tokenizer, WordMap, filled_words
 from ..parameters import TransactionOptions
-from ..quoting import Dialect
-from ..sample import Sample
-from ..separators import MARKS, NAMES
-from ..source import SAMPLE_ROWS, Block, Source
-from ..tokens import Tokenizer, WordMap, filled_words
-from .layout import Layout
+from ..recognition.separators import MARKS, NAMES
 
 MAX_WEIGHT = 10**15  # of all transactions together: counts must be exact as floats
 
@@ -58,9 +57,9 @@ def from_text(
                     cause = f"a line ends in a whole number, not {quote(tokenizer.words[words[line][-1]].strip())}"
                     raise source.origin.error(int(block.numbers[line]), f"with {option('weighted')}, {cause}")
             for column in layout.ids[:1]:
-                places = words.offsets[:-1] + column
-                is_item[places[column < words.sizes]] = False
-                names = (tokenizer.words[code].strip() for code in words.values.take(places, mode="clip").tolist())
+                positions = words.offsets[:-1] + column
+                is_item[positions[column < words.sizes]] = False
+                names = (tokenizer.words[code].strip() for code in words.values.take(positions, mode="clip").tolist())
                 labels += [name if has else None for name, has in zip(names, column < words.sizes, strict=True)]
             words = words.keep(is_item)
         baskets = words.with_values(ids(words.values))

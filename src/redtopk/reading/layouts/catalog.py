@@ -9,13 +9,13 @@ from ...data.monitor import Monitor
 from ...data.transactions import Provenance, Transactions
 from ...data.vocabulary import fold, name_of
 from ...data.wording import option, plural, quote, quote_all
-from ..cells import whole
-from ..columns import Rows
-from ..delimited import csv_table
-from ..headers import HeaderSearch, sample_text
-from ..names import Hint
-from ..opening import opened
+from ..columns.cells import whole
+from ..columns.names import Hint
+from ..columns.rows import Rows
+from ..files.delimited import csv_table
+from ..files.opening import opened
 from ..parameters import Name, TransactionOptions
+from ..recognition.headers import HeaderSearch, sample_text
 
 _NAMES = ("name", "title", "label")  # among orders, these could be anyone's
 

@@ -6,17 +6,16 @@ import numpy as np
 
 from ...data.csr import CSR, run_starts, stable_order
 from ...data.notes import RowsLeftOut
-from ...data.schema import Role
+from ...data.schema import Layout, Role
 from ...data.transactions import Provenance, Renaming, Transactions
 from ...data.vocabulary import BLANK, Vocabulary, name_of
 from ...data.wording import option, plural, quote, setting
 from ...data.words import are_names, words_of
-from ..columns import Column, Labels, Rows, commonest, one_each
-from ..names import Hint
+from ..columns.names import Hint
+from ..columns.rows import Column, Labels, Rows, commonest, one_each
+from ..columns.sample import Sample
+from ..columns.values import categories, numbers, numbers_of_values
 from ..parameters import TransactionOptions
-from ..sample import Sample
-from ..values import categories, numbers, numbers_of_values
-from .layout import Layout
 
 _MOST_NAMES = 10  # of one product; an id with more is a catch-all
 _RENAMED = 1.1  # names for each id, at most, in a column that names them
@@ -69,17 +68,17 @@ def _offer_names(sample: Sample, layout: Layout, provenance: Provenance) -> None
     """If the first rows' items are bare ids, the finest column of words that goes by the item, and not by the order."""
     item = layout.columns[0]
 
-    def has_names(place: int) -> bool:
-        return are_names(list(map(words_of, sample.columns[place].texts)))
+    def has_names(col: int) -> bool:
+        return are_names(list(map(words_of, sample.columns[col].texts)))
 
-    def goes_by_item(place: int) -> bool:
-        is_steady = sample.combinations(item, place) <= _RENAMED * sample.combinations(item)
-        return is_steady and sample.combinations(*layout.ids, place) > sample.combinations(*layout.ids)
+    def goes_by_item(col: int) -> bool:
+        is_steady = sample.combinations(item, col) <= _RENAMED * sample.combinations(item)
+        return is_steady and sample.combinations(*layout.ids, col) > sample.combinations(*layout.ids)
 
     if has_names(item):
         return
-    fitting = [place for place in range(len(sample.names)) if goes_by_item(place) and has_names(place)]
-    named = [place for place in sample.proposed(Hint.ITEM_NAME) if place in fitting]
+    fitting = [col for col in range(len(sample.names)) if goes_by_item(col) and has_names(col)]
+    named = [col for col in sample.proposed(Hint.ITEM_NAME) if col in fitting]
     if fitting:
         finest = max(named or fitting, key=sample.combinations)
         provenance.naming_column = sample.titles[finest]
@@ -89,11 +88,11 @@ def _offer_names(sample: Sample, layout: Layout, provenance: Provenance) -> None
 def _purchases(rows: Rows, layout: Layout, options: TransactionOptions, provenance: Provenance) -> np.ndarray:
     """The rows with an id and an item that are no returns. A session needs no user."""
     is_session = layout.time is not None and len(layout.ids) > 1 and rows.having(Role.CUSTOMER) in (None, layout.ids[0])
-    blanks = {place: rows.columns[place].is_blank() for place in (layout.ids[1:] if is_session else layout.ids)}
+    blanks = {col: rows.columns[col].is_blank() for col in (layout.ids[1:] if is_session else layout.ids)}
     has_item = ~rows.columns[layout.columns[0]].is_blank()
-    for place, blank in blanks.items():
+    for col, blank in blanks.items():
         if (has_item & blank).any():
-            where = setting(where=f"{rows.sample.name(place)}!=")
+            where = setting(where=f"{rows.sample.name(col)}!=")
             advice = f"fill the id in on every row and remove totals, or leave such rows out with {where}"
             raise rows.error(has_item & blank, f"the row has an item but no id; {advice}")
     has_id = ~np.logical_or.reduce(list(blanks.values()))
@@ -119,25 +118,25 @@ def _in_order_of_appearance(codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _amounts(rows: Rows, provenance: Provenance) -> np.ndarray | None:
-    place = rows.having(Role.AMOUNT, Role.UNIT_PRICE)
-    if place is None:
+    col = rows.having(Role.AMOUNT, Role.UNIT_PRICE)
+    if col is None:
         return None
-    amounts, quantity = numbers(rows, place), rows.having(Role.QUANTITY)
-    if quantity is not None and rows.schema[place].role is Role.UNIT_PRICE:
+    amounts, quantity = numbers(rows, col), rows.having(Role.QUANTITY)
+    if quantity is not None and rows.schema[col].role is Role.UNIT_PRICE:
         amounts = amounts * numbers(rows, quantity)
-        provenance.notes.append(f"a line's value is {rows.title(place)} times {rows.title(quantity)}")
+        provenance.notes.append(f"a line's value is {rows.title(col)} times {rows.title(quantity)}")
     if np.isinf(amounts).any():
-        raise rows.error(np.isinf(amounts), f"the value in {rows.title(place)} is infinite")
+        raise rows.error(np.isinf(amounts), f"the value in {rows.title(col)} is infinite")
     if missing := int(np.isnan(amounts).sum()):
-        provenance.notes.append(f"{plural(missing, 'row')} with no value in {rows.title(place)} counted as 0")
+        provenance.notes.append(f"{plural(missing, 'row')} with no value in {rows.title(col)} counted as 0")
     return np.nan_to_num(amounts)
 
 
 def _with_usual_names(
-    vocabulary: Vocabulary, items: np.ndarray, rows: Rows, place: int, provenance: Provenance
+    vocabulary: Vocabulary, items: np.ndarray, rows: Rows, col: int, provenance: Provenance
 ) -> tuple[Vocabulary, np.ndarray]:
     """One name for each product id. New rows take those of the picks' data, whichever are commonest among them."""
-    column, notation = rows.columns[place], rows.notation(place)
+    column, notation = rows.columns[col], rows.notation(col)
     if rows.follows:
         usual = np.array(vocabulary.add(notation.aliases.get(name_of(cell), "") for cell in column.cells()), np.int32)
         return vocabulary, np.where((items >= 0) & (usual[column.codes] >= 0), usual[column.codes], items)
@@ -180,13 +179,13 @@ def one_name_each(
     return vocabulary, np.append(ids, BLANK).astype(np.int32)[merged]
 
 
-def _set_groups(vocabulary: Vocabulary, items: np.ndarray, rows: Rows, place: int, provenance: Provenance) -> None:
-    codes, values, _ = categories(rows, place)
+def _set_groups(vocabulary: Vocabulary, items: np.ndarray, rows: Rows, col: int, provenance: Provenance) -> None:
+    codes, values, _ = categories(rows, col)
     groups, number = commonest(items, codes, values, len(vocabulary))
     vocabulary.groups = {name: values[g] for name, g in zip(vocabulary.names, groups.tolist(), strict=True) if g >= 0}
     mixed = np.flatnonzero(number > 1)
     if len(mixed):
         provenance.notes.append(
             f"{plural(len(mixed), 'item')}, such as {quote(vocabulary.names[mixed[0]])}, "
-            f"had several values of {rows.title(place)}; the commonest counts"
+            f"had several values of {rows.title(col)}; the commonest counts"
         )

@@ -6,15 +6,14 @@ import numpy as np
 
 from ...data.csr import CSR
 from ...data.notes import RowsLeftOut
-from ...data.schema import Role
+from ...data.schema import Layout, Role
 from ...data.transactions import Provenance, Transactions
 from ...data.vocabulary import Vocabulary
 from ...data.wording import option, setting
-from ..columns import Rows
-from ..names import TRANSITIONS
+from ..columns.names import TRANSITIONS
+from ..columns.rows import Rows
+from ..columns.times import duration, moments
 from ..parameters import TransactionOptions
-from ..times import duration, moments
-from .layout import Layout
 from .spmf import as_sequences
 
 _TIED = 0.1  # of the events: so many with a shared time get a note
@@ -71,10 +70,10 @@ def _durations(rows: Rows, end: int, starts: np.ndarray, owners: np.ndarray, fir
     return (last - starts[firsts]).round(6)
 
 
-def _without(rows: Rows, place: int | None) -> Rows:
+def _without(rows: Rows, col: int | None) -> Rows:
     """The rows less a column that has served, so that no later stage takes it for the time of the events."""
-    schema = tuple(field._replace(role=Role.LEFT_OUT) if p == place else field for p, field in enumerate(rows.schema))
-    return replace(rows, columns={p: column for p, column in rows.columns.items() if p != place}, schema=schema)
+    schema = tuple(field._replace(role=Role.LEFT_OUT) if p == col else field for p, field in enumerate(rows.schema))
+    return replace(rows, columns={p: column for p, column in rows.columns.items() if p != col}, schema=schema)
 
 
 def _completions(rows: Rows, lifecycle: int | None, provenance: Provenance) -> np.ndarray:

@@ -8,12 +8,12 @@ from ...data.csr import CSR, run_starts, stable_order
 from ...data.transactions import Provenance, Transactions
 from ...data.vocabulary import BLANK, Vocabulary
 from ...data.wording import quote
-from ..cells import as_number
-from ..quoting import Dialect
-from ..sample import Sample
-from ..separators import BLANKS
-from ..source import Source
-from ..tokens import Tokenizer, WordMap, filled_words
+from ..columns.cells import as_number
+from ..columns.sample import Sample
+from ..files.quoting import Dialect
+from ..files.source import Source
+from ..files.tokens import Tokenizer, WordMap, filled_words
+from ..recognition.separators import BLANKS
 
 _END_OF_EVENT, _END_OF_SEQUENCE = -2, -3
 _MARKERS = {"-1": _END_OF_EVENT, "-2": _END_OF_SEQUENCE}

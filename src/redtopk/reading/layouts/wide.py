@@ -8,17 +8,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...data.csr import CSR
-from ...data.schema import Role
+from ...data.schema import Layout, Role
 from ...data.transactions import Provenance, Transactions
 from ...data.vocabulary import BLANK, Vocabulary, name_of
 from ...data.wording import option, quote, setting
-from ..cells import convert, literal, number, truth
-from ..columns import Column, Labels, Rows
+from ..columns.cells import convert, literal, number, truth
+from ..columns.rows import Column, Labels, Rows
+from ..columns.sample import TICKS
+from ..columns.table import Batch, Table, from_numpy, from_objects, one_array, to_list, to_numpy
+from ..columns.values import numbers
 from ..parameters import TransactionOptions
-from ..sample import TICKS
-from ..table import Batch, Table, from_numpy, from_objects, one_array, to_list, to_numpy
-from ..values import numbers
-from .layout import Layout
 from .weights import weights
 
 _TOTALS = ("total", "totals", "grand total", "sum", "all")
@@ -86,9 +85,9 @@ class Wide:
             raise rows.sample.origin.error(None, cause)
         return transactions.without_unused(), rows
 
-    def _are_weights(self, transactions: Transactions, rows: Rows, place: int, options: TransactionOptions) -> bool:
+    def _are_weights(self, transactions: Transactions, rows: Rows, col: int, options: TransactionOptions) -> bool:
         """Whether it is a tally: each basket once, with no id, and with counts that are not the baskets' sizes."""
-        counts, baskets = numbers(rows, place, strict=False), transactions.baskets
+        counts, baskets = numbers(rows, col, strict=False), transactions.baskets
         if options.gives(Role.WEIGHT):
             return True
         if transactions.events is not None or (counts % 1).any() or (counts == baskets.sizes).all():
@@ -144,10 +143,10 @@ class _Reader:
             )
         bare = pc.replace_substring_regex(cells, r"^\s*(?:\{(.*)\}|\[(.*)\])\s*$", r"\1\2")
         filled = np.flatnonzero(to_numpy(pc.binary_length(pc.utf8_trim_whitespace(cells))))
-        places = np.full(len(cells), len(cells))
-        places[filled] = filled
+        positions = np.full(len(cells), len(cells))
+        positions[filled] = filled
         lists = pc.split_pattern(pa.concat_arrays([bare, pa.nulls(1, bare.type)]), self._layout.mark)
-        return lists.take(from_numpy(places))
+        return lists.take(from_numpy(positions))
 
     def onehot(self, lines: np.ndarray, cells: dict[int, pa.Array]) -> tuple[CSR, np.ndarray]:
         states = np.zeros((len(cells), len(lines)), np.int8)  # 1 for present, 0 for absent, −1 for an empty cell
@@ -168,8 +167,8 @@ class _Reader:
             if known.max(initial=0) > 1:
                 line, row = np.argwhere(states.T > 1)[0]
                 raise self._not_a_flag(arrays[row], line, lines)
-        places, rows = np.divmod(np.flatnonzero(states > 0), len(lines))
-        baskets = CSR.from_pairs(rows, self._ids_of(np.array(list(cells), int).take(places)), len(lines))
+        positions, rows = np.divmod(np.flatnonzero(states > 0), len(lines))
+        baskets = CSR.from_pairs(rows, self._ids_of(np.array(list(cells), int).take(positions)), len(lines))
         return baskets, states.max(axis=0, initial=-1) >= 0
 
     def _not_a_flag(self, cells: pa.Array, row: int, lines: np.ndarray) -> Exception:

@@ -1,0 +1,83 @@
+"""Rows below a header that still describe the columns: a survey's questions, codes or options, or Orange's types."""
+
+from itertools import takewhile
+
+from ...data.errors import Origin
+from ..columns.cells import FEW_VALUES, MISSING, as_number, is_date
+from ..columns.sample import Cells, Sample, shape
+
+_MOST = 2  # such rows
+_ENOUGH = 3  # evidence, of which a cell gives 2 at most: one odd cell is a typing error
+
+
+def subheaders(origin: Origin, header: list[str], below: list[list[str]]) -> list[list[str]]:
+    """The first rows, as long as they have only words, and no cell like those of its column."""
+    rows = list(takewhile(lambda row: len(row) == len(header) and not any(map(_is_data, row)), below[:_MOST]))
+    if not rows or len(below) <= _MOST or sum(map(bool, header)) < 2:
+        return []
+    columns, found = Sample(origin, header, below[_MOST:]).columns, list[list[str]]()
+    for row in rows:
+        if any(map(_fits, row, columns)) or _is_ticked(row, columns):
+            break
+        oddness = sum(map(_oddness, row, columns))
+        if found:
+            describes = oddness > 0 or not all(row)  # Orange flags only some columns
+        else:
+            describes = oddness >= _ENOUGH if all(header[1:]) else _has_options(header, row, columns)
+        if not describes:
+            break
+        found.append(row)
+        if are_options(row, columns):  # the next row has them too, as answers
+            break
+    return found
+
+
+def are_options(row: list[str], columns: list[Cells]) -> bool:
+    """Whether each cell comes back in its column, as an option does where it was chosen."""
+    return all(cell in column.texts for cell, column in zip(row, columns, strict=False) if cell)
+
+
+def with_options(header: list[str], options: list[str]) -> list[str]:
+    """A question that spans several columns names each of them, together with its option."""
+    questions: list[str] = []
+    for name in header:
+        questions.append(name or "".join(questions[-1:]))
+    spans = [not name or not following for name, following in zip(header, [*header[1:], "end"], strict=True)]
+    return [
+        f"{question}: {option}" if question and option and is_spanned else name
+        for name, question, option, is_spanned in zip(header, questions, options, spans, strict=True)
+    ]
+
+
+def _is_data(cell: str) -> bool:
+    return as_number(cell) is not None or is_date(cell)
+
+
+def _fits(cell: str, column: Cells) -> bool:
+    """An option does come back in its column, but as the only value there, among empty cells."""
+    is_option = len(column.texts) == 1 and len(column.filled) < len(column.all)
+    return shape(cell) in column.shapes and not is_option
+
+
+def _is_ticked(row: list[str], columns: list[Cells]) -> bool:
+    """Whether the row has one mark throughout, which comes back below. Options would differ from each other."""
+    marks = set(filter(None, row))
+    return len(marks) == 1 and any(marks.intersection(column.texts) for column in columns)
+
+
+def _oddness(cell: str, column: Cells) -> int:
+    """2 for a word above numbers or dates, or a longer one above a few labels. 1 for any other above a few labels."""
+    if cell.lower() in MISSING or not column.texts:
+        return 0
+    if all(map(_is_data, column.texts)):
+        return 2
+    if len(column.texts) > min(FEW_VALUES, len(column.filled) / 2):
+        return 0
+    return 2 if len(cell) > 2 * max(map(len, column.texts)) else 1
+
+
+def _has_options(header: list[str], row: list[str], columns: list[Cells]) -> bool:
+    """Whether the row fills the header's gaps, and leaves empty a named column that every other row fills."""
+    gaps = [col for col, name in enumerate(header) if col and not name]
+    named = (column for name, cell, column in zip(header, row, columns, strict=True) if name and not cell)
+    return bool(gaps) and all(row[gap] for gap in gaps) and any(len(c.filled) == len(c.all) for c in named)

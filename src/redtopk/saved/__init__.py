@@ -1,0 +1,1 @@
+"""Our own results, read back and applied to new rows."""
