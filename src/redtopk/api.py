@@ -8,7 +8,6 @@ from . import loading
 from .loading import check_inputs, like, on_spark
 from .options import Options, Stages
 from .output.selection import Selection
-from .preparing.target_items import add_target_items
 from .reading.files.opening import as_frame, frame_library, rows_of
 from .reading.patterns import open_patterns
 from .reading.question import Needs
@@ -48,7 +47,7 @@ def select(
                 with reading as (result, stages):
                     return _selection(result, stages, library)
         stages.question.refuse(["versus"], "applies to mining, and to the changes that it saved")
-        needs = Needs(source.evidence, add_target_items=add_target_items, named=source.conditions)
+        needs = Needs(patterns=source)
         with loading.load(transactions, stages, needs=needs) as data:
             database = data.database
             read = source.read(database.vocabulary, database.sequential, wants_scores=stages.ranking.measure is None)

@@ -12,12 +12,13 @@ from .data.notes import worded
 from .data.transactions import Provenance
 from .data.wording import Message, option, plural
 from .options import Run, Stages
-from .preparing import open_input, read_input
-from .preparing.target_items import add_target_items
+from .preparing import prepare
 from .reading.files.opening import as_frame, library_of
 from .reading.files.source import each_given, file_name, is_path, parts_of
+from .reading.inputs import open_input
 from .reading.parameters import TransactionOptions
 from .reading.question import Needs
+from .reading.recognition.recogniser import Recogniser
 
 
 def check_inputs(patterns: Any, transactions: Any, options: TransactionOptions, run: Run) -> None:
@@ -57,8 +58,7 @@ def load(value: Any, stages: Stages, name: str = "transactions", needs: Needs | 
         adjusted_for = tuple(map(str, question.adjust_columns))
         if question.adjusts_for_size(provenance.unit):
             adjusted_for = ("size", *adjusted_for)
-        alike = Needs(for_outcome=needs.for_outcome, finish=needs.finish)
-        yield Dataset(database, provenance, () if database.sequential else adjusted_for, alike)
+        yield Dataset(database, provenance, () if database.sequential else adjusted_for, needs.for_outcome)
 
 
 def _database(value: Any, stages: Stages, needs: Needs, provenance: Provenance, cleanup: ExitStack) -> Database | None:
@@ -69,14 +69,14 @@ def _database(value: Any, stages: Stages, needs: Needs, provenance: Provenance, 
         from .spark import Cluster, ReadOptions
 
         cluster = Cluster(
-            as_frame(value), ReadOptions(options, question, needs.evidence), run.spark, provenance, cleanup
+            as_frame(value), ReadOptions(options, question, needs.patterns), run.spark, provenance, cleanup
         )
         if cluster.has_the_input:
             return cluster.read_remote(run.gap(None))
-    with open_input(value, options, question, provenance, run.monitor, needs) as source:
+    with open_input(value, options, Recogniser(question, needs), provenance, run.monitor) as source:
         if cluster and (database := cluster.read_local(source.recognition, run.gap(None))):
             return database
-        transactions = read_input(source, options, question, provenance, run.monitor, needs)
+        transactions = prepare(source, needs, provenance, run.monitor)
     del source  # a workbook's cells, which need not be held beside the index
     by_size = question.adjusts_for_size(provenance.unit) and transactions.events is None
     return Index(transactions, by_size, run.gap(None)) if len(transactions) else None
@@ -86,8 +86,7 @@ def like(data: Dataset, picks: Iterable[Hashable]) -> Needs:
     """For a table in which to count the picks of this one, which have these items."""
     conditions, outcome = items_of(data.database).conditions, data.database.outcome
     used = [conditions[name] for name in map(str, dict.fromkeys(picks)) if name in conditions]
-    needs = Needs(schema=data.provenance.schema, conditions=used, add_target_items=add_target_items)
-    needs = needs._replace(for_outcome=data.needs.for_outcome, finish=data.needs.finish)
+    needs = Needs(data.for_outcome, schema=data.provenance.schema, conditions=used)
     return needs._replace(outcome=outcome.column, cases=outcome.cases) if outcome else needs
 
 

@@ -7,7 +7,6 @@ from ..data.errors import Origin
 from ..data.monitor import Monitor
 from ..data.patterns import Kind
 from ..data.transactions import Provenance
-from ..reading.question import Needs
 from .filters import Filters
 from .ranking import Ranking
 from .scoring import Scoring
@@ -19,7 +18,7 @@ class Dataset(NamedTuple):
     database: Database
     provenance: Provenance
     adjusted_for: tuple[str, ...]  # "size", a column, or both
-    needs: Needs  # what other transactions need, to be prepared alike
+    for_outcome: bool  # whether they were prepared for the outcome model
 
     def without_size(self) -> "Dataset":
         return self._replace(database=self.database.without_size(), adjusted_for=self.adjusted_for[1:])

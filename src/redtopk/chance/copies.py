@@ -5,7 +5,6 @@ The evidence must be of the file as a whole, since one bundle that is bought aga
 
 import math
 from collections import Counter
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -17,18 +16,15 @@ _ACCIDENT = 0.05  # a transaction is unlikely if its items' frequencies give it 
 _FEWEST, _LEAST_SHARE = 40, 1 / 5  # of the unlikely transactions must have copies
 _BUNDLES = 0.05  # the share of them whose counts are cut down to that of the next
 
-_known: WeakKeyDictionary[object, float] = WeakKeyDictionary()
-
 
 def copy_effect(database: Database) -> float:
     """The least design effect of any finding. It is 1 unless many unlikely transactions have exact copies."""
     if database.conditions and sum(database.conditions.column_sizes) == len(database.vocabulary):
         return 1.0  # a table with a target, whose copied rows are clusters
-    log = database.transactions.log if isinstance(database, Index) else None
-    source = database if log is None else log
-    if source not in _known:
-        _known[source] = _estimate(database if log is None else Index(log, by_size=False))
-    return _known[source]
+    if database.copy_effect is None:
+        log = database.transactions.log if isinstance(database, Index) else None
+        database.copy_effect = _estimate(database if log is None else Index(log, by_size=False))
+    return database.copy_effect
 
 
 def _estimate(database: Database) -> float:

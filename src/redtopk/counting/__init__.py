@@ -58,6 +58,7 @@ class Database(Protocol):
     has_customers: bool  # whether someone has several transactions
     contexts: Sequence[Context]  # the days and places, if there are any
 
+    copy_effect: float | None  # kept here by `chance/copies.py`, once it is known
     outcome: Outcome | None
     conditions: BinRanges | None
 

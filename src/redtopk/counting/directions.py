@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ..data.calendar import week_of
 from ..data.csr import run_starts
 from .postings import Postings
 from .sums import Keyed, tally
 
-_DAY = 86_400  # seconds
-_MONDAY = 4  # the first one, among the days of Unix time
+_DAY = 86400  # seconds
 _PERIODS = 1 << 32  # between the keys of two items
 _UNSEEN = 0.1  # added to an item's count in each period. More would let a late launch pass for a journey
 
@@ -40,7 +40,7 @@ def _periods(index: Postings, events: np.ndarray) -> np.ndarray:
     log = index.transactions
     assert log.times is not None
     days = np.floor((log.times.take(events) + log.start) / _DAY).astype(np.int64)
-    return np.array([2 * days, 2 * ((days - _MONDAY) // 7) + 1])
+    return np.array([2 * days, 2 * week_of(days) + 1])
 
 
 def count_periods(index: Postings, items: np.ndarray) -> Iterator[Keyed]:

@@ -52,6 +52,7 @@ def tidsets_in(index: Postings, matching: Matching, patterns: Patterns) -> Inter
 class Index(Postings):
     batch = 32
     themes_at_once = 1
+    copy_effect: float | None = None
 
     def __init__(
         self, transactions: Transactions, by_size: bool = True, max_gap: int | None = None, budget: int = BUDGET

@@ -10,7 +10,7 @@ from .conditions import Condition
 from .contexts import Context
 from .csr import CSR, ranges
 from .notes import Note
-from .schema import Notation, Schema
+from .schema import Reading, Schema
 from .vocabulary import BLANK, Vocabulary
 
 
@@ -57,6 +57,13 @@ class Outcome(NamedTuple):
     event: str | None = None  # if it is one, in a log
 
 
+class Side(NamedTuple):
+    """The transactions that `--versus` compares with the rest."""
+
+    condition: Condition
+    is_after: np.ndarray  # whether each meets it
+
+
 @dataclass(repr=False, eq=False)
 class Transactions:
     """`baskets` holds item ids, in any order and perhaps repeated.
@@ -84,6 +91,7 @@ class Transactions:
     truncated: "Transactions | None" = None  # a log's baskets once more, with all cut short as those of the cases are
     conditions: BinRanges | None = None  # on the outcome, if they are not the items themselves
     clusterings: Sequence[Clustering] = ()  # of the outcome, beside the customers
+    side: Side | None = None  # if two are compared
     amounts: np.ndarray | None = None  # what was paid, in line with `baskets.values`
 
     def __len__(self) -> int:
@@ -163,11 +171,9 @@ class Provenance:
 
     name: str
     layout: str = ""
-    recipe: Mapping[str, Any] = field(default_factory=dict)  # the options that read such a table with no guess
+    reading: Reading = field(default_factory=Reading)
     unit: str = "basket"  # or row, or sequence
     notes: list[Note] = field(default_factory=list)
-    schema: Schema = ()
-    notations: Mapping[str, Notation] = field(default_factory=dict)  # by name, of the columns that were read
     renamings: list[Renaming] = field(default_factory=list)
     is_in_parts: bool = False  # whether Spark read it, so that the notations are those of one partition
     is_renamed: bool = False  # whether a catalogue gave the items other names
@@ -181,6 +187,10 @@ class Provenance:
     n_left_out: int = 0  # of those, for any reason
     keys: tuple[str, ...] = ()  # the columns that gather rows into a transaction, as messages quote them
     session_gap: str = ""  # the pause that ends a sequence
+
+    @property
+    def schema(self) -> Schema:
+        return self.reading.schema
 
     def usual_names(self) -> dict[str, str]:
         """By product id, for those that had several names."""

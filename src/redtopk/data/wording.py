@@ -73,3 +73,8 @@ def suggest(name: str, known: list[str], what: str) -> str:
     if close := near(name, known, 3):
         return f"Did you mean {' or '.join(map(quote, close))}?"
     return f"The {what} are {quote_all(known, 20)}"
+
+
+def cite(named_by: str, given: object) -> str:
+    """An option and its value, for a message."""
+    return f"{option(named_by)} {quote(given)}"

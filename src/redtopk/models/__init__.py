@@ -1,4 +1,4 @@
-"""The models of the conditional method, one for each kind of data and question. Each says what a pick explains."""
+"""A model for each kind of data and question."""
 
 import sys
 from abc import ABC, abstractmethod
@@ -9,10 +9,13 @@ from typing import ClassVar, Generic, TypeVar
 from ..candidates.filters import Filters
 from ..candidates.problem import Problem
 from ..candidates.ranking import CONDITIONAL, Ranking
-from ..candidates.scoring import scoring_of
+from ..candidates.scoring import Scoring, scoring_for, scoring_of
 from ..candidates.shortfalls import BY_SUPPORT
+from ..counting import Database, kind_counted
 from ..data.errors import NoCandidatesError
+from ..data.patterns import Kind
 from ..data.wording import option, setting
+from ..options import Stages
 from ..results.explain import Explanation
 from ..results.finding import Finding
 from ..results.result import Result
@@ -23,10 +26,11 @@ SHARE_OF_CORE = 0.2  # of the surprise of a finding's core, which a further item
 Lead = TypeVar("Lead")  # a pick as the search holds it, in item ids
 
 
-class Model(ABC, Generic[Lead]):
+class Model(ABC):
+    """Answers one kind of question."""
+
     method: ClassVar[str] = CONDITIONAL
     how: ClassVar[str] = "given those above"
-    largest_min_size: ClassVar[float] = 2  # that it can honour
     for_commonest = BY_SUPPORT
 
     def __init__(self, problem: Problem) -> None:
@@ -34,17 +38,45 @@ class Model(ABC, Generic[Lead]):
         self.asked: int | None = problem.ranking.k
         self.notes: list[str] = []
 
+    @classmethod  # noqa: B027
+    def check(cls, stages: Stages, on_spark: bool) -> None:
+        """Refuse the options that do not go with it, before any data is read."""
+
     @classmethod
-    def unfit(cls, filters: Filters, ranking: Ranking) -> list[str]:
-        """The options given that it cannot honour, as messages spell them."""
-        unfit = [option(name) for name in ("min_confidence", "fdr", "max_rhs_size") if filters.given(name)]
-        if (filters.min_size or 0) > cls.largest_min_size:
-            unfit.append(setting(min_size=filters.min_size))
-        if ranking.given("redundancy"):
-            unfit.append(option("redundancy"))
-        if not scoring_of(ranking.measure or "surprise").has_themes:
-            unfit.append(setting(measure=ranking.measure))
-        return unfit
+    def kind_and_scoring(cls, stages: Stages, database: Database) -> tuple[Kind, Scoring]:
+        kind = stages.filters.kind_of_picks(kind_counted(database), database.vocabulary, bool(database.outcome))
+        scoring = scoring_for(kind, stages.ranking.measure or "surprise")
+        if kind is not Kind.RULE:
+            stages.ranking.refuse(["productive"], f"applies to rules, not to {kind}s")
+        return kind, scoring
+
+    @abstractmethod
+    def find(self) -> Result: ...
+
+    def _result_of(self, findings: Sequence[Finding], n_patterns: int, n_candidates: int) -> Result:
+        problem = self.problem
+        return Result(
+            findings=findings,
+            finding_type=type(findings[0]),
+            data=problem.data,
+            kind=problem.kind,
+            method=self.method,
+            how=self.how,
+            scoring=problem.scoring,
+            measure=problem.scoring.measure.name,
+            objective=sum(finding.gain for finding in findings),
+            n_patterns=n_patterns,
+            n_candidates=n_candidates,
+            asked=self.asked,
+            notes=self.notes,
+            for_commonest=self.for_commonest,
+        )
+
+
+class Conditional(Model, Generic[Lead]):
+    """The conditional method: each pick is the best, given what those before it explain."""
+
+    largest_min_size: ClassVar[float] = 2  # that it can honour
 
     def find(self) -> Result:
         leads = list(islice(conditional(self), self.asked and min(self.asked, sys.maxsize)))
@@ -74,21 +106,14 @@ class Model(ABC, Generic[Lead]):
         """What each finding stands for, if it stands for others."""
         return None
 
-    def _result_of(self, findings: Sequence[Finding], n_patterns: int, n_candidates: int) -> Result:
-        problem = self.problem
-        return Result(
-            findings=findings,
-            finding_type=type(findings[0]),
-            data=problem.data,
-            kind=problem.kind,
-            method=self.method,
-            how=self.how,
-            scoring=problem.scoring,
-            measure=problem.scoring.measure.name,
-            objective=sum(finding.gain for finding in findings),
-            n_patterns=n_patterns,
-            n_candidates=n_candidates,
-            asked=self.asked,
-            notes=self.notes,
-            for_commonest=self.for_commonest,
-        )
+    @classmethod
+    def unfit(cls, filters: Filters, ranking: Ranking) -> list[str]:
+        """The options given that it cannot honour, as messages spell them."""
+        unfit = [option(name) for name in ("min_confidence", "fdr", "max_rhs_size") if filters.given(name)]
+        if (filters.min_size or 0) > cls.largest_min_size:
+            unfit.append(setting(min_size=filters.min_size))
+        if ranking.given("redundancy"):
+            unfit.append(option("redundancy"))
+        if not scoring_of(ranking.measure or "surprise").has_themes:
+            unfit.append(setting(measure=ranking.measure))
+        return unfit

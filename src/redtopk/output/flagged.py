@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..reading.columns.rows import Labels
+from ..reading.columns.column import Labels
 from ..reading.columns.table import from_numpy, from_texts, in_seconds
 
 Batches = list[list[pa.Array]]

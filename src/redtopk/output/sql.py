@@ -36,21 +36,22 @@ def render(selection: "Selection", style: Style) -> str:
             f"Ask for fewer, or load the picks as a table from {setting(format='csv')}"
         )
     query = _Query(selection)
-    is_export = selection.provenance.recipe["transactions_format"] == "long"
+    is_export = selection.provenance.reading.layout.format == "long"
     return _HEADER + "\n".join(query.of_orders() if is_export else query.of_rows()) + ";\n"
 
 
 def refuse_inexpressible(provenance: Provenance) -> None:
     """For what is known once the transactions are read, and before the search."""
-    layout = provenance.recipe.get("transactions_format")
+    options = provenance.reading.as_options()
+    layout = options.get("transactions_format")
     if provenance.unit == "sequence":
         raise UsageError(f"SQL cannot follow the order of events. Choose another {option('format')}, {_INSTEAD}")
-    if layout not in ("table", "onehot") and not (layout == "long" and "item_column" in provenance.recipe):
+    if layout not in ("table", "onehot") and not (layout == "long" and "item_column" in options):
         raise UsageError(
             f"SQL needs named columns with one value in each cell, and {provenance.name} is: {provenance.layout}. "
             f"Mine an export with a header and a row per order and item, {_INSTEAD}"
         )
-    if provenance.is_in_parts or not provenance.notations:
+    if provenance.is_in_parts or not provenance.reading.notations:
         raise UsageError(f"SQL needs to know how the cells are written. Run without Spark, {_INSTEAD}")
     if provenance.is_renamed:
         raise UsageError(f"SQL cannot rename items by {option('catalog')}. Join it to the orders first, {_INSTEAD}")
@@ -59,7 +60,7 @@ def refuse_inexpressible(provenance: Provenance) -> None:
 class _Query:
     def __init__(self, selection: "Selection") -> None:
         self._tests: dict[str, RowTest] = selection.marker.marks
-        self._reading = selection.marker.reading
+        self._options = selection.marker.options
         self._provenance, self._vocabulary = selection.provenance, items_of(selection.data.database)
         stem = PurePath(re.sub(r"\.(gz|bz2|xz|zst)$", "", selection.provenance.name)).stem
         self._from = f"FROM {identifier(stem)} AS t"
@@ -68,10 +69,10 @@ class _Query:
         return [self._select(["t.*"], self._in_row, lambda name: _flag(self._in_row(name))), self._from]
 
     def of_orders(self) -> list[str]:
-        ids = [self._cell(name) for name in self._provenance.recipe["id_column"]]
+        ids = list(map(self._cell, self._provenance.reading.layout.ids))
         keys = [cell.column for cell in ids]
-        kept = [cell.is_filled() for cell in (ids if self._reading.count_empty else [*ids, self._item()])]
-        if not self._reading.count_returns:
+        kept = [cell.is_filled() for cell in (ids if self._options.count_empty else [*ids, self._item()])]
+        if not self._options.count_returns:
             kept += [f"COALESCE({quantity.number()}, 1) > 0" for quantity in self._cells(Role.QUANTITY)]
         return [
             self._select(keys, lambda name: f"{self._order_flag(name)} = 1", self._order_flag),
@@ -121,21 +122,21 @@ class _Query:
                 has_it += f" AND ({product.is_item(lost)}) IS NOT TRUE"
             if gained:
                 has_it += f" OR {product.is_item(gained)}"
-            if gained and self._reading.count_empty:
+            if gained and self._options.count_empty:
                 has_it += f" AND {item.is_filled()}"
         return has_it
 
     def _item(self) -> Cell:
-        return self._cell(self._provenance.recipe["item_column"])
+        return self._cell(self._provenance.reading.layout.columns[0])
 
     def _cells(self, role: Role) -> list[Cell]:
         return [self._cell(field.name) for field in self._provenance.schema if field.role is role]
 
     def _cell(self, column: str | int) -> Cell:
-        """By its name, or its number from 1."""
+        """By its name, or its index."""
         schema = self._provenance.schema
-        field = schema[column - 1] if isinstance(column, int) else next(f for f in schema if f.name == column)
-        return Cell.of(field, self._provenance.notations)
+        field = schema[column] if isinstance(column, int) else next(f for f in schema if f.name == column)
+        return Cell.of(field, self._provenance.reading.notations)
 
 
 def _flag(predicate: str) -> str:

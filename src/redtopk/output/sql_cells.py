@@ -14,7 +14,7 @@ from ..data.schema import Field, Notation, Type
 from ..data.wording import quote
 from ..reading.columns import times
 from ..reading.columns.cells import MISSING, TRUTH, as_number, is_date
-from ..reading.columns.sample import TICKS
+from ..reading.columns.profile import TICKS
 from ..reading.columns.table import from_texts
 from ..reading.columns.values import as_flag_or_number, meaning
 from .sql_text import among, identifier, literal

@@ -4,11 +4,12 @@ import numpy as np
 
 from ..data.conditions import Operator
 from ..data.csr import CSR
-from ..data.schema import Layout, Role, Type
+from ..data.schema import Role, Type
 from ..data.transactions import BinRanges, Provenance, Transactions
 from ..data.vocabulary import Vocabulary
 from ..data.wording import option
-from ..reading.columns.rows import Labels, Rows
+from ..reading.columns.column import Labels
+from ..reading.columns.rows import Rows
 from ..reading.columns.values import numbers
 from ..reading.question import Needs
 from .binning import Binned, bins_of
@@ -16,7 +17,7 @@ from .binning import Binned, bins_of
 _SELDOM_REPEAT = 1 / 2  # distinct numbers per row, above which any two columns divide the rows much alike
 
 
-def from_attributes(rows: Rows, layout: Layout, cols: list[int], needs: Needs, provenance: Provenance) -> Transactions:
+def from_attributes(rows: Rows, cols: list[int], needs: Needs, provenance: Provenance) -> Transactions:
     """A transaction for each row. For the outcome model it holds bins: a row meets many conditions, and is in few."""
     columns = [binned for col in cols for binned in bins_of(rows, col, needs, provenance.notes)]
     if not columns:
@@ -28,13 +29,17 @@ def from_attributes(rows: Rows, layout: Layout, cols: list[int], needs: Needs, p
         transactions.conditions = conditions
     else:
         transactions = Transactions(conditions.vocabulary, conditions.items_in(baskets))
-    if not needs.has_target and not rows.follows:
-        transactions.blanks = _blanks(rows, cols, conditions.vocabulary)
-        transactions.vocabulary.twins = _twins(rows, cols)
-    if ids := [col for col in layout.ids if rows.schema[col].role is not Role.ATTRIBUTE]:
+    if ids := [col for col in rows.reading.layout.ids if rows.schema[col].role is not Role.ATTRIBUTE]:
         transactions.labels = Labels([rows.columns[col] for col in ids])
     transactions.weights = rows.weights
     return transactions
+
+
+def add_blanks_and_twins(transactions: Transactions, rows: Rows, cols: list[int]) -> None:
+    """What chance allows for in a table with no target."""
+    items = transactions.conditions.vocabulary if transactions.conditions else transactions.vocabulary
+    transactions.blanks = _blanks(rows, cols, items)
+    transactions.vocabulary.twins = _twins(rows, cols)
 
 
 def in_bins(columns: list[Binned]) -> tuple[CSR, BinRanges]:

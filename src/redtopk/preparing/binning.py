@@ -14,9 +14,10 @@ from ..data.transactions import Scale
 from ..data.vocabulary import BLANK, name_of, plain
 from ..data.wording import quote
 from ..reading.columns.cells import FEW_VALUES
-from ..reading.columns.conditions import holds, holds_as_spelled
+from ..reading.columns.conditions import holds, holds_as_typed
 from ..reading.columns.rows import Rows
-from ..reading.columns.values import answers, categories, numbers_of_values
+from ..reading.columns.times import instants
+from ..reading.columns.values import MOST_SPELLINGS, answers, categories, numbers_of_values
 from ..reading.question import Needs
 
 # The percentiles at which numbers are cut.
@@ -24,7 +25,6 @@ _COARSE = np.array([10, 25, 50, 75, 90])
 _FINE = np.array([5, 10, 25, 50, 75, 90, 95])
 _QUARTILES = np.array([25, 50, 75])
 _DOMINANT = 1 / 2  # a value that fills more than this share of a column is cut off from the rest
-_MOST_SPELLINGS = 100  # with more distinct cells, a column's values are not worth merging to see if they are few
 
 
 class Binned(NamedTuple):
@@ -78,23 +78,23 @@ def fine_cuts(numbers: np.ndarray, weights: np.ndarray | None = None) -> np.ndar
 def bins_of(rows: Rows, col: int, needs: Needs, notes: list[Note]) -> Iterator[Binned]:
     """A column's own conditions, and then any others on it that patterns name."""
     name, kind, _ = rows.schema[col]
-    own = [] if rows.follows else list(_own_bins(rows, col, needs, notes))
+    own = list(_own_bins(rows, col, needs, notes))
     if needs.for_outcome:
         is_blank = rows.columns[col].is_blank()
         if is_blank.any():
             own.append(Binned.where(Condition(name, Operator.MISSING), is_blank))
     yield from own
-    named, heads = needs.conditions_on(rows.schema[col]), heads_in(needs.evidence(), name)
+    named, heads = needs.conditions_on(rows.schema[col]), heads_in(needs.patterns.start(), name)
     if not named and not heads:
         return
     known = {str(condition) for binned in own for condition, _, _ in binned.conditions}
     for condition in named:
         if str(condition) not in known:
-            yield Binned.where(condition, holds_as_spelled(condition, rows), kind is not Type.LABELS)
+            yield Binned.where(condition, holds(condition, rows), kind is not Type.LABELS)
     known.update(alias for binned in own for alias in binned.aliases)
     for condition in heads:
         if str(condition) not in known:
-            flags = holds(condition, rows)
+            flags = holds_as_typed(condition, rows)
             if flags.any():
                 yield Binned.where(condition, flags)
 
@@ -106,13 +106,13 @@ def _own_bins(rows: Rows, col: int, needs: Needs, notes: list[Note]) -> Iterator
         choices = answers(rows, col)
         # A miner that was given the table took each combination of answers for an item.
         combinations = (cell for cell in map(name_of, column.cells()[:1000]) if cell and cell not in choices)
-        if not any(f"{name}={cell}" in needs.evidence() for cell in combinations):
+        if not any(f"{name}={cell}" in needs.patterns.start() for cell in combinations):
             for answer, having in choices.items():
                 yield Binned.where(
                     Condition(name, Operator.HAS, answer), np.isin(column.codes, having), is_exclusive=False
                 )
             return
-    is_named = f"{name}=" in needs.evidence() and f"{name}<=" not in needs.evidence()
+    is_named = f"{name}=" in needs.patterns.start() and f"{name}<=" not in needs.patterns.start()
     if kind not in (Type.NUMBER, Type.DATE) or is_named or has_few_values(rows, col, needs):
         yield _by_value(rows, col, needs)
         return
@@ -129,11 +129,11 @@ def _own_bins(rows: Rows, col: int, needs: Needs, notes: list[Note]) -> Iterator
 
 def has_few_values(rows: Rows, col: int, needs: Needs) -> bool:
     """Whether a column of numbers or dates has so few values that each is taken as a label."""
-    if len(distinct(rows.columns[col].codes[:1000])) > _MOST_SPELLINGS:  # the first rows mostly tell
+    if len(distinct(rows.columns[col].codes[:1000])) > MOST_SPELLINGS:  # the first rows mostly tell
         return False
     spellings = int(np.count_nonzero(rows.columns[col].used()))
     few = 2 if needs.for_outcome else FEW_VALUES
-    return spellings <= _MOST_SPELLINGS and len(categories(rows, col).names) <= few
+    return spellings <= MOST_SPELLINGS and len(categories(rows, col).names) <= few
 
 
 def _by_value(rows: Rows, col: int, needs: Needs) -> Binned:
@@ -153,8 +153,6 @@ def _by_range(rows: Rows, col: int, needs: Needs) -> Binned:
     name, column, unit = rows.schema[col].name, rows.columns[col], None
     counts = column.tally(rows.weights)
     if rows.schema[col].type is Type.DATE:
-        from ..reading.columns.times import instants
-
         times = instants(rows, col, as_written=True)
         known = times[~np.isnat(times)]
         days = known.astype("M8[D]")

@@ -9,7 +9,8 @@ from ..data.csr import ranges
 from ..data.schema import Role
 from ..data.transactions import Provenance, Transactions
 from ..data.wording import plural
-from ..reading.columns.rows import Labels, Rows
+from ..reading.columns.column import Labels
+from ..reading.columns.rows import Rows
 from .logs import durations, is_duration, occurrences
 
 _ENOUGH_TIME = 0.95  # a sequence had enough time, if this share of the waits is no longer
@@ -21,7 +22,7 @@ def without_late_starts(
     log: Transactions, rows: Rows, target: str, provenance: Provenance
 ) -> tuple[Transactions, Rows]:
     """The log and its rows, less the sequences that began too late for their duration or event to be known."""
-    if log.times is None or log.events is None or rows.having(Role.TIME) in rows.fixed:
+    if log.times is None or log.events is None or rows.having(Role.TIME) in rows.reading.given_roles:
         return log, rows
     starts = log.times[log.events[:-1]]
     if is_duration(target):

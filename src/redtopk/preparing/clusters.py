@@ -2,12 +2,14 @@
 
 import numpy as np
 
+from ..data.calendar import week_of
 from ..data.csr import distinct, scramble
 from ..data.schema import Role, Type
 from ..data.transactions import Clustering, Transactions
 from ..reading.columns.cells import FEW_VALUES
 from ..reading.columns.names import words
-from ..reading.columns.rows import Rows, one_each
+from ..reading.columns.rows import Rows
+from ..reading.columns.times import instants
 
 _ID_WORDS = ("id", "no", "nr", "number", "key", "uuid")
 _MANY_LABELS = 100  # a column with more is taken for names of things, whatever it is called
@@ -19,16 +21,15 @@ _FEW_REPEATS, _LARGE_CLUSTER = 0.05, 10
 def clusterings(rows: Rows, transactions: Transactions, target: int | None) -> list[Clustering]:
     """`target` is the place of the target's column, if it has one."""
     weights = transactions.float_weights()
-    ignored = {col for col in rows.fixed if rows.schema[col].role is Role.LEFT_OUT}
+    ignored = {col for col in rows.reading.given_roles if rows.schema[col].role is Role.LEFT_OUT}
     found = []
     for col in sorted(rows.columns.keys() - ignored - {target}):
         field = rows.schema[col]
         if field.type is Type.DATE:
             found.append(_by_date(rows, col, len(transactions)))
         elif _holds_ids(rows, col):
-            codes = rows.columns[col].known_codes()
-            codes, changes = (codes, None) if rows.owners is None else one_each(rows.owners, codes, len(transactions))
-            if changes is None or not changes.any():
+            codes, changes = rows.by_transaction(rows.columns[col].known_codes())
+            if not changes.any():
                 found.append(Clustering(field.name, _numbered(codes)))
     if rows.owners is None:
         found += _copies(rows, target, weights)
@@ -53,15 +54,13 @@ def _numbered(codes: np.ndarray) -> np.ndarray:
 
 def _by_date(rows: Rows, col: int, length: int) -> Clustering:
     """The day on which each transaction starts. Those with no date are together."""
-    from ..reading.columns.times import instants
-
     days = instants(rows, col, as_written=True).astype("M8[D]")
     if rows.owners is not None:
         firsts = np.full(length, np.datetime64("NaT"), days.dtype)
         np.fmin.at(firsts, rows.owners, days)
         days = firsts
     days, codes = np.unique(days, return_inverse=True)
-    weeks = (days + 3).astype("M8[W]")  # NumPy's weeks start on Thursday
+    weeks = week_of(days.view(np.int64))
     months = days.astype("M8[M]").view(np.int64)
     coarser = (np.unique(periods, return_inverse=True)[1] for periods in (weeks, months, months // 3))
     return Clustering(rows.schema[col].name, codes, tuple(coarser))

@@ -9,13 +9,14 @@ from ..data.notes import RowsLeftOut
 from ..data.schema import Role, Type
 from ..data.transactions import Provenance, Transactions
 from ..data.vocabulary import BLANK
-from ..data.wording import option, plural, quote, setting
+from ..data.wording import cite, option, plural, quote, setting
 from ..reading.columns.conditions import evaluate
 from ..reading.columns.rows import Rows
+from ..reading.columns.times import instants
 from ..reading.columns.values import categories, numbers
-from ..reading.layouts import Records
-from ..reading.question import Needs, Question, TargetColumn, cite
-from .attributes import from_attributes
+from ..reading.question import Needs, Question, TargetColumn
+from ..reading.records import Records
+from .attributes import add_blanks_and_twins, from_attributes
 from .binning import percentiles
 from .clusters import clusterings
 from .contexts import Coding, labelled
@@ -30,9 +31,10 @@ def from_records(
     records: Records, question: Question, provenance: Provenance, needs: Needs
 ) -> tuple[Transactions, Rows]:
     """The transactions, and the rows that went into them."""
-    sample, is_log = records.rows.sample, records.layout.time is not None
+    sample, layout = records.rows.sample, records.rows.reading.layout
+    is_log = layout.time is not None
     target = None if is_log and question.is_of_log(sample) else question.outcome(sample)
-    if is_log and target and target.col in records.layout.columns:
+    if is_log and target and target.col in layout.columns:
         target = None  # an event, like the duration, is found in the sequences
     if is_log and target and not needs.for_outcome:
         raise UsageError(
@@ -41,18 +43,20 @@ def from_records(
         )
     rows = _chosen(records.rows, question, target, provenance)
     if records.assemble:
-        transactions, rows = records.assemble(rows)
+        transactions, rows = records.transactions(rows, provenance)
         if is_log and question.target and not target:
             from .censoring import without_late_starts
 
             transactions, rows = without_late_starts(transactions, rows, question.target, provenance)
     else:
-        read = sorted({*records.layout.ids, *records.layout.columns} - {target.col if target else -1})
+        read = sorted({*layout.ids, *layout.columns} - {target.col if target else -1})
         cols = [col for col in read if rows.schema[col].role is Role.ATTRIBUTE]
         if target:
             cols = without_giveaways(rows, cols, of_rows(target, rows, needs), needs, provenance)
-        transactions = from_attributes(rows, records.layout, cols, needs, provenance)
-    if not len(transactions) or rows.follows:  # new rows are only flagged, so nothing bears on chance
+        transactions = from_attributes(rows, cols, needs, provenance)
+        if not target:
+            add_blanks_and_twins(transactions, rows, cols)
+    if not len(transactions):
         return transactions, rows
     provenance.n_rows, provenance.n_left_out = len(records.rows), len(records.rows) - len(rows)
     is_of_journeys = is_log and not question.target  # whose chance has no strata
@@ -61,13 +65,13 @@ def from_records(
         groups = np.unique(groups, return_inverse=True)[1]
         crossed = groups if transactions.groups is None else transactions.groups * (groups.max() + 1) + groups
         transactions.groups = np.unique(crossed, return_inverse=True)[1]
-    columns = [labelled(rows, col, len(transactions)) for col in records.contexts]
+    columns = [labelled(rows, col, len(transactions)) for col in rows.reading.contexts]
     coding = Coding([columns], len(transactions))
     transactions.contexts, transactions.context_values = coding.contexts, coding.values_of(columns)
     coding.mark(provenance)
     customer = rows.having(Role.CUSTOMER)
     if customer is not None:
-        codes, regulars = customers_in(rows, customer, len(transactions))
+        codes, regulars = customers_in(rows, customer)
         if regulars.come_back(rows.title(customer), provenance):
             set_customers(transactions, codes, regulars.placeholder is not None)
     if needs.for_outcome:
@@ -103,8 +107,6 @@ def _groups(rows: Rows, col: int, provenance: Provenance) -> np.ndarray:
     """Each row's stratum by a column that is adjusted for: its value, its month, or its band of many numbers."""
     kind, name = rows.schema[col].type, rows.title(col)
     if kind is Type.DATE:
-        from ..reading.columns.times import instants
-
         provenance.notes.append(f"adjusted for {name} by month")
         return instants(rows, col, as_written=True).astype("M8[M]").view(np.int64)
     if kind is Type.NUMBER and len(distinct(rows.columns[col].codes)) > _MOST_BANDS:

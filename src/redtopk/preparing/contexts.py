@@ -8,17 +8,20 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ..data.calendar import week_of
 from ..data.contexts import Context, Division
 from ..data.errors import InputError
 from ..data.schema import Role
 from ..data.transactions import Provenance
 from ..data.vocabulary import name_of
-from ..reading.columns.cells import Numbering, is_date
-from ..reading.columns.rows import Column, Rows, one_each
+from ..reading.columns.cells import is_date
+from ..reading.columns.column import Column, one_each
+from ..reading.columns.profile import CLOCK
+from ..reading.columns.rows import Rows
 from ..reading.columns.table import from_numpy, from_texts
 from ..reading.columns.times import parse
 from ..reading.columns.values import meaning, numbers_of_values
-from ..reading.recognition.contexts import CLOCK, MOST_MIXED, is_time, ticks_per_second
+from ..reading.recognition.contexts import MOST_MIXED
 
 _BASKETS_A_PLACE = 100  # on average, at least
 _BASKETS_A_CELL = 5  # likewise, where columns are crossed
@@ -118,15 +121,15 @@ class Coding:
     def mark(self, provenance: Provenance) -> None:
         """Show in the schema that its columns are used."""
         used = {context.column for context in self.contexts}
-        provenance.schema = tuple(c._replace(role=Role.ATTRIBUTE) if c.name in used else c for c in provenance.schema)
+        provenance.reading = provenance.reading.with_role(used, Role.ATTRIBUTE)
 
 
 def labelled(rows: Rows, col: int, baskets: int) -> Labelled:
     """A column's value in each basket. Times are cut to the hour, and a column of too many places gets no values."""
-    column, title, has_times = rows.columns[col], rows.sample.titles[col], is_time(rows.sample, col)
+    column, title, has_times = rows.columns[col], rows.sample.titles[col], rows.sample.columns[col].are_times
     if has_times:
         times = column.values
-        if unit := ticks_per_second(rows.sample, col):
+        if unit := rows.sample.columns[col].ticks_per_second:
             seconds = np.nan_to_num(numbers_of_values(rows, col) / unit, posinf=0, neginf=0)
             times = from_numpy(seconds).view(pa.timestamp("s"))
         hours = Column.encode(pc.replace_substring_regex(times.cast(pa.string()), r":[\d:.]+", ":00"))
@@ -164,5 +167,5 @@ def _weeks(position: int, times: list[str]) -> ValueCodes | None:
         ticks = parse(from_texts(days), True, lambda is_bad, cause: InputError(cause))
     except InputError:
         return None
-    weeks = dict(zip(days, ((ticks // 86_400_000_000 + 3) // 7).tolist(), strict=True))
+    weeks = dict(zip(days, week_of(ticks // 86_400_000_000).tolist(), strict=True))
     return ValueCodes.by(position, times, lambda time: weeks.get(_day(time)))

@@ -10,7 +10,7 @@ from ..data.transactions import Provenance, Transactions
 from ..data.vocabulary import BLANK, name_of
 from ..data.wording import option, plural, quote
 from ..reading.columns.cells import whole
-from ..reading.columns.rows import Rows, one_each
+from ..reading.columns.rows import Rows
 
 _OUTSIZED = 10  # times the transactions of the next customer
 # What tills and shops write for a stranger. Any other id is one customer, however busy: it may be a bot.
@@ -64,10 +64,10 @@ class Regulars(NamedTuple):
         return False
 
 
-def customers_in(rows: Rows, col: int, length: int) -> tuple[np.ndarray, Regulars]:
+def customers_in(rows: Rows, col: int) -> tuple[np.ndarray, Regulars]:
     """The code of each transaction's customer, or BLANK."""
     column = rows.columns[col]
-    codes = column.known_codes() if rows.owners is None else one_each(rows.owners, column.known_codes(), length)[0]
+    codes = rows.by_transaction(column.known_codes())[0]
     counts = np.bincount(codes + np.intp(1), rows.weights, 3)[1:]
     leading = [(int(counts[code]), column.cell(code)) for code in np.argpartition(-counts, 1)[:2] if counts[code]]
     return codes, Regulars(int(np.count_nonzero(counts)), leading)

@@ -39,7 +39,7 @@ def giveaways(rows: Rows, cols: list[int], outcome: Outcome) -> list[int]:
     if rows.weights is not None:  # as if the rows were written out
         sampled = rows.weights.cumsum().searchsorted(sampled, "right")
     some, outcome = rows.take(sampled), outcome._replace(values=outcome.values[sampled])
-    return [col for col in cols if col not in rows.fixed and _gives_away(some, col, outcome)]
+    return [col for col in cols if col not in rows.reading.given_roles and _gives_away(some, col, outcome)]
 
 
 def leaving_out(found: list[int], rows: Rows, cols: list[int], provenance: Provenance) -> list[int]:
@@ -48,7 +48,7 @@ def leaving_out(found: list[int], rows: Rows, cols: list[int], provenance: Prove
     for name in names:
         undo = setting(column=f"{name}=attribute")
         provenance.notes.append(f"left out {quote(name)}, which gives the target away; {undo} keeps it")
-    provenance.schema = tuple(c._replace(role=Role.LEFT_OUT) if c.name in names else c for c in rows.schema)
+    provenance.reading = rows.reading.with_role(names, Role.LEFT_OUT)
     return [col for col in cols if col not in found]
 
 

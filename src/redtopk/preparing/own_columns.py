@@ -11,9 +11,10 @@ from ..data.schema import Role, Type
 from ..data.transactions import Provenance, Transactions
 from ..data.vocabulary import BLANK, Vocabulary
 from ..data.wording import option, quote_all
-from ..reading.columns.conditions import holds_as_spelled
+from ..reading.columns.conditions import holds
 from ..reading.columns.names import words
-from ..reading.columns.rows import Column, Rows, one_each
+from ..reading.columns.rows import Rows, one_row_each
+from ..reading.columns.times import instants
 from ..reading.columns.values import categories
 from ..reading.question import Needs, Question
 from .attributes import in_bins
@@ -25,13 +26,22 @@ _ID_WORDS = (["id"], ["no"], ["number"], ["key"])
 _SELDOM = 0.05  # of the cases
 
 
-def with_own_columns(
+def with_conditions(
+    transactions: Transactions, rows: Rows, question: Question, needs: Needs, provenance: Provenance
+) -> Transactions:
+    """With all the conditions that an outcome's search may use, or else with those that earlier picks name."""
+    if transactions.outcome and not needs.schema:
+        return _with_own_columns(transactions, rows, question, needs, provenance)
+    _add_named_conditions(transactions, rows, question, needs)
+    return transactions
+
+
+def _with_own_columns(
     transactions: Transactions, rows: Rows, question: Question, needs: Needs, provenance: Provenance
 ) -> Transactions:
     """The transactions with a condition for each value or cut of the columns that are constant within them."""
     assert transactions.outcome
-    asked = question.uses()
-    taken = {asked.target(rows.sample), *asked.adjusting(rows.sample)}
+    taken = {question.target_column(rows.sample), *question.strata(rows.sample)}
     candidates = [col for col in sorted(rows.columns.keys() - taken) if _may_describe(rows, col)]
     own, columns = _with_ids_as_labels(one_row_each(rows, candidates)), {}
     for col in candidates:
@@ -52,10 +62,11 @@ def with_own_columns(
     return _beside_items(transactions, [binned for col in cols for binned in columns[col]])
 
 
-def add_named_conditions(transactions: Transactions, rows: Rows, question: Question, needs: Needs) -> None:
+def _add_named_conditions(transactions: Transactions, rows: Rows, question: Question, needs: Needs) -> None:
     """Add an item for each condition that earlier picks have on these columns. It is no part of a basket's size."""
-    asked = question.uses(needs)
-    cols = (asked.describing(rows.sample) & rows.columns.keys()) - {asked.target(rows.sample)}
+    cols = (question.describing_columns(rows.sample, needs) & rows.columns.keys()) - {
+        question.target_column(rows.sample)
+    }
     own, vocabulary = one_row_each(rows, sorted(cols)), transactions.vocabulary
     tests = [test for col in sorted(cols) for test in _named(own, col, needs) if vocabulary.find(str(test)) < 0]
     if tests and transactions.sizes is None:
@@ -63,7 +74,7 @@ def add_named_conditions(transactions: Transactions, rows: Rows, question: Quest
         transactions.sizes = baskets.keep(~np.isin(baskets.values, targets)).sizes
     for test in tests:
         vocabulary.conditions[str(test)] = test
-        items = np.where(holds_as_spelled(test, own), vocabulary.add([str(test)]), BLANK)
+        items = np.where(holds(test, own), vocabulary.add([str(test)]), BLANK)
         transactions.add_items(items)
         if transactions.truncated:
             transactions.truncated.add_items(items)
@@ -71,7 +82,7 @@ def add_named_conditions(transactions: Transactions, rows: Rows, question: Quest
 
 def _named(own: Rows, col: int, needs: Needs) -> list[Condition]:
     """The conditions on a column that picks have, or that the text of a pattern file spells."""
-    column, text = own.schema[col], needs.evidence()
+    column, text = own.schema[col], needs.patterns.start()
     values = categories(own, col).names if f"{column.name}=" in text and column.role is Role.ATTRIBUTE else []
     equal = (Condition(column.name, Operator.EQUAL, value) for value in values)
     return needs.conditions_on(column) + [test for test in equal if str(test) in text]
@@ -80,7 +91,7 @@ def _named(own: Rows, col: int, needs: Needs) -> list[Condition]:
 def _may_describe(rows: Rows, col: int) -> bool:
     _, kind, role = rows.schema[col]
     if role is Role.TIME:
-        return kind is Type.DATE and col not in rows.fixed  # if it is ignored, it still orders the events
+        return kind is Type.DATE and col not in rows.reading.given_roles  # if it is ignored, it still orders the events
     return role is Role.ATTRIBUTE and kind is not Type.TEXT
 
 
@@ -91,31 +102,9 @@ def _is_constant(rows: Rows, col: int) -> bool:
         return True
     codes = rows.columns[col].known_codes()
     if kind is Type.DATE:  # the lines of an order may be stamped minutes apart
-        days = _instants(rows, col).astype("M8[D]").view(np.int64)
+        days = instants(rows, col, as_written=True).astype("M8[D]").view(np.int64)
         codes = np.where(codes < 0, codes, days - days[codes >= 0].min(initial=0))
-    return not one_each(rows.owners, codes, int(rows.owners.max()) + 1)[1].any()
-
-
-def _instants(rows: Rows, col: int) -> np.ndarray:
-    from ..reading.columns.times import instants
-
-    return instants(rows, col, as_written=True)
-
-
-def one_row_each(rows: Rows, cols: list[int]) -> Rows:
-    """A row for each transaction, with the first value that it has in each of these columns."""
-    if rows.owners is None:
-        return rows
-    assert rows.starts is not None
-    columns = {}
-    for col in cols:
-        column, chosen = rows.columns[col], rows.starts.copy()
-        is_blank = column.is_blank()
-        if is_blank.any():
-            filled = np.flatnonzero(~is_blank & is_blank[rows.starts][rows.owners])[::-1]
-            chosen[rows.owners[filled]] = filled
-        columns[col] = Column(column.codes[chosen], column.values)
-    return replace(rows, lines=rows.lines[rows.starts], columns=columns, owners=None, starts=None)
+    return not rows.by_transaction(codes)[1].any()
 
 
 def _with_ids_as_labels(own: Rows) -> Rows:
@@ -126,18 +115,18 @@ def _with_ids_as_labels(own: Rows) -> Rows:
         else column
         for column in own.schema
     )
-    return replace(own, schema=tuple(schema))
+    return replace(own, reading=replace(own.reading, schema=tuple(schema)))
 
 
 def _closing_dates(own: Rows, cols: list[int]) -> list[int]:
     """The columns of dates that seldom precede a case's start. With the start, they tell its duration."""
     time = own.having(Role.TIME)
     dates = [col for col in cols if col != time and own.schema[col].type is Type.DATE]
-    dates = [col for col in dates if col not in own.fixed]
+    dates = [col for col in dates if col not in own.reading.given_roles]
     if time not in cols or not dates:
         return []
-    starts = _instants(own, time).astype("M8[D]")
-    return [col for col in dates if (_instants(own, col) < starts).mean() < _SELDOM]
+    starts = instants(own, time, as_written=True).astype("M8[D]")
+    return [col for col in dates if (instants(own, col, as_written=True) < starts).mean() < _SELDOM]
 
 
 def _divides(binned: Binned) -> bool:

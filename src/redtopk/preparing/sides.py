@@ -1,6 +1,6 @@
 """The side of each transaction. Its column, and any that gives it away, is no condition."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,21 +8,15 @@ from ..data.conditions import Condition
 from ..data.csr import run_starts
 from ..data.errors import UsageError
 from ..data.schema import Role, Type
-from ..data.transactions import BinRanges, Outcome, Provenance, Scale, Transactions
-from ..data.wording import option, plural, quote_all
+from ..data.transactions import BinRanges, Outcome, Provenance, Scale, Side, Transactions
+from ..data.wording import cite, option, plural, quote_all
 from ..reading.columns.conditions import evaluate
-from ..reading.columns.rows import Rows, one_each
-from ..reading.question import cite, col_of, parse_condition
+from ..reading.columns.rows import Rows, one_row_each
+from ..reading.columns.sample import col_of
+from ..reading.question import parse_condition
 from .giveaways import giveaways
-from .own_columns import one_row_each
 
 _STRAYS = 0.02  # of the smaller side: a number or date that sorts all but so few rows by side gives the side away
-
-
-@dataclass(repr=False, eq=False, kw_only=True)
-class SidedTransactions(Transactions):
-    side: Condition
-    is_after: np.ndarray  # whether each meets it
 
 
 def with_sides(text: str, transactions: Transactions, rows: Rows, provenance: Provenance) -> Transactions:
@@ -30,7 +24,7 @@ def with_sides(text: str, transactions: Transactions, rows: Rows, provenance: Pr
     side = parse_condition(text, rows.sample, "versus")
     if transactions.outcome and transactions.outcome.column == side.column:
         raise UsageError(f"{cite('versus', side)} tests the target's own column")
-    codes = _sides(side, rows, len(transactions), provenance.unit)
+    codes = _sides(side, rows, provenance.unit)
     if not (codes == 0).any() or not (codes == 1).any():
         which = "every" if (codes == 1).any() else "no"
         cause = f"{cite('versus', side)} holds in {which} {provenance.unit}, so there is nothing to compare"
@@ -47,17 +41,16 @@ def with_sides(text: str, transactions: Transactions, rows: Rows, provenance: Pr
     if provenance.unit == "row" and not transactions.outcome:
         others = [clustering for clustering in transactions.clusterings if clustering.column != side.column]
         return replace(transactions, outcome=outcome, clusterings=others)
-    transactions = replace(transactions, truncated=None)
-    return SidedTransactions(**vars(transactions), side=side, is_after=codes == 1)
+    return replace(transactions, truncated=None, side=Side(side, codes == 1))
 
 
-def _sides(side: Condition, rows: Rows, length: int, unit: str) -> np.ndarray:
+def _sides(side: Condition, rows: Rows, unit: str) -> np.ndarray:
     """1 for a transaction that meets the condition, 0 for one that does not, and −1 where the cell is empty."""
     col, verdicts = col_of(side, rows.sample), evaluate(side, rows, "versus")
     codes = np.where(verdicts.is_known, verdicts.holds, -1).astype(np.int8)
     if rows.owners is None:
         return codes
-    firsts, changes = one_each(rows.owners, codes, length)
+    firsts, changes = rows.by_transaction(codes)
     if rows.starts is not None and (rows.schema[col].type is Type.DATE or rows.schema[col].role is Role.TIME):
         return np.where(changes, codes[rows.starts], firsts)  # it belongs to the time at which it starts
     if changes.any():

@@ -1,41 +1,23 @@
 """The target of a table, as a value for each transaction."""
 
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
 from ..data.conditions import Condition, Operator
-from ..data.errors import InputError
 from ..data.schema import Role, Type
 from ..data.transactions import Outcome, Provenance, Transactions
 from ..data.wording import option, quote, setting
 from ..reading.columns.cells import FEW_VALUES
-from ..reading.columns.conditions import evaluate, holds
+from ..reading.columns.conditions import evaluate, holds_as_typed
 from ..reading.columns.names import Hint
 from ..reading.columns.rows import Rows
 from ..reading.columns.values import categories, numbers
 from ..reading.question import BASKET_VALUE, Needs, TargetColumn
 from .binning import has_few_values
+from .target_items import add_target_items, heads_of_groups, why_no_items
 
 MAX_VALUES = 1000  # of a column that is a target or is adjusted for
-
-
-class TableTarget(NamedTuple):
-    """The target of some transactions, with the rows that it came from."""
-
-    outcome: Outcome
-    named: list[Condition]  # the conditions on its column that picks or patterns name
-    column: TargetColumn
-    rows: Rows
-    unit: str
-
-    def holds(self, condition: Condition) -> np.ndarray:
-        """Which transactions meet a condition on the target's column."""
-        return per_transaction(holds(condition, self.rows), self.rows, self.column.col, "target", self.unit)
-
-    def error(self, cause: str) -> InputError:
-        return self.rows.sample.origin.error(None, f"{self.column.cite()} {cause}")
 
 
 def per_transaction(values: np.ndarray, rows: Rows, col: int, named_by: str, unit: str) -> np.ndarray:
@@ -77,7 +59,7 @@ def of_rows(target: TargetColumn, rows: Rows, needs: Needs) -> Outcome:
     """The target's value in each row: the case that the row is, or its number if the column has many."""
     col, name = target.col, target.name
     if needs.cases:
-        flags = [holds(case._replace(column=name), rows) for case in needs.cases]
+        flags = [holds_as_typed(case._replace(column=name), rows) for case in needs.cases]
         return Outcome(name, np.select(flags, range(len(flags)), len(flags)), needs.cases)
     if target.condition:
         is_case = evaluate(target.condition, rows, "target").holds
@@ -85,7 +67,7 @@ def of_rows(target: TargetColumn, rows: Rows, needs: Needs) -> Outcome:
     if rows.columns[col].is_ticked():
         ticks = tuple(Condition(name, Operator.EQUAL, value) for value in categories(rows, col).names)
         return Outcome(name, rows.columns[col].is_blank().view(np.int8), ticks)
-    is_id = col in rows.sample.proposed(Hint.KEY) and col not in rows.typed
+    is_id = col in rows.sample.proposed(Hint.KEY) and col not in rows.reading.given_types
     is_number = rows.schema[col].type is Type.NUMBER and not is_id
     if needs.cases == () or (is_number and not has_few_values(rows, col, needs)):
         cells = numbers(rows, col)
@@ -112,13 +94,17 @@ def with_target(
         cause = f"{target.cite()} is {verdict} in these rows, so there is nothing to explain"
         raise rows.sample.origin.error(None, cause)
     if not needs.for_outcome:
-        assert needs.add_target_items, "a target is either an outcome or items"
         named = needs.conditions_on(rows.schema[target.col])
-        needs.add_target_items(
-            transactions, TableTarget(outcome, named, target, rows, provenance.unit), needs.evidence()
-        )
+        heads = {
+            head: per_transaction(holds_as_typed(head, rows), rows, target.col, "target", provenance.unit)
+            for head in named
+        }
+        heads = heads_of_groups(outcome, needs.patterns.start(), heads)
+        if not outcome.cases and not heads:
+            raise rows.sample.origin.error(None, f"{target.cite()} {why_no_items(outcome)}")
+        add_target_items(transactions, outcome, heads)
         return transactions
-    if not outcome.cases and target.col not in rows.typed and _may_be_classes(outcome.values):
+    if not outcome.cases and target.col not in rows.reading.given_types and _may_be_classes(outcome.values):
         fix = setting(column=f"{target.name}=label")
         provenance.notes.append(f"explained the mean of {quote(target.name)}; if its numbers are classes, give {fix}")
     if len(outcome.cases) == 2 and not needs.cases:

@@ -1,5 +1,4 @@
-"""Open, recognise, read: three steps, each done once.
+"""Open, recognise, read: `inputs` shows the steps.
 
-`opening` gives lines of text or a table of Arrow batches, and `sample` their first rows. `layouts` recognises
-and reads transactions, and `mined` patterns.
+`files` opens containers, `recognition` makes every guess, `layouts` and `patterns` read, and `columns` parses cells.
 """

@@ -1,63 +1,47 @@
 """What is asked of a table: which rows, which outcome, and what to allow for."""
 
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import NamedTuple
 
 from ..data.conditions import Condition, conditions_in
 from ..data.errors import UsageError
-from ..data.schema import Field, Notation, Schema
+from ..data.schema import Field, Schema
 from ..data.settings import Settings
-from ..data.transactions import Provenance, Transactions
-from ..data.wording import option, quote
-from .columns.sample import Sample
+from ..data.wording import cite, option, quote
+from .columns.sample import Sample, col_of
 from .parameters import Name
-from .recognition.asked import NeededColumns
-from .recognition.roles import Evidence
-
-if TYPE_CHECKING:
-    from ..preparing.targets import TableTarget
-    from .columns.rows import Rows
 
 BASKET_VALUE = "basket value"  # what the target is called when it is the total of each basket's amounts
+
+
+class PatternText:
+    """The text of a miner's patterns, in which items and conditions are named. A run that mines has none."""
+
+    def start(self) -> str:
+        return ""
+
+    def conditions(self) -> str:
+        """The start, and every later stretch that may name a cut or another test that is no plain value."""
+        return ""
 
 
 class Needs(NamedTuple):
     """What the plan needs of the data, beyond what the options say."""
 
-    evidence: Evidence = str  # the start of the patterns that are to be counted
     for_outcome: bool = False  # whether the outcome model will take it
-    # If it will not, what adds the target to the transactions as items, given the start of the patterns:
-    add_target_items: "Callable[[Transactions, TableTarget, str], None] | None" = None
-    finish: "Callable[[Transactions, Rows, Provenance], Transactions] | None" = None  # a model's own last step
-    has_target: bool = False
-    named: Evidence = str  # the start of the patterns, and whatever names a condition further down
+    patterns: PatternText = PatternText()
     # Of another table, whose picks are to be counted in this one:
     schema: Schema = ()
     conditions: Collection[Condition] = ()
-    items: Collection[str] = ()
-    recipe: Mapping[str, Any] | None = None  # to read this one so too, if it has those columns
-    notations: Mapping[str, Notation] | None = None  # to read its cells so too, and to decide nothing from them
     outcome: str = ""
     cases: tuple[Condition, ...] | None = None
-    end: str | None = None  # to take a sequence as the basket of its events before this one, or with "" of all
-
-    def describing(self, sample: Sample) -> set[int]:
-        """The columns that may give conditions beside the items: any for an outcome, or else those that picks test."""
-        if self.for_outcome and not self.schema:
-            return set(range(len(sample.titles)))
-        tested, text = {condition.column for condition in self.conditions}, self.named() if self.has_target else ""
-        return {
-            col
-            for col, title in enumerate(sample.titles)
-            if title in tested or any(title + sign in text for sign in ("<", ">", "=", " is missing"))
-        }
 
     def conditions_on(self, column: Field) -> list[Condition]:
         """The conditions on a column that picks or patterns name, whether or not its own values and cuts give them."""
         of_picks = [condition for condition in self.conditions if condition.column == column.name]
-        return list(dict.fromkeys(of_picks + conditions_in(self.named(), column.name, column.type)))
+        return list(dict.fromkeys(of_picks + conditions_in(self.patterns.conditions(), column.name, column.type)))
 
 
 class TargetColumn(NamedTuple):
@@ -69,15 +53,6 @@ class TargetColumn(NamedTuple):
 
     def cite(self) -> str:
         return cite("target", self.condition or self.name)
-
-
-def cite(named_by: str, given: Condition | str) -> str:
-    """An option and its value, for a message."""
-    return f"{option(named_by)} {quote(given)}"
-
-
-def col_of(condition: Condition, sample: Sample) -> int:
-    return sample.titles.index(str(condition.column))
 
 
 def parse_condition(text: str, sample: Sample, named_by: str) -> Condition:
@@ -131,20 +106,34 @@ class Question(Settings):
     def strata(self, sample: Sample) -> list[int]:
         return [sample.column(name, "adjust") for name in self.adjust_columns]
 
-    def uses(self, needs: Needs | None = None) -> NeededColumns:
+    @property
+    def column_options(self) -> list[str]:
+        """The options that were given and may name a column."""
         given = {"where": self.where, "target": self.target, "versus": self.versus, "adjust": self.adjust_columns}
-        return NeededColumns(
-            [name for name, value in given.items() if value],
-            lambda sample: {col_of(condition, sample) for condition in self.filters(sample) + self._sides(sample)},
-            lambda sample: set(self.strata(sample)),
-            self._target_col,
-            (needs or Needs())._replace(has_target=bool(self.target)).describing,
-            wants_contexts=not (self.target or self.versus) and not {"size", "none"} & {*self.adjust},
-        )
+        return [name for name, value in given.items() if value]
 
-    def _sides(self, sample: Sample) -> list[Condition]:
-        return [parse_condition(str(self.versus), sample, "versus")] if self.versus else []
+    @property
+    def wants_contexts(self) -> bool:
+        """Whether the baskets' days and places are allowed for."""
+        return not (self.target or self.versus) and not {"size", "none"} & {*self.adjust}
 
-    def _target_col(self, sample: Sample) -> int | None:
+    def tested_columns(self, sample: Sample) -> set[int]:
+        """Those that choose the rows or their side."""
+        sides = [parse_condition(str(self.versus), sample, "versus")] if self.versus else []
+        return {col_of(condition, sample) for condition in self.filters(sample) + sides}
+
+    def target_column(self, sample: Sample) -> int | None:
         target = None if self.is_of_log(sample) else self.outcome(sample)
         return target.col if target else None
+
+    def describing_columns(self, sample: Sample, needs: Needs) -> set[int]:
+        """Those that may give conditions beside the items: any for an outcome, or else those that picks test."""
+        if needs.for_outcome and not needs.schema:
+            return set(range(len(sample.titles)))
+        tested = {condition.column for condition in needs.conditions}
+        text = needs.patterns.conditions() if self.target else ""
+        return {
+            col
+            for col, title in enumerate(sample.titles)
+            if title in tested or any(title + sign in text for sign in ("<", ">", "=", " is missing"))
+        }

@@ -87,7 +87,7 @@ class Result:
 
     @property
     def notations(self) -> Mapping[str, Notation]:
-        return self.provenance.notations
+        return self.provenance.reading.notations
 
     @property
     def adjusted_for(self) -> tuple[str, ...]:

@@ -37,10 +37,15 @@ class RowTest(NamedTuple):
     def renamed(self, new_names: Mapping[str, str]) -> "RowTest":
         return self._replace(parts=[[new_names.get(name, name) for name in part] for part in self.parts])
 
-    def flags(self, index: Index) -> np.ndarray:
+    def flags(self, index: Index, conditions: Mapping[str, np.ndarray]) -> np.ndarray:
+        """`conditions` has the transactions that meet each name that is no item."""
         if self.matching:
             pattern = Patterns.named(Kind.SEQUENCE, index.vocabulary, [self.parts])
             return index.flags(index.matched(self.matching).tidsets(pattern).bitsets(np.array([0])))
-        items = np.array(list(map(index.vocabulary.id_of, self.names)))
-        met = np.bincount(index.postings.take(items).values, minlength=len(index.baskets))
-        return met >= (self.needed or len(items))
+        met = np.zeros(len(index.baskets), np.int32)
+        for name in self.names:
+            if name in conditions:
+                met += conditions[name]
+            else:
+                met[index.postings[index.vocabulary.id_of(name)]] += 1
+        return met >= (self.needed or len(self.names))

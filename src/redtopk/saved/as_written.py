@@ -8,11 +8,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..reading.columns.rows import is_text
+from ..reading.columns.column import is_text
 from ..reading.columns.sample import Sample
 from ..reading.columns.table import Batch, from_numpy, to_numpy
 from ..reading.files.delimited import csv_table
-from ..reading.recognition.layouts import Recognition
+from ..reading.recognition.recogniser import Recognition
 
 
 class AsWritten(NamedTuple):
@@ -20,10 +20,9 @@ class AsWritten(NamedTuple):
     batches: list[list[pa.Array]]
 
 
-def read_as_written(found: Recognition) -> AsWritten:
-    """Text can be read only once, so `found` reads from these cells from now on, and takes every row that they have."""
+def read_as_written(found: Recognition) -> tuple[AsWritten, Recognition]:
+    """Text can be read only once, so the recognition comes back with these cells, and takes all their rows."""
     given, sample = found.given, found.sample
-    description = found.description.partition(",")[0]
     table = csv_table(given.text, sample) if given.text else given.table
     assert table
     batches = list(table.batches(range(len(sample.names))))
@@ -34,9 +33,11 @@ def read_as_written(found: Recognition) -> AsWritten:
     def project(columns: Sequence[int]) -> Iterator[Batch]:
         return ((lines, [cells[column] for column in columns]) for lines, cells in batches)
 
-    held = table._replace(description=description, batches=project, coded_batches=None)
-    found.given, found.options = given._replace(text=None, table=held), replace(found.options, count_empty=True)
-    return AsWritten(sample, [cells for _, cells in batches])
+    held = table._replace(batches=project, coded_batches=None)
+    found = found._replace(
+        given=given._replace(text=None, table=held), options=replace(found.options, count_empty=True)
+    )
+    return AsWritten(sample, [cells for _, cells in batches]), found
 
 
 def _without_blank_lines(batch: Batch) -> Batch:

@@ -1,6 +1,6 @@
 """Which of some new transactions each pick applies to."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -8,18 +8,21 @@ import numpy as np
 
 from ..counting import items_of
 from ..counting.index import Index
+from ..data.conditions import Condition
 from ..data.errors import InputError, UsageError
 from ..data.monitor import Monitor
 from ..data.notes import worded
-from ..data.schema import LINE, Notation, Role
+from ..data.schema import LINE, Notation, Reading, Role
 from ..data.transactions import Provenance, Transactions
 from ..data.wording import Message, plural, quote
 from ..loading import like
 from ..output.frame import flags_frame
-from ..preparing import open_input, read_input
+from ..preparing.logs import events_before
+from ..reading.columns.cells import whole
 from ..reading.files.opening import as_frame, frame_library, library_of
+from ..reading.inputs import Input, open_input, read_input, with_item_options
 from ..reading.parameters import TransactionOptions
-from ..reading.question import Needs, Question
+from ..reading.recognition.follower import Follower
 from ..results.result import Result
 from ..results.row_test import RowTest
 
@@ -31,7 +34,6 @@ SAVED_OPTIONS = (
     *("transactions_format", "id_column", "item_column", "time_column", "ignore_column"),
     *("weighted", "count_empty", "count_returns", "ignore_case", "session_gap"),
 )
-_QUESTION = Question(adjust=("none",))  # flags need no days or places
 
 
 class Marked(NamedTuple):
@@ -48,48 +50,44 @@ class Marker:
     """Picks that `transform` new rows. It holds no transaction, so a fitted model that is stored gives none away."""
 
     marks: dict[str, RowTest]
-    reading: TransactionOptions
-    needs: Needs
+    conditions: Collection[Condition]  # among the marks' names
+    reading: Reading
+    options: TransactionOptions
     unit: str
+    before_event: str | None  # to take a sequence as the basket of its events before this one, or with "" of all
     library: str | None
     notes: Sequence[Message] = ()  # what saved picks leave in doubt
 
     @classmethod
-    def of(cls, result: Result, reading: TransactionOptions, library: str | None) -> "Marker":
-        marks, data = {finding.pattern: finding.row_test() for finding in result.findings}, result.data
+    def of(cls, result: Result, options: TransactionOptions, library: str | None) -> "Marker":
+        data, provenance = result.data, result.provenance
+        marks = {finding.pattern: finding.row_test() for finding in result.findings}
         conditions = like(data, (name for mark in marks.values() for name in mark.names)).conditions
-        tested = {condition.column for condition in conditions}
-        used = {LINE, *tested} | {
-            name for name, _, role in result.schema if role not in (Role.ATTRIBUTE, Role.LEFT_OUT)
-        }
-        notations = {name: notation for name, notation in result.notations.items() if name in used}
-        needs = Needs(schema=result.schema, conditions=conditions, recipe=data.provenance.recipe, notations=notations)
         # New rows are matched by id, as their labels may have changed. So a catalogue is needed only to rename.
         vocabulary = items_of(data.database)
         names = vocabulary.names
         ids = {names[item]: alias for alias, item in vocabulary.aliases.items() if names[item].endswith(f" ({alias})")}
         marks = {pattern: mark.renamed(ids) for pattern, mark in marks.items()}
-        catalog = None if reading.item_column is None else reading.catalog
-        reading = replace(reading, column=(), value_column=None, across=None, label_column=None, catalog=catalog)
-        if outcome := data.database.outcome:
-            needs = needs._replace(end=outcome.event or "")
-        return cls(marks, reading, needs, data.provenance.unit, library)
+        catalog = None if options.item_column is None else options.catalog
+        options = replace(options, column=(), value_column=None, across=None, label_column=None, catalog=catalog)
+        event = (data.database.outcome.event or "") if data.database.outcome else None
+        return cls(marks, conditions, _needed(provenance, conditions), options, provenance.unit, event, library)
 
     def record(self, picks: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
-        """What the JSON output needs, beside these picks and the schema, for `saved_picks` to make it again."""
-        options = {name: getattr(self.reading, name) for name in SAVED_OPTIONS if self.reading.given(name)}
+        """What the JSON output needs, beside these picks and the schema, for `read_picks` to make it again."""
+        options = {name: getattr(self.options, name) for name in SAVED_OPTIONS if self.options.given(name)}
         if hasattr(options.get("session_gap"), "total_seconds"):
             options["session_gap"] = f"{options['session_gap'].total_seconds():f}s"
-        own = [column.name for column in self.needs.schema]
+        own = [column.name for column in self.reading.schema]
         evident = {pick["pattern"]: RowTest.of_pick(pick) for pick in picks}
         return {
             "unit": self.unit,
-            "layout": self.needs.recipe,
+            "layout": self.reading.as_options(),
             "options": options,
-            "needs_catalog": self.reading.catalog is not None and self.reading.item_column not in own,
-            "columns": {name: _unusual(notation) for name, notation in (self.needs.notations or {}).items()},
-            "conditions": [condition._asdict() for condition in self.needs.conditions],
-            "before_event": self.needs.end,
+            "needs_catalog": self.options.catalog is not None and self.options.item_column not in own,
+            "columns": {name: _unusual(notation) for name, notation in self.reading.notations.items()},
+            "conditions": [condition._asdict() for condition in self.conditions],
+            "before_event": self.before_event,
             "tests": {pattern: mark._asdict() for pattern, mark in self.marks.items() if mark != evident[pattern]},
         }
 
@@ -114,40 +112,62 @@ class Marker:
     __call__ = transform
 
     def mark(self, data: Any, monitor: Monitor) -> Marked:
-        provenance, rows, reading = Provenance("data"), None, self.reading
+        provenance, written, options = Provenance("data"), None, self.options
         if frame_library(data):
-            reading = replace(reading, count_empty=True, sheet=None)
-        needs = self.needs._replace(items={name for mark in self.marks.values() for name in mark.names})
-        with open_input(data, reading, _QUESTION, provenance, monitor, needs) as source:
+            options = replace(options, count_empty=True, sheet=None)
+        with open_input(data, options, Follower(self.reading, self.conditions), provenance, monitor) as source:
             if source.recognition and not frame_library(data) and source.recognition.has_a_row_each:
                 from .as_written import read_as_written
 
-                rows = read_as_written(source.recognition)
-            found = read_input(source, reading, _QUESTION, provenance, monitor, needs)
-        notes = [*self.notes, *map(Message, worded(provenance.notes) + self._check(found, provenance))]
+                written, recognition = read_as_written(source.recognition)
+                source = source._replace(recognition=recognition)
+            found, met = self._read(source, provenance)
+        notes = [*self.notes, *map(Message, worded(provenance.notes) + self._check(found, met, provenance))]
         index = Index(found, by_size=False) if len(found) else None
-        flags = {name: mark.flags(index) if index else np.zeros(0, bool) for name, mark in self.marks.items()}
-        keys: Sequence[str] = provenance.recipe.get("id_column", ())
-        if reading.session_gap is not None and provenance.recipe.get("time_column"):
-            keys = [*keys, provenance.recipe["time_column"]]
-        return Marked(flags, rows, keys, found.labels, provenance.unit, notes)
+        flags = {name: mark.flags(index, met) if index else np.zeros(0, bool) for name, mark in self.marks.items()}
+        layout = provenance.reading.as_options()
+        keys: Sequence[str] = layout.get("id_column", ())
+        if options.session_gap is not None and layout.get("time_column"):
+            keys = [*keys, layout["time_column"]]
+        return Marked(flags, written, keys, found.labels, provenance.unit, notes)
+
+    def _read(self, source: Input, provenance: Provenance) -> tuple[Transactions, dict[str, np.ndarray]]:
+        """The transactions with their items, and by condition those that meet it."""
+        found = read_input(source, provenance)
+        met: dict[str, np.ndarray] = {}
+        if not isinstance(found, Transactions):
+            from .new_rows import transactions_and_conditions
+
+            found, met = transactions_and_conditions(found, self.conditions, provenance)
+        if found.events is not None:
+            provenance.unit = "sequence"
+        known = {self.before_event, *(name for mark in self.marks.values() for name in mark.names)}
+        # pandas writes the id 9 as 9.0 if its column has a gap.
+        if ids := {name: whole(name) for name in found.vocabulary.names if name not in known and whole(name) in known}:
+            found = found.renamed(ids)
+        if source.catalog and not source.catalog.knows_any(found):  # a few new rows may have only new items
+            source = source._replace(catalog=None)
+        found = with_item_options(found, source, provenance)
+        if found.events is not None and self.before_event is not None:
+            found = events_before(found, self.before_event)
+        return found, met
 
     def _tested(self, frame: Any) -> Any:
         """Without the other columns and the index, which could be taken for something or be unreadable."""
-        names = {condition.column for condition in self.needs.conditions}
+        names = {condition.column for condition in self.conditions}
         columns = [column for column in frame.columns if str(column) in names]
-        if self.unit != "row" or not names or len(columns) != len(names) or self.reading.id_column:
+        if self.unit != "row" or not names or len(columns) != len(names) or self.options.id_column:
             return frame
         return frame[columns].reset_index(drop=True) if frame_library(frame) == "pandas" else frame[columns]
 
-    def _check(self, found: Transactions, provenance: Provenance) -> list[str]:
+    def _check(self, found: Transactions, met: Collection[str], provenance: Provenance) -> list[str]:
         """An error or a note, where every flag would be False and look like an answer."""
-        before, now = ((recipe or {}).get("item_column") for recipe in (self.needs.recipe, provenance.recipe))
+        before, now = (reading.as_options().get("item_column") for reading in (self.reading, provenance.reading))
         names = (name for mark in self.marks.values() for name in mark.names)
-        has_none = all(found.vocabulary.find(name) < 0 for name in names)
+        has_none = all(name not in met and found.vocabulary.find(name) < 0 for name in names)
         if before and now and before != now and has_none:
             raise InputError(f"{provenance.name} lacks the column of the picks' items: {quote(before)}")
-        if len(found.vocabulary) and provenance.unit != self.unit:
+        if (len(found.vocabulary) or provenance.unit == "row") and provenance.unit != self.unit:
             raise InputError(f"the picks are about {self.unit}s, and {provenance.name} is: {provenance.layout}")
         return [f"{provenance.name} has none of the picks' items. It is: {provenance.layout}"] if has_none else []
 
@@ -155,3 +175,15 @@ class Marker:
 def _unusual(notation: Notation) -> dict[str, Any]:
     usual = asdict(Notation(notation.type))
     return {name: value for name, value in asdict(notation).items() if name == "type" or value != usual[name]}
+
+
+def _needed(provenance: Provenance, conditions: Collection[Condition]) -> Reading:
+    """The reading with only the notations that new rows need."""
+    reading = provenance.reading
+    used = {LINE, *(condition.column for condition in conditions)}
+    used |= {name for name, _, role in reading.schema if role not in (Role.ATTRIBUTE, Role.LEFT_OUT)}
+    notations = {name: notation for name, notation in reading.notations.items() if name in used}
+    if (product := reading.having(Role.ITEM_ID)) is not None:
+        name = reading.schema[product].name
+        notations[name] = replace(notations[name], aliases=provenance.usual_names())
+    return Reading(reading.layout, reading.header, reading.schema, notations)

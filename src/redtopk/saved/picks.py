@@ -10,12 +10,11 @@ from ..counting.sequences import Matching
 from ..data.conditions import Condition, Operator
 from ..data.errors import Origin, RedtopkError, UsageError
 from ..data.monitor import Monitor
-from ..data.schema import Field, Notation, Role, Schema, Type
+from ..data.schema import Field, Layout, Notation, Reading, Role, Schema, Type
 from ..data.wording import Message, option
 from ..reading.columns.cells import MISSING, as_number, is_date, truth
 from ..reading.files.source import Source, file_name, is_file, parts_of
 from ..reading.parameters import TransactionOptions
-from ..reading.question import Needs
 from ..results.row_test import RowTest
 from .marking import SAVED_OPTIONS, Marker
 
@@ -31,10 +30,10 @@ def read_picks(file: Any, options: Mapping[str, Any]) -> Marker:
     origin = Origin(file_name(file))
     document = _document(file, origin)
     try:
-        reading = document.get("reading") or _reading_of_older(document)
-        if reading["needs_catalog"] and options.get("catalog") is None:
+        record = document.get("reading") or _reading_of_older(document)
+        if record["needs_catalog"] and options.get("catalog") is None:
             raise origin.error(None, f"a catalogue gave these picks' items their names; give it as {option('catalog')}")
-        marker = _marker(document, reading, options)
+        marker = _marker(document, record, options)
         marker.notes = [] if "reading" in document else _doubts(marker)
         return marker
     except RedtopkError:
@@ -58,24 +57,38 @@ def _document(file: Any, origin: Origin) -> Record:
     return document
 
 
-def _marker(document: Record, reading: Record, options: Mapping[str, Any]) -> Marker:
+def _marker(document: Record, record: Record, options: Mapping[str, Any]) -> Marker:
     marks = {pick["pattern"]: RowTest.of_pick(pick) for pick in document["picks"]}
-    for pattern in marks.keys() & reading["tests"].keys():
-        test = reading["tests"][pattern]
+    for pattern in marks.keys() & record["tests"].keys():
+        test = record["tests"][pattern]
         matching = Matching(*test["matching"]) if test.get("matching") else None
         marks[pattern] = RowTest(test["parts"], test.get("needed", 0), matching)
     names = {name for mark in marks.values() for name in mark.names}  # some picks may have been deleted
-    conditions = [condition for condition in map(_condition, reading["conditions"]) if str(condition) in names]
+    conditions = [condition for condition in map(_condition, record["conditions"]) if str(condition) in names]
     schema = _schema(document) or _schema_shown_by(conditions)
-    notations = {name: Notation(**own | {"type": Type(own["type"])}) for name, own in reading["columns"].items()}
+    notations = {name: Notation(**own | {"type": Type(own["type"])}) for name, own in record["columns"].items()}
     for name, kind, _ in schema:
         values = [condition.text for condition in conditions if condition.column == name]
         if values and name not in notations:
             notations[name] = _notation_shown_by(values, kind)
-    layout = {name: value for name, value in reading["layout"].items() if name not in options or "catalog" in options}
-    needs = Needs(schema=schema, conditions=conditions, recipe=layout, notations=notations, end=reading["before_event"])
-    saved = {name: reading["options"][name] for name in SAVED_OPTIONS if name in reading["options"]}
-    return Marker(marks, TransactionOptions(**saved | dict(options)), needs, reading["unit"], None)
+    layout = {name: value for name, value in record["layout"].items() if name not in options or "catalog" in options}
+    header = [name if name != f"column {number}" else "" for number, (name, _, _) in enumerate(schema, 1)]
+    reading = Reading(_layout(layout, schema), header if any(header) else None, schema, notations)
+    saved = {name: record["options"][name] for name in SAVED_OPTIONS if name in record["options"]}
+    given = TransactionOptions(**saved | dict(options))
+    return Marker(marks, conditions, reading, given, record["unit"], record["before_event"], None)
+
+
+def _layout(options: Record, schema: Schema) -> Layout:
+    """From the options that choose it."""
+    names = [column.name for column in schema]
+
+    def cols(*given: str | int | None) -> tuple[int, ...]:
+        return tuple(name - 1 if isinstance(name, int) else names.index(name) for name in given if name is not None)
+
+    ids, items = cols(*options.get("id_column", ())), cols(options.get("item_column"))
+    time = next(iter(cols(options.get("time_column"))), None)
+    return Layout(options.get("transactions_format", ""), ids, items, time=time)
 
 
 def _condition(record: Record) -> Condition:
@@ -120,11 +133,11 @@ def _reading_of_older(document: Record) -> Record:
 
 def _doubts(marker: Marker) -> list[Message]:
     notes = []
-    if marker.unit == "sequence" and marker.reading.session_gap is None:
+    if marker.unit == "sequence" and marker.options.session_gap is None:
         notes.append(
             f"these older picks do not say whether they were found with {option('session_gap')}; if so, give it"
         )
-    if any(column.role is Role.ITEM_ID for column in marker.needs.schema):
+    if any(column.role is Role.ITEM_ID for column in marker.reading.schema):
         notes.append(
             "these older picks know only one name for each product, and miss its others; mining again saves all"
         )

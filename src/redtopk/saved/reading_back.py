@@ -9,17 +9,17 @@ from ..counting import items_of
 from ..data.conditions import Condition, Operator
 from ..data.errors import RedtopkError
 from ..loading import load, on_spark
-from ..models.versus.model import read_back
 from ..options import Stages
 from ..reading.patterns import PatternInput
 from ..reading.question import Needs
 from ..results.result import Result
+from .groups import read_back
 
-Rows = list[dict[str, str]]
-Reading = AbstractContextManager[tuple[Result, Stages]]
+Cells = list[dict[str, str]]
+ReadBack = AbstractContextManager[tuple[Result, Stages]]
 
 
-def in_order(source: PatternInput, rows: Rows, transactions: Any, stages: Stages) -> Reading | None:
+def in_order(source: PatternInput, rows: Cells, transactions: Any, stages: Stages) -> ReadBack | None:
     """The saved picks as they are in these transactions, and the options that read those. None for plain patterns."""
     if "versus" in rows[0]:
         return _changes(source, rows, transactions, stages)
@@ -28,7 +28,7 @@ def in_order(source: PatternInput, rows: Rows, transactions: Any, stages: Stages
     return None
 
 
-def _with_target(stages: Stages, rows: Rows, are_numbers: bool, needs: Needs) -> tuple[Stages, Needs]:
+def _with_target(stages: Stages, rows: Cells, are_numbers: bool, needs: Needs) -> tuple[Stages, Needs]:
     """The options and the needs that give other transactions the outcome of these picks."""
     names = list(dict.fromkeys(row["outcome"] for row in rows))
     target, cases = names[0], None
@@ -42,17 +42,15 @@ def _with_target(stages: Stages, rows: Rows, are_numbers: bool, needs: Needs) ->
 
 
 @contextmanager
-def _groups(source: PatternInput, rows: Rows, transactions: Any, stages: Stages) -> Iterator[tuple[Result, Stages]]:
-    with_target, needs = _with_target(stages, rows, "mean" in rows[0], Needs(source.evidence, named=source.conditions))
+def _groups(source: PatternInput, rows: Cells, transactions: Any, stages: Stages) -> Iterator[tuple[Result, Stages]]:
+    with_target, needs = _with_target(stages, rows, "mean" in rows[0], Needs(patterns=source))
     with ExitStack() as stack:
         try:
             data, stages = stack.enter_context(load(transactions, with_target, needs=needs)), with_target
         except RedtopkError:  # the outcomes of `--rules --rhs` are items, which may be spelled like anything
             if stages.question.target:
                 raise
-            data = stack.enter_context(
-                load(transactions, stages, needs=Needs(source.evidence, named=source.conditions))
-            )
+            data = stack.enter_context(load(transactions, stages, needs=Needs(patterns=source)))
             if min(data.database.vocabulary.find(row["outcome"]) for row in rows) < 0:
                 raise
         read = source.read(items_of(data.database), sequential=False, wants_scores=False, left_sides=True)
@@ -60,12 +58,12 @@ def _groups(source: PatternInput, rows: Rows, transactions: Any, stages: Stages)
 
 
 @contextmanager
-def _changes(source: PatternInput, rows: Rows, transactions: Any, stages: Stages) -> Iterator[tuple[Result, Stages]]:
+def _changes(source: PatternInput, rows: Cells, transactions: Any, stages: Stages) -> Iterator[tuple[Result, Stages]]:
     from ..models.versus import model
 
     stages = stages._replace(question=replace(stages.question, versus=stages.question.versus or rows[0]["versus"]))
-    needs = model.needs_of(stages, on_spark(transactions, stages.run))
-    needs = needs._replace(evidence=source.evidence, named=source.conditions)
+    model.Changes.check(stages, on_spark(transactions, stages.run))
+    needs = Needs(for_outcome=True, patterns=source)
     if "outcome" in rows[0]:
         stages, needs = _with_target(stages, rows, any({"meanbefore", "meanafter"} & {*row} for row in rows), needs)
     with load(transactions, stages, needs=needs) as data:

@@ -13,7 +13,7 @@ from ..data.transactions import Provenance
 from ..data.wording import option
 from ..reading.files.opening import library_of
 from ..reading.files.source import are_paths, file_name, is_path, parts_of
-from ..reading.recognition.layouts import Recognition
+from ..reading.recognition.recogniser import Recognition
 from .census import shard_rows, take_census
 from .database import SparkDatabase
 from .partitions import of_local, of_remote

@@ -17,15 +17,14 @@ from ..data.notes import added_up
 from ..data.schema import Role
 from ..data.transactions import Provenance, Transactions
 from ..data.vocabulary import Vocabulary
-from ..data.wording import plural, quote
+from ..data.wording import cite, plural, quote
 from ..preparing.cohort import spell_kept
 from ..preparing.contexts import Coding
 from ..preparing.customers import Regulars
-from ..reading.columns.rows import Column
+from ..reading.columns.column import Column
 from ..reading.files.frames import from_partitions
 from ..reading.layouts.long import one_name_each
-from ..reading.question import cite
-from ..reading.recognition.schemas import are_customers
+from ..reading.recognition.settling import are_customers
 from .parts import PRODUCT_MARK, Part, Partitions, ReadOptions
 
 # A row has an item and its occurrences, or a partition's report, or a piece of its shard.
@@ -132,7 +131,7 @@ def take_census(rows: Any, partitions: Partitions, request: ReadOptions, provena
 
 def _add_up(reports: list[Report], provenance: Provenance) -> None:
     parts = [report.provenance for report in sorted(reports, key=lambda report: -report.size)]
-    for name in ("schema", "recipe", "notations", "keys", "session_gap"):
+    for name in ("reading", "keys", "session_gap"):
         setattr(provenance, name, getattr(parts[0], name))
     for name in ("blank", "returns", "n_rows", "n_left_out"):
         setattr(provenance, name, sum(getattr(part, name) for part in parts))
@@ -163,8 +162,6 @@ def _items(
     if any(mark for _, mark, _ in split):
         products = Column.encode(pa.array([product for _, _, product in split]))
         vocabulary, items = one_name_each(vocabulary, items, products, provenance, weights)
-        column = next(column.name for column in provenance.schema if column.role is Role.ITEM_ID)
-        provenance.notations[column].aliases = provenance.usual_names()
     if request.options.ignore_case:
         written = dict(zip(vocabulary.names, np.bincount(items, weights, len(vocabulary)).tolist(), strict=True))
         vocabulary, merged = vocabulary.renamed(vocabulary.commonest_spellings(written))
@@ -184,5 +181,5 @@ def _has_customers(
     ):
         return regulars.come_back(quote(sample.titles[col]), provenance)
     role = Role.ID if quote(sample.titles[col]) in provenance.keys else Role.LEFT_OUT
-    provenance.schema = tuple(c._replace(role=role) if c.role is Role.CUSTOMER else c for c in provenance.schema)
+    provenance.reading = provenance.reading.with_role([sample.titles[col]], role)
     return False

@@ -44,6 +44,7 @@ class SparkDatabase:
     themes_at_once = 32
     labels: Sequence[Any] | None = None
     sales = blanks = None
+    copy_effect: float | None = None
     outcome: Any = None
     conditions: Any = None
 

@@ -19,12 +19,14 @@ from ..data.transactions import Provenance
 from ..reading.columns.sample import Sample
 from ..reading.files.opening import is_parquet, opened, signature
 from ..reading.files.source import VERSIONED, Source, file_name, parts_of
-from ..reading.layouts import baskets, sample_of_input
-from ..reading.recognition.asked import header_search
-from ..reading.recognition.layouts import Recognition
-from ..reading.recognition.reused_ids import telling_date
+from ..reading.layouts import baskets
+from ..reading.question import Needs, PatternText
+from ..reading.recognition.asked import roles_asked
+from ..reading.recognition.proposal import Proposal
+from ..reading.recognition.recogniser import Recognition
+from ..reading.recognition.reused_ids import telling_dates
 from .parts import NotSplittableError, Part, Partitions, ReadOptions
-from .tables import check_layout, of_frame, of_table, read_part, roles_of
+from .tables import check_layout, of_frame, of_table, proposal_of, read_part
 
 _HEAD = 5000  # lines that the layout of a remote file is recognised from
 _PACKED = rb"\x1f\x8b|BZh|PK\x03\x04|\xfd7zXZ|\x28\xb5\x2f\xfd"  # how gzip, bzip2, zip, xz and zstd start
@@ -42,7 +44,7 @@ def of_remote(reader: Callable[[], Any], path: str, request: ReadOptions) -> Par
     head = b"".join(row[0] for row in _lines(reader(), [path]).limit(_HEAD).collect())
     options = request.options
     with opened(io.BytesIO(head), path, options.encoding, Monitor()) as given:
-        sample = sample_of_input(given, options, header_search(options, request.question.uses()))
+        sample = request.sample(given)
         return _of_text(request.recognise(given, sample) if sample else None, reader, [path], len(files), request)
 
 
@@ -54,7 +56,7 @@ def of_local(
     if not is_parquet(start):
         if re.match(_PACKED, start) and not parts[0].endswith((".gz", ".bz2")):
             raise NotSplittableError("Spark unpacks only .gz and .bz2 files")
-        if found and telling_date(found.sample, found.layout) is not None:
+        if found and telling_dates(found.sample, found.layout):
             _check_first_ids(parts, found.layout, request)
         return _of_text(found, reader, [_location(part, cleanup) for part in parts], len(parts), request)
     assert found
@@ -72,7 +74,7 @@ def _check_first_ids(parts: list[str], layout: Layout, request: ReadOptions) -> 
     options, firsts = request.options, list[tuple[str, ...]]()
     for part in parts:
         with suppress(EmptyInputError), opened(part, part, options.encoding, Monitor()) as given:
-            sample = sample_of_input(given, options, header_search(options, request.question.uses()))
+            sample = request.sample(given)
             for row in sample.rows[:1] if sample else ():
                 firsts.append(tuple(cell for col, cell in enumerate(row) if col in layout.ids))
     if len(set(firsts)) < len(firsts):
@@ -95,13 +97,13 @@ def _of_text(
         raise NotSplittableError(
             f"Spark reads text with a basket a line, or with a header in its first line, and this is: {description}"
         )
-    if is_json and (request.question.where or Role.CUSTOMER in roles_of(found).values()):
+    if is_json and (request.question.where or Role.CUSTOMER in proposal_of(found).roles.values()):
         raise NotSplittableError("Spark takes only the baskets from JSON lines, and no customers or filters")
     unfit = f"does not apply to transactions read as: {description}"
     request.options.refuse(["time_column"] if is_json else ["time_column", "item_column"], unfit)
     request.question.refuse(["where"], unfit)
-    read = partial(_read_json if is_json else _read_baskets, sample, layout, request._replace(evidence=str))
-    provenance = Provenance(sample.origin.name, description, notes=found.guesses())
+    read = partial(_read_json if is_json else _read_baskets, sample, layout, request._replace(patterns=PatternText()))
+    provenance = Provenance(sample.origin.name, description, notes=found.guesses)
     return Partitions(_lines(reader(), locations), read, provenance, sample)
 
 
@@ -153,7 +155,9 @@ def _read_json(
 
     table = json_table(_source(batches, provenance))
     column = table.sample.column(sample.names[layout.columns[0]], "item_column")
-    return read_part(table, replace(layout, ids=(), columns=(column,)), request, provenance)
+    asked = roles_asked(table.sample, request.options, request.question, Needs(), {})
+    proposal = Proposal(table.sample, replace(layout, ids=(), columns=(column,)), request.options, asked)
+    return read_part(table, proposal, request.question, provenance)
 
 
 def _source(batches: Iterator[Any], provenance: Provenance) -> Source:

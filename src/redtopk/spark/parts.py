@@ -13,9 +13,8 @@ from ..preparing.customers import Regulars
 from ..reading.columns.sample import Sample
 from ..reading.files.opening import Opened
 from ..reading.parameters import TransactionOptions
-from ..reading.question import Question
-from ..reading.recognition.layouts import Recognition
-from ..reading.recognition.roles import Evidence
+from ..reading.question import Needs, PatternText, Question
+from ..reading.recognition.recogniser import Recogniser, Recognition
 
 PRODUCT_MARK = "\0"  # between an item's name and its product id
 _FEWEST_ROWS = 250_000
@@ -45,11 +44,11 @@ class ReadOptions(NamedTuple):
 
     options: TransactionOptions
     question: Question
-    evidence: Evidence
+    patterns: PatternText
 
     def unfit(self) -> list[str]:
         """Each option that only one machine can honour, with what to do."""
-        given = [*filter(self.options.given, _INSTEAD.keys() & vars(self.options)), *self.question.uses().options]
+        given = [*filter(self.options.given, _INSTEAD.keys() & vars(self.options)), *self.question.column_options]
         return [
             f"{option(name)} does not work on Spark; {advice}" for name, advice in _INSTEAD.items() if name in given
         ]
@@ -58,9 +57,13 @@ class ReadOptions(NamedTuple):
         for reason in self.unfit():
             raise NotSplittableError(reason)
 
+    def sample(self, given: Opened) -> Sample | None:
+        recogniser = Recogniser(self.question, Needs())
+        return recogniser.sample(given, self.options, recogniser.header_search(self.options))
+
     def recognise(self, given: Opened, sample: Sample) -> Recognition:
         """The recognition of an input that only Spark can open, from its first rows."""
-        return Recognition(given, sample, self.options, self.question.uses(), self.evidence)
+        return Recogniser(self.question, Needs()).recognise(given, sample, self.options, self.patterns)
 
 
 class Part(NamedTuple):

@@ -20,15 +20,18 @@ from ..data.wording import quote, setting
 from ..preparing.contexts import labelled
 from ..preparing.customers import customers_in
 from ..reading.columns.cells import MISSING
-from ..reading.columns.conditions import NoSuchValueError, evaluate, holds
-from ..reading.columns.rows import Column, Rows
+from ..reading.columns.column import Column
+from ..reading.columns.conditions import NoSuchValueError, evaluate, holds_as_typed
+from ..reading.columns.rows import Rows
 from ..reading.columns.sample import Sample, rows_to_sample
 from ..reading.columns.table import Batch, Table, from_objects, one_array, sample_of
 from ..reading.files.opening import Opened
-from ..reading.layouts import read_table
-from ..reading.recognition.asked import roles_asked
-from ..reading.recognition.layouts import Recognition
-from ..reading.recognition.schemas import SchemaBuilder, customer_counts, is_by_session
+from ..reading.inputs import refuse_unfit_options
+from ..reading.question import Question
+from ..reading.recognition.proposal import Proposal
+from ..reading.recognition.recogniser import Recognition
+from ..reading.recognition.settling import customer_counts
+from ..reading.records import read_records
 from .parts import PRODUCT_MARK, NotSplittableError, Part, Partitions, ReadOptions, tasks_for
 
 
@@ -52,44 +55,44 @@ def check_layout(found: Recognition) -> None:
         raise NotSplittableError("a table of attributes does not work on Spark")
     if layout.format != "lists" or layout.ids or options.weighted or options.gives(Role.WEIGHT):
         return
-    for col, role in roles_of(found).items():
+    for col, role in proposal_of(found).roles.items():
         if role is Role.WEIGHT:
             name = found.sample.name(col)
             advice = f"give {setting(weighted=True)} or {setting(ignore_column=name)}"
             raise NotSplittableError(f"a partition cannot tell whether {quote(name)} is a weight; {advice}")
 
 
-def roles_of(found: Recognition) -> dict[int, Role]:
-    """The roles that the columns' names and the options propose."""
-    return SchemaBuilder(found.sample, found.layout, found.options, found.roles).roles
+def proposal_of(found: Recognition) -> Proposal:
+    refuse_unfit_options(found.options, found.layout, found.description)
+    return Proposal(found.sample, found.layout, found.options, found.asked)
 
 
 def of_table(frame: Any, found: Recognition, request: ReadOptions) -> Partitions:
-    sample, layout, roles = found.sample, found.layout, roles_of(found)
+    sample, layout, proposal = found.sample, found.layout, proposal_of(found)
+    roles = proposal.roles
     customer = next((col for col, role in roles.items() if role is Role.CUSTOMER), None)
-    is_guessed = customer is not None and not request.options.gives(Role.CUSTOMER)
-    request = request._replace(options=copy(request.options), evidence=str)
+    is_guessed = customer is not None and customer not in proposal.fixed
     if customer is not None:  # no partition may decide otherwise
-        request.options.column = (*request.options.column, (sample.titles[customer], Role.CUSTOMER))
+        proposal.fixed[customer] = Role.CUSTOMER
 
     # SQL text, and not pyspark.sql.functions: those follow a global switch between classic and Connect.
     names = [f"c{col}" for col in range(len(sample.names))]  # Spark reads a dot in a name as a path
     # Spark counts the cells of a CSV row only if all are wanted.
     wanted = [name if col in roles or sample.separators else f"false as {name}" for col, name in enumerate(names)]
-    frame = _gathered(frame.toDF(*names).selectExpr(*wanted), sample, layout, customer).select(*names)
-    provenance = Provenance(sample.origin.name, found.description, notes=found.guesses())
-    read = partial(_read, sample=sample, layout=layout, request=request)
+    frame = _gathered(frame.toDF(*names).selectExpr(*wanted), layout, customer).select(*names)
+    provenance = Provenance(sample.origin.name, found.description, notes=found.guesses)
+    read = partial(_read, sample=sample, proposal=proposal, question=request.question)
     return Partitions(frame, read, provenance, sample, customer, is_guessed)
 
 
-def _gathered(frame: Any, sample: Sample, layout: Layout, customer: int | None) -> Any:
+def _gathered(frame: Any, layout: Layout, customer: int | None) -> Any:
     """The frame with each customer's rows in one partition, and so too those of a transaction that has none."""
     if layout.format != "long":
         if customer is None:
             return frame
         anywhere = ", ".join(f"c{col}" for col in (*layout.ids, *layout.columns[:50]))
         return _by(frame, f"coalesce({_known(customer)}, string(hash({anywhere})))")
-    ids = layout.ids[1:] if is_by_session(sample, layout) else layout.ids  # a session needs no user
+    ids = layout.ids[1:] if layout.is_by_session else layout.ids  # a session needs no user
     order = ", ".join(map(_known, ids))
     if customer is None or customer in ids:
         return _by(frame, f"hash({order if customer is None else _known(customer)})")
@@ -112,7 +115,9 @@ def _by(frame: Any, key: str) -> Any:
     return frame.selectExpr("*", f"{key} as shard").repartition(tasks_for(frame.count()), "shard")
 
 
-def _read(batches: Iterator[Any], provenance: Provenance, sample: Sample, layout: Layout, request: ReadOptions) -> Part:
+def _read(
+    batches: Iterator[Any], provenance: Provenance, sample: Sample, proposal: Proposal, question: Question
+) -> Part:
     def project(columns: Sequence[int]) -> Iterator[Batch]:
         done = 0
         for batch in batches:
@@ -121,28 +126,28 @@ def _read(batches: Iterator[Any], provenance: Provenance, sample: Sample, layout
 
     sample = copy(sample)
     sample.origin = Origin(provenance.name, "row")
-    return read_part(Table("", sample, project), layout, request, provenance)
+    return read_part(Table("", sample, project), proposal, question, provenance)
 
 
-def read_part(table: Table, layout: Layout, request: ReadOptions, provenance: Provenance) -> Part:
-    options, question = request.options, request.question
-    records = read_table(table, layout, options, roles_asked(table.sample, options, question.uses()), provenance)
-    assert records.assemble
+def read_part(table: Table, proposal: Proposal, question: Question, provenance: Provenance) -> Part:
+    records = read_records(table, proposal, provenance)
     rows, kept, unmet = records.rows, np.ones(len(records.rows), bool), {}
     for number, condition in enumerate(question.filters(rows.sample)):
         try:
             kept &= evaluate(condition, rows, "where").holds
         except NoSuchValueError as error:  # another partition may have it
-            kept &= holds(condition, rows)
+            kept &= holds_as_typed(condition, rows)
             unmet[number] = error
-    transactions, counted = records.assemble(_with_products(rows.keep(kept), layout.columns[0]))
+    transactions, counted = records.transactions(
+        _with_products(rows.keep(kept), proposal.layout.columns[0]), provenance
+    )
     provenance.n_rows, provenance.n_left_out = len(rows), len(rows) - len(counted)
-    columns = [labelled(counted, col, len(transactions)) for col in records.contexts if len(transactions)]
+    columns = [labelled(counted, col, len(transactions)) for col in proposal.contexts if len(transactions)]
     part = Part(transactions, int(kept.sum()), unmet, columns=columns)
     customer = rows.having(Role.CUSTOMER)
     if customer is None:
         return part
-    transactions.customers, regulars = customers_in(counted, customer, len(transactions))
+    transactions.customers, regulars = customers_in(counted, customer)
     return part._replace(regulars=regulars, customer_counts=customer_counts(rows, customer))
 
 
@@ -155,5 +160,5 @@ def _with_products(rows: Rows, item: int) -> Rows:
     keys = rows.columns[item].codes * np.int64(len(ids)) + rows.columns[product].codes
     keys, codes = np.unique(keys, return_inverse=True)
     texts = [name + PRODUCT_MARK + ids[key % len(ids)] if (name := names[key // len(ids)]) else "" for key in keys]
-    schema = tuple(c._replace(role=Role.LEFT_OUT) if col == product else c for col, c in enumerate(rows.schema))
-    return replace(rows, columns=rows.columns | {item: Column(codes, pa.array(texts, pa.string()))}, schema=schema)
+    reading = rows.reading.with_role([rows.schema[product].name], Role.LEFT_OUT)
+    return replace(rows, columns=rows.columns | {item: Column(codes, pa.array(texts, pa.string()))}, reading=reading)

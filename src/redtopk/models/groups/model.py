@@ -20,7 +20,7 @@ from ...data.patterns import Kind, Patterns
 from ...data.wording import setting
 from ...results.explain import SIMILAR, Explanation, Rivals, compare, neighbourhoods
 from ...results.result import Result
-from .. import Model
+from .. import Conditional
 from ..subgroups.limits import MOST_CONDITIONS, Limits
 from ..subgroups.search import Shortlist, Subgroup, Subgroups
 from ..subgroups.study import Definition, Study
@@ -32,7 +32,7 @@ class Lead(NamedTuple):
     surprise: float  # in the search
 
 
-class Outcomes(Model[Lead]):
+class Outcomes(Conditional[Lead]):
     @classmethod
     def unfit(cls, filters: Filters, ranking: Ranking) -> list[str]:
         """With `--rhs`, whose findings are rules, the filters on rules go on to choose the paper's methods."""

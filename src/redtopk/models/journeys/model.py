@@ -24,7 +24,7 @@ from ...results.explain import Explanation, explain_owned
 from ...results.funnels import funnel_columns
 from ...results.result import Result
 from ...selection.greedy import MARGIN, TIE
-from .. import SHARE_OF_CORE, Model
+from .. import SHARE_OF_CORE, Conditional
 from .findings import Journey
 
 SHARE_KEPT = 0.5  # of the core's sequences, which must take the whole journey
@@ -41,7 +41,7 @@ class Route(NamedTuple):
     used: list[int]  # the places of its steps, the core first
 
 
-class Journeys(Model[Route]):
+class Journeys(Conditional[Route]):
     largest_min_size = math.inf
 
     def __init__(self, problem: Problem) -> None:

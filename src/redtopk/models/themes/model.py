@@ -17,7 +17,7 @@ from ...results.explain import Explanation, explain_owned
 from ...results.finding import Columns
 from ...results.result import Result
 from ...selection.greedy import MARGIN
-from .. import Model
+from .. import Conditional
 from .across_names import AcrossNames, advice_on_names
 from .best_rules import best_rules
 from .cores import Cores
@@ -28,7 +28,7 @@ MOST_CORES = 2  # of one item, so that a fee or a bag cannot fill the list
 _COMMONEST = 2000  # items among which a message looks for the commonest pair
 
 
-class Themes(Model[Growth]):
+class Themes(Conditional[Growth]):
     def __init__(self, problem: Problem) -> None:
         super().__init__(problem)
         filters, vocabulary = problem.filters, problem.database.vocabulary

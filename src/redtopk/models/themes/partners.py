@@ -12,6 +12,7 @@ from ...candidates.scoring import Scoring, scoring_of
 from ...candidates.shortfalls import filtered_out, single_items
 from ...chance.bounds import SurpriseBound
 from ...chance.pairs import PairChance, PairTest, may_pair
+from ...counting import Database
 from ...counting.pairs import count_pairs, count_pairs_and_shares
 from ...counting.sums import Keyed, Ranker
 from ...data.csr import CSR, places_within, ranges, run_starts
@@ -19,6 +20,7 @@ from ...data.errors import NoCandidatesError, UsageError
 from ...data.patterns import Kind, Patterns
 from ...data.wording import option, plural, setting
 from ...measures.formulas import Measure
+from ...options import Stages
 from ...results.result import Result
 from .. import Model
 from .across_names import AcrossNames, advice_on_names
@@ -32,8 +34,19 @@ SHARE.allows_for_chance = True  # not in the ranking, but each partner is tested
 _DIGITS = 1e-6  # scores are sorted as float32, which blurs a difference below this share
 
 
-class Partners(Model[int]):
+class Partners(Model):
     method, how = "per-item", "for each item"
+
+    @classmethod
+    def check(cls, stages: Stages, on_spark: bool) -> None:
+        why = f"does not go with {option('per_item')}, which lists and ranks pairs in its own way"
+        stages.ranking.refuse(["k", "method", "redundancy", "measure"], why)
+        stages.filters.refuse(["min_size", "max_size", "max_rhs_size", "fdr"], why)
+        stages.question.refuse(["target"], why)
+
+    @classmethod
+    def kind_and_scoring(cls, stages: Stages, database: Database) -> tuple[Kind, Scoring]:
+        return Kind.RULE, SHARE if stages.ranking.likeliest else EXCESS
 
     def __init__(self, problem: Problem) -> None:
         super().__init__(problem)
@@ -60,7 +73,6 @@ class Partners(Model[int]):
         self._chance = PairChance.of(database, items, bound, least, is_pair)
         self._rank_pairs()
         self._settle_lists()
-        self._listed = iter(self._best_of_each().tolist())
 
     def _rules(self, pairs: np.ndarray, counts: np.ndarray) -> Candidates:
         rules = Candidates.of_pairs(self._chance, pairs, counts, Kind.RULE, self.problem.database, self.problem.origin)
@@ -122,13 +134,10 @@ class Partners(Model[int]):
         self._pairs, self._counts, self._bar = pairs[kept], counts[kept], found.bar
         self._lazy = LazyScores(bounds[kept], self._exact)
 
-    def best(self) -> int | None:
-        return next(self._listed, None)
-
-    def explain(self, lead: int) -> None:
-        """A partner explains no other."""
-
-    def result(self, leads: list[int]) -> Result:
+    def find(self) -> Result:
+        leads = self._best_of_each()
+        if not len(leads):
+            raise self._nothing_found()
         pairs, items = self._pairs[leads], len(self.problem.database.vocabulary)
         scores = self._lazy.scores[leads]
         shown = scores / self._totals[pairs[:, 0]] if self._by_share else scores
@@ -164,7 +173,7 @@ class Partners(Model[int]):
         apart = "of another range, " if self.problem.filters.across_names else ""
         return f"{apart}with its item in two {self.problem.data.provenance.unit}s{whose}{often}"
 
-    def nothing_found(self) -> NoCandidatesError:
+    def _nothing_found(self) -> NoCandidatesError:
         problem, error = self.problem, NoCandidatesError(f"no item has a partner, which must be {self._needs}")
         return single_items(problem.database) or filtered_out(problem.filters, scoring_of("surprise")) or error
 

@@ -13,7 +13,6 @@ from ...chance.inference import Z_95
 from ...chance.sides import Sides
 from ...counting import Database
 from ...counting.index import Index, as_bits
-from ...preparing.sides import SidedTransactions
 from ...results.result import Summary
 
 if TYPE_CHECKING:
@@ -34,11 +33,11 @@ class Contrast(ABC):
     finding_type: ClassVar[type["Change"]]
 
     def __init__(self, database: Database) -> None:
-        assert isinstance(database, Index) and isinstance(database.transactions, SidedTransactions)
+        assert isinstance(database, Index) and database.transactions.side
         self.index, transactions = database, database.transactions
-        weights = transactions.float_weights()
-        self.side = str(transactions.side)
-        self.sides = Sides(transactions.is_after, weights, transactions.all_clusterings(), copy_effect(database))
+        weights, side = transactions.float_weights(), database.transactions.side
+        self.side = str(side.condition)
+        self.sides = Sides(side.is_after, weights, transactions.all_clusterings(), copy_effect(database))
 
     @property
     @abstractmethod
@@ -64,7 +63,8 @@ class Contrast(ABC):
             covered |= inside
             if as_found:
                 row |= {"significance": claim.surprise, "p_chance": claim.p_chance}
-            row |= {"claim": claim, "change": claim.change, "versus": self.side, "gain": row["significance"]}
+            row |= {"claim": claim, "contrast_type": type(self)}
+            row |= {"change": claim.change, "versus": self.side, "gain": row["significance"]}
             row |= {"count": int(weights @ inside), "support": float(weights @ inside / weights.sum())}
             row |= {"covered": float(weights @ covered / weights.sum()), "find_tids": partial(as_bits, inside)}
         return self.finding_type.ranked(rows)

@@ -14,7 +14,8 @@ from ...results.digits import Digits, percents
 from ...results.finding import Finding, Items, Name, in_braces
 from ...results.result import Result
 from ...results.row_test import RowTest
-from .contrast import Claim
+from .contrast import Claim, Contrast
+from .waterfall import waterfall
 
 RATE, MIX = "rate", "mix"
 NEW, GONE, ROSE, FELL = "new", "gone", "rose", "fell"
@@ -38,6 +39,7 @@ class Change(Finding):
     subject: ClassVar[str]  # what changed
 
     claim: Claim
+    contrast_type: type[Contrast]  # which can count it in other transactions
     change: str
     versus: str  # the condition of the side that is "after"
     share_before: float
@@ -78,9 +80,8 @@ class Change(Finding):
     @classmethod
     def recount(cls, findings: Sequence[Self], result: Result, other: Database) -> None:
         """A change has held if it goes the same way there, by a single one-sided test."""
-        from .model import contrast_for
-
-        for here, there in zip(findings, contrast_for(other).findings([f.claim for f in findings], False), strict=True):
+        recounted = findings[0].contrast_type(other).findings([f.claim for f in findings], False) if findings else []
+        for here, there in zip(findings, recounted, strict=True):
             names = (*_RECOUNTED, *_RECOUNTED_FOR_GROUPS)
             here.validation = {name: value for name, value in there.numbers().items() if name in names}
             here.held = holds_alone(there.significance)
@@ -153,8 +154,6 @@ class GroupChange(Change):
 
     @classmethod
     def for_page(cls, result: Result) -> dict[str, Any]:
-        from .waterfall import waterfall
-
         return {"waterfall": waterfall(result)}
 
 

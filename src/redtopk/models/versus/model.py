@@ -2,20 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import fields
-from functools import partial
 from typing import Any
 
-from ...candidates.problem import Dataset, Problem
+from ...candidates.problem import Dataset
 from ...candidates.ranking import CONDITIONAL
-from ...candidates.scoring import scoring_of
+from ...candidates.scoring import Scoring, scoring_of
 from ...counting import Database, kind_counted
 from ...data.errors import UsageError
-from ...data.patterns import PatternFile
+from ...data.patterns import Kind, PatternFile
 from ...data.wording import option, setting
 from ...options import Stages
-from ...preparing.sides import SidedTransactions, with_sides
-from ...reading.question import Needs
 from ...results.result import Result
+from .. import Model
 from .contrast import Claim, Contrast
 from .findings import NEW, ROSE
 from .outcome import OutcomeContrast
@@ -24,36 +22,36 @@ from .shares import ItemContrast, StepContrast
 _HONOURED = ("exclude", "max_size", "min_count", "min_support")
 
 
-def needs_of(stages: Stages, on_spark: bool) -> Needs:
-    """What a comparison needs of the data. It refuses the options that do not go with one."""
-    why = f"does not go with {option('versus')}"
-    if on_spark:
-        raise UsageError(f"{option('versus')} does not work on Spark; compare a sample on one machine")
-    stages.filters.refuse([field.name for field in fields(stages.filters) if field.name not in _HONOURED], why)
-    stages.ranking.refuse(["per_item", "redundancy", "productive"], why)
-    stages.run.refuse(["max_gap"], why)
-    for name, usual in (("method", CONDITIONAL), ("measure", "surprise")):
-        if getattr(stages.ranking, name) not in (None, usual):
-            raise UsageError(f"{setting(**{name: getattr(stages.ranking, name)})} {why}")
-    return Needs(for_outcome=True, finish=partial(with_sides, str(stages.question.versus)))
-
-
-def has_sides(database: Database) -> bool:
-    return isinstance(getattr(database, "transactions", None), SidedTransactions)
-
-
 def contrast_for(database: Database) -> Contrast:
     if database.outcome:
         return OutcomeContrast(database)
     return StepContrast(database) if database.sequential else ItemContrast(database)
 
 
-def compare(problem: Problem) -> Result:
-    contrast = contrast_for(problem.database)
-    if not problem.database.outcome:
-        problem.filters.refuse(["max_size"], f"needs {option('target')}, since items and steps are compared singly")
-    claims = contrast.search(problem.filters, problem.ranking.k)
-    return _result(contrast, contrast.findings(claims, as_found=True), problem.data)
+class Changes(Model):
+    @classmethod
+    def check(cls, stages: Stages, on_spark: bool) -> None:
+        why = f"does not go with {option('versus')}"
+        if on_spark:
+            raise UsageError(f"{option('versus')} does not work on Spark; compare a sample on one machine")
+        stages.filters.refuse([field.name for field in fields(stages.filters) if field.name not in _HONOURED], why)
+        stages.ranking.refuse(["per_item", "redundancy", "productive"], why)
+        stages.run.refuse(["max_gap"], why)
+        for name, usual in (("method", CONDITIONAL), ("measure", "surprise")):
+            if getattr(stages.ranking, name) not in (None, usual):
+                raise UsageError(f"{setting(**{name: getattr(stages.ranking, name)})} {why}")
+
+    @classmethod
+    def kind_and_scoring(cls, stages: Stages, database: Database) -> tuple[Kind, Scoring]:
+        return kind_counted(database), scoring_of("surprise")
+
+    def find(self) -> Result:
+        problem = self.problem
+        contrast = contrast_for(problem.database)
+        if not problem.database.outcome:
+            problem.filters.refuse(["max_size"], f"needs {option('target')}, since items and steps are compared singly")
+        claims = contrast.search(problem.filters, problem.ranking.k)
+        return _result(contrast, contrast.findings(claims, as_found=True), problem.data)
 
 
 def read_back(read: PatternFile, data: Dataset, k: int) -> Result:

@@ -1,13 +1,14 @@
 """The page's way from one side's figure to the other's, a finding at a time."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
+from ...results.finding import Finding
 from ...results.result import Result
-from .findings import GroupChange
 
 
 class Step(NamedTuple):
-    finding: GroupChange | None
+    finding: Finding | None
     label: str
     left: float  # in percent of the width
     width: float
@@ -17,7 +18,7 @@ class Step(NamedTuple):
 
 def waterfall(result: Result) -> list[Step]:
     """The two figures are marks and the parts are bars, so the scale need not start at zero."""
-    findings = [finding for finding in result.findings if isinstance(finding, GroupChange)]
+    findings: Sequence[Any] = result.findings
     if not findings or not result.summary:
         return []
     overall, digits = result.summary.record["versus"], findings[0].digits

@@ -1,129 +1,33 @@
-"""Some columns of a whole table, as codes into their values. Python sees each distinct value once, at most."""
+"""Some columns of a whole table, with the reading that says what they are."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from ...data.errors import InputError
-from ...data.schema import Notation, Role, Schema, Type
+from ...data.schema import Notation, Reading, Role, Schema
 from ...data.threads import in_threads
-from ...data.vocabulary import BLANK, plain
 from ...data.wording import quote
-from .cells import as_number, truth
+from .column import Column, one_each
 from .sample import Sample
-from .table import Batch, Table, from_numpy, to_list, to_numpy
-
-
-class Column(NamedTuple):
-    """Row i holds `values[codes[i]]`. A value may belong to no row."""
-
-    codes: np.ndarray
-    values: pa.Array
-
-    @classmethod
-    def encode(cls, cells: pa.Array) -> "Column":
-        if pa.types.is_null(cells.type):
-            return cls(np.zeros(len(cells), np.int32), pa.nulls(1))
-        encoded = cells if pa.types.is_dictionary(cells.type) else cells.dictionary_encode("encode")
-        return cls(to_numpy(encoded.indices), encoded.dictionary)
-
-    @classmethod
-    def concatenate(cls, parts: Sequence["Column"], merge: bool) -> "Column":
-        """The values without their surrounding space, in the order first seen, and with `merge` each once."""
-        types = {part.values.type for part in parts} - {pa.null()}
-        common = types.pop() if len(types) == 1 else pa.large_string()
-        values = pa.concat_arrays([pa.nulls(0, common), *(_as(common, part.values) for part in parts)])
-        values = pc.utf8_trim_whitespace(values) if is_text(common) else values
-        merged = cls.encode(values) if merge else cls(np.arange(len(values)), values)
-        numbers = merged.codes.astype(np.min_scalar_type(-len(merged.values) - 1))
-        codes, row, known = np.empty(sum(len(part.codes) for part in parts), numbers.dtype), 0, 0
-        for part in parts:
-            numbers[known:].take(part.codes, out=codes[row : row + len(part.codes)], mode="clip")
-            row, known = row + len(part.codes), known + len(part.values)
-        if common == pa.float32():  # its 7.3 stands for 7.3, and not for 7.30000019
-            return cls(codes, merged.values.cast(pa.string()).cast(pa.float64()))
-        return cls(codes, merged.values)
-
-    @property
-    def holds_durations(self) -> bool:
-        return pa.types.is_duration(self.values.type)
-
-    def distinct(self) -> "Column":
-        """The column without the values that belong to no row."""
-        used = self.used()
-        if used.all():
-            return self
-        codes = (np.cumsum(used) - 1).astype(self.codes.dtype)[self.codes]
-        return Column(codes, self.values.take(from_numpy(np.flatnonzero(used))))
-
-    def used(self) -> np.ndarray:
-        used = np.zeros(len(self.values), bool)
-        used[self.codes] = True
-        return used
-
-    def tally(self, weights: np.ndarray | None = None) -> np.ndarray:
-        """How many rows have each value."""
-        return np.bincount(self.codes, weights, len(self.values))
-
-    def is_blank(self) -> np.ndarray:
-        blank = self.blank_values()
-        return blank.take(self.codes) if blank.any() else np.zeros(len(self.codes), bool)
-
-    def is_ticked(self) -> bool:
-        """Whether it has empty cells and one value, other than 0 or no. An empty cell then says no."""
-        blank = self.blank_values()
-        if not blank.any() or np.count_nonzero(~blank) != 1:
-            return False
-        value = self.cell(int(blank.argmin()))
-        return truth(value) is not False and as_number(value) != 0
-
-    def known_codes(self) -> np.ndarray:
-        """Each row's code, or BLANK for an empty cell."""
-        blank = self.blank_values()
-        return np.where(blank[self.codes], BLANK, self.codes) if blank.any() else self.codes
-
-    def blank_values(self) -> np.ndarray:
-        if is_text(self.values.type):
-            return to_numpy(pc.binary_length(self.values)) == 0
-        return to_numpy(self.values.is_null(nan_is_null=True)) > 0
-
-    def cell(self, code: int) -> Any:
-        return plain(to_list(self.values.slice(code, 1))[0])
-
-    def cells(self) -> list[Any]:
-        return list(map(plain, to_list(self.values)))
-
-
-def _as(type: pa.DataType, values: pa.Array) -> pa.Array:
-    return values if values.type == type else values.cast(type)
-
-
-def is_text(cells: pa.DataType) -> bool:
-    return pa.types.is_string(cells) or pa.types.is_large_string(cells)
+from .table import Batch, Table
+from .whole_profile import WholeProfile
 
 
 @dataclass(repr=False, eq=False)
 class Rows:
-    """The columns that were asked for, by their place in the table, and the line of each row."""
+    """The columns that were asked for, by their index in the table, and the line of each row."""
 
     sample: Sample
     lines: np.ndarray
     columns: dict[int, Column]
-    schema: Schema = ()
+    reading: Reading = field(default_factory=Reading)
+    profiles: Mapping[int, WholeProfile] = field(default_factory=dict)  # of all the rows, though these are some
     owners: np.ndarray | None = None  # equal for the rows of one transaction; None if each row is one
     starts: np.ndarray | None = None  # the row with which each transaction begins, once they are assembled
     weights: np.ndarray | None = None  # how many like rows each stands for
-    fixed: Collection[int] = ()  # the columns whose role was given, and not found
-    typed: Collection[int] = ()  # those whose type was given
-    declared: Collection[int] = ()  # those whose labels the container lists, so that each stays as it is
-    parsed: dict[int, Any] = field(default_factory=dict)  # the numbers of a column's values, once they are known
-    plain_numbers: dict[int, Any] = field(default_factory=dict)  # the same as Arrow reads them, or None if it cannot
-    notations: dict[str, Notation] = field(default_factory=dict)  # by title
-    follows: bool = False  # whether those come from other rows, so that these decide nothing
 
     @classmethod
     def read(cls, table: Table, wanted: Iterable[int], unmerged: Collection[int | None] = ()) -> "Rows":
@@ -187,12 +91,28 @@ class Rows:
     def are_blank(self) -> np.ndarray:
         return np.logical_and.reduce([column.is_blank() for column in self.columns.values()])
 
+    @property
+    def schema(self) -> Schema:
+        return self.reading.schema
+
     def having(self, *roles: Role) -> int | None:
-        """The column with one of these roles."""
-        return next((col for col, column in enumerate(self.schema) if column.role in roles), None)
+        return self.reading.having(*roles)
+
+    def profiled(self) -> "Rows":
+        """These rows, taken for all that there are."""
+        titles = self.sample.titles
+        return replace(
+            self, profiles={c: WholeProfile(titles[c], cells, self.weights) for c, cells in self.columns.items()}
+        )
+
+    def by_transaction(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each transaction's first value, and whether it also has another. A negative value is none."""
+        if self.owners is None:
+            return values, np.zeros(len(values), bool)
+        return one_each(self.owners, values, int(self.owners.max(initial=-1)) + 1)
 
     def notation(self, col: int) -> Notation:
-        return self.notations.setdefault(self.sample.titles[col], Notation(Type.LABEL))
+        return self.reading.notations[self.sample.titles[col]]
 
     def title(self, col: int) -> str:
         return quote(self.sample.titles[col])
@@ -203,50 +123,17 @@ def _repeating(sample: Sample, columns: Iterable[int]) -> set[int]:
     return {column for column in columns if not sample.columns[column].seldom_repeat}
 
 
-def one_each(keys: np.ndarray, values: np.ndarray, length: int) -> tuple[np.ndarray, np.ndarray]:
-    """The first value of each key, and whether it also has another. A negative key or value is none."""
-    known = (keys >= 0) & (values >= 0)
-    keys, values = (keys, values) if known.all() else (keys[known], values[known])
-    firsts, has_others = np.full(length, BLANK, np.int32), np.zeros(length, bool)
-    keys = keys.astype(np.intp, copy=False)  # once, and not for each look-up
-    firsts[keys[::-1]] = values[::-1]
-    has_others[keys[firsts.take(keys) != values]] = True
-    return firsts, has_others
-
-
-def commonest(
-    keys: np.ndarray, values: np.ndarray, names: Sequence[str], length: int, weights: np.ndarray | None = None
-) -> tuple[np.ndarray, np.ndarray]:
-    """The commonest value of each key, the first by name among equals, and how many values it has."""
-    found, has_others = one_each(keys, values, length)
-    mixed = np.append(has_others, False).take(keys) & (values >= 0)
-    pairs, pair_of = np.unique(keys[mixed] * np.int64(len(names)) + values[mixed], return_inverse=True)
-    counts = np.bincount(pair_of, None if weights is None else weights[mixed])
-    keys, values = np.divmod(pairs, max(len(names), 1))
-    worst_first = np.lexsort(([names[value] for value in values.tolist()], -counts))[::-1]
-    found[keys[worst_first]] = values[worst_first]
-    return found, np.maximum(np.bincount(keys, minlength=length), found >= 0)
-
-
-class Labels(Sequence[Any]):
-    """The user's ids of the transactions, from one column or several. Few are ever looked at."""
-
-    def __init__(self, columns: list[Column]) -> None:
-        self._columns = columns
-
-    def __len__(self) -> int:
-        return len(self._columns[0].codes)
-
-    def keep(self, wanted: np.ndarray) -> "Labels":
-        return Labels([Column(codes[wanted], values) for codes, values in self._columns])
-
-    def arrays(self) -> list[pa.Array]:
-        return [values.take(from_numpy(codes)) for codes, values in self._columns]
-
-    def __iter__(self) -> Iterator[Any]:
-        columns = [list(map(plain, to_list(array))) for array in self.arrays()]
-        return zip(*columns, strict=True) if len(columns) > 1 else iter(columns[0])
-
-    def __getitem__(self, position: Any) -> Any:
-        cells = tuple(column.cell(int(column.codes[position])) for column in self._columns)
-        return cells if len(cells) > 1 else cells[0]
+def one_row_each(rows: Rows, cols: list[int]) -> Rows:
+    """A row for each transaction, with the first value that it has in each of these columns."""
+    if rows.owners is None:
+        return rows
+    assert rows.starts is not None
+    columns = {}
+    for col in cols:
+        column, chosen = rows.columns[col], rows.starts.copy()
+        is_blank = column.is_blank()
+        if is_blank.any():
+            filled = np.flatnonzero(~is_blank & is_blank[rows.starts][rows.owners])[::-1]
+            chosen[rows.owners[filled]] = filled
+        columns[col] = Column(column.codes[chosen], column.values)
+    return replace(rows, lines=rows.lines[rows.starts], columns=columns, owners=None, starts=None)

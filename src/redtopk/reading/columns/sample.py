@@ -5,19 +5,20 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import zip_longest
+from itertools import islice, zip_longest
 from typing import Any
 
+from ...data.conditions import Condition
 from ...data.errors import Origin
 from ...data.wording import option, quote, suggest
-from ..files.source import SAMPLE_ROWS
 from ..parameters import Name
-from .cells import MISSING, as_number, is_blank, is_date, is_list, truth
+from .cells import is_blank
 from .names import Hint, proposed
+from .profile import Cells
 
+SAMPLE_ROWS = 200
 FEW_ROWS = 9  # in no more, columns look regular by chance
 _ODD_ROWS = 1 / 3  # of a table, at most
-TICKS = ("x", "y", "t", "checked", "selected", "✓", "✔")  # in any letter case
 RECURRING = 0.8  # items recur: fewer than this share of those that are written are distinct
 
 
@@ -26,92 +27,8 @@ def key(name: object) -> str:
     return re.sub(r"[\W_]", "", str(name).casefold())
 
 
-def shape(text: str) -> str:
-    return re.sub(r"\d+", "0", text)
-
-
 def rows_to_sample(width: int) -> int:
     return min(max(100_000 // max(width, 1), 25), SAMPLE_ROWS)
-
-
-class Cells:
-    """A column of the sample."""
-
-    def __init__(self, cells: Sequence[Any]) -> None:
-        self.all = cells
-
-    @cached_property
-    def filled(self) -> list[Any]:
-        return [cell for cell in self.all if cell is not None and not is_blank(cell)]
-
-    @cached_property
-    def texts(self) -> set[str]:
-        return set(map(str, self.filled))
-
-    @cached_property
-    def numbers(self) -> list[float] | None:
-        """The distinct numbers, with 1 and 0 for yes and no, unless there is anything else."""
-        if self.are_ticks:
-            return [1.0]
-        values = []
-        for text in self.texts:
-            value = as_number(text)
-            if value is None:
-                value = truth(text)
-            if value is not None:
-                values.append(float(value))
-            elif text.lower() not in MISSING:
-                return None
-        return values
-
-    @property
-    def are_ticks(self) -> bool:
-        """Whether some cells have one mark, such as `x`, and the others nothing."""
-        texts = {text.strip().lower() for text in self.texts}
-        marks, has_gaps = texts - MISSING, bool(texts & MISSING) or len(self.filled) < len(self.all)
-        return len(marks) == 1 and marks.issubset(TICKS) and has_gaps
-
-    @cached_property
-    def are_flags(self) -> bool:
-        return self.numbers is not None and set(self.numbers) <= {0, 1}
-
-    @property
-    def are_whole(self) -> bool:
-        return self.numbers is not None and all(value.is_integer() for value in self.numbers)
-
-    @property
-    def are_dates(self) -> bool:
-        return bool(self.texts) and all(map(is_date, self.texts))
-
-    @cached_property
-    def shapes(self) -> set[str]:
-        return set(map(shape, self.texts))
-
-    @property
-    def are_codes(self) -> bool:
-        """Whether the cells are alike but for their digits, as `T1001` and `T1002` are."""
-        return len(self.shapes) == 1 < len(self.texts)
-
-    @property
-    def are_distinct(self) -> bool:
-        return len(self.texts) == len(self.all)
-
-    @cached_property
-    def seldom_repeat(self) -> bool:
-        """Whether they are fractions that all differ, as fine measurements do."""
-        return self.are_distinct and self.numbers is not None and not self.are_whole
-
-    @property
-    def are_serial(self) -> bool:
-        return self.are_distinct and len(self.shapes) == 1 and "0" in min(self.shapes)
-
-    @property
-    def have_digits(self) -> bool:
-        return bool(self.texts) and all("0" in text for text in self.shapes)
-
-    @cached_property
-    def are_lists(self) -> bool:
-        return any(map(is_list, self.filled[:10]))
 
 
 @dataclass(repr=False, eq=False)
@@ -159,7 +76,8 @@ class Sample:
 
     @cached_property
     def columns(self) -> list[Cells]:
-        return [Cells(cells[1:]) for cells in zip_longest(self.names, *self.rows)][: len(self.names)]
+        columns = islice(zip_longest(self.names, *self.rows), len(self.names))
+        return [Cells(str(name) if self.header else "", cells) for name, *cells in columns]
 
     @cached_property
     def filled_rows(self) -> list[list[str]]:
@@ -205,3 +123,7 @@ class Sample:
         """What an option would call the column."""
         name = self.names[column]
         return name if isinstance(name, str) and name and self.lookup(name) == column else column + 1
+
+
+def col_of(condition: Condition, sample: Sample) -> int:
+    return sample.titles.index(str(condition.column))

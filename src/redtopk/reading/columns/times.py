@@ -14,14 +14,15 @@ from ...data.errors import InputError, UsageError
 from ...data.schema import Type
 from ...data.wording import option, quote
 from .cells import DATE, MONTHS
-from .rows import Column, Rows
+from .column import Column
+from .profile import unix_unit
+from .rows import Rows
 from .table import TICKS_PER_SECOND, from_numpy, to_list, to_numpy
-from .values import numbers, shapes_of
+from .values import numbers
 
 _SECONDS = {"s": 1, "sec": 1, "second": 1, "m": 60, "min": 60, "minute": 60, "h": 3600, "hr": 3600, "hour": 3600}
 _SECONDS |= {"d": 86400, "day": 86400, "w": 604800, "week": 604800}
 _MANY_MORE = 3  # times as many distinct values
-_SHAPED = 1000  # values, which show how a column is written
 
 Fault = Callable[[np.ndarray, str], Exception]  # from which of the texts are bad, and why
 
@@ -55,9 +56,7 @@ def moments(rows: Rows, col: int) -> tuple[np.ndarray, int | None]:
     largest = np.abs(times).max()
     if np.isinf(largest):
         raise rows.error(np.isinf(times), f"the time in {rows.title(col)} is infinite")
-    per_second = 1000 ** int(sum(largest >= limit for limit in (1e11, 1e14, 1e17)))
-    # Unix times are known by their size. A spreadsheet's days and 20240301 are none.
-    return times, per_second if 1e8 < largest / per_second < 7e9 else None
+    return times, unix_unit(largest)
 
 
 def instants(rows: Rows, col: int, as_written: bool = False) -> np.ndarray:
@@ -66,27 +65,35 @@ def instants(rows: Rows, col: int, as_written: bool = False) -> np.ndarray:
 
 
 def _exact_instants(rows: Rows, col: int, as_written: bool) -> np.ndarray:
+    column = rows.columns[col]
+    try:
+        times, _ = times_of_values(rows, col, as_written)
+    except InputError:  # the faults of rows that were left out do not matter
+        times, _ = _times_of(np.flatnonzero(~column.blank_values() & column.used()), rows, col, as_written)
+    return times.take(column.codes)
+
+
+def times_of_values(rows: Rows, col: int, as_written: bool) -> tuple[np.ndarray, str | None]:
+    """The time of each of a column's values, and the one order of year, month and day that fits them all."""
+    parsed = rows.profiles[col].parsed
+    if ("times", as_written) not in parsed:
+        filled = np.flatnonzero(~rows.columns[col].blank_values())
+        parsed["times", as_written] = _times_of(filled, rows, col, as_written)
+    return parsed["times", as_written]
+
+
+def _times_of(filled: np.ndarray, rows: Rows, col: int, as_written: bool) -> tuple[np.ndarray, str | None]:
     codes, values = column = rows.columns[col]
 
-    def of(filled: np.ndarray) -> np.ndarray:
-        cells = values if len(filled) == len(values) else values.take(from_numpy(filled))
+    def fault(is_bad: np.ndarray, cause: str) -> Exception:
+        code = filled[is_bad.argmax()]
+        return rows.error(codes == code, f"in {rows.title(col)}, the time {quote(column.cell(code))} {cause}")
 
-        def fault(is_bad: np.ndarray, cause: str) -> Exception:
-            code = filled[is_bad.argmax()]
-            return rows.error(codes == code, f"in {rows.title(col)}, the time {quote(column.cell(code))} {cause}")
-
-        notation = rows.notation(col)
-        known, order = _datetimes(cells, as_written, fault, notation.date_order if rows.follows else None)
-        notation.date_order = order or notation.date_order
-        notation.shapes = shapes_of(values.take(from_numpy(filled[:: len(filled) // _SHAPED + 1].copy())))
-        times = np.full(len(values), "NaT", known.dtype)
-        times[filled] = known
-        return times.take(codes)
-
-    try:  # rows that were left out still show which part is the day
-        return of(np.flatnonzero(~column.blank_values()))
-    except InputError:  # but their faults do not matter
-        return of(np.flatnonzero(~column.blank_values() & column.used()))
+    cells = values if len(filled) == len(values) else values.take(from_numpy(filled))
+    known, order = _datetimes(cells, as_written, fault, rows.notation(col).date_order)
+    times = np.full(len(values), "NaT", known.dtype)
+    times[filled] = known
+    return times, order
 
 
 def parse(cells: pa.Array, as_written: bool, fault: Fault, order: str | None = None) -> np.ndarray:
@@ -168,8 +175,8 @@ def _days(parts: list[np.ndarray], has_dots: bool, fault: Fault, known: str | No
         is_bad = min((is_bad for _, is_bad in readings.values()), key=np.count_nonzero)
         if any(not other[is_bad.argmax()] for _, other in readings.values()):
             raise fault(is_bad, "has its day and month in one order, and others have them in another")
-        as_before = f" in the order {'/'.join(known)}, which the picks' data had" if known else ""
-        raise fault(is_bad, f"is no real date and time{as_before}")
+        in_order = f" in the order {'/'.join(known)}, which the picks' data had" if known else ""
+        raise fault(is_bad, f"is no real date and time{in_order}")
     order, days = next(iter(possible.items()))
     differs = (days != np.array(list(possible.values()))).any(axis=0)
     if differs.any():

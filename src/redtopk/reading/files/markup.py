@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...data.errors import InputError, Origin
-from ..columns.rows import Column
+from ..columns.column import Column
 from ..columns.table import from_numpy, from_texts, to_list, to_numpy
 from .source import Source
 

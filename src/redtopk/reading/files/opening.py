@@ -12,11 +12,11 @@ from ...data.errors import Origin, UsageError
 from ...data.monitor import Monitor
 from ...data.wording import option
 from ..parameters import Name
-from ..recognition.headers import HeaderSearch
 from .source import JSON, Source, file_name, is_file, is_path, notes_on_skipped, parts_of, zipped
 
 if TYPE_CHECKING:
     from ..columns.table import Table
+    from .workbook import Sheet
 
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _MARKUP = rb"""(?is)\s*<(?:\?xml|!doctype|!--|[a-z][\w:.-]*[\s>].*?(?:</[a-z][\w:.-]*>|["']\s*/>))"""
@@ -25,12 +25,13 @@ _ACCESS_LOG = rb'\s*[^\s,;"]+(?: \S+){2,3} \[\d\d/\w{3}/\d{4}:[^\]\n]+\] "'
 
 
 class Opened(NamedTuple):
-    """One of `text`, `table` and `objects` is there."""
+    """One of `text`, `table`, `objects` and `sheet` is there."""
 
     origin: Origin
     text: Source | None = None
     table: "Table | None" = None
     objects: Iterable[Any] = ()
+    sheet: "Sheet | None" = None  # until its header is found
     notes: tuple[str, ...] = ()
     container: str = ""  # what to call it, if it is no text file
 
@@ -85,18 +86,17 @@ def opened(
     monitor: Monitor,
     named_by: str = "encoding",
     sheet: Name | None = None,
-    search: HeaderSearch | None = None,
 ) -> Iterator[Opened]:
     """Open any input. Errors call it `name` if it is no file, and `named_by` is the option for its encoding."""
     value, start, notes = as_frame(value), signature(value), notes_on_skipped(value)
     origin, parts = Origin(file_name(value, name)), parts_of(value)
     if start.startswith(_WORKBOOK) and not zipped(parts[0]):
-        from .workbook import sheet_table
+        from .workbook import open_sheet
 
         if len(parts) > 1:
             raise UsageError(f"{origin.name}: workbooks are read one at a time; save them as CSV to read them as one")
-        cells = sheet_table(os.fspath(parts[0]), sheet, search, notes)
-        yield Opened(cells.sample.origin, table=cells, notes=tuple(notes), container="workbook")
+        cells = open_sheet(os.fspath(parts[0]), sheet, notes)
+        yield Opened(cells.origin, sheet=cells, notes=tuple(notes), container="workbook")
     elif sheet is not None:
         raise UsageError(f"{option('sheet')} needs an Excel workbook, and {origin.name} is none")
     elif is_file(value) and not is_parquet(start):

@@ -15,10 +15,10 @@ import numpy as np
 from ...data.errors import EmptyInputError, InputError, Origin
 from ...data.monitor import Monitor
 from ...data.wording import option, quote, quote_all, setting
+from ..columns.sample import SAMPLE_ROWS
 
 MAX_LINE = 10_000_000  # characters
 BLOCK = 1 << 17
-SAMPLE_ROWS = 200
 PLAIN = (".dat", ".txt", ".csv", ".tsv")  # never compressed, so spared xopen's import: a tenth of a short run
 COMMENT = rb"#[ #\n]"
 JSON = r'\s*(\[\s*)?(\{\s*"[^"\n]*"\s*:|\[\s*(\[\s*)?")|\s*\[\s*(\[|\]\s*($|\[))'

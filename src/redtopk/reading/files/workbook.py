@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import date, timedelta
 from itertools import chain, islice
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 from xml.etree.ElementTree import ParseError
 from zipfile import BadZipFile, ZipFile, is_zipfile
 
@@ -19,15 +19,32 @@ from ...data.errors import EmptyInputError, Origin
 from ...data.monitor import Monitor
 from ...data.wording import option, quote, quote_all, suggest
 from ..columns.cells import MISSING
-from ..columns.sample import rows_to_sample
+from ..columns.sample import Sample, rows_to_sample
 from ..columns.table import Batch, Table, from_texts, to_list
 from ..parameters import Name
-from ..recognition.headers import HeaderSearch, NumberedRows, sample_rows
 from .source import Source
 from .workbook_limits import check_unpacked, check_xls, check_xlsx
 
 
-def sheet_table(path: str, wanted: Name | None, search: HeaderSearch | None, notes: list[str]) -> Table:
+class Sheet(NamedTuple):
+    origin: Origin
+    head: list[tuple[int, list[str]]]  # the first filled rows, each with its number
+    rows: list[list[Any]]
+    top: int  # empty rows above those
+
+    def table(self, sample: Sample) -> Table:
+        """The rows below the sample's header."""
+
+        def batches(columns: Sequence[int]) -> Iterator[Batch]:
+            rows, start = self.rows, max(sample.skip - self.top, 0)
+            pasted_header = rows[start - 1] if start and not sample.ends_in_options else None
+            kept = [i for i in range(start, len(rows)) if rows[i] != pasted_header]
+            yield np.array(kept, int) + self.top + 1, [_array([rows[i][column] for i in kept]) for column in columns]
+
+        return Table("workbook", sample, batches)
+
+
+def open_sheet(path: str, wanted: Name | None, notes: list[str]) -> Sheet:
     origin = Origin(path, "row")
     try:
         sheet = _sheet(origin, wanted, notes)
@@ -46,15 +63,7 @@ def sheet_table(path: str, wanted: Name | None, search: HeaderSearch | None, not
     head = list(islice((row for row in texts if any(row[1])), rows_to_sample(sheet.width)))
     if not head:
         raise EmptyInputError(f"{path}: the sheet is empty")
-    sample = sample_rows(origin, head, search or _first_wide_row(head))
-
-    def batches(columns: Sequence[int]) -> Iterator[Batch]:
-        start = max(sample.skip - top, 0)
-        pasted_header = rows[start - 1] if start and not sample.ends_in_options else None
-        kept = [i for i in range(start, len(rows)) if rows[i] != pasted_header]
-        yield np.array(kept, int) + top + 1, [_array([rows[i][column] for i in kept]) for column in columns]
-
-    return Table("workbook", sample, batches)
+    return Sheet(origin, head, rows, top)
 
 
 def as_lines(table: Table) -> Source:
@@ -65,11 +74,6 @@ def as_lines(table: Table) -> Source:
         lines[number - 1] = ",".join('"' + str(cell).replace('"', '""') + '"' if cell else "" for cell in cells)
     origin = Origin(table.sample.origin.name, "row")
     return Source([io.StringIO("\n".join(lines))], origin, "utf-8", Monitor(), "encoding")
-
-
-def _first_wide_row(rows: NumberedRows) -> HeaderSearch:
-    widest = max(sum(map(bool, row)) for _, row in rows)
-    return HeaderSearch(lambda sample: sum(map(bool, sample.names)) > widest / 2, is_needed=True)
 
 
 def _array(cells: list[Any]) -> pa.Array:

@@ -9,8 +9,8 @@ import pyarrow.compute as pc
 
 from ...data.errors import Origin
 from ...data.schema import Role
+from ..columns.column import Column
 from ..columns.names import TRANSITIONS
-from ..columns.rows import Column
 from ..columns.table import Table, arrow_table, from_numpy, from_texts, to_list
 from .markup import Tags, pieces, refusal
 from .source import Source

@@ -9,14 +9,14 @@ import numpy as np
 
 from ...data.csr import CSR
 from ...data.errors import Origin
-from ...data.schema import LINE, Layout, Notation, Type
+from ...data.schema import LINE, Layout, Notation, Reading, Type
 from ...data.transactions import Provenance, Transactions
 from ...data.vocabulary import BLANK, Vocabulary
 from ...data.wording import option, quote, setting
 from ..columns.cells import Numbering, convert, is_list, numbered_batches
-from ..columns.sample import Sample
+from ..columns.sample import SAMPLE_ROWS, Sample
 from ..files.quoting import Dialect
-from ..files.source import SAMPLE_ROWS, Block, Source
+from ..files.source import Block, Source
 from ..files.tokens import Tokenizer, WordMap, filled_words
 from ..parameters import TransactionOptions
 from ..recognition.separators import MARKS, NAMES
@@ -28,7 +28,7 @@ def from_text(
     source: Source, sample: Sample, layout: Layout, options: TransactionOptions, provenance: Provenance
 ) -> Transactions:
     if not layout.columns:
-        provenance.notations = {LINE: Notation(Type.LABELS, mark=sample.separators[0])}
+        provenance.reading = Reading(layout, notations={LINE: Notation(Type.LABELS, mark=sample.separators[0])})
     vocabulary, tokenizer = Vocabulary(), Tokenizer(sample.separators, quoted=True)
     ids = WordMap(tokenizer, lambda words: vocabulary.add(_without(words, layout.padding)))
     is_filled, weight_of = (

@@ -10,21 +10,17 @@ from ...data.schema import Layout, Role
 from ...data.transactions import Provenance, Renaming, Transactions
 from ...data.vocabulary import BLANK, Vocabulary, name_of
 from ...data.wording import option, plural, quote, setting
-from ...data.words import are_names, words_of
-from ..columns.names import Hint
-from ..columns.rows import Column, Labels, Rows, commonest, one_each
-from ..columns.sample import Sample
+from ..columns.column import Column, Labels, commonest, one_each
+from ..columns.rows import Rows
 from ..columns.values import categories, numbers, numbers_of_values
 from ..parameters import TransactionOptions
 
 _MOST_NAMES = 10  # of one product; an id with more is a catch-all
-_RENAMED = 1.1  # names for each id, at most, in a column that names them
 
 
-def from_long(
-    rows: Rows, layout: Layout, options: TransactionOptions, provenance: Provenance
-) -> tuple[Transactions, Rows]:
+def from_long(rows: Rows, options: TransactionOptions, provenance: Provenance) -> tuple[Transactions, Rows]:
     """The transactions, and the rows that went into them, each with its transaction as its owner."""
+    layout = rows.reading.layout
     rows, vocabulary = rows.keep(_purchases(rows, layout, options, provenance)), Vocabulary()
     if not len(rows):
         return Transactions(vocabulary, CSR.from_lists([])), rows
@@ -58,31 +54,8 @@ def from_long(
         codes, values, _ = categories(lines, rows.sample.column(options.label_column, "label_column"))
         usual = zip(vocabulary.names, commonest(items, codes, values, len(vocabulary))[0].tolist(), strict=True)
         transactions = transactions.labelled({item: values[code] for item, code in usual if code >= 0})
-    elif options.catalog is None and layout.time is None:
-        _offer_names(rows.sample, layout, provenance)
     labels = Labels([Column(rows.columns[key].codes[firsts], rows.columns[key].values) for key in keys])
     return replace(transactions, labels=labels), replace(rows, owners=owners, starts=firsts)
-
-
-def _offer_names(sample: Sample, layout: Layout, provenance: Provenance) -> None:
-    """If the first rows' items are bare ids, the finest column of words that goes by the item, and not by the order."""
-    item = layout.columns[0]
-
-    def has_names(col: int) -> bool:
-        return are_names(list(map(words_of, sample.columns[col].texts)))
-
-    def goes_by_item(col: int) -> bool:
-        is_steady = sample.combinations(item, col) <= _RENAMED * sample.combinations(item)
-        return is_steady and sample.combinations(*layout.ids, col) > sample.combinations(*layout.ids)
-
-    if has_names(item):
-        return
-    fitting = [col for col in range(len(sample.names)) if goes_by_item(col) and has_names(col)]
-    named = [col for col in sample.proposed(Hint.ITEM_NAME) if col in fitting]
-    if fitting:
-        finest = max(named or fitting, key=sample.combinations)
-        provenance.naming_column = sample.titles[finest]
-        provenance.names_are_kinds = sample.combinations(item) > _RENAMED * sample.combinations(finest)
 
 
 def _purchases(rows: Rows, layout: Layout, options: TransactionOptions, provenance: Provenance) -> np.ndarray:
@@ -137,12 +110,10 @@ def _with_usual_names(
 ) -> tuple[Vocabulary, np.ndarray]:
     """One name for each product id. New rows take those of the picks' data, whichever are commonest among them."""
     column, notation = rows.columns[col], rows.notation(col)
-    if rows.follows:
+    if notation.is_exact:
         usual = np.array(vocabulary.add(notation.aliases.get(name_of(cell), "") for cell in column.cells()), np.int32)
         return vocabulary, np.where((items >= 0) & (usual[column.codes] >= 0), usual[column.codes], items)
-    merged, new = one_name_each(vocabulary, items, column, provenance)
-    notation.aliases = provenance.usual_names()
-    return merged, new
+    return one_name_each(vocabulary, items, column, provenance)
 
 
 def one_name_each(

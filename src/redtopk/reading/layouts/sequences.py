@@ -32,12 +32,9 @@ def from_log(
     options.refuse(["value_column"], "does not apply to sequences")
     (times, per_second), gap, is_ordered = moments(rows, layout.time), np.inf, rows.sample.is_ordered
     if options.session_gap is not None:
-        notation = rows.notation(layout.time)
-        if not (per_second or notation.unit) and times.min() > 1e4:  # seconds that are no Unix time start near 0
+        if not (per_second or rows.notation(layout.time).unit):
             doubt = f"{option('session_gap')} needs to know the unit of the times in {rows.title(layout.time)}"
             raise rows.error(times > 0, f"{doubt}. Write ISO dates, or Unix seconds or milliseconds")
-        if not per_second:
-            notation.unit = "seconds"
         per_second, provenance.session_gap = per_second or 1, str(options.session_gap)
         gap = duration(options.session_gap, "session_gap") * per_second
     log, firsts, owners = as_sequences(vocabulary, items, rows.owners, times, gap, None, per_second, is_ordered)
@@ -45,7 +42,7 @@ def from_log(
         log.durations = _durations(rows, layout.end, times / per_second, owners, firsts)
         if layout.end != layout.time:
             provenance.notes.append(f"a sequence lasts until its last {rows.title(layout.end)}")
-    if layout.end not in (None, layout.time):
+    if layout.end is not None and layout.end != layout.time:
         rows = _without(rows, layout.end)
 
     is_event = _completions(rows, layout.lifecycle, provenance)
@@ -70,10 +67,10 @@ def _durations(rows: Rows, end: int, starts: np.ndarray, owners: np.ndarray, fir
     return (last - starts[firsts]).round(6)
 
 
-def _without(rows: Rows, col: int | None) -> Rows:
+def _without(rows: Rows, col: int) -> Rows:
     """The rows less a column that has served, so that no later stage takes it for the time of the events."""
-    schema = tuple(field._replace(role=Role.LEFT_OUT) if p == col else field for p, field in enumerate(rows.schema))
-    return replace(rows, columns={p: column for p, column in rows.columns.items() if p != col}, schema=schema)
+    columns = {other: column for other, column in rows.columns.items() if other != col}
+    return replace(rows, columns=columns, reading=rows.reading.with_role([rows.schema[col].name], Role.LEFT_OUT))
 
 
 def _completions(rows: Rows, lifecycle: int | None, provenance: Provenance) -> np.ndarray:

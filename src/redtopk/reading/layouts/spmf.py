@@ -17,22 +17,6 @@ from ..recognition.separators import BLANKS
 
 _END_OF_EVENT, _END_OF_SEQUENCE = -2, -3
 _MARKERS = {"-1": _END_OF_EVENT, "-2": _END_OF_SEQUENCE}
-_UTILITIES = r"[\d ]+:-?[\d.]+:[-\d. ]+"  # items, their total utility, and that of each
-
-
-def is_spmf(source: Source, wanted: str | None) -> bool:
-    if wanted:
-        return wanted == "spmf"
-    lines = [line.strip() for _, line in source.head]
-    data = [line for line in lines if line[0] not in "@%#"]
-    is_marked = any(line.startswith(("@CONVERTED_FROM", "@ITEM=", "% ")) or line == "%" for line in lines)
-    is_numbered = all(re.fullmatch(r"[-<>\d \t]+", line) for line in data)
-    ended = sum(line.endswith((" -1", " -2", "\t-1", "\t-2")) and "-1" in line.split() for line in data)
-    return (
-        (is_marked and (is_numbered or lines[0][0] == "@"))
-        or ended > len(data) / 2
-        or (bool(data) and all(re.fullmatch(_UTILITIES, line) for line in data) and " " in "".join(data))
-    )
 
 
 def from_spmf(source: Source, count_empty: bool, provenance: Provenance) -> Transactions:

@@ -8,17 +8,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...data.csr import CSR
-from ...data.schema import Layout, Role
+from ...data.schema import Layout
 from ...data.transactions import Provenance, Transactions
 from ...data.vocabulary import BLANK, Vocabulary, name_of
-from ...data.wording import option, quote, setting
+from ...data.wording import quote, setting
 from ..columns.cells import convert, literal, number, truth
-from ..columns.rows import Column, Labels, Rows
-from ..columns.sample import TICKS
+from ..columns.column import Column, Labels
+from ..columns.profile import TICKS
+from ..columns.rows import Rows
 from ..columns.table import Batch, Table, from_numpy, from_objects, one_array, to_list, to_numpy
-from ..columns.values import numbers
 from ..parameters import TransactionOptions
-from .weights import weights
 
 _TOTALS = ("total", "totals", "grand total", "sum", "all")
 
@@ -70,30 +69,7 @@ class Wide:
                 f"the cells look like baskets, but their ids repeat; give {setting(transactions_format='lists')} "
                 f"for a basket in each cell, or {setting(transactions_format='long')} for an item in each",
             )
-        if (count := rows.having(Role.WEIGHT)) is not None:
-            if options.weighted or self._are_weights(transactions, rows, count, options):
-                transactions.weights = rows.weights = weights(rows, count)
-            if not options.weighted:
-                provenance.notes.append(
-                    f"each row counts once; if {rows.title(count)} says how often its basket occurs, give "
-                    f"{setting(weighted=True)}"
-                    if transactions.weights is None
-                    else f"took {rows.title(count)} for how often each basket occurs"
-                )
-        elif options.weighted:
-            cause = f"{option('weighted')} needs a column named count or weight, beside the baskets"
-            raise rows.sample.origin.error(None, cause)
         return transactions.without_unused(), rows
-
-    def _are_weights(self, transactions: Transactions, rows: Rows, col: int, options: TransactionOptions) -> bool:
-        """Whether it is a tally: each basket once, with no id, and with counts that are not the baskets' sizes."""
-        counts, baskets = numbers(rows, col, strict=False), transactions.baskets
-        if options.gives(Role.WEIGHT):
-            return True
-        if transactions.events is not None or (counts % 1).any() or (counts == baskets.sizes).all():
-            return False
-        has_ids = any(rows.sample.keys[column] for column in self._layout.ids)
-        return not has_ids and bool((baskets.as_sets().first_equal() == np.arange(len(baskets))).all())
 
 
 class _Reader:

@@ -15,14 +15,17 @@ from ...data.monitor import Monitor
 from ...data.patterns import Kind, PatternFile, Patterns
 from ...data.vocabulary import Vocabulary
 from ...data.wording import plural
+from ..columns.sample import SAMPLE_ROWS
 from ..files.opening import Opened, opened
-from ..files.source import SAMPLE_ROWS, is_path
+from ..files.source import is_path
 from ..parameters import PatternOptions
+from ..question import PatternText
+from ..recognition.headers import with_header
 from . import grammars, lines, objects
 from .builder import Builder
 
 
-class PatternInput:
+class PatternInput(PatternText):
     """Opened only when first needed, so that the transactions are read while a miner still writes to the pipe."""
 
     def __init__(self, value: Any, options: PatternOptions, encoding: str, monitor: Monitor, stack: ExitStack) -> None:
@@ -35,10 +38,9 @@ class PatternInput:
 
     @cached_property
     def _given(self) -> Opened:
-        return self._open()
+        return with_header(self._open())
 
-    def evidence(self) -> str:
-        """The start of the patterns, as text in which to look for the names of items."""
+    def start(self) -> str:
         given = self._given
         if given.text or given.table:
             return given.text.start.data.decode() if given.text else str(given.table and given.table.sample.rows)
@@ -49,12 +51,11 @@ class PatternInput:
         return str(list(islice(given.objects, SAMPLE_ROWS)))
 
     def conditions(self) -> str:
-        """As `evidence`, with every later stretch that may name a cut or another test that is no plain value."""
         return self._conditions
 
     @cached_property
     def _conditions(self) -> str:
-        return "\n".join([self.evidence(), *filter(may_name_tests, self._stretches())])
+        return "\n".join([self.start(), *filter(may_name_tests, self._stretches())])
 
     def _stretches(self) -> Iterator[str]:
         given = self._given

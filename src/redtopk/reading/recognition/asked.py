@@ -1,29 +1,18 @@
 """What the options say of a table before its layout is known: which names its header has, and what they are for."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import NamedTuple
 
 from ...data.errors import RedtopkError
-from ...data.schema import Role, Type
+from ...data.schema import Layout, Role, Schema, Type
 from ..columns.sample import Sample
 from ..parameters import Name, TransactionOptions
+from ..question import Needs, Question
 from .headers import HeaderSearch
 from .roles import Roles, has_usual_names, unnamed_index
 
 
-class NeededColumns(NamedTuple):
-    """What the next stage will ask of a table. Each function finds some columns."""
-
-    options: Collection[str] = ()  # those that were given
-    filtering: Callable[[Sample], set[int]] = lambda sample: set()
-    adjusting: Callable[[Sample], set[int]] = lambda sample: set()
-    target: Callable[[Sample], int | None] = lambda sample: None
-    describing: Callable[[Sample], set[int]] = lambda sample: set()  # those that may be conditions beside the items
-    wants_contexts: bool = False  # the baskets' days and places
-
-
-def header_search(options: TransactionOptions, needed: NeededColumns) -> HeaderSearch:
+def header_search(options: TransactionOptions, question: Question) -> HeaderSearch:
     columns: list[Name | None] = [*options.id_column, *options.ignore_column, *(name for name, _ in options.column)]
     columns += [options.item_column, options.time_column, options.value_column]
     named = [name for name in columns if name is not None and not str(name).isdecimal()]
@@ -35,18 +24,20 @@ def header_search(options: TransactionOptions, needed: NeededColumns) -> HeaderS
     def has_tested_columns(sample: Sample) -> bool:
         """Whether the question finds its columns in this row by their names, and not by their numbers."""
         is_whole = len(sample.names) > 1 and all(sample.names[1:]) and sample.is_even
-        return is_whole and _can_be_asked(needed, sample) and not _can_be_asked(needed, replace(sample, header=None))
+        return (
+            is_whole and _can_be_asked(question, sample) and not _can_be_asked(question, replace(sample, header=None))
+        )
 
     def has_known_names(sample: Sample) -> bool:
         return has_named_columns(sample) if named else has_usual_names(sample) or has_tested_columns(sample)
 
-    is_needed = bool(named or needed.options or options.transactions_format == "onehot")
+    is_needed = bool(named or question.column_options or options.transactions_format == "onehot")
     return HeaderSearch(has_known_names, is_needed)
 
 
-def _can_be_asked(needed: NeededColumns, sample: Sample) -> bool:
+def _can_be_asked(question: Question, sample: Sample) -> bool:
     try:
-        for find in (needed.target, needed.filtering, needed.adjusting):
+        for find in (question.target_column, question.tested_columns, question.strata):
             find(sample)
     except RedtopkError:
         return False
@@ -54,33 +45,50 @@ def _can_be_asked(needed: NeededColumns, sample: Sample) -> bool:
 
 
 def roles_asked(
-    sample: Sample,
-    options: TransactionOptions,
-    needed: NeededColumns,
-    of_container: Mapping[int, Type | Role] | None = None,
+    sample: Sample, options: TransactionOptions, question: Question, needs: Needs, declared: Mapping[int, Type | Role]
 ) -> Roles:
-    """The roles that the options give to columns, or else those that the container declares."""
-    declared = {role: col for col, role in (of_container or {}).items()}
-    said = {sample.column(name, "column"): meaning for name, meaning in options.column}
+    """What the options say of the columns, or else what the container `declared`."""
+    by_role = {role: col for col, role in declared.items()}
+    said = [(sample.column(name, "column"), meaning) for name, meaning in options.column]
 
     def one(name: str, role: Role) -> int | None:
-        return sample.column(getattr(options, name), name) if options.given(name) else declared.get(role)
+        return sample.column(getattr(options, name), name) if options.given(name) else by_role.get(role)
 
     ids = [sample.column(name, "id_column") for name in options.id_column]
     ignored = {sample.column(name, "ignore_column") for name in options.ignore_column}
-    explaining = {col for col in (*needed.adjusting(sample), needed.target(sample)) if col is not None}
+    explaining = {col for col in (*question.strata(sample), question.target_column(sample)) if col is not None}
     label = [sample.column(options.label_column, "label_column")] if options.label_column is not None else []
-    weights = [col for col, role in [*(of_container or {}).items(), *said.items()] if role is Role.WEIGHT]
-    reserved = {*label, *sample.reserved, *ignored, *explaining, *weights}
+    meanings = [*declared.items(), *said]
+    roles = {col: word for col, word in meanings if isinstance(word, Role)}
+    types = {col: word for col, word in meanings if isinstance(word, Type)}
+    counts = [col for col, word in meanings if word in (Role.WEIGHT, Role.QUANTITY)]
+    describing = question.describing_columns(sample, needs) - {*sample.index, *unnamed_index(sample), *ignored}
     return Roles(
-        ids=tuple(ids or (col for role, col in declared.items() if role is Role.ID)),
+        ids=tuple(ids or (col for role, col in by_role.items() if role is Role.ID)),
         item=one("item_column", Role.ITEM),
-        reserved=frozenset(reserved | {col for col in said if said[col] is Role.QUANTITY}),
-        tested=frozenset(explaining | needed.filtering(sample)),
-        describing=frozenset(needed.describing(sample) - {*sample.index, *unnamed_index(sample), *ignored}),
+        reserved=frozenset({*label, *sample.reserved, *ignored, *explaining, *counts}),
+        tested=frozenset(explaining | question.tested_columns(sample)),
+        describing=frozenset(describing),
         time=one("time_column", Role.TIME),
-        customer=next((col for col in said if said[col] is Role.CUSTOMER), None),
-        wants_table="target" in needed.options or (bool(ignored or said) and not options.given("session_gap")),
-        has_weights=bool(weights),
-        wants_contexts=needed.wants_contexts,
+        customer=next((col for col, word in said if word is Role.CUSTOMER), None),
+        wants_table=bool(question.target) or (bool(ignored or said) and not options.given("session_gap")),
+        has_weights=any(word is Role.WEIGHT for _, word in meanings),
+        wants_contexts=question.wants_contexts,
+        said_roles=roles | dict.fromkeys(ignored, Role.LEFT_OUT),
+        said_types=types,
+        declared=frozenset(col for col, word in declared.items() if word is Type.LABEL is types[col]),
+    )
+
+
+def with_earlier_schema(asked: Roles, schema: Schema, sample: Sample, layout: Layout) -> Roles:
+    """Beside a table in which picks were found, each column that they may test keeps its type and its role."""
+    earlier = {}
+    for column in (column for column in schema if column.name in sample.titles):
+        col = sample.titles.index(column.name)
+        is_condition = column.role is Role.ATTRIBUTE and col in asked.describing
+        if layout.format == "table" or is_condition or (column.role is Role.QUANTITY and layout.format == "long"):
+            earlier[col] = column
+    return asked._replace(
+        said_roles={col: column.role for col, column in earlier.items()} | dict(asked.said_roles),
+        said_types={col: column.type for col, column in earlier.items()} | dict(asked.said_types),
     )

@@ -5,8 +5,8 @@ from collections import defaultdict
 
 from ..columns.cells import MISSING, as_number, is_date
 from ..columns.names import TRANSITIONS, Hint
-from ..columns.sample import Cells, Sample
-from ..files.source import SAMPLE_ROWS
+from ..columns.profile import Cells
+from ..columns.sample import SAMPLE_ROWS, Sample
 from .roles import ITEM_HINTS, Roles, case_columns, filled_columns, sequence_ids
 
 _WITH_ORDER = 0.9  # of an order export's rows, at least; a log has an order's id only where someone bought

@@ -10,7 +10,9 @@ from typing import NamedTuple
 from ...data.errors import Origin
 from ...data.wording import plural, quote
 from ..columns.cells import as_number, is_filler, truth
-from ..columns.sample import FEW_ROWS, Sample, key, rows_to_sample, shape
+from ..columns.profile import shape
+from ..columns.sample import FEW_ROWS, Sample, key, rows_to_sample
+from ..files.opening import Opened
 from ..files.quoting import Dialect
 from ..files.source import Source
 from .separators import EXCEL_HINT, find_separators
@@ -267,3 +269,16 @@ def _is_basket_like(sample: Sample) -> bool:
     sets = [column.texts for column in sample.columns[:50]]
     wander = any(a & b and a != b for i, a in enumerate(sets) for b in sets[:i])
     return wander and not has_repeats(sample.rows)
+
+
+def with_header(given: Opened, search: HeaderSearch | None = None) -> Opened:
+    """The input, with a sheet as the table below its header."""
+    if given.sheet is None:
+        return given
+    sample = sample_rows(given.origin, given.sheet.head, search or _first_wide_row(given.sheet.head))
+    return given._replace(table=given.sheet.table(sample), sheet=None)
+
+
+def _first_wide_row(rows: NumberedRows) -> HeaderSearch:
+    widest = max(sum(map(bool, row)) for _, row in rows)
+    return HeaderSearch(lambda sample: sum(map(bool, sample.names)) > widest / 2, is_needed=True)

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
@@ -10,19 +11,20 @@ from ...data.notes import Note
 from ...data.schema import Layout
 from ...data.vocabulary import BLANK
 from ...data.wording import plural, quote
+from ..columns.column import one_each
 from ..columns.names import Hint
-from ..columns.rows import Rows, one_each
+from ..columns.rows import Rows
 from ..columns.sample import Sample
+from ..columns.times import instants
 from .contexts import MOST_MIXED
 
 _REUSED = 1 / 2  # of the smallest file's ids, at least. Fewer are orders that a file's end has cut in two
 
 
-def telling_date(sample: Sample, layout: Layout) -> int | None:
+def telling_dates(sample: Sample, layout: Layout) -> list[int]:
     """The column of dates that can tell two files' orders apart, if there is a need."""
-    if not _may_reuse_ids(sample, layout):
-        return None
-    return next((col for col, cells in enumerate(sample.columns) if cells.are_dates), None)
+    dates = (col for col, cells in enumerate(sample.columns) if cells.are_dates)
+    return list(islice(dates, 1)) if _may_reuse_ids(sample, layout) else []
 
 
 def with_orders_apart(rows: Rows, layout: Layout, notes: list[Note]) -> Rows:
@@ -41,7 +43,7 @@ def with_orders_apart(rows: Rows, layout: Layout, notes: list[Note]) -> Rows:
     example = rows.columns[layout.ids[0]]
     first = quote(example.cell(int(example.codes[is_shared[rows.owners].argmax()])))
     found = f"the files share {plural(int(is_shared.sum()), 'id')}, such as {first}"
-    days = _days(rows, telling_date(rows.sample, layout))
+    days = _days(rows, telling_dates(rows.sample, layout))
     if days is None:
         notes.append(f"{found}, and each is one basket; if they are other orders, give each file ids of its own")
         return rows
@@ -59,11 +61,9 @@ def _may_reuse_ids(sample: Sample, layout: Layout) -> bool:
     return not {*layout.ids} & {*sample.proposed(Hint.CUSTOMER, Hint.CASE)}
 
 
-def _days(rows: Rows, col: int | None) -> np.ndarray | None:
+def _days(rows: Rows, cols: list[int]) -> np.ndarray | None:
     """A code for each row's day, if the dates can be read."""
-    from ..columns.times import instants
-
-    if col is not None:
+    for col in cols:
         with suppress(InputError):
             days = instants(rows, col, as_written=True).astype("M8[D]")
             return np.where(np.isnat(days), BLANK, np.unique(days.view(np.int64), return_inverse=True)[1])

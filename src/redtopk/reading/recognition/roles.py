@@ -1,22 +1,24 @@
 """What the columns of a table are for, from their names and from the options."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Mapping
 from typing import NamedTuple
 
+from ...data.schema import Notation, Role, Type
 from ..columns.cells import is_blank, is_literal
 from ..columns.names import Hint, words
-from ..columns.sample import Cells, Sample
+from ..columns.profile import Cells
+from ..columns.sample import Sample
+from ..question import PatternText
 from .headers import is_numbered
 
 ITEM_HINTS = (Hint.ITEM_NAME, Hint.ITEM_ID, Hint.EVENT)
 _LABEL_HINTS = (Hint.ORDER, Hint.SESSION, Hint.ROW, Hint.CASE, Hint.CUSTOMER)
-_BETTER_KNOWN = 10  # times as much of a column must be in the evidence to overrule the name of another
-Evidence = Callable[[], str]  # text in which items are named, such as the start of the patterns
+_BETTER_KNOWN = 10  # times as much of a column must be in the patterns to overrule the name of another
 
 
 class Roles(NamedTuple):
-    """The places of the columns to which the options or the container give a role."""
+    """What the options, the container or an earlier reading say of the columns."""
 
     ids: tuple[int, ...] = ()
     item: int | None = None
@@ -28,6 +30,10 @@ class Roles(NamedTuple):
     describing: frozenset[int] = frozenset()  # those that are conditions, if they are constant within a transaction
     wants_contexts: bool = False  # whether the baskets' days and places are to be read
     has_weights: bool = False  # then a value in one row is no id
+    said_roles: Mapping[int, Role] = {}  # outright, so that no guess changes them
+    said_types: Mapping[int, Type] = {}
+    notations: Mapping[str, Notation] = {}  # by name, of the columns whose notation is known
+    declared: frozenset[int] = frozenset()  # those whose labels the container lists, so that each stays as it is
 
 
 class SampledTable(NamedTuple):
@@ -35,7 +41,7 @@ class SampledTable(NamedTuple):
 
     sample: Sample
     roles: Roles
-    evidence: Evidence
+    patterns: PatternText
 
     def others(self, labels: tuple[int, ...]) -> tuple[int, ...]:
         """The columns that are left for items."""
@@ -93,7 +99,8 @@ def order_ids(sample: Sample, roles: Roles) -> tuple[int, ...]:
     ]
     named = [column for column in named if column != roles.customer]
     if named and len(sample.columns[named[0]].filled) < len(sample.rows):
-        named[:0] = (twin for column in named[:] for twin in _spelled_out(sample, column))
+        twins = [twin for column in named for twin in _spelled_out(sample, column)]
+        named = twins + named
     return tuple(named[:1])
 
 
@@ -109,7 +116,7 @@ def _spelled_out(sample: Sample, ids: int) -> list[int]:
     ]
 
 
-def item_column(sample: Sample, roles: Roles, ids: tuple[int, ...], evidence: Evidence) -> int | None:
+def item_column(sample: Sample, roles: Roles, ids: tuple[int, ...], patterns: PatternText) -> int | None:
     """The column of the items: by its name, unless the patterns name the values of another and not of that one."""
     if roles.item is not None:
         return roles.item
@@ -119,7 +126,7 @@ def item_column(sample: Sample, roles: Roles, ids: tuple[int, ...], evidence: Ev
     has_lines = bool(ids) and sample.combinations(*ids) < len(sample.rows)  # then an empty column makes it no table
     empty = [c for c in named if has_lines and not sample.columns[c].filled]
     named = [c for c in named if not sample.columns[c].are_flags] or empty
-    text = evidence() if named and len(sample.names) > 2 else ""
+    text = patterns.start() if named and len(sample.names) > 2 else ""
     if not text:
         return next(iter(named), None)
     known = set(re.findall(r"[\w.]+", text))

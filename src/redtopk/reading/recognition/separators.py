@@ -3,7 +3,8 @@
 import re
 
 from ...data.wording import setting
-from ..files.source import SAMPLE_ROWS, Source
+from ..columns.sample import SAMPLE_ROWS
+from ..files.source import Source
 
 BLANKS = " \t"
 FIMI = " \t,"  # what fpgrowth accepts, in any mixture

@@ -4,7 +4,8 @@ from itertools import takewhile
 
 from ...data.errors import Origin
 from ..columns.cells import FEW_VALUES, MISSING, as_number, is_date
-from ..columns.sample import Cells, Sample, shape
+from ..columns.profile import Cells, shape
+from ..columns.sample import Sample
 
 _MOST = 2  # such rows
 _ENOUGH = 3  # evidence, of which a cell gives 2 at most: one odd cell is a typing error

@@ -4,7 +4,8 @@ import re
 
 from ....data.wording import quote
 from ...columns.cells import is_filler
-from ...columns.sample import FEW_ROWS, RECURRING, Sample, key, shape
+from ...columns.profile import shape
+from ...columns.sample import FEW_ROWS, RECURRING, Sample, key
 from ..guess import Guess, Strength
 from ..headers import has_repeats, is_numbered
 from ..roles import SampledTable, label_columns

@@ -6,6 +6,7 @@ from dataclasses import replace
 from ....data.wording import quote
 from ...columns.names import Hint
 from ...columns.sample import FEW_ROWS, RECURRING
+from ...question import PatternText
 from ..guess import Guess, Strength
 from ..roles import ITEM_HINTS, SampledTable, holds_lists, item_column, label_columns, order_ids
 from ..separators import MARKS, words_are_items
@@ -40,7 +41,7 @@ def _packed(table: SampledTable, free: tuple[int, ...]) -> Guess:
     """A column of text with a mark between the items: by its name, or the only text beside an id or a count."""
     sample, roles = table.sample, table.roles
     named = [column for column in sample.proposed(Hint.LIST) if column in free]
-    column = named[0] if named else item_column(sample, roles, (), str)
+    column = named[0] if named else item_column(sample, roles, (), PatternText())
     needs_id = column is None and len(sample.names) == 3  # or else the other two are attributes
     if column is None:
         worded = [c for c in free if sample.columns[c].numbers is None and not sample.columns[c].are_serial]

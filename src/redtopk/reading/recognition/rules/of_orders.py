@@ -5,7 +5,8 @@ from itertools import groupby
 from ....data.wording import quote
 from ...columns.cells import FEW_VALUES
 from ...columns.names import Hint
-from ...columns.sample import Sample, shape
+from ...columns.profile import shape
+from ...columns.sample import Sample
 from ..events import lifecycle_column, log_time
 from ..guess import Guess, Strength
 from ..roles import SampledTable, item_column, order_ids
@@ -18,7 +19,7 @@ def long(table: SampledTable) -> Guess | None:
     sample, time = table.sample, log_time(table.sample, table.roles)
     roles = table.roles._replace(time=time)
     ids = order_ids(sample, roles)
-    item = item_column(sample, roles, ids, table.evidence)
+    item = item_column(sample, roles, ids, table.patterns)
     rest = [column for column in table.others(ids) if column not in (item, time)]
     if len(rest) == 1:  # the one column that is left takes the one role that is open
         if not ids and roles.item is not None:
@@ -39,7 +40,7 @@ def unnamed_long(table: SampledTable) -> Guess | None:
     sample, roles = table.sample, table.roles
     if len(sample.names) < 2 or not sample.is_even or sample.is_attributes:
         return None
-    item = item_column(sample, roles, roles.ids, table.evidence)
+    item = item_column(sample, roles, roles.ids, table.patterns)
     ids, is_suspect = _given_ids(table) or _ids_by_name(table, item) or _ids_by_place(sample, item)
     rest = [c for c, name in enumerate(sample.names) if c not in (*ids, *sample.index) and name != ""]
     if not rest:

@@ -4,7 +4,8 @@ from math import fsum
 
 from ....data.wording import quote
 from ...columns.cells import as_number, truth
-from ...columns.sample import FEW_ROWS, Cells
+from ...columns.profile import Cells
+from ...columns.sample import FEW_ROWS
 from ..guess import Guess, Strength
 from ..headers import has_repeats, is_numbered
 from ..roles import SampledTable, label_columns

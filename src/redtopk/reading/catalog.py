@@ -4,27 +4,30 @@ from collections import Counter
 
 import numpy as np
 
-from ...data.errors import UsageError
-from ...data.monitor import Monitor
-from ...data.transactions import Provenance, Transactions
-from ...data.vocabulary import fold, name_of
-from ...data.wording import option, plural, quote, quote_all
-from ..columns.cells import whole
-from ..columns.names import Hint
-from ..columns.rows import Rows
-from ..files.delimited import csv_table
-from ..files.opening import opened
-from ..parameters import Name, TransactionOptions
-from ..recognition.headers import HeaderSearch, sample_text
+from ..data.errors import UsageError
+from ..data.monitor import Monitor
+from ..data.transactions import Provenance, Transactions
+from ..data.vocabulary import fold, name_of
+from ..data.wording import option, plural, quote, quote_all
+from .columns.cells import whole
+from .columns.names import Hint
+from .columns.rows import Rows
+from .files.delimited import csv_table
+from .files.opening import opened
+from .parameters import Name, TransactionOptions
+from .question import PatternText
+from .recognition.headers import HeaderSearch, sample_text, with_header
 
 _NAMES = ("name", "title", "label")  # among orders, these could be anyone's
 
 
-class Catalog:
+class Catalog(PatternText):
+    """As patterns do, its cells tell which column of the transactions has the items."""
+
     def __init__(self, options: TransactionOptions, monitor: Monitor) -> None:
         wanted = [name for name in (options.item_column, options.across, options.label_column) if isinstance(name, str)]
         with opened(options.catalog, "catalog", options.encoding, monitor) as given:
-            table = given.table
+            table = with_header(given).table
             if given.text:
                 search = HeaderSearch(lambda top: any(top.lookup(name) is not None for name in wanted), is_needed=True)
                 table = csv_table(given.text, sample_text(given.text, None, search))
@@ -49,7 +52,7 @@ class Catalog:
     def has(self, name: Name | None) -> bool:
         return isinstance(name, str) and not name.isdecimal() and self.sample.lookup(name) is not None
 
-    def text(self) -> str:
+    def start(self) -> str:
         return "\n".join("\n".join(cells) for cells in self._columns)
 
     def knows_any(self, transactions: Transactions) -> bool:
