@@ -28,7 +28,7 @@ spark: $(VENV)/.spark-connect
 oldest-spark:
 	$(PYTHON) -m venv $(VENV)/oldest
 	$(VENV)/oldest/bin/pip install --quiet --editable '.[spark]' 'pyspark==3.5.0' pytest
-	$(VENV)/oldest/bin/pytest tests/test_spark*.py
+	$(VENV)/oldest/bin/pytest tests/spark
 
 clean:
 	rm -rf $(VENV) build dist .mypy_cache .pytest_cache .ruff_cache

@@ -1,69 +1,24 @@
-import csv
-import io
 import os
-import re
 import sys
-from contextlib import contextmanager
 from itertools import pairwise
-from pathlib import Path
 from tempfile import TemporaryFile
 from typing import NamedTuple
 
 import pytest
 
-from redtopk import Monitor, RedtopkError
+from helpers import ROOT, SHARED, prepared
 from redtopk.cli import main
 from redtopk.counting import postings
-from redtopk.data.transactions import Provenance
-from redtopk.options import Stages
 from redtopk.paper.mining import apriori, projection
-from redtopk.preparing import open_input, read_input
-from redtopk.preparing.target_items import add_target_items
-from redtopk.reading.question import Needs
 
-ROOT = Path(__file__).parent.parent
-SHARED = ROOT.parent / "shared"
+# A failed comparison with an oracle shows its values, as one in a test does.
+pytest.register_assert_rewrite("journey_cases", "outcome_cases", "surprise_cases", "theme_cases")
 
 
 class Outcome(NamedTuple):
     status: int
     out: str
     err: str
-
-
-@contextmanager
-def refused(message):
-    """An error of ours whose text, as the command spells it, matches."""
-    with pytest.raises(RedtopkError) as caught:
-        yield
-    assert re.search(message, caught.value.message.with_flags), caught.value.message.with_flags
-
-
-def need(is_there, what):
-    """Skip for want of a program. CI installs them all, so there it is a failure."""
-    if not is_there:
-        (pytest.fail if os.environ.get("REDTOPK_NO_SKIPS") else pytest.skip)(f"needs {what}")
-
-
-def prepare(given, *how):
-    with open_input(given, *how) as source:
-        return read_input(source, *how)
-
-
-def sets(baskets):
-    return sorted(tuple(sorted(set(basket))) for basket in baskets)
-
-
-def as_text(rows, separator=",", quoting=csv.QUOTE_MINIMAL):
-    text = io.StringIO()
-    csv.writer(text, delimiter=separator, quoting=quoting, lineterminator="\n").writerows(rows)
-    return text.getvalue()
-
-
-def prepared(given, **keywords):
-    stages, provenance = Stages.of(keywords), Provenance("transactions")
-    needs = Needs(add_target_items=add_target_items)
-    return prepare(given, stages.reading, stages.question, provenance, Monitor(), needs), provenance
 
 
 @pytest.fixture
