@@ -2,14 +2,18 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
+# The tests start Python many times, and each would compile the source again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test check bench spark oldest-spark clean
 
 demo: $(VENV)/.core
 	$(BIN)/redtopk mine -t data/shop.csv -k 5 --measure support --format table
 	$(BIN)/redtopk mine -t data/shop.csv --format table
 
+# The Spark tests are one group, so they share a JVM. The largest group starts first. ARGS=-n0 runs without workers.
 test: $(VENV)/.dev
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses auto --dist loadgroup $(ARGS)
 
 check: $(VENV)/.dev
 	$(BIN)/ruff check .

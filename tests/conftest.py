@@ -6,6 +6,9 @@ from typing import NamedTuple
 
 import pytest
 
+# Before NumPy is loaded. Each core has a worker, and BLAS's threads would spin on the others' cores.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 from helpers import ROOT, SHARED, prepared
 from redtopk.cli import main
 from redtopk.counting import postings
