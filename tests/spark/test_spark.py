@@ -21,9 +21,11 @@ import redtopk
 from helpers import ROOT, as_text, need, refused
 from oracle import BASKETS, PATTERNS
 
-pytestmark = pytest.mark.spark
+pytestmark = [pytest.mark.spark, pytest.mark.xdist_group("spark")]
 MASTER = "local-cluster[2,1,1024]"
 LOOPBACK = {"PYSPARK_PYTHON": sys.executable, "SPARK_LOCAL_IP": "127.0.0.1", "SPARK_LOCAL_HOSTNAME": "localhost"}
+# These JVMs live too briefly to repay the optimising compiler.
+SHORT_LIVED = {"JAVA_TOOL_OPTIONS": "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m"}
 # PySpark 3.5 brings no Connect server, and its client needs NumPy 1.
 HAS_CONNECT = bool(find_spec("pyspark")) and not version("pyspark").startswith("3.")
 
@@ -52,7 +54,7 @@ def classic(scratch):
         "spark.connect.grpc.binding.port": port,
     }
     with pytest.MonkeyPatch.context() as patch:
-        for name, value in (LOOPBACK | {"SPARK_LOCAL_DIRS": str(scratch)}).items():
+        for name, value in (LOOPBACK | SHORT_LIVED | {"SPARK_LOCAL_DIRS": str(scratch)}).items():
             patch.setenv(name, value)
         with SparkSession.builder.master(MASTER).config(map=settings).getOrCreate() as session:
             yield session
@@ -62,17 +64,20 @@ def address(classic):
     return f"sc://127.0.0.1:{classic.conf.get('spark.connect.grpc.binding.port')}"
 
 
-@pytest.fixture(params=["classic", "connect"] if HAS_CONNECT else ["classic"])
-def spark(request, classic):
-    if request.param == "classic":
-        yield classic
-        return
+@pytest.fixture(scope="module")
+def connect(classic):
+    """One session serves all tests: for each new one, the executors start new Python workers."""
     from pyspark.sql.connect.session import SparkSession
 
     session = SparkSession(address(classic))
     yield session
     session.client.release_session()
     session.client.close()
+
+
+@pytest.fixture(params=["classic", "connect"] if HAS_CONNECT else ["classic"])
+def spark(request):
+    return request.getfixturevalue(request.param)
 
 
 def frame_of(spark, *partitions, schema="items array<string>"):
