@@ -88,10 +88,11 @@ def moulton(inside, residuals, clusters):
     """The design effect, by an analysis of variance of what is left once the group is fitted."""
     x = inside - inside.mean()
     left = residuals - np.polyval(np.polyfit(x, residuals, 1), x)
-    parts = [clusters == name for name in np.unique(clusters)]
-    within = sum(left[part].var() * part.sum() for part in parts) / (len(x) - len(parts))
+    _, cluster, sizes = np.unique(clusters, return_inverse=True, return_counts=True)
+    means = np.bincount(cluster, left) / sizes
+    within = np.sum((left - means[cluster]) ** 2) / (len(x) - len(sizes))
     rho = np.clip(1 - within / left.var(ddof=1), 0, 1)
-    return max(1 + rho * (sum(x[part].sum() ** 2 for part in parts) / (x @ x) - 1), 1)
+    return max(1 + rho * (np.sum(np.bincount(cluster, x) ** 2) / (x @ x) - 1), 1)
 
 
 def logistic(x, y, picks):

@@ -106,12 +106,19 @@ def members(seed):
 TARGETS = {"left": "left", "left=Yes": "left", "left!=Yes": "left", "age>=50": "age", "net charges": "net charges"}
 
 
-@pytest.fixture(params=TARGETS)
-def study(request, write):
+def as_files(tables, folder):
+    paths = [folder / f"table{place}.csv" for place in range(len(tables))]
+    for table, path in zip(tables, paths, strict=True):
+        table.to_csv(path, index=False)
+    return paths
+
+
+@pytest.fixture(scope="module", params=TARGETS)
+def study(request, tmp_path_factory):
     """A target, two tables with the same columns, and the first one's groups."""
     others = list(set(TARGETS.values()) - {TARGETS[request.param]})
     tables = [members(seed).drop(columns=others) for seed in (1, 2)]
-    paths = [write(table.to_csv(index=False), f"table{place}.csv") for place, table in enumerate(tables)]
+    paths = as_files(tables, tmp_path_factory.mktemp("study"))
     return request.param, tables, paths, mine(paths[0], 8, target=request.param, validate=paths[1], explain=True)
 
 
@@ -160,15 +167,22 @@ def test_groups_read_back_whole(study, extension, tmp_path):
             assert [(pick.pattern, pick.rows) for pick in as_groups] == rows, options
 
 
-@pytest.mark.parametrize("extension", FILES)
-@pytest.mark.parametrize("name", ['pipe 2"', """it's "big\"""", "size, net", "größe (m²)", "a\\b", "x>y", "{x}"])
-def test_an_odd_name_reads_back(name, extension, write, tmp_path):
+@pytest.fixture(scope="module", params=['pipe 2"', """it's "big\"""", "size, net", "größe (m²)", "a\\b", "x>y", "{x}"])
+def oddly_named(request, tmp_path_factory):
+    """A column's name, groups with it as the target and as a condition, and a second table."""
+    name = request.param
     tables = [members(seed).rename(columns={"floor area": name}).drop(columns=["left", "age"]) for seed in (1, 2)]
-    paths = [write(table.to_csv(index=False), f"table{place}.csv") for place, table in enumerate(tables)]
-    for target in (name, "net charges"):
-        (found := mine(paths[0], 6, target=target)).save(saved := tmp_path / f"groups.{extension}")
+    first, second = as_files(tables, tmp_path_factory.mktemp("odd"))
+    return name, [mine(first, 6, target=target) for target in (name, "net charges")], second
+
+
+@pytest.mark.parametrize("extension", FILES)
+def test_an_odd_name_reads_back(oddly_named, extension, tmp_path):
+    name, results, second = oddly_named
+    for found in results:
+        found.save(saved := tmp_path / f"groups.{extension}")
         assert any(name in pick.pattern for pick in found)
-        assert {pick.pattern for pick in select(saved, paths[1], 6)} == {pick.pattern for pick in found}
+        assert {pick.pattern for pick in select(saved, second, 6)} == {pick.pattern for pick in found}
 
 
 @pytest.mark.parametrize(
