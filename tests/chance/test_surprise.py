@@ -12,7 +12,7 @@ from scipy import stats
 import oracle
 import redtopk
 from helpers import refused
-from redtopk.chance import inference, splits
+from redtopk.chance import inference
 from redtopk.counting.index import size_classes
 from surprise_cases import check
 
@@ -78,13 +78,12 @@ def test_long_itemsets_have_their_worst_split(seed):
         assert pick.p_chance == pytest.approx(truth.p_chance((pick.items,)))
 
 
-def test_too_many_splits_are_refused_only_when_they_score(monkeypatch):
-    monkeypatch.setattr(splits, "MAX_SPLITS", 16)
-    rng = random.Random(0)
-    baskets = [[item for item in "abcdefghij" if rng.random() < 0.9] for _ in range(60)] + [list("abcdefghij")] * 30
-    assert redtopk.select([list("abcdefghij")], baskets, adjust="none")[0].expected is None
+def test_too_many_splits_are_refused_only_when_they_score():
+    rng, items = random.Random(0), [f"i{item}" for item in range(30)]
+    baskets = [[item for item in items if rng.random() < 0.9] for _ in range(60)] + [items] * 30
+    assert redtopk.select([items], baskets, adjust="none")[0].expected is None
     with pytest.raises(redtopk.InputError, match=r"position 0: .* more splits to try than the limit"):
-        redtopk.select([list("abcdefghij")], baskets, measure="surprise", adjust="none")
+        redtopk.select([items], baskets, measure="surprise", adjust="none")
 
 
 def test_the_size_classes_are_half_octaves():

@@ -12,8 +12,8 @@ import pytest
 
 import redtopk
 from helpers import as_text, prepared, refused
-from redtopk.output.sentences import source
 from redtopk.preparing.logs import durations
+from redtopk.reading.files import source
 
 START = datetime(2024, 3, 1, 9)
 
@@ -281,9 +281,9 @@ def test_xes_files_in_their_own_encodings(read, write):
         read([paths[0], write("<log>\n<trace>\n</log>", "d.xes")])
 
 
-def test_xes_on_one_long_line(read, write, monkeypatch):
-    monkeypatch.setattr(source, "MAX_LINE", 1000)
-    assert read(write(xes({n: named("ab") for n in range(2000)}, between=""))) == steps(*["ab"] * 2000)
+def test_xes_on_one_long_line(read, write):
+    text = xes({n: named("ab") for n in range(2000)}, between=" " * (source.MAX_LINE // 8000))
+    assert read(write(text)) == steps(*["ab"] * 2000)
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -5,11 +5,11 @@ import pandas as pd
 import pytest
 
 import redtopk
-from redtopk.counting import groups
 
 
 def noise(shape, rng):
-    rows, numbers, labels = {"tall": (20_000, 6, 0), "wide": (3000, 120, 0), "many labels": (20_000, 6, 3000)}[shape]
+    """Large enough to be screened: rows times bins are above 2**21."""
+    rows, numbers, labels = {"tall": (40_000, 6, 0), "wide": (3000, 120, 0), "many labels": (20_000, 6, 3000)}[shape]
     frame = pd.DataFrame(rng.normal(size=(rows, numbers)).round(2)).add_prefix("x")
     frame["plan"], frame["region"] = rng.choice(list("abc"), rows), rng.choice(list("nesw"), rows)
     return frame.assign(town=[f"town {n}" for n in rng.integers(labels, size=rows)]) if labels else frame
@@ -24,8 +24,7 @@ COLUMNS = {"a pair": {"x3", "region"}, "a triple": {"x3", "x4", "plan"}, "two th
 
 
 @pytest.fixture(params=["tall", "wide", "many labels"])
-def shape(request, monkeypatch):
-    monkeypatch.setattr(groups, "_LARGE", 1000)
+def shape(request):
     return request.param
 
 

@@ -143,9 +143,8 @@ def test_the_way_back_of_a_step_that_could_be_chance_needs_a_direction():
     assert not sure_cores(singly(["Hab"] * 510 + ["Hba"] * 490))
 
 
-def test_only_so_many_steps_that_cannot_beat_chance_are_searched(monkeypatch):
-    monkeypatch.setattr("redtopk.models.journeys.model._MOST_WEAK", 3)
-    rng = random.Random(2)
-    picks = redtopk.mine(singly(plant(rng, [pages(rng) for _ in range(120)])), k=50)
+def test_only_so_many_steps_that_cannot_beat_chance_are_searched():
+    rng, many = random.Random(2), [f"page{number}" for number in range(120)]
+    picks = redtopk.mine(singly(plant(rng, [rng.sample(many, 6) for _ in range(12_000)])), k=500)
     assert "XY" in spelled(picks)[0]
-    assert any("only the likeliest 3 were searched" in note for note in picks.notes)
+    assert any("only the likeliest 10,000 were searched" in note for note in picks.notes)

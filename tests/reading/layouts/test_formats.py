@@ -12,7 +12,7 @@ import pytest
 import oracle
 from helpers import as_text, prepared, refused, sets
 from redtopk import InputError
-from redtopk.output.sentences import source
+from redtopk.reading.files import source
 
 NAMES = dict(zip("abcde", ["whole milk", "rolls/buns", "crème fraîche", "牛乳", 'salt, "coarse"'], strict=True))
 BASKETS = [[NAMES[item] for item in basket] for basket in oracle.BASKETS]
@@ -176,12 +176,10 @@ def test_rows_across_blocks(read, write, monkeypatch):
         read(write(as_text(baskets) + '"a"b\n'))
 
 
-def test_the_line_limit(read, write, monkeypatch):
-    monkeypatch.setattr(source, "BLOCK", 64)
-    monkeypatch.setattr(source, "MAX_LINE", 1000)
-    assert len(read(write("a b\n" + "x" * 1000 + "\nc\n"), transactions_format="baskets")) == 3
-    with pytest.raises(InputError, match="line 2: the line is longer than the limit of 1,000"):
-        read(write("a b\n" + "x" * 1001 + "\nc\n"))
+def test_the_line_limit(read, write):
+    assert len(read(write("a b\n" + "x" * source.MAX_LINE + "\nc\n"), transactions_format="baskets")) == 3
+    with pytest.raises(InputError, match="line 2: the line is longer than the limit of 10,000,000"):
+        read(write("a b\n" + "x" * (source.MAX_LINE + 1) + "\nc\n"))
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import pytest
 import oracle
 import redtopk
 from helpers import refused
-from redtopk.output.sentences import source
+from redtopk.reading.files import source
 
 NAMED = [["whole milk", "salt, coarse", "Bob's", '7" pie'], ["whole milk", "salt, coarse"], ["牛乳", "whole milk"]]
 NUMBERED = [[1, 2, 3], [1, 3, 4], [2, 3]]

@@ -17,6 +17,7 @@ import pytest
 
 import redtopk
 from helpers import as_text, refused, sets
+from redtopk.reading.files.source import MAX_LINE
 
 FIG_OAT = [["fig", "oat"], ["fig", "oat", "rye"]]
 
@@ -108,10 +109,9 @@ def test_blank_input_costs_no_memory(read, write):
     tracemalloc.stop()
 
 
-def test_a_json_array_on_one_line_is_no_long_line(read, write, monkeypatch):
-    monkeypatch.setattr("redtopk.reading.files.source.BLOCK", 64)
-    monkeypatch.setattr("redtopk.reading.files.source.MAX_LINE", 500)
-    assert read(write("[" + ",".join(['{"items":["a","b"]}'] * 100) + "]")) == sets(["ab"] * 100)
+def test_a_json_array_on_one_line_is_no_long_line(read, write):
+    comma = "," + " " * (MAX_LINE // 90)
+    assert read(write("[" + comma.join(['{"items":["a","b"]}'] * 100) + "]")) == sets(["ab"] * 100)
 
 
 def test_frames_and_streams(read, write):
