@@ -12,9 +12,10 @@ import pytest
 from redtopk import Monitor, RedtopkError
 from redtopk.data.transactions import Provenance
 from redtopk.options import Stages
-from redtopk.preparing import open_input, read_input
-from redtopk.preparing.target_items import add_target_items
+from redtopk.preparing import prepare
+from redtopk.reading.inputs import open_input
 from redtopk.reading.question import Needs
+from redtopk.reading.recognition.recogniser import Recogniser
 
 ROOT = Path(__file__).parents[2]
 SHARED = ROOT.parent / "shared"
@@ -34,11 +35,6 @@ def need(is_there, what):
         (pytest.fail if os.environ.get("REDTOPK_NO_SKIPS") else pytest.skip)(f"needs {what}")
 
 
-def prepare(given, *how):
-    with open_input(given, *how) as source:
-        return read_input(source, *how)
-
-
 def sets(baskets):
     return sorted(tuple(sorted(set(basket))) for basket in baskets)
 
@@ -49,7 +45,7 @@ def as_text(rows, separator=",", quoting=csv.QUOTE_MINIMAL):
     return text.getvalue()
 
 
-def prepared(given, **keywords):
-    stages, provenance = Stages.of(keywords), Provenance("transactions")
-    needs = Needs(add_target_items=add_target_items)
-    return prepare(given, stages.reading, stages.question, provenance, Monitor(), needs), provenance
+def prepared(given, for_outcome=False, **keywords):
+    stages, provenance, needs = Stages.of(keywords), Provenance("transactions"), Needs(for_outcome)
+    with open_input(given, stages.reading, Recogniser(stages.question, needs), provenance, Monitor()) as source:
+        return prepare(source, needs, provenance, Monitor()), provenance

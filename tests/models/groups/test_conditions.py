@@ -9,11 +9,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from helpers import prepare, refused
-from redtopk import Monitor, mine, select
-from redtopk.data.transactions import Provenance
-from redtopk.options import Stages
-from redtopk.reading.question import Needs
+from helpers import prepared, refused
+from redtopk import mine, select
 
 N = 600
 FILES = ("txt", "csv", "json", "xlsx")
@@ -22,9 +19,8 @@ FILES = ("txt", "csv", "json", "xlsx")
 def conditions_on(values, write):
     """The rows that meet each condition on a column `x`, and the notes."""
     table = pd.DataFrame({"x": values, "z": np.resize(["a", "b", "c"], len(values)), "y": np.arange(len(values)) % 2})
-    stages, provenance = Stages.of({"target": "y=1", "column": ["x=attribute"]}), Provenance("table")
     path = write(table.to_csv(index=False), "table.csv")
-    found = prepare(path, stages.reading, stages.question, provenance, Monitor(), Needs(for_outcome=True))
+    found, provenance = prepared(path, for_outcome=True, target="y=1", column=["x=attribute"])
     items = found.conditions.items_in(found.baskets)
     names = enumerate(found.conditions.vocabulary.names)
     rows = {name: [item in items[row] for row in range(len(table))] for item, name in names if name[0] == "x"}

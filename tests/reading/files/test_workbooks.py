@@ -11,6 +11,7 @@ import xlsxwriter
 from helpers import prepared, refused, sets
 from redtopk import Monitor
 from redtopk.reading.files.opening import opened
+from redtopk.reading.recognition.headers import with_header
 
 ORDERS = [["order_id", "item"], [1, "tea"], [1, "jam"], [2, "tea"]]
 BASKETS = sets([["tea", "jam"], ["tea"]])
@@ -31,7 +32,7 @@ def save(tmp_path):
 
 def cells(path):
     with opened(path, "book", "utf-8", Monitor()) as given:
-        [(lines, columns)] = given.table.batches(range(len(given.table.sample.names)))
+        [(lines, columns)] = with_header(given).table.batches(range(len(with_header(given).table.sample.names)))
         return lines.tolist(), [column.to_pylist() for column in columns], given.notes
 
 

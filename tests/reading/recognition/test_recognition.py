@@ -13,8 +13,9 @@ from redtopk.data.errors import Origin
 from redtopk.reading.columns.names import Hint, proposed
 from redtopk.reading.columns.sample import Sample
 from redtopk.reading.parameters import TransactionOptions
+from redtopk.reading.question import PatternText
 from redtopk.reading.recognition.headers import HeaderSearch, sample_rows
-from redtopk.reading.recognition.layouts import recognise
+from redtopk.reading.recognition.layouts import choose_layout
 from redtopk.reading.recognition.roles import Roles, has_usual_names
 
 
@@ -27,7 +28,7 @@ def sample_of(rows):
 def layout_of(rows, **roles):
     """The format, and the titles of the ids, the items and the time."""
     sample = sample_of(rows)
-    layout, titles = recognise(sample, TransactionOptions(), Roles(**roles), str), sample.titles
+    layout, titles = choose_layout(sample, TransactionOptions(), Roles(**roles), PatternText()), sample.titles
     time = None if layout.time is None else titles[layout.time]
     return layout.format, [titles[c] for c in layout.ids], [titles[c] for c in layout.columns], time
 
