@@ -10,9 +10,9 @@ from ...data.schema import Role
 from ..columns.table import Table, arrow_table, from_texts, to_numpy
 from .source import Source
 
-# A request that is no HTTP, such as "-", has no path.
+# Apache's vhost_combined starts with the server's host and port. A request that is no HTTP, such as "-", has no path.
 _REQUEST = (
-    r"^(?P<client>\S+) \S+ .*?\[(?P<time>[^\]]+)\] "
+    r"^(?:[^\s:]+:\d+ )?(?P<client>\S+) \S+ .+?\[(?P<time>[^\]]+)\] "
     r'"(?:(?P<method>[A-Z]+) (?P<path>[^ ?"]+))?(?:[^"\\]|\\.)*" (?P<status>\d{3}|-)'
 )
 

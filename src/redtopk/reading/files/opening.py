@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _MARKUP = rb"""(?is)\s*<(?:\?xml|!doctype|!--|[a-z][\w:.-]*[\s>].*?(?:</[a-z][\w:.-]*>|["']\s*/>))"""
 _XES = rb"(?s)(?:\s*<\?.*?\?>|\s*<!--.*?-->)*+\s*<log[\s>]"
-_ACCESS_LOG = rb'\s*[^\s,;"]+(?: \S+){2,3} \[\d\d/\w{3}/\d{4}:[^\]\n]+\] "'
+_ACCESS_LOG = rb'\s*(?:[\w.-]+:\d+ )?[^\s,;"]+(?: \S+){2,3} \[\d\d/\w{3}/\d{4}:[^\]\n]+\] "'
 
 
 class Opened(NamedTuple):
