@@ -18,3 +18,20 @@ def test_the_client_of_a_request_is_its_address(read, write, start):
     line = '{} [01/Mar/2024:09:00:0{} +0000] "GET {} HTTP/1.1" 200 5\n'
     log = "".join(line.format(start.format(client), second, path) for second, (client, path) in requests)
     assert read(write(log)) == [[("/a",), ("/b",)], [("/c",), ("/a",)]]
+
+
+@pytest.mark.parametrize(
+    ("keys", "activity"),
+    [
+        ("Activity code org:resource", "A1+Ann"),
+        ("org:resource Activity code", "Ann+A1"),
+        ("'Activity code' org:resource", "A1+Ann"),
+        ("Activity code", "A1"),
+        ("Activity org:resource", "pay+Ann"),
+    ],
+)
+def test_a_classifiers_key_may_have_a_space(read, write, keys, activity):
+    values = {"Activity": "pay", "Activity code": "A1", "org:resource": "Ann"}
+    event = "".join(f'<string key="{key}" value="{value}"/>' for key, value in values.items())
+    log = f'<log><classifier name="c" keys="{keys}"/><trace><event>{event}</event></trace></log>'
+    assert read(write(log, "log.xes")) == [[(activity,)]]

@@ -49,7 +49,9 @@ def _activity_keys(classifiers: list[str], batches: list[Batch]) -> list[str]:
     """The attributes that name an activity, by the first classifier. A start or a completion is no part of a name."""
     known = {name for _, columns in batches for name in columns}
     declared = next(iter(classifiers), _NAME)
-    keys = [declared] if declared in known else [key.strip("'") for key in re.findall(r"'[^']*'|\S+", declared)]
+    # A key with a space often lacks its quotes. As in OpenXES, words are rejoined where they name an attribute.
+    unquoted = "|".join(map(re.escape, sorted(known, key=len, reverse=True)))
+    keys = [key.strip("'") for key in re.findall(rf"'[^']*'|(?:{unquoted})(?!\S)|\S+", declared)]
     stages = {
         stage for _, columns in batches if _LIFECYCLE in columns for stage in to_list(columns[_LIFECYCLE].unique())
     }
