@@ -1,6 +1,12 @@
 """Files as other programs export them, each beside a near case that reads otherwise."""
 
+import io
+from zipfile import ZipFile
+
 import pytest
+import xlsxwriter
+
+from redtopk import InputError
 
 
 @pytest.mark.parametrize(
@@ -35,3 +41,29 @@ def test_a_classifiers_key_may_have_a_space(read, write, keys, activity):
     event = "".join(f'<string key="{key}" value="{value}"/>' for key, value in values.items())
     log = f'<log><classifier name="c" keys="{keys}"/><trace><event>{event}</event></trace></log>'
     assert read(write(log, "log.xes")) == [[(activity,)]]
+
+
+def workbook_with(cell):
+    """Two orders, and above them in the sheet's XML a far row with this cell."""
+    plain, changed = io.BytesIO(), io.BytesIO()
+    with xlsxwriter.Workbook(plain) as book:
+        sheet = book.add_worksheet()
+        for number, row in enumerate([["order_id", "item"], [1, "tea"], [1, "jam"], [2, "tea"]]):
+            sheet.write_row(number, 0, row)
+    with ZipFile(plain) as source, ZipFile(changed, "w") as target:
+        for name in source.namelist():
+            text = source.read(name).decode()
+            target.writestr(name, text.replace("<sheetData>", f'<sheetData><row r="210000">{cell}</row>'))
+    return changed.getvalue()
+
+
+@pytest.mark.parametrize("end", ["/>", "></c>", ">\n</c>"])
+def test_a_styled_empty_cell_does_not_stretch_a_sheet(read, write, end):
+    book = workbook_with(f'<c r="Z210000" s="0"{end}')
+    assert read(write(book, "book.xlsx")) == [("jam", "tea"), ("tea",)]
+
+
+@pytest.mark.parametrize("place", ['r="Z210000"', "r='Z210000'", 's="0"\nr = "z210000"'])
+def test_a_far_cell_is_refused_however_it_is_written(read, write, place):
+    with pytest.raises(InputError, match="column Z and row 210000, past the limit"):
+        read(write(workbook_with(f"<c {place}><v>1</v></c>"), "book.xlsx"))

@@ -20,6 +20,9 @@ MAX_UNPACKED = 10**9  # bytes
 MAX_SPAN = 5_000_000  # cells up to the last row and column, and 50 more for each filled one
 MAX_TEXT = 10**8  # bytes of text in a sheet, beyond its own size
 
+# The column and row of a cell in an .xlsx. Calamine drops one with only a style: `<c .../>` or `<c ...></c>`.
+_FILLED = rb"""\sr\s*=\s*["']([A-Za-z]{1,3})(\d+)["'][^>/]*>(?!\s*</)"""
+
 # The kinds of record in an .xls, as [MS-XLS] numbers them.
 _EOF, _FILE_PASS, _CONTINUE, _MUL_RK, _SST, _LABEL_SST = 0x0A, 0x2F, 0x3C, 0xBD, 0xFC, 0xFD
 _CELLS = {0x06, 0xD6, 0x203, 0x204, 0x205, 0x27E, _MUL_RK, _LABEL_SST}  # each starts with its row and column
@@ -37,14 +40,14 @@ def check_xlsx(archive: ZipFile, place: int, origin: Origin) -> None:
     link = next(value for name, value in sheet.items() if name.endswith("}id"))
     target = {r.get("Id"): r.attrib["Target"] for r in fromstring(archive.read("xl/_rels/workbook.xml.rels"))}[link]
     xml = archive.read(members["xl/" + target.lower().lstrip("/").removeprefix("xl/")])
-    if columns := re.findall(rb' r="([A-Z]{1,3})\d+"[^>/]*>', xml):
-        right = max(set(columns), key=lambda letters: (len(letters), letters))
+    if cells := re.findall(_FILLED, xml):
+        right = max({column.upper() for column, _ in cells}, key=lambda letters: (len(letters), letters))
         width = sum((letter - 64) * 26**power for power, letter in enumerate(right[::-1]))
-        height = int(re.findall(rb'(?s)\A.* r="[A-Z]{1,3}(\d+)"[^>/]*>', xml)[0])
-        _check_span([(width, height)], len(columns), origin)
+        height = max(int(row) for _, row in cells)
+        _check_span([(width, height)], len(cells), origin)
     if shared := members.get("xl/sharedstrings.xml"):
         sizes = list(map(len, re.split(rb"</(?:\w+:)?si>|<si/>", archive.read(shared))))
-        used = np.array(re.findall(rb't="s"[^>]*>\s*<[\w:]+>(\d{1,9})', xml), "S9").astype(int)
+        used = np.array(re.findall(rb"""t\s*=\s*["']s["'][^>]*>\s*<[\w:]+>(\d{1,9})""", xml), "S9").astype(int)
         _check_text(sizes, used, len(xml), origin)
 
 
