@@ -67,3 +67,19 @@ def test_a_styled_empty_cell_does_not_stretch_a_sheet(read, write, end):
 def test_a_far_cell_is_refused_however_it_is_written(read, write, place):
     with pytest.raises(InputError, match="column Z and row 210000, past the limit"):
         read(write(workbook_with(f"<c {place}><v>1</v></c>"), "book.xlsx"))
+
+
+def order_lines(order, item_ids):
+    skus = ["A-1", "B-2", "A-1", "C-3"] * 10
+    rows = (f"{item_ids[line]},{100 + line // 2},{sku}\n" for line, sku in enumerate(skus))
+    return f"item_id,{order},sku\n" + "".join(rows)
+
+
+def test_an_id_of_each_line_is_not_the_item(read, write, run):
+    baskets = [("A-1", "B-2")] * 10 + [("A-1", "C-3")] * 10
+    assert read(write(order_lines("order_number", range(40)))) == baskets
+    assert "--id-column Beleg --item-column sku" in run("mine", "-t", write(order_lines("Beleg", range(40)))).err
+
+
+def test_an_item_id_that_recurs_is_the_item(read, write):
+    assert set(read(write(order_lines("order_number", [7, 8, 7, 9] * 10)))) == {("7", "8"), ("7", "9")}

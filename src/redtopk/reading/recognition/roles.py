@@ -126,6 +126,10 @@ def item_column(sample: Sample, roles: Roles, ids: tuple[int, ...], patterns: Pa
     has_lines = bool(ids) and sample.combinations(*ids) < len(sample.rows)  # then an empty column makes it no table
     empty = [c for c in named if has_lines and not sample.columns[c].filled]
     named = [c for c in named if not sample.columns[c].are_flags] or empty
+    item_ids = [c for c in sample.proposed(Hint.ITEM_ID) if c in named]
+    if any(1 < len(sample.columns[c].texts) < len(sample.columns[c].filled) for c in item_ids):
+        # Beside an id that recurs, one that never does numbers the lines.
+        named = [c for c in named if c not in item_ids or not sample.columns[c].are_distinct]
     text = patterns.start() if named and len(sample.names) > 2 else ""
     if not text:
         return next(iter(named), None)

@@ -68,11 +68,15 @@ def _named_as_ids(table: SampledTable) -> list[int]:
     return sorted({*table.sample.proposed(Hint.CUSTOMER, Hint.KEY, Hint.NUMBER)} - {table.roles.customer})
 
 
+def _line_ids(sample: Sample) -> list[int]:
+    return [c for c in sample.proposed(Hint.ITEM_ID) if sample.columns[c].are_distinct]
+
+
 def _ids_by_name(table: SampledTable, item: int | None) -> _Ids | None:
     """A column that is named as a customer, a key or a number. One whose values repeat comes first."""
     sample, columns = table.sample, table.sample.columns
     people, keys = sample.proposed(Hint.CUSTOMER), sample.proposed(Hint.KEY)
-    named = [c for c in _named_as_ids(table) if c != item]
+    named = [c for c in _named_as_ids(table) if c != item and c not in _line_ids(sample)]
     repeating = [c for c in named if len(columns[c].texts) / len(sample.rows) <= _DISTINCT_IDS]
     repeating = [c for c in repeating if not columns[c].are_flags]
     if item is None:  # a name alone makes no ids of an attribute
@@ -90,7 +94,8 @@ def _ids_by_name(table: SampledTable, item: int | None) -> _Ids | None:
 def _ids_by_place(sample: Sample, item: int | None) -> _Ids:
     """The first column that has a name and no items."""
     others = [column for column in range(len(sample.names)) if column != item]
-    first = next((column for column in others if sample.names[column] != ""), others[-1])
+    lines = _line_ids(sample)
+    first = next((column for column in others if sample.names[column] != "" and column not in lines), others[-1])
     return (first,), _are_order_ids(sample, first) or (item is not None and len(sample.names) == 2)
 
 
