@@ -83,3 +83,18 @@ def test_an_id_of_each_line_is_not_the_item(read, write, run):
 
 def test_an_item_id_that_recurs_is_the_item(read, write):
     assert set(read(write(order_lines("order_number", [7, 8, 7, 9] * 10)))) == {("7", "8"), ("7", "9")}
+
+
+def test_names_beside_their_own_flags_get_options_that_work(read, write, run):
+    rows = "Green Tea,Jam,1,1,0\nOat,,0,0,1\nJam,Oat,0,1,1\n" * 4
+    path = write("V1,V2,GreenTea,Jam,Oat\n" + rows)
+    status, _, err = run("mine", "-t", path)
+    assert status != 0 and "line 1: each row has its items twice" in err
+    assert "--transactions-format onehot" in err and "--transactions-format table" in err
+    assert set(read(path, transactions_format="onehot")) == {("GreenTea", "Jam"), ("Oat",), ("Jam", "Oat")}
+    assert "V1=Oat" in set().union(*read(path, transactions_format="table"))
+
+
+def test_a_favourite_beside_flags_is_an_attribute(read, write):
+    path = write("best,Tea,Jam,Oat\n" + "Tea,1,1,0\nOat,0,0,1\nJam,0,1,1\nTea,1,0,1\n" * 4)
+    assert "best=Tea" in set().union(*read(path))

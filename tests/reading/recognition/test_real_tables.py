@@ -144,7 +144,7 @@ def test_words_above_flags_are_a_header_though_they_come_back_as_cells(read):
     films = ["Alien", "Brazil", "Casino", "Dune"]
     pairs = [(films[n % 4], films[(n + 1 + n // 8) % 4]) for n in range(12)]
     rows = [["V1", "V2", *films], *([*pair, *(int(film in pair) for film in films)] for pair in pairs)]
-    assert len(read(table(rows))) == 12
+    assert read(table(rows), transactions_format="onehot") == sets(pairs)
     assert read(table(rows), ignore_column=["V1", "V2"]) == sets(pairs)
 
 

@@ -5,7 +5,7 @@ from math import fsum
 from ....data.wording import quote
 from ...columns.cells import as_number, truth
 from ...columns.profile import Cells
-from ...columns.sample import FEW_ROWS
+from ...columns.sample import FEW_ROWS, Sample, key
 from ..guess import Guess, Strength
 from ..headers import has_repeats, is_numbered
 from ..roles import SampledTable, label_columns
@@ -30,6 +30,9 @@ def onehot(table: SampledTable) -> Guess | None:
     columns = [sample.columns[column] for column in others[:1000]]
     if all(cells.are_flags or _are_flags_with_typos(cells) for cells in columns):
         return Guess("onehot", labels, others, strength=Strength.EVIDENT)
+    if flags := _flags_beside_their_names(sample, others):
+        doubt = "each row has its items twice, as names and as flags"
+        return Guess("onehot", labels, flags, strength=Strength.SUSPECT, doubt=doubt)
     if any(cells.numbers is None for cells in columns) or is_numbered(sample.names[len(labels) :]):
         return Guess("onehot", labels, others, strength=Strength.ASKED)
 
@@ -41,6 +44,17 @@ def onehot(table: SampledTable) -> Guess | None:
     return Guess(
         "onehot", labels, others, strength=strength, doubt="its numbers are mostly zero, but not whole and small"
     )
+
+
+def _flags_beside_their_names(sample: Sample, columns: tuple[int, ...]) -> tuple[int, ...]:
+    """The columns of flags, if the others only spell out which of them are set."""
+    flags = {c for c in columns if sample.columns[c].are_flags}
+    for row in range(len(sample.rows)):
+        cells = {c: str(sample.columns[c].all[row] or "") for c in columns}
+        named = {key(cell) for c, cell in cells.items() if cell and c not in flags}
+        if named != {sample.keys[c] for c in flags if truth(cells[c]) or as_number(cells[c])}:
+            return ()
+    return tuple(sorted(flags))
 
 
 def _bought(cells: Cells) -> list[float]:
