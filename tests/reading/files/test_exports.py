@@ -98,3 +98,24 @@ def test_names_beside_their_own_flags_get_options_that_work(read, write, run):
 def test_a_favourite_beside_flags_is_an_attribute(read, write):
     path = write("best,Tea,Jam,Oat\n" + "Tea,1,1,0\nOat,0,0,1\nJam,0,1,1\nTea,1,0,1\n" * 4)
     assert "best=Tea" in set().union(*read(path))
+
+
+@pytest.mark.parametrize("start", [",Response", "Number,Response"])
+@pytest.mark.parametrize("options", [("Baby", "Child", "Teen"), ("1", "2", "3 or more"), ("None yet", "7", "12")])
+def test_a_surveys_options_are_no_respondent(read, write, start, options):
+    answers = ["pro,{0},,{2}", "basic,,{1},", "pro,{0},{1},", "basic,,,{2}"] * 5
+    lines = ["Respondent ID,Plan,Kids,,", start + ",{0},{1},{2}", *(f"{1000 + n},{a}" for n, a in enumerate(answers))]
+    rows = read(write("\n".join(lines).format(*options)))
+    assert len(rows) == 20
+    assert {item.partition("=")[0] for row in rows for item in row} == {"Plan", *(f"Kids: {one}" for one in options)}
+
+
+def test_a_number_may_be_an_option_under_a_full_header(read, write):
+    assert len(read(write("Q1,Q2,Q3\nApple,Pear,7\n" + "Apple,,7\n,Pear,\nApple,Pear,\n" * 10))) == 30
+
+
+@pytest.mark.parametrize("first", ["1,1,1", "2,1,3"])
+def test_a_first_row_that_has_every_item_is_a_basket(read, write, first):
+    rows = [first, *["1,,1", ",1,", "1,1,"] * 4]
+    text = "name,tea,jam,oat\n" + "".join(f"{name},{row}\n" for name, row in zip("abcdefghijklm", rows, strict=True))
+    assert len(read(write(text))) == 13

@@ -12,19 +12,19 @@ _ENOUGH = 3  # evidence, of which a cell gives 2 at most: one odd cell is a typi
 
 
 def subheaders(origin: Origin, header: list[str], below: list[list[str]]) -> list[list[str]]:
-    """The first rows, as long as they have only words, and no cell like those of its column."""
-    rows = list(takewhile(lambda row: len(row) == len(header) and not any(map(_is_data, row)), below[:_MOST]))
+    """The first rows, as long as they have no cell like those of its column."""
+    rows = list(takewhile(lambda row: len(row) == len(header), below[:_MOST]))
     if not rows or len(below) <= _MOST or sum(map(bool, header)) < 2:
         return []
     columns, found = Sample(origin, header, below[_MOST:]).columns, list[list[str]]()
     for row in rows:
         if any(map(_fits, row, columns)) or _is_ticked(row, columns):
             break
-        oddness = sum(map(_oddness, row, columns))
+        oddness = sum(_oddness(cell, column, row) for cell, column in zip(row, columns, strict=True))
         if found:
-            describes = oddness > 0 or not all(row)  # Orange flags only some columns
+            describes = (oddness > 0 or not all(row)) and not any(map(_is_data, row))  # Orange flags only some columns
         else:
-            describes = oddness >= _ENOUGH if all(header[1:]) else _has_options(header, row, columns)
+            describes = oddness >= _ENOUGH if all(header[1:]) else _has_options(header, row, columns, oddness)
         if not describes:
             break
         found.append(row)
@@ -57,7 +57,8 @@ def _is_data(cell: str) -> bool:
 def _fits(cell: str, column: Cells) -> bool:
     """An option does come back in its column, but as the only value there, among empty cells."""
     is_option = len(column.texts) == 1 and len(column.filled) < len(column.all)
-    return shape(cell) in column.shapes and not is_option
+    is_alike = shape(cell) in column.shapes or (_is_data(cell) and any(map(_is_data, column.texts)))
+    return is_alike and not is_option
 
 
 def _is_ticked(row: list[str], columns: list[Cells]) -> bool:
@@ -66,10 +67,12 @@ def _is_ticked(row: list[str], columns: list[Cells]) -> bool:
     return len(marks) == 1 and any(marks.intersection(column.texts) for column in columns)
 
 
-def _oddness(cell: str, column: Cells) -> int:
+def _oddness(cell: str, column: Cells, row: list[str]) -> int:
     """2 for a word above numbers or dates, or a longer one above a few labels. 1 for any other above a few labels."""
     if cell.lower() in MISSING or not column.texts:
         return 0
+    if _is_data(cell):  # it may be an option, but not if it is a tick like others in its row
+        return int(column.texts == {cell} and row.count(cell) == 1)
     if all(map(_is_data, column.texts)):
         return 2
     if len(column.texts) > min(FEW_VALUES, len(column.filled) / 2):
@@ -77,8 +80,11 @@ def _oddness(cell: str, column: Cells) -> int:
     return 2 if len(cell) > 2 * max(map(len, column.texts)) else 1
 
 
-def _has_options(header: list[str], row: list[str], columns: list[Cells]) -> bool:
-    """Whether the row fills the header's gaps, and leaves empty a named column that every other row fills."""
+def _has_options(header: list[str], row: list[str], columns: list[Cells], oddness: int) -> bool:
+    """Whether the row fills the header's gaps: with options, or beside an empty cell that every other row fills."""
     gaps = [col for col, name in enumerate(header) if col and not name]
     named = (column for name, cell, column in zip(header, row, columns, strict=True) if name and not cell)
-    return bool(gaps) and all(row[gap] for gap in gaps) and any(len(c.filled) == len(c.all) for c in named)
+    if not gaps or not all(row[gap] for gap in gaps):
+        return False
+    come_back = any(columns[gap].texts == {row[gap]} for gap in gaps)  # the names below a title do not
+    return (come_back and oddness >= _ENOUGH) or any(len(c.filled) == len(c.all) for c in named)
