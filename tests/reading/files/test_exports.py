@@ -119,3 +119,25 @@ def test_a_first_row_that_has_every_item_is_a_basket(read, write, first):
     rows = [first, *["1,,1", ",1,", "1,1,"] * 4]
     text = "name,tea,jam,oat\n" + "".join(f"{name},{row}\n" for name, row in zip("abcdefghijklm", rows, strict=True))
     assert len(read(write(text))) == 13
+
+
+BANNER = "# ----------------\n# All Users\n# Start date: 20240301\n# ----------------\n"
+CHANNELS = "Channel,Device,Users\nDirect,phone,1045\nEmail,phone,7\nDirect,desktop,31\nEmail,desktop,12\n"
+
+
+@pytest.mark.parametrize("days", [3, 365])
+def test_stacked_tables_are_refused(run, write, days):
+    first = "Nth day,Users\n" + "".join(f"{day:04},{50 + day % 7}\n" for day in range(days))
+    status, _, err = run("mine", "-t", write(f"{BANNER}{first}\n{BANNER}{CHANNELS}", "report.csv"))
+    assert status != 0 and f"report.csv, line {days + 11}: a second table starts here" in err
+
+
+def test_one_table_under_a_banner_is_read_even_in_parts(read, write):
+    rows = read(write(CHANNELS))
+    assert len(rows) == 4 and read(write(BANNER + CHANNELS)) == rows
+    assert len(read(write(f"{BANNER}{CHANNELS}\n{BANNER}{CHANNELS}"))) == 8
+
+
+def test_comments_may_part_baskets(read, write):
+    text = "# Monday\ntea,jam\ntea,oat\n\n# Tuesday\njam,oat\ntea,jam\n"
+    assert read(write(text)) == [("jam", "oat"), ("jam", "tea"), ("jam", "tea"), ("oat", "tea")]

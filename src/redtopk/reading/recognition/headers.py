@@ -14,9 +14,9 @@ from ..columns.profile import shape
 from ..columns.sample import FEW_ROWS, Sample, key, rows_to_sample
 from ..files.opening import Opened
 from ..files.quoting import Dialect
-from ..files.source import Source
+from ..files.source import COMMENT, Source
 from .separators import EXCEL_HINT, find_separators
-from .subheaders import are_options, subheaders, with_options
+from .subheaders import are_options, refuse_stacked_tables, subheaders, with_options
 
 TITLE_ROWS = 20  # a header is among this many first rows
 _ROW_NAMES = 0.8  # of the rows: more have a name of their own
@@ -41,6 +41,8 @@ def sample_text(source: Source, separator: str | None, search: HeaderSearch) -> 
     filled = ((line, row) for line, row in zip(block.numbers.tolist(), dialect.split(block), strict=True) if any(row))
     found = list(islice(filled, 1 if skip else 0, TITLE_ROWS))
     found += islice(filled, rows_to_sample(max((len(row) for _, row in found), default=0)) - TITLE_ROWS)
+    if source.start.has(COMMENT):
+        refuse_stacked_tables(source, [*found, *filled])
     sample = sample_rows(origin, found, search, separators, skip)
     if sample.header:  # a quoted name may run over several lines
         sample.skip += "".join(dict(found)[sample.skip]).count("\n")

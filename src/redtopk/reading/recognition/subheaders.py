@@ -1,11 +1,14 @@
 """Rows below a header that still describe the columns: a survey's questions, codes or options, or Orange's types."""
 
-from itertools import takewhile
+from bisect import bisect
+from collections.abc import Iterable
+from itertools import groupby, takewhile
 
 from ...data.errors import Origin
 from ..columns.cells import FEW_VALUES, MISSING, as_number, is_date
 from ..columns.profile import Cells, shape
 from ..columns.sample import Sample
+from ..files.source import Source
 
 _MOST = 2  # such rows
 _ENOUGH = 3  # evidence, of which a cell gives 2 at most: one odd cell is a typing error
@@ -31,6 +34,19 @@ def subheaders(origin: Origin, header: list[str], below: list[list[str]]) -> lis
         if are_options(row, columns):  # the next row has them too, as answers
             break
     return found
+
+
+def refuse_stacked_tables(source: Source, rows: Iterable[tuple[int, list[str]]]) -> None:
+    """Refuse different headers between comments, each above numbers. Joined files have the same header."""
+    comments = sorted({*source.start.numbers.tolist()} - {*source.start.without_comments().numbers.tolist()})
+    headers = set()
+    for _, section in groupby(rows, lambda row: bisect(comments, row[0])):
+        (line, header), *below = section
+        are_names = len(header) > 1 and not any(_is_data(name) or name.lower() in MISSING for name in header)
+        if are_names and below and all(len(row) == len(header) and _is_data(row[-1]) for _, row in below):
+            headers.add(tuple(header))
+        if len(headers) > 1:
+            raise source.origin.error(line, "a second table starts here, below a line of '#'; keep one table a file")
 
 
 def are_options(row: list[str], columns: list[Cells]) -> bool:
