@@ -99,7 +99,8 @@ GROUPS: dict[str, list[tuple[str, dict[str, Any], str]]] = {
     ],
     "If the transactions are not recognised": [
         ("--column", {"multiple": True, "metavar": "NAME=ROLE"},
-         f"Correct what -v shows. A role: {', '.join(Role)}. Or a type: {', '.join(Type)}. Repeatable."),
+         f"Correct what -v shows. A role: {', '.join(Role)}. Or a type: {', '.join(Type)}. "
+         "Or for dates, day-first or month-first. Repeatable."),
         ("--id-column", _COLUMNS, "The column of order ids, by name or number from 1. Repeat for a key of several."),
         ("--item-column", _COLUMN, "The column of items, in the transactions or the catalogue."),
         ("--transactions-format", _one_of(TRANSACTION_FORMATS, "FORMAT"), f"One of {', '.join(TRANSACTION_FORMATS)}."),

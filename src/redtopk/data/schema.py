@@ -28,6 +28,11 @@ class Role(StrEnum):
     LEFT_OUT = "left out"
 
 
+class DateOrder(StrEnum):
+    DAY_FIRST = "day first"
+    MONTH_FIRST = "month first"
+
+
 class Field(NamedTuple):
     name: str
     type: Type

@@ -23,8 +23,8 @@ class Settings:
 
     def refuse(self, names: Iterable[str], why: str) -> None:
         """Raise an error if any of these options is given, since it would be ignored."""
-        for name in filter(self.given, names):
-            raise UsageError(f"{option(name)} {why}")
+        if given := list(filter(self.given, names)):
+            raise UsageError(f"{option(given[0])} {why}")
 
     def share(self, name: str) -> "Fraction | None":
         """An option such as `0.28` or `28%` as the exact fraction that was typed, not the nearest float."""

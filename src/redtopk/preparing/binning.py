@@ -84,7 +84,8 @@ def bins_of(rows: Rows, col: int, needs: Needs, notes: list[Note]) -> Iterator[B
         if is_blank.any():
             own.append(Binned.where(Condition(name, Operator.MISSING), is_blank))
     yield from own
-    named, heads = needs.conditions_on(rows.schema[col]), heads_in(needs.patterns.start(), name)
+    named = needs.conditions_on(rows.schema[col])
+    heads = heads_in(needs.patterns.start(), name)
     if not named and not heads:
         return
     known = {str(condition) for binned in own for condition, _, _ in binned.conditions}
@@ -120,7 +121,8 @@ def _own_bins(rows: Rows, col: int, needs: Needs, notes: list[Note]) -> Iterator
     yield ranges
     is_text = (ranges.bins < 0) & ~column.is_blank()
     if is_text.any():  # such as `10+`
-        texts, bins = _by_value(rows.keep(is_text), col, needs), np.full(len(rows), BLANK, np.int32)
+        texts = _by_value(rows.keep(is_text), col, needs)
+        bins = np.full(len(rows), BLANK, np.int32)
         bins[is_text] = texts.bins
         example = column.cell(int(column.codes[is_text.argmax()]))
         notes.append(f"{quote(name)} has text among its numbers, such as {quote(example)}; no range has it")
@@ -143,7 +145,8 @@ def _by_value(rows: Rows, col: int, needs: Needs) -> Binned:
         is_shared = np.bincount(codes + np.intp(1), rows.weights, len(values) + 1)[1:] > 1
         if not is_shared.all():
             kept = np.where(is_shared, np.cumsum(is_shared, dtype=np.int32) - 1, BLANK)
-            codes, values = np.append(kept, np.int32(BLANK)).take(codes), list(compress(values, is_shared))
+            codes = np.append(kept, np.int32(BLANK)).take(codes)
+            values = list(compress(values, is_shared))
     conditions = [(Condition(name, Operator.EQUAL, value), bin, bin + 1) for bin, value in enumerate(values)]
     other_names = {f"{name}={alias}": f"{name}={value}" for alias, value in aliases.items()}
     return Binned(codes.astype(np.min_scalar_type(-len(values) - 1)), len(values), conditions, other_names)

@@ -6,14 +6,9 @@ from ..data.calendar import week_of
 from ..data.csr import distinct, scramble
 from ..data.schema import Role, Type
 from ..data.transactions import Clustering, Transactions
-from ..reading.columns.cells import FEW_VALUES
-from ..reading.columns.names import words
 from ..reading.columns.rows import Rows
 from ..reading.columns.times import instants
 
-_ID_WORDS = ("id", "no", "nr", "number", "key", "uuid")
-_MANY_LABELS = 100  # a column with more is taken for names of things, whatever it is called
-_MEASUREMENT = 1 / 100  # the chance that two rows have the same number, below which that is seldom an accident
 # Repeats matter if each row has so many others in its cluster on average, or one cluster has so many rows.
 _FEW_REPEATS, _LARGE_CLUSTER = 0.05, 10
 
@@ -27,21 +22,13 @@ def clusterings(rows: Rows, transactions: Transactions, target: int | None) -> l
         field = rows.schema[col]
         if field.type is Type.DATE:
             found.append(_by_date(rows, col, len(transactions)))
-        elif _holds_ids(rows, col):
+        elif field.role in (Role.ATTRIBUTE, Role.ID, Role.LEFT_OUT) and rows.profiles[col].names_things:
             codes, changes = rows.by_transaction(rows.columns[col].known_codes())
             if not changes.any():
                 found.append(Clustering(field.name, _numbered(codes)))
     if rows.owners is None:
         found += _copies(rows, target, weights)
     return [clustering for clustering in found if _repeats(clustering, weights)]
-
-
-def _holds_ids(rows: Rows, col: int) -> bool:
-    field, values = rows.schema[col], len(rows.columns[col].values)
-    if field.role not in (Role.ATTRIBUTE, Role.ID, Role.LEFT_OUT):
-        return False
-    is_named = any(word in _ID_WORDS for word in words(field.name).split()[-1:])
-    return values > FEW_VALUES if is_named else values > _MANY_LABELS and field.type in (Type.LABEL, Type.TEXT)
 
 
 def _numbered(codes: np.ndarray) -> np.ndarray:
@@ -71,9 +58,9 @@ def _copies(rows: Rows, target: int | None, weights: np.ndarray) -> list[Cluster
     cols = [col for col in rows.columns if rows.schema[col].role is Role.ATTRIBUTE and col != target]
     if rows.weights is None and len(distinct(_hashes(rows, _most_varied(rows, cols)))) == len(rows):
         return []
-    agree = {p: float(((rows.columns[p].tally(rows.weights) / weights.sum()) ** 2).sum()) for p in cols}
-    is_measured = any(agree[col] < _MEASUREMENT and rows.schema[col].type is Type.NUMBER for col in cols)
-    if not is_measured or weights.sum() * np.prod(list(agree.values())) > 1:
+    profiles = [rows.profiles[col] for col in cols]
+    accidents = weights.sum() * np.prod([profile.agreement for profile in profiles])
+    if accidents > 1 or not any(profile.is_measurement for profile in profiles):
         return []
     return [Clustering(None, np.unique(_hashes(rows, cols), return_inverse=True)[1])]
 

@@ -58,7 +58,8 @@ def from_records(
             add_blanks_and_twins(transactions, rows, cols)
     if not len(transactions):
         return transactions, rows
-    provenance.n_rows, provenance.n_left_out = len(records.rows), len(records.rows) - len(rows)
+    provenance.n_rows = len(records.rows)
+    provenance.n_left_out = len(records.rows) - len(rows)
     is_of_journeys = is_log and not question.target  # whose chance has no strata
     for col in [] if is_of_journeys else question.strata(rows.sample):
         groups = per_transaction(_groups(rows, col, provenance), rows, col, "adjust", provenance.unit)
@@ -67,7 +68,8 @@ def from_records(
         transactions.groups = np.unique(crossed, return_inverse=True)[1]
     columns = [labelled(rows, col, len(transactions)) for col in rows.reading.contexts]
     coding = Coding([columns], len(transactions))
-    transactions.contexts, transactions.context_values = coding.contexts, coding.values_of(columns)
+    transactions.contexts = coding.contexts
+    transactions.context_values = coding.values_of(columns)
     coding.mark(provenance)
     customer = rows.having(Role.CUSTOMER)
     if customer is not None:

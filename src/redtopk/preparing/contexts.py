@@ -15,7 +15,7 @@ from ..data.schema import Role
 from ..data.transactions import Provenance
 from ..data.vocabulary import name_of
 from ..reading.columns.cells import is_date
-from ..reading.columns.column import Column, one_each
+from ..reading.columns.column import Column
 from ..reading.columns.profile import CLOCK
 from ..reading.columns.rows import Rows
 from ..reading.columns.table import from_numpy, from_texts
@@ -70,7 +70,8 @@ class Coding:
         self._value_codes: list[Sequence[ValueCodes]] = [()]
         weeks, places = None, []
         for position, pieces in enumerate(zip(*parts, strict=True)):
-            column, values = pieces[0].column, sorted({value for piece in pieces for value in piece.values})
+            column = pieces[0].column
+            values = sorted({value for piece in pieces for value in piece.values})
             if sum(piece.mixed for piece in pieces) > MOST_MIXED * baskets or not all(p.values for p in pieces):
                 continue
             if pieces[0].is_time:
@@ -137,14 +138,13 @@ def labelled(rows: Rows, col: int, baskets: int) -> Labelled:
     elif len(column.values) > _MOST_PLACES:
         return Labelled(title, False, [], 0, np.zeros(baskets, np.int8))
     column = column.distinct()
-    values, codes, mixed = [*map(name_of, column.cells()), ""], column.known_codes(), 0
-    if rows.owners is not None:
-        firsts, is_mixed = one_each(rows.owners, codes, baskets)
-        if has_times and is_mixed.any():  # only a change of day counts
-            days = np.append(np.unique(list(map(_day, values[:-1])), return_inverse=True)[1], -1)
-            is_mixed = one_each(rows.owners, days[codes], baskets)[1]
-        codes, mixed = firsts, int(is_mixed.sum())
-    return Labelled(title, has_times, values, mixed, codes)
+    values = [*map(name_of, column.cells()), ""]
+    codes = column.known_codes()
+    firsts, is_mixed = rows.by_transaction(codes)
+    if has_times and is_mixed.any():  # only a change of day counts
+        days = np.append(np.unique(list(map(_day, values[:-1])), return_inverse=True)[1], -1)
+        _, is_mixed = rows.by_transaction(days[codes])
+    return Labelled(title, has_times, values, int(is_mixed.sum()), firsts)
 
 
 def _size(crossed: Sequence[ValueCodes]) -> int:

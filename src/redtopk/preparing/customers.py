@@ -82,4 +82,5 @@ def set_customers(transactions: Transactions, codes: np.ndarray, has_placeholder
         codes = np.where(codes == top, BLANK, codes)
     numbers = (np.cumsum(counts > 0) - 1)[codes]
     numbers[codes < 0] = np.count_nonzero(counts) + np.arange(np.count_nonzero(codes < 0))
-    transactions.customers, transactions.known_customers = numbers, int(np.count_nonzero(counts))
+    transactions.customers = numbers
+    transactions.known_customers = int(np.count_nonzero(counts))

@@ -110,7 +110,8 @@ def _truncated_lengths(before: np.ndarray, lengths: np.ndarray, is_case: np.ndar
     Otherwise only those would show their late events, which would then seem to prevent the target.
     """
     cases = np.flatnonzero(is_case)[np.argsort(lengths[is_case], kind="stable")]
-    low, high = lengths[cases].searchsorted(lengths), lengths[cases].searchsorted(lengths, "right")
+    low = lengths[cases].searchsorted(lengths)
+    high = lengths[cases].searchsorted(lengths, "right")
     is_unmatched = low == high
     low, high = (low - is_unmatched).clip(min=0), (high + is_unmatched).clip(max=len(cases))
     like = cases[np.random.default_rng(0).integers(low, high)]

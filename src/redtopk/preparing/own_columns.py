@@ -12,7 +12,6 @@ from ..data.transactions import Provenance, Transactions
 from ..data.vocabulary import BLANK, Vocabulary
 from ..data.wording import option, quote_all
 from ..reading.columns.conditions import holds
-from ..reading.columns.names import words
 from ..reading.columns.rows import Rows, one_row_each
 from ..reading.columns.times import instants
 from ..reading.columns.values import categories
@@ -22,7 +21,6 @@ from .binning import Binned, bins_of
 from .giveaways import giveaways, leaving_out
 from .logs import is_duration
 
-_ID_WORDS = (["id"], ["no"], ["number"], ["key"])
 _SELDOM = 0.05  # of the cases
 
 
@@ -70,7 +68,8 @@ def _add_named_conditions(transactions: Transactions, rows: Rows, question: Ques
     own, vocabulary = one_row_each(rows, sorted(cols)), transactions.vocabulary
     tests = [test for col in sorted(cols) for test in _named(own, col, needs) if vocabulary.find(str(test)) < 0]
     if tests and transactions.sizes is None:
-        baskets, targets = transactions.baskets.as_sets(), list(map(vocabulary.find, vocabulary.targets))
+        baskets = transactions.baskets.as_sets()
+        targets = list(map(vocabulary.find, vocabulary.targets))
         transactions.sizes = baskets.keep(~np.isin(baskets.values, targets)).sizes
     for test in tests:
         vocabulary.conditions[str(test)] = test
@@ -110,10 +109,8 @@ def _is_constant(rows: Rows, col: int) -> bool:
 def _with_ids_as_labels(own: Rows) -> Rows:
     """A range of store ids means nothing, and one of order numbers only stands in for the date."""
     schema = (
-        column._replace(type=Type.LABEL)
-        if column.type is Type.NUMBER and words(column.name).split()[-1:] in _ID_WORDS
-        else column
-        for column in own.schema
+        column._replace(type=Type.LABEL) if column.type is Type.NUMBER and profile.is_named_as_id else column
+        for column, profile in zip(own.schema, own.sample.columns, strict=True)
     )
     return replace(own, reading=replace(own.reading, schema=tuple(schema)))
 

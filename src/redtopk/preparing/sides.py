@@ -64,7 +64,8 @@ def _without_giveaways(
 ) -> BinRanges:
     vocabulary, titles = conditions.vocabulary, rows.sample.titles
     cols = sorted({titles.index(column) for column in vocabulary.columns.values()} & rows.columns.keys())
-    own, side = one_row_each(rows, cols).keep(is_known), side._replace(values=side.values[is_known])
+    own = one_row_each(rows, cols).keep(is_known)
+    side = side._replace(values=side.values[is_known])
     telling = {titles[col] for col in giveaways(own, cols, side)}
     for column, scale in conditions.scales.items():
         if _sorts_by_side(scale._replace(codes=scale.codes[is_known]), side.values == 0):

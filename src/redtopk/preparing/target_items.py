@@ -43,5 +43,6 @@ def _opposites(outcome: Outcome) -> dict[Condition, np.ndarray]:
     """What a saved group may end in besides a case: its opposite, or for a number `higher` and `lower`."""
     if outcome.cases:
         return {case.opposite(): outcome.values != col for col, case in enumerate(outcome.cases)}
-    higher, is_higher = Condition(outcome.column, Operator.HIGHER), outcome.values > outcome.values.mean()
+    higher = Condition(outcome.column, Operator.HIGHER)
+    is_higher = outcome.values > outcome.values.mean()
     return {higher: is_higher, higher.opposite(): ~is_higher}

@@ -67,7 +67,7 @@ def of_rows(target: TargetColumn, rows: Rows, needs: Needs) -> Outcome:
     if rows.columns[col].is_ticked():
         ticks = tuple(Condition(name, Operator.EQUAL, value) for value in categories(rows, col).names)
         return Outcome(name, rows.columns[col].is_blank().view(np.int8), ticks)
-    is_id = col in rows.sample.proposed(Hint.KEY) and col not in rows.reading.given_types
+    is_id = rows.profiles[col].is_named_as(Hint.KEY, Hint.JOINED_ID) and col not in rows.reading.given_types
     is_number = rows.schema[col].type is Type.NUMBER and not is_id
     if needs.cases == () or (is_number and not has_few_values(rows, col, needs)):
         cells = numbers(rows, col)
@@ -133,4 +133,4 @@ def _is_repeated_total(rows: Rows, col: int) -> bool:
     if rows.owners is None or rows.schema[col].role is not Role.AMOUNT or np.bincount(rows.owners).max() < 2:
         return False
     column = rows.columns[col]
-    return bool((_firsts(column.codes, rows.owners)[rows.owners] == column.codes).all() and not column.is_blank().any())
+    return not rows.by_transaction(column.codes)[1].any() and not column.is_blank().any()

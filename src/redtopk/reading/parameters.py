@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..data.errors import UsageError
-from ..data.schema import Role, Type
+from ..data.schema import DateOrder, Role, Type
 from ..data.settings import Settings
 from ..data.wording import option, quote
 
@@ -92,12 +92,13 @@ class TransactionOptions(_TextSettings):
                 raise UsageError(f"only one column can be the {meaning}, not {quote(given)} and {quote(name)}")
 
 
-def _correction(text: object) -> tuple[str, Role | Type]:
+def _correction(text: object) -> tuple[str, Role | Type | DateOrder]:
     name, _, word = str(text).rpartition("=")
-    meanings: dict[str, Role | Type] = {meaning: meaning for meaning in (*Role, *Type)}
+    meanings: dict[str, Role | Type | DateOrder] = {meaning: meaning for meaning in (*Role, *Type, *DateOrder)}
     meaning = meanings.get(re.sub(r"[-_ ]+", " ", word.strip().lower()))
     if not name or meaning is None:
         choices = f"The roles are {', '.join(Role)}; the types are {', '.join(Type)}"
+        choices += "; dates may be day-first or month-first"
         raise UsageError(f"{option('column')} takes NAME=ROLE or NAME=TYPE, not {quote(text)}. {choices}")
     return name.strip(), meaning
 

@@ -32,7 +32,9 @@ class Cluster:
     ) -> None:
         self._value, self._request, self._provenance, self._cleanup = value, request, provenance, cleanup
         self._session = cache(lambda: cleanup.enter_context(session(str(master))))
-        self._is_frame, self._path, name = library_of(value) == "pyspark", file_name(value), provenance.name
+        self._is_frame = library_of(value) == "pyspark"
+        self._path = file_name(value)
+        name = provenance.name
         self.has_the_input = self._is_frame or "://" in self._path  # then this machine cannot open it
         if self._is_frame and type(value).__name__ != "DataFrame":
             raise UsageError(f"{name} must be a Spark data frame, not {type(value).__name__}")

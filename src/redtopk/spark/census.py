@@ -24,7 +24,7 @@ from ..preparing.customers import Regulars
 from ..reading.columns.column import Column
 from ..reading.files.frames import from_partitions
 from ..reading.layouts.long import one_name_each
-from ..reading.recognition.settling import are_customers
+from ..reading.recognition.customers import are_customers
 from .parts import PRODUCT_MARK, Part, Partitions, ReadOptions
 
 # A row has an item and its occurrences, or a partition's report, or a piece of its shard.
@@ -79,7 +79,8 @@ def shard_rows(partitions: Partitions) -> Any:
 
 
 def _batch(**columns: list[Any]) -> Any:
-    rows, types = len(next(iter(columns.values()))), {"long": pa.int64(), "string": pa.string(), "binary": pa.binary()}
+    rows = len(next(iter(columns.values())))
+    types = {"long": pa.int64(), "string": pa.string(), "binary": pa.binary()}
     arrays = [pa.array(columns.get(name, [None] * rows), types[kind]) for name, kind in _COLUMNS.items()]
     return pa.record_batch(arrays, list(_COLUMNS))
 
@@ -111,8 +112,8 @@ def take_census(rows: Any, partitions: Partitions, request: ReadOptions, provena
     items = {row[0]: row[1:] for batch in batches for row in zip(*(c.to_pylist() for c in batch.columns), strict=True)}
     reports: list[Report] = list(map(pickle.loads, items.pop(None, (0, []))[1]))
     reports.sort(key=lambda report: (len(report.provenance.name), report.provenance.name))
-    for error in (report.error for report in reports if report.error):
-        raise error
+    if errors := [report.error for report in reports if report.error]:
+        raise errors[0]
     if garbled := partitions.sample.separators and next((name for name in items if "\ufffd" in name), None):
         raise InputError(f"{provenance.name}: {quote(garbled)} is not UTF-8, the only encoding that Spark reads here")
     if reports:
@@ -175,7 +176,8 @@ def _has_customers(
     col = partitions.customer
     if col is None or not reports:
         return False
-    sample, customer_counts = partitions.sample, np.sum([report.part.customer_counts for report in reports], axis=0)
+    sample = partitions.sample
+    customer_counts = np.sum([report.part.customer_counts for report in reports], axis=0)
     if not partitions.is_guessed or are_customers(
         sample, col, customer_counts, request.options.session_gap is not None
     ):

@@ -54,8 +54,8 @@ class ReadOptions(NamedTuple):
         ]
 
     def check(self) -> None:
-        for reason in self.unfit():
-            raise NotSplittableError(reason)
+        if unfit := self.unfit():
+            raise NotSplittableError(unfit[0])
 
     def sample(self, given: Opened) -> Sample | None:
         recogniser = Recogniser(self.question, Needs())

@@ -28,9 +28,9 @@ from ..reading.columns.table import Batch, Table, from_objects, one_array, sampl
 from ..reading.files.opening import Opened
 from ..reading.inputs import refuse_unfit_options
 from ..reading.question import Question
+from ..reading.recognition.customers import customer_counts
 from ..reading.recognition.proposal import Proposal
 from ..reading.recognition.recogniser import Recognition
-from ..reading.recognition.settling import customer_counts
 from ..reading.records import read_records
 from .parts import PRODUCT_MARK, NotSplittableError, Part, Partitions, ReadOptions, tasks_for
 

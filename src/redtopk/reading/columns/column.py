@@ -34,7 +34,9 @@ class Column(NamedTuple):
         values = pc.utf8_trim_whitespace(values) if is_text(common) else values
         merged = cls.encode(values) if merge else cls(np.arange(len(values)), values)
         numbers = merged.codes.astype(np.min_scalar_type(-len(merged.values) - 1))
-        codes, row, known = np.empty(sum(len(part.codes) for part in parts), numbers.dtype), 0, 0
+        codes = np.empty(sum(len(part.codes) for part in parts), numbers.dtype)
+        row = 0
+        known = 0
         for part in parts:
             numbers[known:].take(part.codes, out=codes[row : row + len(part.codes)], mode="clip")
             row, known = row + len(part.codes), known + len(part.values)

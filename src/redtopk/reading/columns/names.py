@@ -9,6 +9,7 @@ _ID = "(id|no|number|nr|num|key|code|ref)"
 _THING = "(line ?item|item|product|article)"
 _PERSON = "(customer|cust|household|user|member|client|visitor|patient|shopper|buyer)"
 _ORDER = ("order", "invoice", "transaction", "basket", "receipt", "bill", "ticket", "cart", "trans", "txn")
+_EMAIL = f"({_PERSON} )?e mail( address)?"
 _UNITS = r"\(.*?\)|\[.*?\]|\b(in )?(eur|usd|gbp|chf|jpy|inr|cad|aud|pcs)$"
 
 # The stages of an activity in XES's standard lifecycle.
@@ -22,7 +23,7 @@ class Hint(Enum):
     ORDER = (*(stem + end for stem in _ORDER for end in (" id", f" {_ID}", "")), f".+ ({'|'.join(_ORDER)}) id", "tid")
     CASE = (f"(case|trace|sequence) {_ID}", "case concept name", "case|sequence|sid")
     SESSION = (f"session {_ID}", "session", "(.+ session|visit) id")
-    CUSTOMER = ("user pseudo id", f"{_PERSON} {_ID}", _PERSON, f".+ {_PERSON} id", f"({_PERSON} )?e mail( address)?")
+    CUSTOMER = ("user pseudo id", f"{_PERSON} {_ID}|uid", _PERSON, f".+ {_PERSON} id", _EMAIL)
     ITEM_NAME = (f"{_THING} (name|title)", "item", "product", f"({_THING} )?description", "items|products|article")
     ITEM_ID = (f"{_THING} {_ID}", "stock code", f"({_THING} )?sku")
     EVENT = (
@@ -47,6 +48,7 @@ class Hint(Enum):
     LIFECYCLE = ("life cycle( transition)?",)
     ROW = ("id", "index", "unnamed 0")
     KEY = (r"(.+\s)?(id|key|nr)",)  # of anything
+    JOINED_ID = (f"({_PERSON}|{_THING}|{'|'.join(_ORDER)}|session|case|u|uu|gu){_ID}", r"(.+\s)?uuid")
     NUMBER = (r"(.+\s)?(no|number)",)  # a key, or a mere count
 
 

@@ -22,7 +22,7 @@ def shape(text: str) -> str:
     return re.sub(r"\d+", "0", text)
 
 
-class Cells:
+class Profile:
     def __init__(self, name: str, cells: Sequence[Any]) -> None:
         self.name = name
         self.all = cells
@@ -33,6 +33,26 @@ class Cells:
 
     def is_named_as(self, *hints: Hint) -> bool:
         return bool(proposed([self.name], *hints))
+
+    @property
+    def is_named_as_id(self) -> bool:
+        """By a whole word, so that `amount_paid` is not."""
+        return self.is_named_as(Hint.KEY, Hint.NUMBER, Hint.JOINED_ID)
+
+    @property
+    def are_running(self) -> bool:
+        """Whether numbers lie as close together as those of receipts do, and no measurements."""
+        low, high = min(self.numbers or [0]), max(self.numbers or [0])
+        return self.are_whole and len(self.all) >= 8 and high - low < max(2 * len(self.all), low / 10)
+
+    def is_constant_within(self, ids: Sequence["Profile"]) -> bool:
+        """Whether the rows that agree in these columns have one value here, or none."""
+        values: dict[tuple[str, ...], str] = {}
+        for cell, *keys in zip(self.all, *(column.all for column in ids), strict=True):
+            text = "" if is_blank(cell) else str(cell).strip()
+            if text.lower() not in MISSING and values.setdefault(tuple(map(str, keys)), text) != text:
+                return False
+        return True
 
     @property
     def ticks_per_second(self) -> int | None:
@@ -74,7 +94,8 @@ class Cells:
     def are_ticks(self) -> bool:
         """Whether some cells have one mark, such as `x`, and the others nothing."""
         texts = {text.strip().lower() for text in self.texts}
-        marks, has_gaps = texts - MISSING, bool(texts & MISSING) or len(self.filled) < len(self.all)
+        marks = texts - MISSING
+        has_gaps = bool(texts & MISSING) or len(self.filled) < len(self.all)
         return len(marks) == 1 and marks.issubset(TICKS) and has_gaps
 
     @cached_property

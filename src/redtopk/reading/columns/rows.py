@@ -42,7 +42,8 @@ class Rows:
     def collect(
         cls, sample: Sample, columns: Sequence[int], batches: Iterable[Batch], unmerged: Collection[int | None] = ()
     ) -> "Rows":
-        lines, parts = [np.zeros(0, np.uint32)], {column: list[Column]() for column in columns}
+        lines = [np.zeros(0, np.uint32)]
+        parts = {column: list[Column]() for column in columns}
         repeating = _repeating(sample, columns)
 
         def encoded(batch: Batch) -> tuple[np.ndarray, list[Column]]:
@@ -100,9 +101,9 @@ class Rows:
 
     def profiled(self) -> "Rows":
         """These rows, taken for all that there are."""
-        titles = self.sample.titles
+        first = self.sample.columns
         return replace(
-            self, profiles={c: WholeProfile(titles[c], cells, self.weights) for c, cells in self.columns.items()}
+            self, profiles={c: WholeProfile(first[c], cells, self.weights) for c, cells in self.columns.items()}
         )
 
     def by_transaction(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

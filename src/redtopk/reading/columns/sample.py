@@ -14,7 +14,7 @@ from ...data.wording import option, quote, suggest
 from ..parameters import Name
 from .cells import is_blank
 from .names import Hint, proposed
-from .profile import Cells
+from .profile import Profile
 
 SAMPLE_ROWS = 200
 FEW_ROWS = 9  # in no more, columns look regular by chance
@@ -75,9 +75,9 @@ class Sample:
         return list(map(key, self.names))
 
     @cached_property
-    def columns(self) -> list[Cells]:
+    def columns(self) -> list[Profile]:
         columns = islice(zip_longest(self.names, *self.rows), len(self.names))
-        return [Cells(str(name) if self.header else "", cells) for name, *cells in columns]
+        return [Profile(str(name) if self.header else "", cells) for name, *cells in columns]
 
     @cached_property
     def filled_rows(self) -> list[list[str]]:

@@ -29,7 +29,9 @@ class Table(NamedTuple):
 
 def arrow_table(origin: Origin, description: str, batches: Iterable[tuple[np.ndarray, pa.Table]]) -> Table:
     """A table from batches of whole rows. Any may bring a new column, so all are read, and held compressed."""
-    names, held, rows = dict[str, None](), list[tuple[np.ndarray, bytes]](), list[dict[str, Any]]()
+    names = dict[str, None]()
+    held = list[tuple[np.ndarray, bytes]]()
+    rows = list[dict[str, Any]]()
     for lines, batch in (pair for pair in batches if len(pair[1])):
         new = [name for name in batch.schema.names if name not in names]
         names |= dict.fromkeys(new)

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from ...data.errors import InputError, UsageError
 from ...data.schema import Type
-from ...data.wording import option, quote
+from ...data.wording import option, quote, setting
 from .cells import DATE, MONTHS
 from .column import Column
 from .profile import unix_unit
@@ -22,6 +22,7 @@ from .values import numbers
 
 _SECONDS = {"s": 1, "sec": 1, "second": 1, "m": 60, "min": 60, "minute": 60, "h": 3600, "hr": 3600, "hour": 3600}
 _SECONDS |= {"d": 86400, "day": 86400, "w": 604800, "week": 604800}
+_AMBIGUOUS = "is ambiguous: no value shows which part is the day. Write ISO dates, as in 2024-02-01"
 _MANY_MORE = 3  # times as many distinct values
 
 Fault = Callable[[np.ndarray, str], Exception]  # from which of the texts are bad, and why
@@ -86,7 +87,9 @@ def _times_of(filled: np.ndarray, rows: Rows, col: int, as_written: bool) -> tup
     codes, values = column = rows.columns[col]
 
     def fault(is_bad: np.ndarray, cause: str) -> Exception:
-        code = filled[is_bad.argmax()]
+        code, name = filled[is_bad.argmax()], rows.sample.titles[col]
+        if cause == _AMBIGUOUS:
+            cause += f", or give {setting(column=f'{name}=month-first')} or {setting(column=f'{name}=day-first')}"
         return rows.error(codes == code, f"in {rows.title(col)}, the time {quote(column.cell(code))} {cause}")
 
     cells = values if len(filled) == len(values) else values.take(from_numpy(filled))
@@ -175,11 +178,10 @@ def _days(parts: list[np.ndarray], has_dots: bool, fault: Fault, known: str | No
         is_bad = min((is_bad for _, is_bad in readings.values()), key=np.count_nonzero)
         if any(not other[is_bad.argmax()] for _, other in readings.values()):
             raise fault(is_bad, "has its day and month in one order, and others have them in another")
-        in_order = f" in the order {'/'.join(known)}, which the picks' data had" if known else ""
+        in_order = f" in the order {'/'.join(known)}, in which this column is read" if known else ""
         raise fault(is_bad, f"is no real date and time{in_order}")
     order, days = next(iter(possible.items()))
     differs = (days != np.array(list(possible.values()))).any(axis=0)
     if differs.any():
-        doubt = "is ambiguous: no value shows which part is the day. Write ISO dates, as in 2024-02-01"
-        raise fault(differs, doubt)
+        raise fault(differs, _AMBIGUOUS)
     return days, None if starts_with_year.all() or len(possible) > 1 else order

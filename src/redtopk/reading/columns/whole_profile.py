@@ -10,16 +10,20 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...data.schema import Type
+from .cells import FEW_VALUES
 from .column import Column, is_text
-from .profile import CODE, type_of
+from .profile import CODE, Profile, type_of
 from .table import from_numpy, in_seconds, to_list, to_numpy
 
+_MANY_LABELS = 100  # a column with more is taken for names of things, whatever it is called
+_SELDOM_ALIKE = 1 / 100  # the chance that two rows have the same number, below which that is seldom an accident
 
-class WholeProfile:
+
+class WholeProfile(Profile):
     """It also keeps what was parsed of the column's values, which all parts of its rows share."""
 
-    def __init__(self, name: str, column: Column, weights: np.ndarray | None = None) -> None:
-        self.name = name
+    def __init__(self, first: Profile, column: Column, weights: np.ndarray | None = None) -> None:
+        super().__init__(first.name, first.all)
         self.column = column
         self.weights = weights
         self.parsed: dict[Hashable, Any] = {}
@@ -31,6 +35,39 @@ class WholeProfile:
         is_filled = ~self.column.is_blank()
         filled = np.count_nonzero(is_filled) if self.weights is None else self.weights.sum(where=is_filled)
         return type_of(to_list(self.column.values), int(filled))
+
+    @cached_property
+    def agreement(self) -> float:
+        """The chance that two rows have the same value."""
+        counts = self.column.tally(self.weights)
+        return float(((counts / max(counts.sum(), 1)) ** 2).sum())
+
+    @property
+    def is_measurement(self) -> bool:
+        """Whether it has numbers that two rows seldom share."""
+        return self.type is Type.NUMBER and self.agreement < _SELDOM_ALIKE and not self.is_named_as_id
+
+    @property
+    def names_things(self) -> bool:
+        """Whether its values are ids of things that may have several rows each, such as stores."""
+        values = len(self.column.values)
+        if self.is_named_as_id:
+            return values > FEW_VALUES
+        return values > _MANY_LABELS and self.type in (Type.LABEL, Type.TEXT)
+
+    @property
+    def numbers_the_rows(self) -> bool:
+        """Whole numbers that never repeat, though they lie so close that measurements would, or are named as ids."""
+        codes, numbers = self.column.codes, self.plain_numbers
+        if numbers is None or self.column.holds_durations or not FEW_VALUES < len(codes) <= len(numbers):
+            return False
+        found = numbers.take(codes)
+        if not np.isfinite(found).all() or (found != found.round()).any():
+            return False
+        steps = np.diff(np.sort(found))
+        if not (steps > 0).all() or (self.weights is not None and self.weights.max() > 1):
+            return False
+        return self.is_named_as_id or bool(np.unique(steps, return_counts=True)[1].max() >= min(len(steps), 30))
 
     def _has_codes(self, floats: np.ndarray) -> bool:
         if not is_text(self.column.values.type):

@@ -33,7 +33,10 @@ class _Attribute(NamedTuple):
 
 
 def arff_table(source: Source) -> Table:
-    origin, lines, attributes, is_weighted = source.origin, _lines(source), list[_Attribute](), False
+    origin = source.origin
+    lines = _lines(source)
+    attributes = list[_Attribute]()
+    is_weighted = False
     for line, tokens in islice(lines, 1, None):  # after @relation
         if tokens[0].lower() == "@data":
             break

@@ -12,7 +12,7 @@ from ...data.threads import in_threads
 from ...data.wording import plural
 from ..columns.sample import Sample
 from ..columns.table import Batch, Table, from_texts
-from ..recognition.separators import describe
+from ..files.quoting import describe
 from .quoting import Dialect
 from .source import Block, Source
 

@@ -10,10 +10,20 @@ import numpy as np
 from ...data.errors import Origin
 from .source import COMMENT, MAX_LINE, Block
 
+BLANKS = " \t"
+FIMI = " \t,"  # what fpgrowth accepts, in any mixture
+NONE = "\x1f"  # each line is one cell
+MARKS = "\t;|,"  # the less likely to be part of a name, the earlier
+NAMES = {" ": "spaces", "\t": "tabs", ",": "commas", ";": "semicolons", "|": "bars"}
+
 _QUOTED = rb'"(?:[^"]|"")*+"'
 _SWALLOWED = 3  # whole lines inside one cell, from which on they may be rows
 _AS_WIDE = 0.9  # of those lines
 _UNCLOSED = 'a quote is not closed, or text follows the closing quote; write a quote inside a quoted cell as ""'
+
+
+def describe(separators: str) -> str:
+    return "in one column" if separators == NONE else f"separated by {NAMES.get(separators[0], repr(separators[0]))}"
 
 
 def unquote(cell: str) -> str:

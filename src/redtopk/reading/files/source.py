@@ -199,7 +199,8 @@ class Source:
         starts = [(n - first, name) for n, name in dict(self.origin.parts).items() if first <= n < block.numbers[-1]]
         if not starts:
             return block
-        lines, kept = block.data.splitlines(keepends=True), np.ones(len(block.numbers), bool)
+        lines = block.data.splitlines(keepends=True)
+        kept = np.ones(len(block.numbers), bool)
         for (start, name), (stop, _) in pairwise([*starts, (len(lines), "")]):
             top = [_names(line.decode()) for line in lines[start:stop][:50]]
             if names in top:
@@ -232,7 +233,8 @@ class Source:
                 while text:
                     rest = stream.readline(limit)
                     if declared:
-                        text, rest = (text + rest).encode("utf-8", "surrogateescape").decode(declared[1]), ""
+                        text = (text + rest).encode("utf-8", "surrogateescape").decode(declared[1])
+                        rest = ""
                     yield text, rest
                     text = stream.read(self._size)
         except UnicodeError:

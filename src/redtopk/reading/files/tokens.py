@@ -45,7 +45,8 @@ class KeyTable:
             new.append(pending[winners])
             codes[pending] = self._codes.take(slots)
             elsewhere = self._keys.take(slots) != keys.take(pending)
-            pending, slots = pending[elsewhere], (slots[elsewhere] + 1) & (len(self._keys) - 1)
+            pending = pending[elsewhere]
+            slots = (slots[elsewhere] + 1) & (len(self._keys) - 1)
         return codes, np.concatenate(new)
 
     def _claim(self, slots: np.ndarray) -> np.ndarray:

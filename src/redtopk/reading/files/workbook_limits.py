@@ -66,7 +66,9 @@ def check_xls(file: IO[bytes], origin: Origin) -> None:
         if kind in _CELLS:
             row, first = unpack_from("<HH", record)
             last = int.from_bytes(record[-2:], "little") if kind == _MUL_RK else first  # a run of numbers
-            filled, width, height = filled + last - first + 1, max(width, last + 1), max(height, row + 1)
+            filled = filled + last - first + 1
+            width = max(width, last + 1)
+            height = max(height, row + 1)
             if kind == _LABEL_SST:
                 used.append(unpack_from("<I", record, 6)[0])
         elif kind == _EOF:

@@ -27,7 +27,9 @@ def xes_table(source: Source) -> Table:
         classifiers += [one.get("keys", "") for one in declared if one.get("scope", "event") == "event"]
         batches.append(_events(tags, cases))
     keys = _activity_keys(classifiers, batches)
-    activity, has_times, done = "+".join(keys), any(_TIME in columns for _, columns in batches), 0
+    activity = "+".join(keys)
+    has_times = any(_TIME in columns for _, columns in batches)
+    done = 0
     tables = []
     for lines, columns in batches:
         nothing = pa.nulls(len(lines), pa.string())
@@ -98,8 +100,11 @@ class _Elements:
         """For each key, the value of each element, or null."""
         tags = self._tags
         children = np.flatnonzero((tags.depths == self._depth + 1) & (self.around >= 0))
-        codes, owners, keys = tags.codes[children], self.around[children], Column.encode(tags.keys)
-        key_codes, values = keys.codes[codes], pa.concat_arrays([tags.values, pa.nulls(1, pa.string())])
+        codes = tags.codes[children]
+        owners = self.around[children]
+        keys = Column.encode(tags.keys)
+        key_codes = keys.codes[codes]
+        values = pa.concat_arrays([tags.values, pa.nulls(1, pa.string())])
         columns = {}
         for number, key in enumerate(to_list(keys.values)):
             has_key = key_codes == number

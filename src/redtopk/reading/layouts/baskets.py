@@ -15,11 +15,10 @@ from ...data.vocabulary import BLANK, Vocabulary
 from ...data.wording import option, quote, setting
 from ..columns.cells import Numbering, convert, is_list, numbered_batches
 from ..columns.sample import SAMPLE_ROWS, Sample
-from ..files.quoting import Dialect
+from ..files.quoting import MARKS, NAMES, Dialect
 from ..files.source import Block, Source
 from ..files.tokens import Tokenizer, WordMap, filled_words
 from ..parameters import TransactionOptions
-from ..recognition.separators import MARKS, NAMES
 
 MAX_WEIGHT = 10**15  # of all transactions together: counts must be exact as floats
 
@@ -31,10 +30,8 @@ def from_text(
         provenance.reading = Reading(layout, notations={LINE: Notation(Type.LABELS, mark=sample.separators[0])})
     vocabulary, tokenizer = Vocabulary(), Tokenizer(sample.separators, quoted=True)
     ids = WordMap(tokenizer, lambda words: vocabulary.add(_without(words, layout.padding)))
-    is_filled, weight_of = (
-        filled_words(tokenizer),
-        WordMap(tokenizer, lambda words: list(map(_weight, words)), np.int64),
-    )
+    is_filled = filled_words(tokenizer)
+    weight_of = WordMap(tokenizer, lambda words: list(map(_weight, words)), np.int64)
     batches, weights, labels = [], [np.zeros(0, np.int64)], list[Any]()
     blocks = source.blocks(sample.skip if layout.columns else sample.top)
     if not options.transactions_separator:

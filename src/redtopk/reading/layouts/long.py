@@ -21,7 +21,8 @@ _MOST_NAMES = 10  # of one product; an id with more is a catch-all
 def from_long(rows: Rows, options: TransactionOptions, provenance: Provenance) -> tuple[Transactions, Rows]:
     """The transactions, and the rows that went into them, each with its transaction as its owner."""
     layout = rows.reading.layout
-    rows, vocabulary = rows.keep(_purchases(rows, layout, options, provenance)), Vocabulary()
+    rows = rows.keep(_purchases(rows, layout, options, provenance))
+    vocabulary = Vocabulary()
     if not len(rows):
         return Transactions(vocabulary, CSR.from_lists([])), rows
     lines, names = rows, rows.distinct(layout.columns[0])  # a log may have fewer events than lines
@@ -83,7 +84,8 @@ def _purchases(rows: Rows, layout: Layout, options: TransactionOptions, provenan
 
 def _in_order_of_appearance(codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The codes numbered anew from 0, and the first row of each."""
-    firsts, starts = np.full(int(codes.max()) + 1, len(codes)), np.flatnonzero(run_starts(codes))[::-1]
+    firsts = np.full(int(codes.max()) + 1, len(codes))
+    starts = np.flatnonzero(run_starts(codes))[::-1]
     firsts[codes[starts]] = starts
     if (firsts[1:] > firsts[:-1]).all():
         return codes, firsts
@@ -132,7 +134,8 @@ def one_name_each(
         )
     if not 0 < is_renamed.sum() <= max(np.count_nonzero(number) // 2, 1):
         return vocabulary, items
-    changed, merged = np.flatnonzero(np.append(is_renamed, False).take(products)), items.copy()
+    changed = np.flatnonzero(np.append(is_renamed, False).take(products))
+    merged = items.copy()
     changed = changed[(items[changed] >= 0) & (items[changed] != usual[products[changed]])]
     merged[changed] = usual[products[changed]]
     pairs = sorted(set(zip(products[changed].tolist(), items[changed].tolist(), strict=True)))

@@ -30,7 +30,9 @@ def from_log(
     """The sequences, and the rows that are their events, each with its sequence as its owner."""
     assert layout.time is not None and rows.owners is not None
     options.refuse(["value_column"], "does not apply to sequences")
-    (times, per_second), gap, is_ordered = moments(rows, layout.time), np.inf, rows.sample.is_ordered
+    (times, per_second) = moments(rows, layout.time)
+    gap = np.inf
+    is_ordered = rows.sample.is_ordered
     if options.session_gap is not None:
         if not (per_second or rows.notation(layout.time).unit):
             doubt = f"{option('session_gap')} needs to know the unit of the times in {rows.title(layout.time)}"
@@ -49,7 +51,10 @@ def from_log(
     if not is_event.any():
         return Transactions(vocabulary, CSR.from_lists([])), rows.keep(is_event)
     if not is_event.all():
-        rows, items, owners, times = rows.keep(is_event), items[is_event], owners[is_event], times[is_event]
+        rows = rows.keep(is_event)
+        items = items[is_event]
+        owners = owners[is_event]
+        times = times[is_event]
         durations, earlier = log.durations, owners
         log, firsts, owners = as_sequences(vocabulary, items, owners, times, np.inf, None, per_second, is_ordered)
         log.durations = None if durations is None else durations[earlier[firsts]]

@@ -10,10 +10,9 @@ from ...data.vocabulary import BLANK, Vocabulary
 from ...data.wording import quote
 from ..columns.cells import as_number
 from ..columns.sample import Sample
-from ..files.quoting import Dialect
+from ..files.quoting import BLANKS, Dialect
 from ..files.source import Source
 from ..files.tokens import Tokenizer, WordMap, filled_words
-from ..recognition.separators import BLANKS
 
 _END_OF_EVENT, _END_OF_SEQUENCE = -2, -3
 _MARKERS = {"-1": _END_OF_EVENT, "-2": _END_OF_SEQUENCE}
@@ -66,7 +65,8 @@ def from_spmf(source: Source, count_empty: bool, provenance: Provenance) -> Tran
 
 def _in_order_of_time(line: re.Match[bytes]) -> bytes:
     """`<0> 7 -1 <1> 8 -1 -2` without its times. Equal times make one event."""
-    events, pieces = dict[int, list[bytes]](), re.split(rb"<(\d{1,30})>", line[0].rstrip().removesuffix(b"-2"))
+    events = dict[int, list[bytes]]()
+    pieces = re.split(rb"<(\d{1,30})>", line[0].rstrip().removesuffix(b"-2"))
     for time, items in zip(pieces[1::2], pieces[2::2], strict=True):
         events.setdefault(int(time), []).append(items.rstrip().removesuffix(b" -1"))
     return b"".join(b" ".join(events[time]) + b" -1 " for time in sorted(events)) + b"-2"
@@ -74,7 +74,9 @@ def _in_order_of_time(line: re.Match[bytes]) -> bytes:
 
 def from_cspade(source: Source, sample: Sample) -> Transactions:
     """`sequence event [size] items...`."""
-    vocabulary, sequences, tokenizer = Vocabulary(), Vocabulary(), Tokenizer(sample.separators, quoted=True)
+    vocabulary = Vocabulary()
+    sequences = Vocabulary()
+    tokenizer = Tokenizer(sample.separators, quoted=True)
     numbers = WordMap(tokenizer, lambda words: [np.nan if (n := as_number(w)) is None else n for w in words], float)
     is_filled = filled_words(tokenizer)
     rows = sample.filled_rows
@@ -141,5 +143,6 @@ def as_sequences(
     sequences[order] = np.cumsum(starts_sequence, dtype=np.int32) - 1
     log = Transactions(vocabulary, baskets, events, labels=labels)
     if per_second:
-        log.times, log.start = (times[starts] - times.min()) / per_second, float(times.min() / per_second)
+        log.times = (times[starts] - times.min()) / per_second
+        log.start = float(times.min() / per_second)
     return log, order[starts_sequence], sequences

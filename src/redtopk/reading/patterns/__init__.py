@@ -103,10 +103,8 @@ class PatternInput(PatternText):
         elif found:
             from . import tabular
 
-            (batches, score_name), description = (
-                tabular.read(found, builder, options, wants_scores, left_sides),
-                found.description,
-            )
+            (batches, score_name) = tabular.read(found, builder, options, wants_scores, left_sides)
+            description = found.description
         else:
             batches = list(objects.read(given.objects, builder, options))
             description, score_name = "Python lists", "score"

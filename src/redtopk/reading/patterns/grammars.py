@@ -151,7 +151,8 @@ def _fpgrowth(source: Source, lines: list[str], builder: Builder, options: Patte
             column = Sample(source.origin, list(range(1, count + 1)), []).column(options.score_column, "score_column")
         is_support = count == 1 and not any(" <-" in line for line in lines)  # a rule's is that of its body
         cells = ",".join(_captured("[^(),]*", i == column, is_support) for i in range(count))
-        line, example = rf"(.*?)(?:{before}|\s)?\({cells}\)", "a b (40)" if count == 1 else "c <- a b (40, 75)"
+        line = rf"(.*?)(?:{before}|\s)?\({cells}\)"
+        example = "a b (40)" if count == 1 else "c <- a b (40, 75)"
         quick = (given or " ", True) if count == 1 else None
         return Grammar("fpgrowth", line.replace(".*?", ".*?" if given else ".*"), bare.parse, example, quick=quick)
 

@@ -147,7 +147,8 @@ def _saved(sample: Sample, lines: Any, counted: dict[str, int], cells: dict[int,
         count, rows, gap = (as_number(row.get(name, "")) for name in ("count", "rows", "maxgap"))
         if count is not None and as_number(row.get("support", "")) is not None:
             max_gap = None if "maxgap" not in row else "any" if gap is None else str(int(gap))
-            size, is_lower = None if rows is None else int(rows), row.get("direction") == "lower"
+            size = None if rows is None else int(rows)
+            is_lower = row.get("direction") == "lower"
             gain, p_chance = (
                 to_share(row[name]) if as_number(row.get(name, "")) else 0 for name in ("gain", "pchance")
             )

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from ...data.errors import RedtopkError
-from ...data.schema import Layout, Role, Schema, Type
+from ...data.schema import DateOrder, Layout, Role, Schema, Type
 from ..columns.sample import Sample
 from ..parameters import Name, TransactionOptions
 from ..question import Needs, Question
@@ -61,6 +61,7 @@ def roles_asked(
     meanings = [*declared.items(), *said]
     roles = {col: word for col, word in meanings if isinstance(word, Role)}
     types = {col: word for col, word in meanings if isinstance(word, Type)}
+    orders = {col: "dmy" if word is DateOrder.DAY_FIRST else "mdy" for col, word in said if isinstance(word, DateOrder)}
     counts = [col for col, word in meanings if word in (Role.WEIGHT, Role.QUANTITY)]
     describing = question.describing_columns(sample, needs) - {*sample.index, *unnamed_index(sample), *ignored}
     return Roles(
@@ -71,11 +72,13 @@ def roles_asked(
         describing=frozenset(describing),
         time=one("time_column", Role.TIME),
         customer=next((col for col, word in said if word is Role.CUSTOMER), None),
-        wants_table=bool(question.target) or (bool(ignored or said) and not options.given("session_gap")),
+        wants_table=bool(question.target)
+        or (bool(ignored or len(said) > len(orders)) and not options.given("session_gap")),
         has_weights=any(word is Role.WEIGHT for _, word in meanings),
         wants_contexts=question.wants_contexts,
         said_roles=roles | dict.fromkeys(ignored, Role.LEFT_OUT),
-        said_types=types,
+        said_types=dict.fromkeys(orders, Type.DATE) | types,
+        date_orders=orders,
         declared=frozenset(col for col, word in declared.items() if word is Type.LABEL is types[col]),
     )
 

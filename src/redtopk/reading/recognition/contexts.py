@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from ...data.schema import Layout
 from ..columns.names import Hint
-from ..columns.profile import Cells
+from ..columns.profile import Profile
 from ..columns.sample import Sample
 
 MOST_MIXED = 0.1  # of the baskets may have several values, as those do that are rung up over midnight
@@ -18,7 +18,7 @@ def context_columns(sample: Sample, layout: Layout, spare: Iterable[int]) -> lis
     return [col for col in spare if _may_be_labels(sample.columns[col])]
 
 
-def _may_be_labels(cells: Cells) -> bool:
+def _may_be_labels(cells: Profile) -> bool:
     """Whole numbers may be, since shops are numbered."""
     if not cells.filled or cells.are_lists or isinstance(cells.filled[0], dict | bytes):
         return False

@@ -8,11 +8,11 @@ from ...data.words import are_names, words_of
 from ..columns.names import Hint
 from ..columns.sample import Sample
 from ..files.opening import Opened
+from ..files.quoting import describe
 from ..parameters import TransactionOptions
 from .events import time_columns
 from .guess import WORDS
 from .roles import ITEM_HINTS
-from .separators import describe
 
 _RENAMED = 1.1  # names for each id, at most, in a column that names them
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 
 from ..columns.cells import MISSING, as_number, is_date
 from ..columns.names import TRANSITIONS, Hint
-from ..columns.profile import Cells
+from ..columns.profile import Profile, unix_unit
 from ..columns.sample import SAMPLE_ROWS, Sample
 from .roles import ITEM_HINTS, Roles, case_columns, filled_columns, sequence_ids
 
@@ -76,12 +76,12 @@ def _free_times(sample: Sample, roles: Roles) -> list[int]:
     return free or [column for column in times if column in roles.tested and not roles.wants_table]
 
 
-def _are_times(cells: Cells) -> bool:
+def _are_times(cells: Profile) -> bool:
     """Seconds since 1970, or mostly dates: reading them then names the line of an odd one."""
-    return min(cells.numbers or [0]) > 1e8 or sum(map(is_date, cells.texts)) > len(cells.texts) / 2
+    return bool(unix_unit(min(cells.numbers or [0]))) or sum(map(is_date, cells.texts)) > len(cells.texts) / 2
 
 
-def _rises(cells: Cells, cases: Cells) -> bool:
+def _rises(cells: Profile, cases: Profile) -> bool:
     """Whether numbers grow within each case, as times do and durations do not."""
     times = defaultdict(list)
     for case, cell in zip(cases.all, cells.all, strict=True):

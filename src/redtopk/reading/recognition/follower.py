@@ -12,12 +12,12 @@ from ...data.wording import quote_all
 from ..columns.names import Hint
 from ..columns.sample import Sample, key
 from ..files.opening import Opened
+from ..files.quoting import MARKS
 from ..parameters import TransactionOptions
 from ..question import Needs, PatternText, Question
 from .headers import HeaderSearch
 from .recogniser import Recogniser
 from .roles import Roles
-from .separators import MARKS
 
 _UNNAMED: dict[str, Any] = {"id_column": (), "ignore_column": ()}
 _UNNAMED |= dict.fromkeys(["transactions_format", "item_column", "time_column", "label_column", "session_gap"])

@@ -166,7 +166,8 @@ class _Candidate:
         self.words = {name for name in self.names if as_number(name) is None}
         self.seen = Counter(cell for row in self.rows for cell in set(row) if cell)
         self.recurring = len(self.words & self.seen.keys())
-        self.is_spaced, self.is_short = sample.separators[0] == " ", len(self.rows) <= FEW_ROWS
+        self.is_spaced = sample.separators[0] == " "
+        self.is_short = len(self.rows) <= FEW_ROWS
         self.has_digits = bool(re.search(r"\d", "".join(self.names)))
         self.is_full = not self.is_short and all(map(all, self.rows))  # baskets seldom are
 

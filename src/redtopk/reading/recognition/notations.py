@@ -61,6 +61,7 @@ def _first_notation(cells: Rows, col: int, proposal: Proposal, notes: list[Note]
         notation = Notation(
             Type.LABEL, unit="seconds" if column.holds_durations else None, is_exact=col in asked.declared
         )
+    notation = replace(notation, date_order=asked.date_orders.get(col, notation.date_order))
     if notation.is_exact:
         return notation
     spellings = list(spellings_of_missing(column.values).values())
@@ -125,7 +126,8 @@ def _decimal_comma(rows: Rows, col: int, is_known: bool) -> bool | None:
     if shown is not None and not is_known:
         return shown
     doubtful = [text for text in texts if is_ambiguous(text)]
-    has_point, has_semicolons = any("." in text for text in doubtful), rows.sample.separators == ";"
+    has_point = any("." in text for text in doubtful)
+    has_semicolons = rows.sample.separators == ";"
     if is_known:  # then other cells may stop the run, but never change a number
         if before is None and has_point and not has_semicolons:
             before = False  # as a lone 1.250 is read

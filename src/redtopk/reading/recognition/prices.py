@@ -23,6 +23,8 @@ def shown_by_quantity(rows: Rows, col: int, quantity_place: int, roles: list[Rol
     items = rows.columns[roles.index(Role.ITEM_ID if Role.ITEM_ID in roles else Role.ITEM)].codes
     values, quantities = (numbers(rows, column, strict=False) for column in (col, quantity_place))
     sold = (values > 0) & (quantities > 0) & np.isfinite(values + quantities)
+    if sold.any() and not np.ptp(values[sold]):  # one price throughout, so all items are alike
+        items = np.zeros_like(items)
     value, quantity = (_less_mean(np.log(column[sold]), items[sold]) for column in (values, quantities))
     slopes = value[abs(quantity) > 0.1] / quantity[abs(quantity) > 0.1]
     stays, grows = (np.count_nonzero(abs(slopes - slope) < 0.25) for slope in (0, 1))
@@ -36,16 +38,23 @@ def _less_mean(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
     return values - (np.bincount(groups, values) / np.bincount(groups).clip(min=1))[groups]
 
 
-def may_be_quantities(sample: Sample, ids: tuple[int, ...], col: int) -> bool:
-    """Whether the first rows have small whole numbers that differ within an order, and do not count its lines."""
+def may_be_quantities(sample: Sample, ids: tuple[int, ...], col: int, value: int) -> bool:
+    """Whether the first rows have small whole numbers that differ within an order.
+
+    If they count its lines, that is so only beside a `value` that never changes, as no amount would.
+    """
     cells = sample.columns[col]
     if not ids or not cells.are_whole or cells.are_flags:
         return False
     if sample.combinations(*ids, col) == sample.combinations(*ids):
         return False
-    found, lines, offsets = [as_number(cell) or 0 for cell in cells.all], Counter[str](), set()
+    found = [as_number(cell) or 0 for cell in cells.all]
+    lines = Counter[str]()
+    offsets = set()
     for row, number in enumerate(found):
         order = str([sample.columns[column].all[row] for column in ids])
         lines[order] += 1
         offsets.add(number - lines[order])
-    return len(offsets) > 1 and 0 < median(np.array(found)) <= _USUAL_QUANTITY
+    return (len(offsets) > 1 or len(sample.columns[value].texts) == 1) and 0 < median(
+        np.array(found)
+    ) <= _USUAL_QUANTITY

@@ -5,14 +5,13 @@ from collections.abc import Collection
 from ...data.errors import UsageError
 from ...data.schema import Layout, Role
 from ...data.wording import setting
-from ..columns.cells import MISSING, is_blank
 from ..columns.names import Hint
 from ..columns.sample import Sample
 from ..parameters import TransactionOptions
 from .contexts import context_columns
 from .prices import may_be_quantities
 from .reused_ids import telling_dates
-from .roles import Roles
+from .roles import Roles, without_line_ids
 
 
 class Proposal:
@@ -40,9 +39,7 @@ class Proposal:
                     self.roles[col] = Role.ATTRIBUTE
         contexts = context_columns(sample, layout, self._spare(sample)) if asked.wants_contexts else []
         self.contexts = [col for col in contexts if _may_be_constant(sample, layout.ids, col)]
-        lacks_quantity = Role.AMOUNT in self.roles.values() and Role.QUANTITY not in self.roles.values()
-        spare = self._spare(sample) if lacks_quantity and not options.gives(Role.AMOUNT) else []
-        self.quantities = [col for col in spare if may_be_quantities(sample, layout.ids, col)]
+        self.quantities = self._unnamed_quantities(sample)
         for col in (*self.contexts, *self.quantities, *telling_dates(sample, layout)):
             self.roles.setdefault(col, Role.LEFT_OUT)
 
@@ -63,14 +60,21 @@ class Proposal:
     def _count_column(self, sample: Sample) -> int | None:
         """The column of a table that may, by its name, hold weights."""
         unfit = Role.WEIGHT if self.layout.format == "long" else Role.QUANTITY
-        for col in (col for col, role in self.fixed.items() if role is unfit):
+        if misfits := [col for col, role in self.fixed.items() if role is unfit]:
             other = Role.QUANTITY if unfit is Role.WEIGHT else Role.WEIGHT
-            fix = setting(column=f"{sample.titles[col]}={other}")
+            fix = setting(column=f"{sample.titles[misfits[0]]}={other}")
             raise UsageError(f"a quantity is of an order's line, and a weight of a whole row or basket; give {fix}")
         if self.layout.format != "table" or Role.WEIGHT in self.roles.values():
             return None
         named = sample.proposed(Hint.WEIGHT)
         return next((col for col in named if col in self.layout.columns and col not in self.fixed), None)
+
+    def _unnamed_quantities(self, sample: Sample) -> list[int]:
+        """The columns that could make a unit price of the value."""
+        values = [col for col, role in self.roles.items() if role is Role.AMOUNT]
+        if not values or Role.QUANTITY in self.roles.values() or self.options.gives(Role.AMOUNT):
+            return []
+        return [col for col in self._spare(sample) if may_be_quantities(sample, self.layout.ids, col, values[0])]
 
     def _spare(self, sample: Sample) -> list[int]:
         """The columns that have no use yet, other than to choose rows."""
@@ -81,7 +85,7 @@ class Proposal:
     def _propose(self, sample: Sample, role: Role, hint: Hint, instead_of: Collection[Role]) -> None:
         """The likeliest column that is free for it, unless the options name one."""
         taken = {*self.fixed, *(self.asked.reserved if role is Role.CUSTOMER else ())}
-        for col in sample.proposed(hint) if role not in self.roles.values() else ():
+        for col in without_line_ids(sample, sample.proposed(hint)) if role not in self.roles.values() else ():
             is_free = col not in taken and self.roles.get(col, Role.ATTRIBUTE) in instead_of
             if is_free and sample.columns[col].filled:
                 self.roles[col] = role
@@ -90,10 +94,9 @@ class Proposal:
 
 def _may_be_constant(sample: Sample, ids: tuple[int, ...], col: int) -> bool:
     """Whether the first rows show one value for each id, or dates. Other columns need not be read."""
-    cells, values = sample.columns[col], dict[tuple[str, ...], str]()
-    if cells.are_dates or not ids:
-        return True
-    keys = zip(*(map(str, sample.columns[column].all) for column in ids), strict=True)
-    filled = ((key, str(cell).strip()) for key, cell in zip(keys, cells.all, strict=True) if not is_blank(cell))
-    known = ((key, text) for key, text in filled if text.lower() not in MISSING)
-    return not cells.are_lists and all(values.setdefault(key, text) == text for key, text in known)
+    cells = sample.columns[col]
+    return (
+        cells.are_dates
+        or not ids
+        or (not cells.are_lists and cells.is_constant_within([sample.columns[c] for c in ids]))
+    )

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ...data.schema import Notation, Role, Type
 from ..columns.cells import is_blank, is_literal
 from ..columns.names import Hint, words
-from ..columns.profile import Cells
+from ..columns.profile import Profile
 from ..columns.sample import Sample
 from ..question import PatternText
 from .headers import is_numbered
@@ -32,6 +32,7 @@ class Roles(NamedTuple):
     has_weights: bool = False  # then a value in one row is no id
     said_roles: Mapping[int, Role] = {}  # outright, so that no guess changes them
     said_types: Mapping[int, Type] = {}
+    date_orders: Mapping[int, str] = {}  # as a notation has them
     notations: Mapping[str, Notation] = {}  # by name, of the columns whose notation is known
     declared: frozenset[int] = frozenset()  # those whose labels the container lists, so that each stays as it is
 
@@ -66,7 +67,7 @@ def has_usual_names(sample: Sample) -> bool:
     return bool({*ids} - {items[0]}) and sample.names[ids[0]] not in cells and not has_number_for_name
 
 
-def holds_lists(cells: Cells) -> bool:
+def holds_lists(cells: Profile) -> bool:
     first = cells.filled[:10]
     return cells.are_lists or sum(map(is_literal, first)) > len(first) / 2
 
@@ -126,10 +127,7 @@ def item_column(sample: Sample, roles: Roles, ids: tuple[int, ...], patterns: Pa
     has_lines = bool(ids) and sample.combinations(*ids) < len(sample.rows)  # then an empty column makes it no table
     empty = [c for c in named if has_lines and not sample.columns[c].filled]
     named = [c for c in named if not sample.columns[c].are_flags] or empty
-    item_ids = [c for c in sample.proposed(Hint.ITEM_ID) if c in named]
-    if any(1 < len(sample.columns[c].texts) < len(sample.columns[c].filled) for c in item_ids):
-        # Beside an id that recurs, one that never does numbers the lines.
-        named = [c for c in named if c not in item_ids or not sample.columns[c].are_distinct]
+    named = without_line_ids(sample, named)
     text = patterns.start() if named and len(sample.names) > 2 else ""
     if not text:
         return next(iter(named), None)
@@ -142,6 +140,13 @@ def item_column(sample: Sample, roles: Roles, ids: tuple[int, ...], patterns: Pa
     others = [c for c, cells in enumerate(sample.columns) if c not in ids and cells.numbers is None]
     best = max([*named, *others], key=share)
     return best if share(best) > _BETTER_KNOWN * share(named[0]) else named[0]
+
+
+def without_line_ids(sample: Sample, cols: list[int]) -> list[int]:
+    """Beside an item id that recurs, one that never does numbers the lines."""
+    item_ids = [col for col in sample.proposed(Hint.ITEM_ID) if col in cols]
+    recurs = any(1 < len(sample.columns[col].texts) < len(sample.columns[col].filled) for col in item_ids)
+    return [col for col in cols if not (recurs and col in item_ids and sample.columns[col].are_distinct)]
 
 
 def unnamed_index(sample: Sample) -> tuple[int, ...]:
@@ -167,10 +172,4 @@ def label_columns(sample: Sample, roles: Roles, by_numbers: bool = True) -> tupl
         return () if sample.names[0] == "Item(s)" else (0,)
     if can_label(0) and sample.columns[0].numbers is None:
         return (0,)
-    return tuple(c for c, cells in enumerate(sample.columns) if by_numbers and can_label(c) and _are_running(cells))[:1]
-
-
-def _are_running(cells: Cells) -> bool:
-    """Whether numbers lie as close together as those of receipts do, and no measurements."""
-    low, high = min(cells.numbers or [0]), max(cells.numbers or [0])
-    return cells.are_whole and len(cells.all) >= 8 and high - low < max(2 * len(cells.all), low / 10)
+    return tuple(c for c, cells in enumerate(sample.columns) if by_numbers and can_label(c) and cells.are_running)[:1]

@@ -4,22 +4,14 @@ import re
 
 from ...data.wording import setting
 from ..columns.sample import SAMPLE_ROWS
+from ..files.quoting import BLANKS, FIMI, MARKS, NAMES, NONE
 from ..files.source import Source
 
-BLANKS = " \t"
-FIMI = " \t,"  # what fpgrowth accepts, in any mixture
-NONE = "\x1f"  # each line is one cell
-MARKS = "\t;|,"  # the less likely to be part of a name, the earlier
-NAMES = {" ": "spaces", "\t": "tabs", ",": "commas", ";": "semicolons", "|": "bars"}
 EXCEL_HINT = r'"?sep=([\t -~])"?[,;]*'
 
 # A quoted name, a set in braces, or an interval of a discretised name.
 _ENCLOSED = r'"[^"]*"|\{[^{}]*\}|[\[(][-\d.]+,[-\d.]+[\])]'
 _LONE_NAMES = 20  # lines that may be one name with a space in it, for each line that has the mark
-
-
-def describe(separators: str) -> str:
-    return "in one column" if separators == NONE else f"separated by {NAMES.get(separators[0], repr(separators[0]))}"
 
 
 def find_separators(source: Source, given: str | None) -> str:

@@ -2,17 +2,14 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from ...data.notes import Note
 from ...data.schema import Field, Role, Type
 from ...data.wording import quote_all, setting
-from ..columns.cells import FEW_VALUES, truth
-from ..columns.names import Hint, words
+from ..columns.names import Hint
 from ..columns.rows import Rows
 from ..columns.sample import RECURRING, Sample
-from ..columns.values import numbers_of_values
 from ..layouts.weights import weights, without_unseen
+from .customers import are_customers, are_unnamed_customers, customer_counts
 from .guess import WORDS
 from .notations import with_number_notations, with_other_notations
 from .prices import shown_by_quantity
@@ -22,7 +19,6 @@ from .weights import are_counts
 
 _TYPED_BY_SAMPLE = (Role.ID, Role.ITEM, Role.ITEM_ID, Role.CUSTOMER, Role.TIME, Role.LEFT_OUT)  # nothing rests on it
 _NUMERIC = (Role.QUANTITY, Role.WEIGHT, Role.UNIT_PRICE, Role.AMOUNT)
-_CHANGING = 0.1  # of the transactions, at most, have several customers
 
 
 def settled(rows: Rows, proposal: Proposal, notes: list[Note]) -> Rows:
@@ -55,6 +51,8 @@ class _Settling:
         for col in rows.columns.keys() - self._fixed:
             roles[col] = self._role(rows, col, types[col], roles)
         if self._layout.format == "table":
+            if Role.CUSTOMER not in roles and (customer := self._unnamed_customer(rows, roles)) is not None:
+                roles[customer] = Role.CUSTOMER
             unused = [col for col in rows.columns if roles[col] in (Role.ID, Role.LEFT_OUT) and self._sample.keys[col]]
             unused = [c for c in unused if c not in self._fixed and not (self._has_named_ids and c in self._layout.ids)]
             if unused:
@@ -63,6 +61,11 @@ class _Settling:
                 )
         rows = replace(rows, reading=replace(rows.reading, schema=tuple(map(Field, titles, types, roles))))
         return with_other_notations(rows, self._proposal)
+
+    def _unnamed_customer(self, rows: Rows, roles: list[Role]) -> int | None:
+        free = [col for col in rows.columns if roles[col] is Role.ATTRIBUTE and col not in self._asked.reserved]
+        unasked = (col for col in free if col not in self._fixed and col not in self._asked.tested)
+        return next((col for col in unasked if are_unnamed_customers(rows, col, free)), None)
 
     def _is_parsed(self, col: int, kind: Type) -> bool:
         """Whether a column's cells will be taken for numbers. Whole times are taken as they are."""
@@ -91,8 +94,7 @@ class _Settling:
             repeats = len(rows.columns[col].values) < RECURRING * rows.count(~rows.columns[col].is_blank())
             if repeats and not (self._proposal.options.transactions_format or self._asked.wants_table):
                 self._refuse_if_orders(rows, col)
-            is_named_so = col in self._sample.proposed(Hint.KEY)
-            if self._sample.columns[col].are_dates or (repeats and not is_named_so):
+            if self._sample.columns[col].are_dates or (repeats and not rows.profiles[col].is_named_as_id):
                 self.roles[col] = Role.ATTRIBUTE
 
     def _refuse_if_orders(self, rows: Rows, ids: int) -> None:
@@ -143,7 +145,7 @@ class _Settling:
         if role is Role.ATTRIBUTE and is_condition:
             if kind is Type.TEXT:
                 return Role.LEFT_OUT
-            if kind is Type.NUMBER and is_table and self._are_ids(rows, col):
+            if kind is Type.NUMBER and is_table and rows.profiles[col].numbers_the_rows:
                 return Role.ID
         return role
 
@@ -152,22 +154,6 @@ class _Settling:
         if rows.owners is None or not is_free or col not in self._sample.proposed(Hint.AMOUNT, Hint.UNIT_PRICE):
             return False
         return bool(rows.by_transaction(rows.columns[col].known_codes())[1].any())
-
-    def _are_ids(self, rows: Rows, col: int) -> bool:
-        """Whole numbers that never repeat, though they lie so close that measurements would, or are named as ids."""
-        if rows.columns[col].holds_durations:
-            return False
-        values = numbers_of_values(rows, col)
-        if len(values) < len(rows):
-            return False
-        found = values.take(rows.columns[col].codes)
-        if len(found) <= FEW_VALUES or not np.isfinite(found).all() or (found != found.round()).any():
-            return False
-        gaps = np.diff(np.sort(found))
-        if not (gaps > 0).all() or rows.count() > len(rows):
-            return False
-        is_dense = np.unique(gaps, return_counts=True)[1].max() >= min(len(gaps), 30)
-        return bool(is_dense) or words(self._sample.titles[col]).endswith(("id", " no", "number", "key"))
 
     def _kind_of_value(self, rows: Rows, col: int, roles: list[Role]) -> Role:
         """A unit price or an amount. If the rows do not show which, the name tells."""
@@ -184,20 +170,3 @@ class _Settling:
                     f"if not, {setting(column=f'{titles[col]}=amount')}",
                 )
         return Role.AMOUNT
-
-
-def customer_counts(rows: Rows, col: int) -> np.ndarray:
-    """Four counts that add up over partitions: customers, those who return, transactions with several, and all."""
-    codes, changes = rows.by_transaction(rows.columns[col].known_codes())
-    customers = np.count_nonzero(~rows.columns[col].blank_values())
-    visits = np.bincount(codes + np.intp(1), rows.weights)[1:]
-    return np.array([customers, np.count_nonzero(visits > 1), np.count_nonzero(changes), len(changes)])
-
-
-def are_customers(sample: Sample, col: int, counts: np.ndarray, has_sessions: bool) -> bool:
-    """Names of many, or ids, that stay within a transaction and come back in others."""
-    (values, returning, changes, transactions), texts = counts, sample.columns[col].texts
-    is_id = any(mark in text for text in texts for mark in "23456789@") or "id" in words(sample.titles[col]).split()
-    if all(truth(text) is not None for text in texts) or (values <= FEW_VALUES and not is_id):
-        return False
-    return bool(changes / max(transactions, 1) <= _CHANGING and (has_sessions or returning))

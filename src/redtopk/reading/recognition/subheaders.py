@@ -6,7 +6,7 @@ from itertools import groupby, takewhile
 
 from ...data.errors import Origin
 from ..columns.cells import FEW_VALUES, MISSING, as_number, is_date
-from ..columns.profile import Cells, shape
+from ..columns.profile import Profile, shape
 from ..columns.sample import Sample
 from ..files.source import Source
 
@@ -49,7 +49,7 @@ def refuse_stacked_tables(source: Source, rows: Iterable[tuple[int, list[str]]])
             raise source.origin.error(line, "a second table starts here, below a line of '#'; keep one table a file")
 
 
-def are_options(row: list[str], columns: list[Cells]) -> bool:
+def are_options(row: list[str], columns: list[Profile]) -> bool:
     """Whether each cell comes back in its column, as an option does where it was chosen."""
     return all(cell in column.texts for cell, column in zip(row, columns, strict=False) if cell)
 
@@ -70,20 +70,20 @@ def _is_data(cell: str) -> bool:
     return as_number(cell) is not None or is_date(cell)
 
 
-def _fits(cell: str, column: Cells) -> bool:
+def _fits(cell: str, column: Profile) -> bool:
     """An option does come back in its column, but as the only value there, among empty cells."""
     is_option = len(column.texts) == 1 and len(column.filled) < len(column.all)
     is_alike = shape(cell) in column.shapes or (_is_data(cell) and any(map(_is_data, column.texts)))
     return is_alike and not is_option
 
 
-def _is_ticked(row: list[str], columns: list[Cells]) -> bool:
+def _is_ticked(row: list[str], columns: list[Profile]) -> bool:
     """Whether the row has one mark throughout, which comes back below. Options would differ from each other."""
     marks = set(filter(None, row))
     return len(marks) == 1 and any(marks.intersection(column.texts) for column in columns)
 
 
-def _oddness(cell: str, column: Cells, row: list[str]) -> int:
+def _oddness(cell: str, column: Profile, row: list[str]) -> int:
     """2 for a word above numbers or dates, or a longer one above a few labels. 1 for any other above a few labels."""
     if cell.lower() in MISSING or not column.texts:
         return 0
@@ -96,7 +96,7 @@ def _oddness(cell: str, column: Cells, row: list[str]) -> int:
     return 2 if len(cell) > 2 * max(map(len, column.texts)) else 1
 
 
-def _has_options(header: list[str], row: list[str], columns: list[Cells], oddness: int) -> bool:
+def _has_options(header: list[str], row: list[str], columns: list[Profile], oddness: int) -> bool:
     """Whether the row fills the header's gaps: with options, or beside an empty cell that every other row fills."""
     gaps = [col for col, name in enumerate(header) if col and not name]
     named = (column for name, cell, column in zip(header, row, columns, strict=True) if name and not cell)

@@ -9,6 +9,7 @@ from ...data.wording import option, setting
 from ..columns.names import words
 from ..columns.rows import Rows
 from ..columns.values import numbers
+from ..columns.whole_profile import WholeProfile
 from ..layouts.weights import weights
 from ..parameters import TransactionOptions
 
@@ -35,15 +36,22 @@ def are_counts(rows: Rows, col: int, notes: list[Note]) -> bool:
 
 def _is_tally(rows: Rows, col: int, counts: np.ndarray) -> bool:
     """Whether the other columns have each combination once, and that is no accident."""
-    others = [column for other, column in rows.columns.items() if other != col and rows.sample.keys[other]]
-    if not others or any(len(column.values) >= len(rows) for column in others):
+    others = [profile for other, profile in rows.profiles.items() if other != col and rows.sample.keys[other]]
+    if not others or any(_is_too_fine(profile, len(rows)) for profile in others):
         return False
     combinations, repeats = np.zeros(len(rows), np.int64), len(rows) * (len(rows) - 1) / 2
-    for codes, values in others:
+    for profile in others:
+        codes, values = profile.column
         combinations = np.unique(combinations * len(values) + codes, return_inverse=True)[1]
-        repeats *= ((np.bincount(codes) / len(rows)) ** 2).sum()
+        repeats *= profile.agreement
     is_no_accident = repeats >= _LIKELY_REPEATS or np.mean(counts == 1) > _MOSTLY_ONES
     return bool(combinations.max() + 1 == len(rows) and is_no_accident)
+
+
+def _is_too_fine(profile: WholeProfile, rows: int) -> bool:
+    """Whether nobody would count rows by it: it has a value for each row, or is a fine measurement."""
+    values = len(profile.column.values)
+    return values >= rows or (profile.is_measurement and (not profile.are_whole or values > rows / 4))
 
 
 def basket_weights(

@@ -6,10 +6,11 @@ from dataclasses import replace
 from ....data.wording import quote
 from ...columns.names import Hint
 from ...columns.sample import FEW_ROWS, RECURRING
+from ...files.quoting import MARKS
 from ...question import PatternText
 from ..guess import Guess, Strength
 from ..roles import ITEM_HINTS, SampledTable, holds_lists, item_column, label_columns, order_ids
-from ..separators import MARKS, words_are_items
+from ..separators import words_are_items
 from .of_orders import long
 
 _MARKED = 0.1  # of the cells: a mark that is in fewer is a part of some names

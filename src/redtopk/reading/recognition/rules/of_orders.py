@@ -125,7 +125,8 @@ def _are_order_ids(sample: Sample, column: int) -> bool:
     others = {text for other in sample.columns if other is not cells for text in other.texts}
     if len(ids) < 3 or cells.are_distinct or not cells.have_digits or len(cells.filled) < len(ids):
         return False
-    in_runs, is_apart = len(list(groupby(ids))) == len(cells.texts) > 1, not others & cells.texts
+    in_runs = len(list(groupby(ids))) == len(cells.texts) > 1
+    is_apart = not others & cells.texts
     if len(sample.names) > 2:
         is_attribute = len(cells.texts) <= 2 + len(ids) // 50  # it has few values
         return in_runs and not is_attribute and (_groups_items(sample, column) if sample.header else is_apart)

@@ -4,12 +4,12 @@ from math import fsum
 
 from ....data.wording import quote
 from ...columns.cells import as_number, truth
-from ...columns.profile import Cells
+from ...columns.profile import Profile
 from ...columns.sample import FEW_ROWS, Sample, key
+from ...files.quoting import NONE
 from ..guess import Guess, Strength
 from ..headers import has_repeats, is_numbered
 from ..roles import SampledTable, label_columns
-from ..separators import NONE
 
 _SMALL = 20  # no larger quantity of one item is in most baskets
 _FLAGS_PER_ATTRIBUTE = 4  # at least, in a one-hot table
@@ -41,9 +41,8 @@ def onehot(table: SampledTable) -> Guess | None:
         doubt = f"column {quote(sample.name(others[0]))} may be an index or a measurement"
         return Guess("onehot", others[:1], others[1:], strength=Strength.SUSPECT, doubt=doubt)
     strength = _as_quantities(columns) if sample.is_header_sure else Strength.POSSIBLE
-    return Guess(
-        "onehot", labels, others, strength=strength, doubt="its numbers are mostly zero, but not whole and small"
-    )
+    doubt = "its numbers are mostly zero, but not whole and small"
+    return Guess("onehot", labels, others, strength=strength, doubt=doubt)
 
 
 def _flags_beside_their_names(sample: Sample, columns: tuple[int, ...]) -> tuple[int, ...]:
@@ -57,7 +56,7 @@ def _flags_beside_their_names(sample: Sample, columns: tuple[int, ...]) -> tuple
     return tuple(sorted(flags))
 
 
-def _bought(cells: Cells) -> list[float]:
+def _bought(cells: Profile) -> list[float]:
     if cells.seldom_repeat:  # each cell has been parsed already
         return list(filter(None, cells.numbers or ()))
     return [number for cell in cells.filled if (number := as_number(str(cell)) or truth(cell))]
@@ -67,7 +66,7 @@ def _is_odd(quantity: float) -> bool:
     return quantity > _SMALL or quantity % 1 != 0
 
 
-def _is_measurement(cells: Cells) -> bool:
+def _is_measurement(cells: Profile) -> bool:
     """Whether the column is never zero, or in most rows large or not whole, unlike the quantities of an item."""
     if cells.are_flags:
         return False
@@ -75,7 +74,7 @@ def _is_measurement(cells: Cells) -> bool:
     return rows > FEW_ROWS and (len(bought) == rows or sum(map(_is_odd, bought)) > rows / 2)
 
 
-def _as_quantities(columns: list[Cells]) -> Strength:
+def _as_quantities(columns: list[Profile]) -> Strength:
     """How likely these are quantities bought, which are whole, small and mostly zero, in nearly every column."""
     zeros = [1 - len(_bought(cells)) / len(cells.all) for cells in columns]
     amounts = [cells for cells in columns if not cells.are_flags]
@@ -87,7 +86,7 @@ def _as_quantities(columns: list[Cells]) -> Strength:
     return Strength.EVIDENT if are_small or are_bulk_orders else Strength.SUSPECT
 
 
-def _are_flags_with_typos(cells: Cells) -> bool:
+def _are_flags_with_typos(cells: Profile) -> bool:
     """Whether nearly all cells are flags. Reading the column as one-hot then names the line of the odd one."""
     flags = sum(truth(cell) is not None or as_number(str(cell)) in (0, 1) for cell in cells.filled)
     return not cells.numbers and len(cells.all) > 4 and flags >= _FLAGS_AMONG_TYPOS * len(cells.filled)
