@@ -36,7 +36,8 @@ class Plan:
 
     def _is_conditional(self, model: type[Conditional[Any]] = Conditional) -> bool:
         """Whether no other method is named, nor an option that only the paper's methods can honour."""
-        method, unfit = self._stages.ranking.method, model.unfit(self._stages.filters, self._stages.ranking)
+        method = self._stages.ranking.method
+        unfit = model.unfit(self._stages.filters, self._stages.ranking)
         if method == CONDITIONAL and unfit:
             raise UsageError(f"{unfit[0]} does not go with {setting(method=CONDITIONAL)}; it needs mms or mas")
         return method in (None, CONDITIONAL) and not unfit

@@ -159,7 +159,7 @@ def test_orders_of_nobody_known_are_no_customers(options, run, write, tmp_path):
     first = json.loads(run(*job, "--format", "json", "--report", tmp_path / "p.html").out)["picks"][0]
     assert (first["customers"], first["anonymous"]) == (1, 480)
     if "--per-item" not in options:  # its page has no sentences
-        assert "(1 customer, and 480 baskets of nobody known)" in (tmp_path / "p.html").read_text()
+        assert "(1 customer, and 480 anonymous baskets)" in (tmp_path / "p.html").read_text()
     assert "anonymous" in run(*job, "--format", "table").out
 
 

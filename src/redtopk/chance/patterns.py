@@ -58,7 +58,7 @@ class Chance(ABC):
 
     @property
     def anonymous(self) -> np.ndarray:
-        """How many of each pattern's transactions are of nobody known."""
+        """How many of each pattern's transactions are anonymous."""
         return self._by_customer[:, 4].astype(int)
 
     @property

@@ -6,7 +6,7 @@ MEANINGS = {
     "count": "How many {unit}s have it.",
     "rows": "How many {unit}s meet its conditions.",
     "customers": "How many known customers those {unit}s belong to.",
-    "anonymous": "How many of those {unit}s belong to nobody known.",
+    "anonymous": "How many of those {unit}s are anonymous.",
     "support": "The share of all {unit}s that have it.",
     "covered": "The share of all {unit}s that have it or a finding before it.",
     "expected": "The count that chance would give{tested}.",

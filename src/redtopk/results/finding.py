@@ -69,7 +69,7 @@ class Finding(ABC):
     expected: float | None = None
     p_chance: float | None = None
     customers: int | None = None  # how many known ones
-    anonymous: int | None = None  # transactions of nobody known, if any finding has some
+    anonymous: int | None = None  # transactions with no known customer, if any finding has some
     value: float | None = None
     excess_value: float | None = None
     # With an explanation:
@@ -159,7 +159,7 @@ class Finding(ABC):
         """Its customers in brackets, to follow its count."""
         if self.customers is None:
             return ""
-        strangers = f", and {plural(self.anonymous, result.unit)} of nobody known" if self.anonymous else ""
+        strangers = f", and {plural(self.anonymous, f'anonymous {result.unit}')}" if self.anonymous else ""
         return f" ({plural(self.customers, 'customer')}{strangers})"
 
     def validation_sentence(self, result: "Result", name: Name = printable) -> str:

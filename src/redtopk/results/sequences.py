@@ -116,7 +116,8 @@ class SequentialPattern(Pattern):
     def baseline(cls, result: Result, name: Name = printable) -> str:
         return (
             f"Chance is the same events in another order, within each {result.unit}. "
-            "A step must also have a direction that dates do not explain, and stand out from the steps like it."
+            "A step must also go mostly this way, and not just because one event was popular earlier. "
+            "It must stand out from the steps like it, too."
         )
 
     def _recounted(self, result: Result, there: dict[str, float]) -> str:

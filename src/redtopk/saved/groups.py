@@ -16,10 +16,8 @@ from ..results.result import Result
 def read_back(read: PatternFile, data: Dataset, k: int) -> Result:
     """`read` has the groups' conditions as itemsets."""
     patterns, saved, notes = read.patterns, read.saved_by_pattern(), list(read.notes)
-    study, names = (
-        Study(data.database, list(dict.fromkeys(pick.cells["outcome"] for pick in saved))),
-        patterns.vocabulary.names,
-    )
+    study = Study(data.database, list(dict.fromkeys(pick.cells["outcome"] for pick in saved)))
+    names = patterns.vocabulary.names
     places = [place for place in range(len(patterns)) if patterns.codes[place].max() < len(names)]
     if not places:
         raise NoCandidatesError(f"no candidates are left: no group of {read.origin.name} occurs in these transactions")
@@ -27,7 +25,8 @@ def read_back(read: PatternFile, data: Dataset, k: int) -> Result:
         notes.append(f"skipped {plural(len(patterns) - len(places), 'pattern')} that no transaction contains")
     definitions, places = [], places[:k]
     for place in places:
-        pick, conditions = saved[place], [names[item] for item in sorted(patterns.codes[place].tolist())]
+        pick = saved[place]
+        conditions = [names[item] for item in sorted(patterns.codes[place].tolist())]
         definition = study.define(
             pick.cells["outcome"], conditions, [name for name in conditions if name in pick.cells.get("given", "")]
         )

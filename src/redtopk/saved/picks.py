@@ -25,8 +25,8 @@ def read_picks(file: Any, options: Mapping[str, Any]) -> Marker:
     """`options` replace those that were saved."""
     if not is_file(file):
         raise UsageError(f"the picks must be a path or an open file, not {type(file).__name__}")
-    for name in options.keys() - {field.name for field in fields(TransactionOptions)}:
-        raise UsageError(f"{option(name)} is no option of reading, so it does not apply to saved picks")
+    if others := sorted(options.keys() - {field.name for field in fields(TransactionOptions)}):
+        raise UsageError(f"{option(others[0])} is no option of reading, so it does not apply to saved picks")
     origin = Origin(file_name(file))
     document = _document(file, origin)
     try:

@@ -46,7 +46,8 @@ def _groups(source: PatternInput, rows: Cells, transactions: Any, stages: Stages
     with_target, needs = _with_target(stages, rows, "mean" in rows[0], Needs(patterns=source))
     with ExitStack() as stack:
         try:
-            data, stages = stack.enter_context(load(transactions, with_target, needs=needs)), with_target
+            data = stack.enter_context(load(transactions, with_target, needs=needs))
+            stages = with_target
         except RedtopkError:  # the outcomes of `--rules --rhs` are items, which may be spelled like anything
             if stages.question.target:
                 raise
