@@ -42,7 +42,7 @@ class Field(NamedTuple):
 Schema = tuple[Field, ...]  # in the table's order
 
 
-@dataclass(frozen=True)
+@dataclass(repr=False, eq=False)
 class Notation:
     """How a column's cells are written."""
 
@@ -70,7 +70,7 @@ def by_meaning(schema: Schema) -> dict[str, list[str]]:
     return found
 
 
-@dataclass(frozen=True)
+@dataclass(repr=False, eq=False)
 class Layout:
     """How the rows and columns of an input hold its transactions. A column is its index, from 0."""
 
@@ -85,7 +85,7 @@ class Layout:
     is_by_session: bool = False  # whether a log's ids are a user and a session
 
 
-@dataclass(frozen=True)
+@dataclass(repr=False, eq=False)
 class Reading:
     """All that was said or guessed of an input. Saved picks hold it, so that new rows are read alike, however few."""
 

@@ -165,7 +165,7 @@ class Renaming(NamedTuple):
     usual: str
 
 
-@dataclass
+@dataclass(repr=False, eq=False)
 class Provenance:
     """Where transactions came from, how they were read, and what was left out on the way."""
 

@@ -48,7 +48,7 @@ class Hint(Enum):
     LIFECYCLE = ("life cycle( transition)?",)
     ROW = ("id", "index", "unnamed 0")
     KEY = (r"(.+\s)?(id|key|nr)",)  # of anything
-    JOINED_ID = (f"({_PERSON}|{_THING}|{'|'.join(_ORDER)}|session|case|u|uu|gu){_ID}", r"(.+\s)?uuid")
+    JOINED_ID = (f"({_PERSON}|{_THING}|{'|'.join(_ORDER)}|session|case){_ID}", r"(.+\s)?(uu|gu|[cpstu])id")
     NUMBER = (r"(.+\s)?(no|number)",)  # a key, or a mere count
 
 

@@ -13,7 +13,7 @@ class Strength(IntEnum):
     EVIDENT = 3
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True, repr=False, eq=False)
 class Guess(Layout):
     strength: Strength
     doubt: str = ""  # why it is suspect
