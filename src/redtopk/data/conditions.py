@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from .calendar import PERIOD, Period
 from .schema import Type
 
 _SIGN = r"!=|<=|>=|==|[=<>]"
@@ -80,6 +81,11 @@ class Condition(NamedTuple):
         """The value as it is spelled."""
         return "" if self.value is None else str(self.value)
 
+    @property
+    def period(self) -> Period | None:
+        """The days that it names, if its column has dates."""
+        return Period.parse(self.text)
+
     def opposite(self) -> "Condition":
         return self._replace(operator=_OPPOSITES[self.operator])
 
@@ -108,11 +114,11 @@ def _unquoted(value: str) -> str:
 def may_name_tests(patterns: str) -> bool:
     """A quick look for what `conditions_in` finds."""
     text = patterns.replace("=> ", "").replace(" <- ", "")
-    return any(sign in text for sign in ("<", ">", "!=", Operator.MISSING, Operator.HIGHER, Operator.LOWER))
+    return any(sign in text for sign in ("<", ">", "!=", "..", Operator.MISSING, Operator.HIGHER, Operator.LOWER))
 
 
 def conditions_in(patterns: str, column: str, kind: Type) -> list[Condition]:
-    """The conditions on a column that the text of a pattern file names, except those with `=`."""
+    """The conditions on a column that the text of a pattern file names, except its plain values."""
     text, name = _unescaped(patterns), re.escape(column)
     if column not in text:
         return []
@@ -124,6 +130,8 @@ def conditions_in(patterns: str, column: str, kind: Type) -> list[Condition]:
         ranges = text if f"<{column}<=" in text else ""  # such as `14<age<=38`
         for low in _each(rf"({_DATE_OR_NUMBER})<{name}<=", ranges):
             found.append(Condition(column, Operator.ABOVE, low))
+    for period in _each(rf"{start}=({PERIOD})(?![\w:.-]| \d)", text) if kind is Type.DATE else ():
+        found.append(Condition(column, Operator.EQUAL, period))
     words = [Operator.MISSING, Operator.HIGHER, Operator.LOWER] if kind is Type.NUMBER else [Operator.MISSING]
     for word in _each(rf"{start} ({'|'.join(words)})\b", text):
         found.append(Condition(column, Operator(word)))

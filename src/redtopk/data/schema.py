@@ -89,7 +89,7 @@ class Layout:
 class Reading:
     """All that was said or guessed of an input. Saved picks hold it, so that new rows are read alike, however few."""
 
-    layout: Layout = Layout("")
+    layout: Layout = field(default_factory=lambda: Layout(""))
     header: Sequence[object] | None = None  # as it is written
     schema: Schema = ()
     notations: Mapping[str, Notation] = field(default_factory=dict)  # by name, of the columns that are read

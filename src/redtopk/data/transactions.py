@@ -55,6 +55,8 @@ class Outcome(NamedTuple):
     values: np.ndarray  # of each transaction: a number, or its place among the cases, past the last if it is none
     cases: tuple[Condition, ...] = ()  # none for a number
     event: str | None = None  # if it is one, in a log
+    denominators: np.ndarray | None = None  # for a ratio, which is the sum of the values over the sum of these
+    is_total: bool = False  # whether the sum of the values is asked for, and not their mean
 
 
 class Side(NamedTuple):

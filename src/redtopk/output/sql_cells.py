@@ -8,6 +8,7 @@ from unicodedata import normalize
 
 import numpy as np
 
+from ..data.calendar import Period, spell_day
 from ..data.conditions import Condition, Operator
 from ..data.errors import UsageError
 from ..data.schema import Field, Notation, Type
@@ -69,6 +70,8 @@ class Cell(NamedTuple):
             raise UsageError(f"SQL cannot test {quote(condition)}, which has no limit. Give the target a condition")
         if operator is Operator.HAS:
             return self._has_answer(value)
+        if kind is Type.DATE and not is_date(value) and (period := condition.period):
+            return self._in_period(operator, period)
         if is_date(value) and (operator.is_order or kind is Type.DATE):
             return self._compare_date(operator, value)
         number = as_number(value)
@@ -156,6 +159,12 @@ class Cell(NamedTuple):
             return f"{number} BETWEEN {limit - margin} AND {limit + margin}"
         is_upper = operator in (Operator.AT_MOST, Operator.ABOVE)
         return f"{number} {operator} {limit + margin if is_upper else limit - margin}"
+
+    def _in_period(self, operator: Operator, period: Period) -> str:
+        first, last = spell_day(period.first), spell_day(period.last)
+        if operator is Operator.EQUAL:
+            return f"{self._compare_date(Operator.AT_LEAST, first)} AND {self._compare_date(Operator.AT_MOST, last)}"
+        return self._compare_date(operator, first if operator in (Operator.BELOW, Operator.AT_LEAST) else last)
 
     def _compare_date(self, operator: Operator, value: str) -> str:
         """As ISO text, which sorts as time does. A day is all its times."""

@@ -1,5 +1,7 @@
 """A table of attributes as transactions: a row is one, and its items are the conditions that it meets."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..data.conditions import Operator
@@ -17,9 +19,17 @@ from .binning import Binned, bins_of
 _SELDOM_REPEAT = 1 / 2  # distinct numbers per row, above which any two columns divide the rows much alike
 
 
-def from_attributes(rows: Rows, cols: list[int], needs: Needs, provenance: Provenance) -> Transactions:
-    """A transaction for each row. For the outcome model it holds bins: a row meets many conditions, and is in few."""
-    columns = [binned for col in cols for binned in bins_of(rows, col, needs, provenance.notes)]
+def from_attributes(
+    rows: Rows, cols: list[int], needs: Needs, provenance: Provenance, sizes: np.ndarray | None = None
+) -> Transactions:
+    """A transaction for each row. For the outcome model it holds bins: a row meets many conditions, and is in few.
+
+    In a table of sums, a row stands for `sizes` many, and numbers are cut as if those were written out.
+    """
+    counted = rows
+    if sizes is not None:
+        counted = replace(rows, weights=np.ceil(sizes).astype(np.int64) * (1 if rows.weights is None else rows.weights))
+    columns = [binned for col in cols for binned in bins_of(counted, col, needs, provenance.notes)]
     if not columns:
         cause = f"no column is left for the items; {option('transactions_format')} reads it otherwise"
         raise rows.sample.origin.error(None, cause)

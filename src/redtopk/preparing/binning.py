@@ -113,7 +113,11 @@ def _own_bins(rows: Rows, col: int, needs: Needs, notes: list[Note]) -> Iterator
                     Condition(name, Operator.HAS, answer), np.isin(column.codes, having), is_exclusive=False
                 )
             return
-    is_named = f"{name}=" in needs.patterns.start() and f"{name}<=" not in needs.patterns.start()
+    is_named = (
+        not (kind is Type.DATE and needs.for_outcome)
+        and f"{name}=" in needs.patterns.start()
+        and f"{name}<=" not in needs.patterns.start()
+    )
     if kind not in (Type.NUMBER, Type.DATE) or is_named or has_few_values(rows, col, needs):
         yield _by_value(rows, col, needs)
         return

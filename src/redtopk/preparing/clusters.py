@@ -13,12 +13,12 @@ from ..reading.columns.times import instants
 _FEW_REPEATS, _LARGE_CLUSTER = 0.05, 10
 
 
-def clusterings(rows: Rows, transactions: Transactions, target: int | None) -> list[Clustering]:
-    """`target` is the place of the target's column, if it has one."""
+def clusterings(rows: Rows, transactions: Transactions, targets: list[int]) -> list[Clustering]:
+    """`targets` are the columns of the outcome."""
     weights = transactions.float_weights()
     ignored = {col for col in rows.reading.given_roles if rows.schema[col].role is Role.LEFT_OUT}
     found = []
-    for col in sorted(rows.columns.keys() - ignored - {target}):
+    for col in sorted(rows.columns.keys() - ignored - {*targets}):
         field = rows.schema[col]
         if field.type is Type.DATE:
             found.append(_by_date(rows, col, len(transactions)))
@@ -27,7 +27,7 @@ def clusterings(rows: Rows, transactions: Transactions, target: int | None) -> l
             if not changes.any():
                 found.append(Clustering(field.name, _numbered(codes)))
     if rows.owners is None:
-        found += _copies(rows, target, weights)
+        found += _copies(rows, targets, weights)
     return [clustering for clustering in found if _repeats(clustering, weights)]
 
 
@@ -53,9 +53,9 @@ def _by_date(rows: Rows, col: int, length: int) -> Clustering:
     return Clustering(rows.schema[col].name, codes, tuple(coarser))
 
 
-def _copies(rows: Rows, target: int | None, weights: np.ndarray) -> list[Clustering]:
+def _copies(rows: Rows, targets: list[int], weights: np.ndarray) -> list[Clustering]:
     """Rows that agree in every attribute are one thing, if a measurement makes that unlikely to be an accident."""
-    cols = [col for col in rows.columns if rows.schema[col].role is Role.ATTRIBUTE and col != target]
+    cols = [col for col in rows.columns if rows.schema[col].role is Role.ATTRIBUTE and col not in targets]
     if rows.weights is None and len(distinct(_hashes(rows, _most_varied(rows, cols)))) == len(rows):
         return []
     profiles = [rows.profiles[col] for col in cols]

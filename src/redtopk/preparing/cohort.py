@@ -49,13 +49,7 @@ def from_records(
 
             transactions, rows = without_late_starts(transactions, rows, question.target, provenance)
     else:
-        read = sorted({*layout.ids, *layout.columns} - {target.col if target else -1})
-        cols = [col for col in read if rows.schema[col].role is Role.ATTRIBUTE]
-        if target:
-            cols = without_giveaways(rows, cols, of_rows(target, rows, needs), needs, provenance)
-        transactions = from_attributes(rows, cols, needs, provenance)
-        if not target:
-            add_blanks_and_twins(transactions, rows, cols)
+        transactions = _of_table(rows, target, needs, provenance)
     if not len(transactions):
         return transactions, rows
     provenance.n_rows = len(records.rows)
@@ -77,10 +71,23 @@ def from_records(
         if regulars.come_back(rows.title(customer), provenance):
             set_customers(transactions, codes, regulars.placeholder is not None)
     if needs.for_outcome:
-        transactions.clusterings = clusterings(rows, transactions, target.col if target else None)
+        transactions.clusterings = clusterings(rows, transactions, target.cols if target else [])
     if target:
         transactions = with_target(transactions, rows, target, needs, provenance)
     return transactions, rows
+
+
+def _of_table(rows: Rows, target: TargetColumn | None, needs: Needs, provenance: Provenance) -> Transactions:
+    layout = rows.reading.layout
+    read = sorted({*layout.ids, *layout.columns}.difference(target.cols if target else ()))
+    cols = [col for col in read if rows.schema[col].role is Role.ATTRIBUTE]
+    if not target:
+        transactions = from_attributes(rows, cols, needs, provenance)
+        add_blanks_and_twins(transactions, rows, cols)
+        return transactions
+    outcome = of_rows(target, rows, needs)
+    cols = without_giveaways(rows, cols, outcome, needs, provenance)
+    return from_attributes(rows, cols, needs, provenance, outcome.denominators)
 
 
 def _chosen(rows: Rows, question: Question, target: TargetColumn | None, provenance: Provenance) -> Rows:
@@ -92,9 +99,10 @@ def _chosen(rows: Rows, question: Question, target: TargetColumn | None, provena
             raise rows.sample.origin.error(None, f"{cite('where', condition)} leaves no row")
     provenance.kept = spell_kept(filters, int(kept.sum()), len(rows))
     if target:
-        unknown = kept & ~is_known(target, rows)
+        unknown = kept.copy()
+        unknown[kept] = ~is_known(target, rows.keep(kept))
         if unknown.any():
-            why = f"with no value in {rows.title(target.col)}"
+            why = f"with no value in {quote(target.name)}"
             provenance.notes.append(RowsLeftOut(int(unknown.sum()), why))
         kept &= ~unknown
     return rows.keep(kept)

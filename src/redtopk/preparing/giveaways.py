@@ -18,12 +18,15 @@ _LEAST_ERRORS = 5  # of a blind guess; with fewer, a column can avoid them by lu
 _LEAST_STRAYS = 15  # filled rows that chance would give another outcome; luck avoids so many once in millions
 _MOST_DISTINCT = 1 / 4  # values per row; with more, nearly any outcome could be looked up by value
 _LEAST_FILLED = 1 / 2  # the share of rows that a number must fill to stand for the target
-_SAME_ORDER = 0.999  # a rank correlation
+_SAME_ORDER = 0.999  # a rank correlation, as a price has with its logarithm
+_GROWS_WITH = 0.6  # another, as revenue has with orders
 _TOUCHING = 0.05  # the widest gap between two bands, in standard deviations
 
 
 def without_giveaways(rows: Rows, cols: list[int], outcome: Outcome, needs: Needs, provenance: Provenance) -> list[int]:
     """The columns that do not give the target away. The paper's methods keep all, as a miner's rules may name them."""
+    if outcome.denominators is not None or outcome.is_total:
+        return without_other_sums(rows, cols, outcome, provenance)
     found = giveaways(rows, cols, outcome)
     if needs.for_outcome and len(found) < len(cols):
         return leaving_out(found, rows, cols, provenance)
@@ -42,12 +45,14 @@ def giveaways(rows: Rows, cols: list[int], outcome: Outcome) -> list[int]:
     return [col for col in cols if col not in rows.reading.given_roles and _gives_away(some, col, outcome)]
 
 
-def leaving_out(found: list[int], rows: Rows, cols: list[int], provenance: Provenance) -> list[int]:
+def leaving_out(
+    found: list[int], rows: Rows, cols: list[int], provenance: Provenance, why: str = "gives the target away"
+) -> list[int]:
     """The columns without the giveaways that were found. Those get a note, and lose their role."""
     names = dict.fromkeys(rows.schema[col].name for col in found)
     for name in names:
         undo = setting(column=f"{name}=attribute")
-        provenance.notes.append(f"left out {quote(name)}, which gives the target away; {undo} keeps it")
+        provenance.notes.append(f"left out {quote(name)}, which {why}; {undo} keeps it")
     provenance.reading = rows.reading.with_role(names, Role.LEFT_OUT)
     return [col for col in cols if col not in found]
 
@@ -59,7 +64,7 @@ def _gives_away(rows: Rows, col: int, outcome: Outcome) -> bool:
     if np.count_nonzero(np.bincount(codes)) > _MOST_DISTINCT * len(codes):  # then only whether it is filled can tell
         codes = np.minimum(codes, 1)
     if not outcome.cases:
-        return (x is not None and _rise_together(x, y)) or _are_bands(codes, y)
+        return (x is not None and abs(_rank_correlation(x, y)) > _SAME_ORDER) or _are_bands(codes, y)
 
     def errors(step: int) -> int:
         by_code = _errors_by_code(codes[::step], y[::step])
@@ -96,13 +101,13 @@ def _errors_by_threshold(x: np.ndarray, is_case: np.ndarray) -> int:
     return min(int(wrong.min()), len(x) - int(wrong.max()))
 
 
-def _rise_together(x: np.ndarray, y: np.ndarray) -> bool:
-    """Whether two numbers put the rows in the same or the opposite order, as a price and its logarithm do."""
+def _rank_correlation(x: np.ndarray, y: np.ndarray) -> float:
+    """0 if `x` is mostly empty, or too short to tell."""
     is_filled = ~np.isnan(x)
     if len(x) <= 10 or is_filled.sum() <= _LEAST_FILLED * len(x):
-        return False
+        return 0
     ranks = [np.searchsorted(np.sort(values), values) for values in (x[is_filled], y[is_filled])]
-    return all(map(np.ptp, ranks)) and bool(abs(np.corrcoef(ranks)[0, 1]) > _SAME_ORDER)
+    return float(np.corrcoef(ranks)[0, 1]) if all(map(np.ptp, ranks)) else 0
 
 
 def _are_bands(codes: np.ndarray, y: np.ndarray) -> bool:
@@ -116,3 +121,18 @@ def _are_bands(codes: np.ndarray, y: np.ndarray) -> bool:
     steps = np.diff(distinct(y))
     step = np.median(steps) if len(steps) >= FEW_VALUES else 0  # whole numbers touch when they are 1 apart
     return bool(((gaps > 0) & (gaps < max(_TOUCHING * y.std(), 1.5 * step))).all())
+
+
+def without_other_sums(rows: Rows, cols: list[int], outcome: Outcome, provenance: Provenance) -> list[int]:
+    """In a table of sums, a number that grows with the figure's own columns is one more sum, and no condition."""
+    some = slice(None, None, len(rows) // _SAMPLE + 1)
+    own = [abs(values[some]) for values in (outcome.values, outcome.denominators) if values is not None]
+
+    def is_sum(col: int) -> bool:
+        if rows.schema[col].type is not Type.NUMBER or len(rows.columns[col].values) <= FEW_VALUES:
+            return False
+        cells = abs(numbers(rows, col, strict=False)[some])
+        return any(_rank_correlation(cells, values) > _GROWS_WITH for values in own)
+
+    found = [col for col in cols if col not in rows.reading.given_roles and is_sum(col)]
+    return leaving_out(found, rows, cols, provenance, why="is a sum that grows with the figure")

@@ -18,7 +18,7 @@ from ..reading.columns.values import categories
 from ..reading.question import Needs, Question
 from .attributes import in_bins
 from .binning import Binned, bins_of
-from .giveaways import giveaways, leaving_out
+from .giveaways import giveaways, leaving_out, without_other_sums
 from .logs import is_duration
 
 _SELDOM = 0.05  # of the cases
@@ -39,7 +39,7 @@ def _with_own_columns(
 ) -> Transactions:
     """The transactions with a condition for each value or cut of the columns that are constant within them."""
     assert transactions.outcome
-    taken = {question.target_column(rows.sample), *question.strata(rows.sample)}
+    taken = {*question.target_columns(rows.sample), *question.strata(rows.sample)}
     candidates = [col for col in sorted(rows.columns.keys() - taken) if _may_describe(rows, col)]
     own, columns = _with_ids_as_labels(one_row_each(rows, candidates)), {}
     for col in candidates:
@@ -49,7 +49,11 @@ def _with_own_columns(
         except InputError:  # no one asked for this column, so its faults do not stop the run
             provenance.notes.append(f"left out {rows.title(col)}, whose values are ambiguous or cannot be read")
     cols = [col for col in columns if any(map(_divides, columns[col]))]
-    telling = giveaways(own, [col for col in cols if col != own.having(Role.TIME)], transactions.outcome)
+    if transactions.outcome.denominators is not None:
+        cols = without_other_sums(own, cols, transactions.outcome, provenance)
+        telling = []
+    else:
+        telling = giveaways(own, [col for col in cols if col != own.having(Role.TIME)], transactions.outcome)
     if is_duration(question.target or ""):
         telling += _closing_dates(own, cols)
     cols = leaving_out(telling, own, cols, provenance)
@@ -63,7 +67,7 @@ def _with_own_columns(
 def _add_named_conditions(transactions: Transactions, rows: Rows, question: Question, needs: Needs) -> None:
     """Add an item for each condition that earlier picks have on these columns. It is no part of a basket's size."""
     cols = (question.describing_columns(rows.sample, needs) & rows.columns.keys()) - {
-        question.target_column(rows.sample)
+        *question.target_columns(rows.sample)
     }
     own, vocabulary = one_row_each(rows, sorted(cols)), transactions.vocabulary
     tests = [test for col in sorted(cols) for test in _named(own, col, needs) if vocabulary.find(str(test)) < 0]

@@ -44,6 +44,8 @@ def _firsts(values: np.ndarray, owners: np.ndarray) -> np.ndarray:
 
 def is_known(target: TargetColumn, rows: Rows) -> np.ndarray:
     """Which rows have a value for the target."""
+    if target.denominator is not None:
+        return _has_ratio(rows, target.col, target.denominator)
     if _is_total(target, rows) or rows.columns[target.col].is_ticked():
         return np.ones(len(rows), bool)
     if target.condition:
@@ -51,13 +53,38 @@ def is_known(target: TargetColumn, rows: Rows) -> np.ndarray:
     return ~rows.columns[target.col].is_blank()
 
 
+def _has_ratio(rows: Rows, above: int, below: int) -> np.ndarray:
+    """0 of 0 is no value, and neither is an empty cell."""
+    numerators, denominators = _finite(rows, above), _finite(rows, below)
+    is_known = ~np.isnan(numerators + denominators) & ((numerators != 0) | (denominators != 0))
+    if (is_bad := is_known & (denominators <= 0)).any():
+        row = is_bad.argmax()
+        found = f"{rows.title(above)} is {numerators[row]:g} where {rows.title(below)} is {denominators[row]:g}"
+        fix = setting(where=f"{rows.schema[below].name}>0")
+        raise rows.error(is_bad, f"{found}, and a denominator must be above 0; correct it, or leave it out with {fix}")
+    return is_known
+
+
+def _finite(rows: Rows, col: int) -> np.ndarray:
+    cells = numbers(rows, col)
+    if np.isinf(cells).any():
+        raise rows.error(np.isinf(cells), f"the value in {rows.title(col)} is infinite")
+    return cells
+
+
 def _is_total(target: TargetColumn, rows: Rows) -> bool:
-    return not target.condition and rows.schema[target.col].role in (Role.AMOUNT, Role.UNIT_PRICE)
+    return (
+        len(target.cols) == 1
+        and not target.condition
+        and rows.schema[target.col].role in (Role.AMOUNT, Role.UNIT_PRICE)
+    )
 
 
 def of_rows(target: TargetColumn, rows: Rows, needs: Needs) -> Outcome:
     """The target's value in each row: the case that the row is, or its number if the column has many."""
     col, name = target.col, target.name
+    if target.denominator is not None:
+        return Outcome(name, numbers(rows, col), denominators=numbers(rows, target.denominator))
     if needs.cases:
         flags = [holds_as_typed(case._replace(column=name), rows) for case in needs.cases]
         return Outcome(name, np.select(flags, range(len(flags)), len(flags)), needs.cases)
@@ -70,10 +97,7 @@ def of_rows(target: TargetColumn, rows: Rows, needs: Needs) -> Outcome:
     is_id = rows.profiles[col].is_named_as(Hint.KEY, Hint.JOINED_ID) and col not in rows.reading.given_types
     is_number = rows.schema[col].type is Type.NUMBER and not is_id
     if needs.cases == () or (is_number and not has_few_values(rows, col, needs)):
-        cells = numbers(rows, col)
-        if np.isinf(cells).any():
-            raise rows.error(np.isinf(cells), f"the value in {rows.title(col)} is infinite")
-        return Outcome(name, cells)
+        return Outcome(name, _finite(rows, col))
     codes, values, _ = categories(rows, col)
     if len(values) > MAX_VALUES:
         example = quote(f"{name}={values[0]}")
@@ -87,7 +111,8 @@ def with_target(
 ) -> Transactions:
     """The transactions with their target. Of a column's two values, the rarer is the one to explain."""
     outcome = _of_transactions(transactions, rows, target, needs, provenance)
-    if (outcome.values == outcome.values[0]).all() and not needs.schema:
+    levels = outcome.values if outcome.denominators is None else outcome.values / outcome.denominators
+    if (levels == levels[0]).all() and not needs.schema:
         verdict = "one value"
         if target.condition:
             verdict = "never true" if outcome.values[0] else "always true"
@@ -104,7 +129,12 @@ def with_target(
             raise rows.sample.origin.error(None, f"{target.cite()} {why_no_items(outcome)}")
         add_target_items(transactions, outcome, heads)
         return transactions
-    if not outcome.cases and target.col not in rows.reading.given_types and _may_be_classes(outcome.values):
+    if (
+        not outcome.cases
+        and len(target.cols) == 1
+        and target.col not in rows.reading.given_types
+        and _may_be_classes(outcome.values)
+    ):
         fix = setting(column=f"{target.name}=label")
         provenance.notes.append(f"explained the mean of {quote(target.name)}; if its numbers are classes, give {fix}")
     if len(outcome.cases) == 2 and not needs.cases:
@@ -125,7 +155,17 @@ def _of_transactions(
         provenance.notes.append(f"the target is each basket's total value, from {rows.title(target.col)}")
         return Outcome(BASKET_VALUE, transactions.baskets.fold(np.add, transactions.amounts))
     outcome = of_rows(target, rows, needs)
+    if outcome.denominators is not None:
+        return outcome._replace(values=_sums(outcome.values, rows), denominators=_sums(outcome.denominators, rows))
     return outcome._replace(values=per_transaction(outcome.values, rows, target.col, "target", provenance.unit))
+
+
+def _sums(values: np.ndarray, rows: Rows) -> np.ndarray:
+    """Each transaction's sum, unless each of its rows has that already."""
+    if rows.owners is None:
+        return values
+    firsts = _firsts(values, rows.owners)
+    return firsts if (firsts[rows.owners] == values).all() else np.bincount(rows.owners, values)
 
 
 def _is_repeated_total(rows: Rows, col: int) -> bool:

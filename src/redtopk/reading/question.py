@@ -50,6 +50,11 @@ class TargetColumn(NamedTuple):
     col: int
     name: str
     condition: Condition | None = None
+    denominator: int | None = None  # the column by whose sum that of `col` is divided
+
+    @property
+    def cols(self) -> list[int]:
+        return [self.col] if self.denominator is None else [self.col, self.denominator]
 
     def cite(self) -> str:
         return cite("target", self.condition or self.name)
@@ -62,6 +67,14 @@ def parse_condition(text: str, sample: Sample, named_by: str) -> Condition:
         examples = "Country=France or age>=18"
         raise UsageError(f"{option(named_by)} takes a condition such as {examples}, not {quote(text.strip())}")
     return condition._replace(column=sample.titles[sample.column(str(condition.column), named_by)])
+
+
+def _ratio(text: str, sample: Sample) -> TargetColumn:
+    """`orders/visits`. A name may itself hold a slash, so the first split that names two columns counts."""
+    splits = [(text[: slash.start()].strip(), text[slash.end() :].strip()) for slash in re.finditer("/", text)]
+    names = next((split for split in splits if None not in map(sample.lookup, split)), splits[0])
+    above, below = (sample.column(name, "target") for name in names)
+    return TargetColumn(above, f"{sample.titles[above]}/{sample.titles[below]}", denominator=below)
 
 
 @dataclass(repr=False, eq=False)
@@ -93,6 +106,8 @@ class Question(Settings):
             return None
         text = str(self.target).strip()
         if text in sample.titles or Condition.parse(text) is None:
+            if sample.lookup(text) is None and "/" in text:
+                return _ratio(text, sample)
             col = sample.column(text, "target")
             return TargetColumn(col, sample.titles[col])
         condition = parse_condition(text, sample, "target")
@@ -122,9 +137,9 @@ class Question(Settings):
         sides = [parse_condition(str(self.versus), sample, "versus")] if self.versus else []
         return {col_of(condition, sample) for condition in self.filters(sample) + sides}
 
-    def target_column(self, sample: Sample) -> int | None:
+    def target_columns(self, sample: Sample) -> list[int]:
         target = None if self.is_of_log(sample) else self.outcome(sample)
-        return target.col if target else None
+        return target.cols if target else []
 
     def describing_columns(self, sample: Sample, needs: Needs) -> set[int]:
         """Those that may give conditions beside the items: any for an outcome, or else those that picks test."""

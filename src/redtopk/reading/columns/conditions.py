@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ...data.calendar import Period
 from ...data.conditions import Condition, Operator
 from ...data.errors import InputError, UsageError
 from ...data.schema import Type
@@ -38,12 +39,21 @@ def holds(condition: Condition, rows: Rows) -> np.ndarray:
     if operator in (Operator.HIGHER, Operator.LOWER):
         cells = numbers(rows, col, strict=False)
         return cells > np.nanmean(cells) if operator is Operator.HIGHER else cells <= np.nanmean(cells)
+    if period := period_of(condition, rows):
+        days = times.instants(rows, col, as_written=True).astype("M8[D]").view(np.int64)
+        return condition.compare(np.sign(days - days.clip(period.first, period.last)), 0) & ~column.is_blank()
     if _compares_times(condition, rows):
         return condition.compare(*_times(text, rows, col, "patterns")) & ~column.is_blank()
     if operator.is_order:
         return condition.compare(numbers(rows, col, strict=False), number(text, False))
     is_equal = _values_equal(text, rows, col)
     return (~is_equal & ~column.blank_values() if operator is Operator.UNEQUAL else is_equal)[column.codes]
+
+
+def period_of(condition: Condition, rows: Rows) -> Period | None:
+    """The days that a condition names, unless it is one day, which is compared as any time is."""
+    has_dates = rows.schema[col_of(condition, rows.sample)].type is Type.DATE
+    return condition.period if has_dates and not is_date(condition.text) else None
 
 
 def _compares_times(condition: Condition, rows: Rows) -> bool:
@@ -87,6 +97,8 @@ def evaluate(condition: Condition, rows: Rows, named_by: str) -> Verdicts:
     """Test the rows for a condition that was typed in the option `named_by`. `COLUMN=` asks for the empty cells."""
     col = col_of(condition, rows.sample)
     is_known = ~rows.columns[col].is_blank()
+    if period_of(condition, rows):
+        return Verdicts(holds(condition, rows), is_known)
     text = _in_plain_spelling(condition, rows, named_by)
     if condition.operator.is_order or _compares_times(condition, rows):
         return Verdicts(holds(condition._replace(value=text), rows), is_known)

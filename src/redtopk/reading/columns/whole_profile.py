@@ -16,6 +16,7 @@ from .profile import CODE, Profile, type_of
 from .table import from_numpy, in_seconds, to_list, to_numpy
 
 _MANY_LABELS = 100  # a column with more is taken for names of things, whatever it is called
+_MOST_CELLS = 1000
 _SELDOM_ALIKE = 1 / 100  # the chance that two rows have the same number, below which that is seldom an accident
 
 
@@ -54,6 +55,11 @@ class WholeProfile(Profile):
         if self.is_named_as_id:
             return values > FEW_VALUES
         return values > _MANY_LABELS and self.type in (Type.LABEL, Type.TEXT)
+
+    @property
+    def may_name_cells(self) -> bool:
+        """Whether a table of sums may be grouped by it, and so have a row for each of its values."""
+        return len(self.column.values) <= _MOST_CELLS and not self.is_named_as_id
 
     @property
     def numbers_the_rows(self) -> bool:

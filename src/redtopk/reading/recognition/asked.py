@@ -37,7 +37,7 @@ def header_search(options: TransactionOptions, question: Question) -> HeaderSear
 
 def _can_be_asked(question: Question, sample: Sample) -> bool:
     try:
-        for find in (question.target_column, question.tested_columns, question.strata):
+        for find in (question.target_columns, question.tested_columns, question.strata):
             find(sample)
     except RedtopkError:
         return False
@@ -56,7 +56,8 @@ def roles_asked(
 
     ids = [sample.column(name, "id_column") for name in options.id_column]
     ignored = {sample.column(name, "ignore_column") for name in options.ignore_column}
-    explaining = {col for col in (*question.strata(sample), question.target_column(sample)) if col is not None}
+    targets = question.target_columns(sample)
+    explaining = {*question.strata(sample), *targets}
     label = [sample.column(options.label_column, "label_column")] if options.label_column is not None else []
     meanings = [*declared.items(), *said]
     roles = {col: word for col, word in meanings if isinstance(word, Role)}
@@ -74,7 +75,7 @@ def roles_asked(
         customer=next((col for col, word in said if word is Role.CUSTOMER), None),
         wants_table=bool(question.target)
         or (bool(ignored or len(said) > len(orders)) and not options.given("session_gap")),
-        has_weights=any(word is Role.WEIGHT for _, word in meanings),
+        has_weights=len(targets) > 1 or any(word is Role.WEIGHT for _, word in meanings),
         wants_contexts=question.wants_contexts,
         said_roles=roles | dict.fromkeys(ignored, Role.LEFT_OUT),
         said_types=dict.fromkeys(orders, Type.DATE) | types,

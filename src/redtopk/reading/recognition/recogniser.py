@@ -83,8 +83,8 @@ class Recogniser:
 
     def layout(self, sample: Sample, options: TransactionOptions, asked: Roles, patterns: PatternText) -> Layout:
         if self.question.target:
-            log = log_with_target(sample, options, asked, self.question.target_column(sample), patterns)
-            if log:
+            target = next(iter(self.question.target_columns(sample)), None)
+            if log := log_with_target(sample, options, asked, target, patterns):
                 return log
         layout = choose_layout(sample, options, asked, patterns)
         if layout.format == "onehot" and options.gives(Role.ATTRIBUTE):

@@ -29,7 +29,7 @@ class Roles(NamedTuple):
     wants_table: bool = False  # a target or an ignored column settles a doubt
     describing: frozenset[int] = frozenset()  # those that are conditions, if they are constant within a transaction
     wants_contexts: bool = False  # whether the baskets' days and places are to be read
-    has_weights: bool = False  # then a value in one row is no id
+    has_weights: bool = False  # or denominators. Then a value in one row is no id
     said_roles: Mapping[int, Role] = {}  # outright, so that no guess changes them
     said_types: Mapping[int, Type] = {}
     date_orders: Mapping[int, str] = {}  # as a notation has them

@@ -143,7 +143,7 @@ class _Settling:
             return self._kind_of_value(rows, col, roles)
         is_condition = col in (self._layout.columns if is_table else self._asked.describing - self._asked.tested)
         if role is Role.ATTRIBUTE and is_condition:
-            if kind is Type.TEXT:
+            if kind is Type.TEXT and not (self._asked.has_weights and rows.profiles[col].may_name_cells):
                 return Role.LEFT_OUT
             if kind is Type.NUMBER and is_table and rows.profiles[col].numbers_the_rows:
                 return Role.ID
