@@ -3,7 +3,7 @@
 import logging
 import time
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from itertools import combinations
 
@@ -39,7 +39,7 @@ def _raised(y: np.ndarray, among: np.ndarray, by: float, rng: Generator) -> np.n
 
 def _changes(rows: pd.DataFrame, y: np.ndarray, is_after: np.ndarray) -> list[np.ndarray]:
     picks = redtopk.mine(rows.assign(y=y, after=is_after), target="y=True", versus="after=True")
-    return [np.array(pick.tids.tolist(), bool) for pick in picks if pick.change == "rate"]
+    return [np.array(pick.tids.tolist(), bool) for pick in picks if pick.change != "mix"]
 
 
 def _wise_pizza(rows: pd.DataFrame, y: np.ndarray, is_after: np.ndarray, is_split: bool) -> list[np.ndarray]:
@@ -89,23 +89,3 @@ def recovery(name: str, table: Table, tool: Tool, runs: range) -> list[str]:
             named.append(len(segments))
             recovered[with_mix] += any((found & group).sum() >= ALIKE * (found | group).sum() for found in segments)
     return [*map(str, recovered), f"{np.mean(named):.1f}", f"{np.median(seconds):.2g} s"]
-
-
-def nulls(name: str, table: Table, rng: Generator) -> Iterator[tuple[str, Table, np.ndarray]]:
-    rows, y = table
-    is_after = _split(name, rows, rng, with_mix=False)
-    yield "An A/A test", table, is_after
-    yield "A constant lift", (rows, y + 0.05 * is_after), is_after
-    yield "A pure change of mix", table, _split(name, rows, rng, with_mix=True)
-    day = rng.integers(60, size=len(rows))
-    dates = pd.Timestamp("2024-03-04") + pd.to_timedelta(day, "D")
-    dated = rows.assign(date=dates.strftime("%Y-%m-%d"), weekday=dates.day_name())
-    yield "Days with shocks of their own", (dated, y | (rng.random(len(y)) < rng.uniform(0, 0.3, 60)[day])), day >= 30
-
-
-def has_change_of_rate(table: Table, is_after: np.ndarray) -> bool:
-    rows, y = table
-    picks = redtopk.mine(
-        rows.assign(y=y, after=is_after), target="y=True" if y.dtype == bool else "y", versus="after=True"
-    )
-    return any(pick.change == "rate" for pick in picks)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import product
 from typing import Any
 
+import changes
 import clustering
 import cross_sell
 import group_nulls
@@ -119,12 +120,32 @@ class Worth:
         table(
             header, ([name, tool, *sides.recovery(name, data[name], sides.TOOLS[tool], RUNS)] for name, tool in trials)
         )
+
+    def causes(self) -> None:
+        pairs = changes.incidents(self._files["incidents.csv"], self._files["incidents-causes.csv"])
+        first = sum(bool(lines) and lines[0] in causes for lines, causes in pairs)
+        table(["Incidents", "F1", "First line right"], [[len(pairs), f"{changes.f1(pairs):.2f}", first]])
+        table(["Figure", "Causes", "F1", "wise-pizza"], self._planted_causes())
         alarms: dict[str, Counter[str]] = defaultdict(Counter)
-        for name, seed in product(data, RUNS):
-            for null, *sided in sides.nulls(name, data[name], np.random.default_rng(seed)):
-                alarms[null][name] += sides.has_change_of_rate(*sided)
-        header = [f"Runs with a change of rate, of {len(RUNS)}", *data]
+        data = {name: found for name, found in outcomes.tables(self._files).items() if name in sides.MOVED}
+        for name, rng in product(data, map(np.random.default_rng, RUNS)):
+            (rows, y), (column, value) = data[name], sides.MOVED[name]
+            for null, question in changes.row_nulls(rows, y, rows[column] == value, rng):
+                alarms[null][name] += changes.has_sure_group(question)
+        header = [f"Runs with a sure group, of {len(RUNS)}", *data]
         table(header, ([null, *counts.values()] for null, counts in alarms.items()))
+        of_sums = Counter[str]()
+        for rng in map(np.random.default_rng, RUNS):
+            for null, question in changes.cell_nulls(rng):
+                of_sums[null] += changes.has_sure_group(question)
+        table([header[0], "Sums"], of_sums.items())
+
+    def _planted_causes(self) -> Rows:
+        for figure, number in product(("rate", "ratio", "total"), (2, 3)):
+            runs = [changes.planted(figure, number, rng) for rng in map(np.random.default_rng, RUNS)]
+            ours = [(changes.ours(question), causes) for question, causes in runs]
+            theirs = [(changes.wise_pizza(question, number), causes) for question, causes in runs]
+            yield [figure, str(number), f"{changes.f1(ours):.2f}", f"{changes.f1(theirs):.2f}"]
 
     def halves(self) -> None:
         table(["Halves of", "Picked by", "Picks shared, of 10", "Excess that holds"], self._halves())

@@ -56,6 +56,7 @@ class Options(TypedDict, total=False):
     where: str | Sequence[str] | None
     target: str | None
     versus: str | None
+    against: str | None
     adjust: Name | Sequence[Name] | None
     time_column: Name | None
     session_gap: str | timedelta | None

@@ -12,6 +12,7 @@ import numpy as np
 from ..counting.sums import tally
 from ..data.csr import CSR
 from ..data.transactions import Clustering
+from .inference import Noise
 
 _TINY = 1e-9
 
@@ -22,6 +23,7 @@ class _Level(NamedTuple):
     column: str | None
     of_finest: np.ndarray  # its cluster for each code of its clustering
     sizes: np.ndarray
+    has_days: bool = False
 
 
 class _Shares(NamedTuple):
@@ -41,7 +43,8 @@ class Clusters:
         for clustering in clusterings:
             sizes = np.bincount(clustering.codes, weights)
             mappings = (np.arange(len(sizes)), *clustering.coarser)
-            self._levels.append([_Level(clustering.column, m, np.bincount(m, sizes)) for m in mappings])
+            finest, *coarser = (_Level(clustering.column, m, np.bincount(m, sizes)) for m in mappings)
+            self._levels.append([finest._replace(has_days=clustering.days is not None), *coarser])
 
     def __bool__(self) -> bool:
         return bool(self._clusterings)
@@ -68,18 +71,24 @@ class Clusters:
             effects = np.where(counts, np.maximum(effects, effect), effects)
         return effects
 
-    def design_effect(self, x: np.ndarray, residuals: np.ndarray) -> float:
-        """D of the weight of any regressor `x`, which has mean 0 and is already fitted in the residuals.
+    def noise(self, x: np.ndarray, residuals: np.ndarray, variance: float, named: Collection[str] = ()) -> Noise:
+        """Of Σ x · residual, which has this `variance` among independent rows. `x` is already fitted in the residuals.
 
-        A cluster may also have a shock of its own within the group alone, so the sandwich estimate counts too.
+        A cluster may also have a shock of its own within a group alone, so the sandwich estimate counts too.
         """
-        if not self:
-            return self.least
-        products, effects = x * residuals, [self.least]
-        squares, apart = (max(self._weights @ vector**2, _TINY**2) for vector in (x, products))
-        for rho, of_x, together in zip(self.correlations(residuals), self._sums(x), self._sums(products), strict=True):
-            effects += [1 + rho * (of_x @ of_x / squares - 1), together @ together / apart]
-        return float(max(effects))
+        worst = Noise(self.least)
+        if not self or variance <= 0:
+            return worst
+        levels = (level for levels in self._levels for level in levels)
+        sums = zip(self._sums(x), self._sums(x**2), self._sums(x * residuals), strict=True)
+        for level, rho, (of_x, squares, together) in zip(levels, self.correlations(residuals), sums, strict=True):
+            count = squares.sum() ** 2 / max(squares @ squares, 1e-300)  # of equal clusters that would weigh as much
+            stretch = persistence(together[squares > 0]) if level.has_days else 1
+            sandwich = together @ together / variance * stretch * count / max(count - 2, 1)
+            effect = float(max(sandwich, 1 + rho * (of_x @ of_x / max(squares.sum(), 1e-300) - 1)))
+            if effect > worst.effect and level.column not in named:
+                worst = Noise(effect, max(count / stretch - 2, 1) * (effect / (effect - 1)) ** 2)
+        return worst
 
     def correlations(self, residuals: np.ndarray) -> np.ndarray:
         """ρ of each way to cluster, before any further group is fitted."""
@@ -134,3 +143,12 @@ class Clusters:
         """ρ, from the sums of squares between the clusters and in all."""
         within = (total - between) / max(self._total - np.count_nonzero(level.sizes), 1)
         return (1 - within / np.maximum(total / (self._total - 1), _TINY)).clip(0, 1)
+
+
+def persistence(by_day: np.ndarray) -> float:
+    """How much more a sum of days varies if each is like the one before, as with weather."""
+    if len(by_day) < 8 or not by_day.any():
+        return 1
+    rho = by_day[1:] @ by_day[:-1] / (by_day @ by_day)
+    rho = min(rho + 2 * (1 + 3 * rho) / len(by_day), 0.9)  # fitting two sides' means takes so much away
+    return float((1 + rho) / (1 - rho)) if rho > len(by_day) ** -0.5 else 1

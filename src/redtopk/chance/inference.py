@@ -1,6 +1,7 @@
 """Tests and intervals for 2×2 tables. Counts come as a row per table and a column per stratum."""
 
-from typing import Any
+import math
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -89,3 +90,21 @@ def wilson(rate: float, n: float) -> tuple[float, float]:
 def holds_alone(surprise: float) -> bool:
     """Whether a surprise of z² / 2 passes a single one-sided test at 5%."""
     return 2 * surprise >= _Z_90**2
+
+
+class Noise(NamedTuple):
+    """How many times its model's a variance is, and the degrees of freedom with which that is known."""
+
+    effect: float = 1
+    freedom: float = math.inf
+
+    def discounted(self, surprise: float) -> float:
+        """The surprise that is left: from Student's t to z, by Wallace's approximation."""
+        surprise /= self.effect
+        freedom = min(max(self.freedom, 1), 1e9)
+        return (freedom - 0.5) / 2 * math.log1p(2 * surprise / freedom)
+
+    def margin(self, variance: float) -> float:
+        """Half of a 95% interval."""
+        freedom = min(max(self.freedom, 1.5), 1e9)
+        return math.sqrt(variance * self.effect * freedom * math.expm1(Z_95**2 / (freedom - 0.5)))

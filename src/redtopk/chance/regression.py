@@ -14,7 +14,7 @@ RIDGE = 1.0  # on the picks' terms of a logistic model, so that a pure group has
 _TINY = 1e-9
 
 
-Sums = Sequence[Any]
+Sums = Sequence[Any] | np.ndarray
 
 
 class Terms(NamedTuple):

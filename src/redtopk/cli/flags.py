@@ -40,7 +40,8 @@ GROUPS: dict[str, list[tuple[str, dict[str, Any], str]]] = {
         ("-o --output", _FILE, "Where picks go: .html, .xlsx, .csv, .json, .sql or text. Default: standard output."),
     ],
     "Orders and their worth": [
-        ("--value-column", _COLUMN, "The amount of each line, or its unit price. Gives each pick its value."),
+        ("--value-column", _COLUMN,
+         "The amount of each line, or its unit price. Gives each pick its value, and --versus a total."),
         ("--per-item", _NUMBER, "List so many partners for every item, in place of the k best findings."),
         ("--likeliest", _FLAG, "Rank the lists of --per-item to predict the next item, best sellers included."),
         ("--catalog", _FILE, "A table with a row per item. Alone, its names label the ids."),
@@ -50,9 +51,11 @@ GROUPS: dict[str, list[tuple[str, dict[str, Any], str]]] = {
     ],
     "Tables, and an outcome to explain": [
         ("--target", {"metavar": "CONDITION"},
-         "Explain this: survived=1, a column of labels or numbers, or in a log event=NAME or duration."),
+         "Explain this: survived=1, a column, a ratio such as orders/visits, or in a log event=NAME or duration."),
         ("--versus", {"metavar": "CONDITION"},
-         "Compare the rows that meet this with the rest, such as month=April or arm=B."),
+         "Why did it move? Compare the rows that meet this, such as arm=B or date=2024-04, with others."),
+        ("--against", {"metavar": "CONDITION"},
+         "The other side of --versus. Default: the rest, or for a period the one before it."),
         ("--where", {"multiple": True, "metavar": "CONDITION"}, "Keep these rows, such as 'age>=18'. Repeatable."),
         ("--ignore-column", _COLUMNS, "Leave this column out. Repeatable."),
         ("--adjust", {"multiple": True, "metavar": "WHAT"},

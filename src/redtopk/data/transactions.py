@@ -21,6 +21,11 @@ class Scale(NamedTuple):
     values: np.ndarray  # by code, in no order; NaN for no number
     unit: str | None  # NumPy's, if the values count days or seconds
 
+    @property
+    def days(self) -> np.ndarray:
+        """By code, for a column of dates."""
+        return self.values if self.unit == "M8[D]" else self.values // 86400
+
 
 class Clustering(NamedTuple):
     """A way in which transactions belong together, so that their outcomes may be alike for no reason in the data."""
@@ -28,6 +33,7 @@ class Clustering(NamedTuple):
     column: str | None
     codes: np.ndarray  # of each transaction, from 0
     coarser: tuple[np.ndarray, ...] = ()  # by code, its larger clusters: the week, month and quarter of a day
+    days: np.ndarray | None = None  # by code, if the clusters are days
 
 
 class BinRanges(NamedTuple):
@@ -60,10 +66,23 @@ class Outcome(NamedTuple):
 
 
 class Side(NamedTuple):
-    """The transactions that `--versus` compares with the rest."""
+    """The two sides that are compared. A transaction on neither has a weight of 0."""
 
     condition: Condition
-    is_after: np.ndarray  # whether each meets it
+    against: Condition | None  # None for the rest
+    is_after: np.ndarray  # whether each transaction meets the condition
+    others: Mapping[str, np.ndarray] = {}  # the transactions of each value that makes up the rest, if they are few
+    adjusted: Sequence[str] = ()  # the columns whose mix is to be held the same
+    # Of a total, if the rows are the lines of orders:
+    items: np.ndarray | None = None
+    quantities: np.ndarray | None = None
+    factor: str = ""  # the column of quantities, if the value is a unit price
+
+    @property
+    def names(self) -> tuple[str, str]:
+        """Before, and after."""
+        rest = next(iter(self.others)) if len(self.others) == 1 else "the rest"
+        return str(self.against or rest), str(self.condition)
 
 
 @dataclass(repr=False, eq=False)

@@ -57,7 +57,10 @@ def meanings(result: Result) -> dict[str, str]:
     """What each column of `shown` means, by a heading that is never blank."""
     titles = _titles(result, [finding.figures() for finding in result.findings])
     tested = " for its tested step" if result.kind is Kind.SEQUENCE else ""
-    return {title or name: MEANINGS[name].format(unit=result.unit, tested=tested) for name, title in titles.items()}
+    return {
+        title or name: (MEANINGS | result.finding_type.meanings)[name].format(unit=result.unit, tested=tested)
+        for name, title in titles.items()
+    }
 
 
 def shown(result: Result) -> list[tuple[Finding, dict[str, str], dict[str, str]]]:

@@ -28,7 +28,4 @@ MEANINGS = {
     "risk_ratio": "Its rate over that of the other {unit}s, with a 95% interval. It is ∞ if their rate is 0.",
     "explained": "How much of the outcome's variation it and the findings before it explain.",
     "cases_covered": "Of the {unit}s with the outcome, the share that are in a higher group so far.",
-    "change": "The kind of change, as tagged above.",
-    "share": "The share of {unit}s that have it, before and after.",
-    "contribution": "Its part of the whole difference between the sides.",
 }

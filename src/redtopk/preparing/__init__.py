@@ -27,10 +27,10 @@ def prepare(source: Input, needs: Needs, provenance: Provenance, monitor: Monito
         from .own_columns import with_conditions
 
         found = with_conditions(found, rows, question, needs, provenance)
-    if question.versus:
+    if question.versus and (question.target or found.side or provenance.unit != "row"):  # or the side is the target
         from .sides import with_sides
 
-        found = with_sides(question.versus, found, rows, provenance)
+        found = with_sides(question, found, rows, provenance)
     return found
 
 

@@ -50,7 +50,7 @@ def _by_date(rows: Rows, col: int, length: int) -> Clustering:
     weeks = week_of(days.view(np.int64))
     months = days.astype("M8[M]").view(np.int64)
     coarser = (np.unique(periods, return_inverse=True)[1] for periods in (weeks, months, months // 3))
-    return Clustering(rows.schema[col].name, codes, tuple(coarser))
+    return Clustering(rows.schema[col].name, codes, tuple(coarser), days)
 
 
 def _copies(rows: Rows, targets: list[int], weights: np.ndarray) -> list[Clustering]:

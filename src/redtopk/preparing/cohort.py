@@ -12,6 +12,7 @@ from ..data.vocabulary import BLANK
 from ..data.wording import cite, option, plural, quote, setting
 from ..reading.columns.conditions import evaluate
 from ..reading.columns.rows import Rows
+from ..reading.columns.sample import col_of
 from ..reading.columns.times import instants
 from ..reading.columns.values import categories, numbers
 from ..reading.question import Needs, Question, TargetColumn
@@ -22,7 +23,9 @@ from .clusters import clusterings
 from .contexts import Coding, labelled
 from .customers import customers_in, set_customers
 from .giveaways import without_giveaways
+from .sides import both_sides, on_either_side
 from .targets import MAX_VALUES, is_known, of_rows, per_transaction, with_target
+from .totals import as_total
 
 _MOST_BANDS = 100  # of a number that is adjusted for
 
@@ -42,6 +45,10 @@ def from_records(
             f"leave out {option('method')} and {option('measure')}"
         )
     rows = _chosen(records.rows, question, target, provenance)
+    if question.asks_for_total(records.options):
+        transactions, rows = as_total(rows, question, needs, provenance)
+        provenance.n_rows, provenance.n_left_out = len(records.rows), len(records.rows) - len(rows)
+        return transactions, rows
     if records.assemble:
         transactions, rows = records.transactions(rows, provenance)
         if is_log and question.target and not target:
@@ -49,7 +56,11 @@ def from_records(
 
             transactions, rows = without_late_starts(transactions, rows, question.target, provenance)
     else:
-        transactions = _of_table(rows, target, needs, provenance)
+        if question.versus:
+            rows = on_either_side(question, rows, provenance)
+            side, _ = both_sides(question, rows)
+            target = target or TargetColumn(col_of(side, sample), str(side.column), side)
+        transactions = _of_table(rows, target, question, needs, provenance)
     if not len(transactions):
         return transactions, rows
     provenance.n_rows = len(records.rows)
@@ -77,9 +88,12 @@ def from_records(
     return transactions, rows
 
 
-def _of_table(rows: Rows, target: TargetColumn | None, needs: Needs, provenance: Provenance) -> Transactions:
+def _of_table(
+    rows: Rows, target: TargetColumn | None, question: Question, needs: Needs, provenance: Provenance
+) -> Transactions:
     layout = rows.reading.layout
-    read = sorted({*layout.ids, *layout.columns}.difference(target.cols if target else ()))
+    mixes = question.strata(rows.sample) if question.versus and question.target else []  # whose values lines name
+    read = sorted({*layout.ids, *layout.columns, *mixes}.difference(target.cols if target else ()))
     cols = [col for col in read if rows.schema[col].role is Role.ATTRIBUTE]
     if not target:
         transactions = from_attributes(rows, cols, needs, provenance)

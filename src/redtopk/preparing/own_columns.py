@@ -39,9 +39,9 @@ def _with_own_columns(
 ) -> Transactions:
     """The transactions with a condition for each value or cut of the columns that are constant within them."""
     assert transactions.outcome
-    taken = {*question.target_columns(rows.sample), *question.strata(rows.sample)}
+    taken = {*question.target_columns(rows.sample), *([] if question.versus else question.strata(rows.sample))}
     candidates = [col for col in sorted(rows.columns.keys() - taken) if _may_describe(rows, col)]
-    own, columns = _with_ids_as_labels(one_row_each(rows, candidates)), {}
+    own, columns = with_ids_as_labels(one_row_each(rows, candidates)), {}
     for col in candidates:
         try:
             if _is_constant(rows, col):
@@ -110,7 +110,7 @@ def _is_constant(rows: Rows, col: int) -> bool:
     return not rows.by_transaction(codes)[1].any()
 
 
-def _with_ids_as_labels(own: Rows) -> Rows:
+def with_ids_as_labels(own: Rows) -> Rows:
     """A range of store ids means nothing, and one of order numbers only stands in for the date."""
     schema = (
         column._replace(type=Type.LABEL) if column.type is Type.NUMBER and profile.is_named_as_id else column

@@ -1,90 +1,95 @@
-"""The side of each transaction. Its column, and any that gives it away, is no condition."""
+"""The side of each transaction."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from ..data.conditions import Condition
-from ..data.csr import run_starts
+from ..data.conditions import Condition, Operator
+from ..data.csr import distinct
 from ..data.errors import UsageError
 from ..data.schema import Role, Type
-from ..data.transactions import BinRanges, Outcome, Provenance, Scale, Side, Transactions
-from ..data.wording import cite, option, plural, quote_all
-from ..reading.columns.conditions import evaluate
+from ..data.transactions import Provenance, Side, Transactions
+from ..data.wording import cite, option, plural, quote
+from ..reading.columns.conditions import evaluate, period_of
 from ..reading.columns.rows import Rows, one_row_each
 from ..reading.columns.sample import col_of
-from ..reading.question import parse_condition
-from .giveaways import giveaways
+from ..reading.columns.values import MOST_SPELLINGS, categories
+from ..reading.question import Question
 
-_STRAYS = 0.02  # of the smaller side: a number or date that sorts all but so few rows by side gives the side away
+_MOST_OTHERS = 5  # values of the rest that each get their figure
 
 
-def with_sides(text: str, transactions: Transactions, rows: Rows, provenance: Provenance) -> Transactions:
-    """The transactions with their sides. A table with no target has the side for its outcome."""
-    side = parse_condition(text, rows.sample, "versus")
+def both_sides(question: Question, rows: Rows) -> tuple[Condition, Condition | None]:
+    """The side that is asked about, and the other unless it is the rest. A period has the one before it."""
+    side, *against = question.sides(rows.sample)
+    period = period_of(side, rows) if side.operator is Operator.EQUAL else None
+    return side, against[0] if against else side._replace(value=str(period.before())) if period else None
+
+
+def on_either_side(question: Question, rows: Rows, provenance: Provenance) -> Rows:
+    """The rows of a table, less those that are not compared."""
+    return rows.keep(_checked(_codes(question, rows), question, rows, provenance) >= 0)
+
+
+def with_sides(question: Question, transactions: Transactions, rows: Rows, provenance: Provenance) -> Transactions:
+    side, against = both_sides(question, rows)
     if transactions.outcome and transactions.outcome.column == side.column:
         raise UsageError(f"{cite('versus', side)} tests the target's own column")
-    codes = _sides(side, rows, provenance.unit)
-    if not (codes == 0).any() or not (codes == 1).any():
-        which = "every" if (codes == 1).any() else "no"
-        cause = f"{cite('versus', side)} holds in {which} {provenance.unit}, so there is nothing to compare"
-        raise rows.sample.origin.error(None, cause)
+    col = col_of(side, rows.sample)
+    codes = _checked(_of_transactions(_codes(question, rows), rows, col, provenance.unit), question, rows, provenance)
     if (codes < 0).any():  # they count for nothing
-        unknown = plural(int((codes < 0).sum()), provenance.unit)
-        provenance.notes.append(f"left out {unknown} with no value in {rows.title(col_of(side, rows.sample))}")
         weights = np.where(codes < 0, 0, 1 if transactions.weights is None else transactions.weights)
         transactions = replace(transactions, weights=weights)
-    outcome = Outcome(str(side.column), (codes != 1).view(np.int8), (side,))
-    if transactions.conditions:
-        conditions = _without_giveaways(transactions.conditions, rows, outcome, codes >= 0, provenance)
-        transactions = replace(transactions, conditions=conditions, blanks={})
-    if provenance.unit == "row" and not transactions.outcome:
-        others = [clustering for clustering in transactions.clusterings if clustering.column != side.column]
-        return replace(transactions, outcome=outcome, clusterings=others)
-    return replace(transactions, truncated=None, side=Side(side, codes == 1))
+    others = {} if against else _others(one_row_each(rows, [col]), col, codes == 0)
+    adjusted = [rows.sample.titles[col] for col in question.strata(rows.sample)]
+    found = (transactions.side or Side(side, against, codes == 1))._replace(others=others, adjusted=adjusted)
+    return replace(transactions, truncated=None, side=found)
 
 
-def _sides(side: Condition, rows: Rows, unit: str) -> np.ndarray:
-    """1 for a transaction that meets the condition, 0 for one that does not, and −1 where the cell is empty."""
-    col, verdicts = col_of(side, rows.sample), evaluate(side, rows, "versus")
-    codes = np.where(verdicts.is_known, verdicts.holds, -1).astype(np.int8)
-    if rows.owners is None:
-        return codes
+def _codes(question: Question, rows: Rows) -> np.ndarray:
+    """1 for a row that meets the condition, 0 for one on the other side, and −1 for one on neither."""
+    side, against = both_sides(question, rows)
+    is_after, is_known = evaluate(side, rows, "versus")
+    is_before = evaluate(against, rows, "against").holds if against else is_known & ~is_after
+    if (is_after & is_before).any():
+        raise rows.error(
+            is_after & is_before, f"the row meets both {cite('versus', side)} and {cite('against', against)}"
+        )
+    return 2 * is_after.view(np.int8) + is_before.view(np.int8) - 1
+
+
+def _of_transactions(codes: np.ndarray, rows: Rows, col: int, unit: str) -> np.ndarray:
     firsts, changes = rows.by_transaction(codes)
     if rows.starts is not None and (rows.schema[col].type is Type.DATE or rows.schema[col].role is Role.TIME):
-        return np.where(changes, codes[rows.starts], firsts)  # it belongs to the time at which it starts
-    if changes.any():
+        starts = rows.starts  # it belongs to the time at which it starts
+        return np.where(rows.columns[col].is_blank()[starts], firsts, codes[starts])
+    if rows.owners is not None and changes.any():
         cause = f"{option('versus')} needs a column that is constant within a {unit}, and {rows.title(col)} changes"
         raise rows.error(changes[rows.owners] & (codes != firsts[rows.owners]), f"{cause} here")
     return firsts
 
 
-def _without_giveaways(
-    conditions: BinRanges, rows: Rows, side: Outcome, is_known: np.ndarray, provenance: Provenance
-) -> BinRanges:
-    vocabulary, titles = conditions.vocabulary, rows.sample.titles
-    cols = sorted({titles.index(column) for column in vocabulary.columns.values()} & rows.columns.keys())
-    own = one_row_each(rows, cols).keep(is_known)
-    side = side._replace(values=side.values[is_known])
-    telling = {titles[col] for col in giveaways(own, cols, side)}
-    for column, scale in conditions.scales.items():
-        if _sorts_by_side(scale._replace(codes=scale.codes[is_known]), side.values == 0):
-            telling.add(column)
-    if others := sorted(telling - {side.column}):
-        provenance.notes.append(f"left out {quote_all(others)}, from which the side can be told")
-    dropped = {name: "" for name, column in vocabulary.columns.items() if column in {*telling, side.column}}
-    kept, ids = vocabulary.renamed(dropped)
-    return conditions._replace(vocabulary=kept, starts=conditions.starts[ids >= 0], stops=conditions.stops[ids >= 0])
+def _checked(codes: np.ndarray, question: Question, rows: Rows, provenance: Provenance) -> np.ndarray:
+    """The codes, unless a side is empty. A note counts what is on neither."""
+    side, against = both_sides(question, rows)
+    unit = provenance.unit
+    if not (codes == 1).any() or not (against or (codes == 0).any()):
+        which = "every" if (codes == 1).any() else "no"
+        cause = f"{cite('versus', side)} holds in {which} {unit}, so there is nothing to compare"
+        raise rows.sample.origin.error(None, cause)
+    if not (codes == 0).any():
+        cause = f"no {unit} has {quote(against)} to compare with; {option('against')} chooses another side"
+        raise rows.sample.origin.error(None, cause)
+    if neither := int((codes < 0).sum()):
+        why = "on neither side" if against else f"with no value in {quote(side.column)}"
+        provenance.notes.append(f"left out {plural(neither, unit)} {why}")
+    return codes
 
 
-def _sorts_by_side(scale: Scale, is_after: np.ndarray) -> bool:
-    """Whether a few ranges of a number or a date hold one side, as its days hold a month."""
-    order = np.argsort(scale.values)
-    order = order[~np.isnan(scale.values[order]) & np.isin(order, scale.codes)]
-    starts = np.flatnonzero(run_starts(scale.values[order]))
-    before, after = (
-        np.add.reduceat(np.bincount(scale.codes[rows], minlength=len(scale.values))[order], starts)
-        for rows in (~is_after, is_after)
-    )
-    strays = np.minimum(before, after).sum() + np.count_nonzero(np.diff(after > before))
-    return bool(strays <= max(_STRAYS * min(before.sum(), after.sum()), 2))
+def _others(own: Rows, col: int, is_before: np.ndarray) -> dict[str, np.ndarray]:
+    if len(own.columns[col].values) > MOST_SPELLINGS or own.schema[col].type is Type.DATE:
+        return {}
+    codes, names, _ = categories(own, col)
+    used = distinct(codes[is_before & (codes >= 0)]).tolist()
+    flags = ((f"{own.schema[col].name}={names[code]}", is_before & (codes == code)) for code in used)
+    return dict(flags) if len(used) <= _MOST_OTHERS else {}

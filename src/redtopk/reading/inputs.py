@@ -7,7 +7,6 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..data.monitor import Monitor
-from ..data.schema import Layout
 from ..data.transactions import Provenance, Transactions
 from ..data.wording import option
 from .columns.sample import Sample
@@ -106,7 +105,7 @@ def read_input(source: Input, provenance: Provenance) -> "Transactions | Records
     if is_bare_baskets:  # in a sheet
         sample.skip = sample.top
         layout = replace(layout, columns=tuple(c for c in range(len(sample.names)) if c not in layout.ids))
-    refuse_unfit_options(options, layout, found.description)
+    refuse_unfit_options(found)
     return read_records(table, Proposal(sample, layout, found.options, found.asked), provenance)
 
 
@@ -128,11 +127,12 @@ def _text_of(found: Recognition) -> Source | None:
     return given.text
 
 
-def refuse_unfit_options(options: TransactionOptions, layout: Layout, description: str) -> None:
-    unfit = f"does not apply to transactions read as: {description}"
+def refuse_unfit_options(found: Recognition) -> None:
+    options, layout = found.options, found.layout
+    unfit = f"does not apply to transactions read as: {found.description}"
     if layout.format != "long":
         unfit += f". For a row per order and item, give {option('id_column')} and {option('item_column')}"
-        options.refuse(_FOR_LONG, unfit)
+        options.refuse((name for name in _FOR_LONG if name != "value_column" or not found.asked.is_total), unfit)
     if layout.format != "lists":
         options.refuse(["weighted"], unfit)
 

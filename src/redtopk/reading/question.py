@@ -11,7 +11,7 @@ from ..data.schema import Field, Schema
 from ..data.settings import Settings
 from ..data.wording import cite, option, quote
 from .columns.sample import Sample, col_of
-from .parameters import Name
+from .parameters import Name, TransactionOptions
 
 BASKET_VALUE = "basket value"  # what the target is called when it is the total of each basket's amounts
 
@@ -82,12 +82,15 @@ class Question(Settings):
     where: tuple[str, ...] = ()
     target: str | None = None
     versus: str | None = None
+    against: str | None = None
     adjust: tuple[Name, ...] = ()
 
     def __post_init__(self) -> None:
         self._make_tuples("where", "adjust")
         if {"size", "none"} <= {*self.adjust}:
             raise UsageError(f"{option('adjust')} takes size or none, not both")
+        if not self.versus:
+            self.refuse(["against"], f"is the other side of {option('versus')}, and needs it")
 
     def adjusts_for_size(self, unit: str) -> bool:
         """Whether chance allows for size: by default it does, except in a table. Naming a column keeps that default."""
@@ -134,8 +137,15 @@ class Question(Settings):
 
     def tested_columns(self, sample: Sample) -> set[int]:
         """Those that choose the rows or their side."""
-        sides = [parse_condition(str(self.versus), sample, "versus")] if self.versus else []
-        return {col_of(condition, sample) for condition in self.filters(sample) + sides}
+        return {col_of(condition, sample) for condition in self.filters(sample) + self.sides(sample)}
+
+    def sides(self, sample: Sample) -> list[Condition]:
+        """That of `versus`, and that of `against` if it is given."""
+        given = filter(self.given, ("versus", "against"))
+        return [parse_condition(str(getattr(self, name)), sample, name) for name in given]
+
+    def asks_for_total(self, options: TransactionOptions) -> bool:
+        return bool(self.versus) and not self.target and options.value_column is not None
 
     def target_columns(self, sample: Sample) -> list[int]:
         target = None if self.is_of_log(sample) else self.outcome(sample)

@@ -30,13 +30,14 @@ NUMBERS = (
     *("rows", "rate_low", "rate_high", "expected_rate"),
     *("mean", "mean_low", "mean_high", "overall_mean", "expected_mean", "explained", "core_count", "goes_back_on"),
     *("count_before", "count_after", "share_before", "share_after", "rate_before", "rate_after"),
-    *("mean_before", "mean_after", "difference", "difference_low", "difference_high", "contribution"),
+    *("mean_before", "mean_after", "total_before", "total_after", "reweighted_before"),
+    *("difference", "difference_low", "difference_high", "contribution"),
 )
 
 
 # The further attributes that only some kinds of finding have.
 OTHER_NAMES = (
-    *("lhs", "rhs", "events", "outcome", "conditions", "direction", "given", "change", "versus"),
+    *("lhs", "rhs", "events", "outcome", "conditions", "direction", "given", "change", "versus", "against"),
     *("theme", "theme_count", "theme_shares", "core", "funnel", "step_seconds"),
 )
 
@@ -55,6 +56,7 @@ class Finding(ABC):
     template: ClassVar[str]  # of the page, from the package's folder
     is_in_order: ClassVar[bool] = False  # whether it is read back with the others, and not picked from anew
     has_factors: ClassVar[bool] = False  # whether its expected count allows for days and places
+    meanings: ClassVar[dict[str, str]] = {}  # of the columns that mean something else for it
 
     rank: int
     pattern: str  # as the text output spells it

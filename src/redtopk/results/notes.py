@@ -17,7 +17,7 @@ def all_notes(result: Result) -> tuple[Message, ...]:
     if result.allows_for_chance or result.measure == "surprise":  # saved picks have only the latter
         notes += _copies_note(result)
     if result.allows_for_chance and result.findings:
-        notes += _factor_note(result) + _chance_note(result)
+        notes += _factor_note(result) + ([] if result.summary else _chance_note(result))  # a summary says that itself
     return tuple(map(Message, notes))
 
 

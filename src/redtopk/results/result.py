@@ -33,6 +33,7 @@ class Comparison(NamedTuple):
 class Summary(NamedTuple):
     """An answer about the whole, which stands before the findings and may stand alone."""
 
+    title: str  # the answer in a few words
     headline: str
     closing: list[str]  # lines after the findings
     record: dict[str, Any]  # further keys of the JSON output

@@ -60,12 +60,19 @@ def _groups(source: PatternInput, rows: Cells, transactions: Any, stages: Stages
 
 @contextmanager
 def _changes(source: PatternInput, rows: Cells, transactions: Any, stages: Stages) -> Iterator[tuple[Result, Stages]]:
+    """The options may name other sides or another figure, and the changes are then tested anew."""
     from ..models.versus import model
 
-    stages = stages._replace(question=replace(stages.question, versus=stages.question.versus or rows[0]["versus"]))
+    question, first = stages.question, rows[0]
+    if not question.versus:
+        question = replace(question, versus=first["versus"], against=first.get("against"))
+    stages = stages._replace(question=question)
     model.Changes.check(stages, on_spark(transactions, stages.run))
     needs = Needs(for_outcome=True, patterns=source)
-    if "outcome" in rows[0]:
+    if "totalbefore" in first:
+        if not question.target and stages.reading.value_column is None:
+            stages = stages._replace(reading=replace(stages.reading, value_column=first["outcome"]))
+    elif "outcome" in first and not question.target:
         stages, needs = _with_target(stages, rows, any({"meanbefore", "meanafter"} & {*row} for row in rows), needs)
     with load(transactions, stages, needs=needs) as data:
         read = source.read(items_of(data.database), data.database.sequential, wants_scores=False)

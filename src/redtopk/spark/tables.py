@@ -63,7 +63,7 @@ def check_layout(found: Recognition) -> None:
 
 
 def proposal_of(found: Recognition) -> Proposal:
-    refuse_unfit_options(found.options, found.layout, found.description)
+    refuse_unfit_options(found)
     return Proposal(found.sample, found.layout, found.options, found.asked)
 
 

@@ -18,9 +18,11 @@ PER_CONDITION = 0.9  # a further condition, or a moved cut, must add a tenth to 
 
 class Cut(NamedTuple):
     condition: Condition
-    limit: float  # its value on the column's scale
+    limit: float = math.nan  # its value on the column's scale, unless it names a period
 
     def flags(self, scale: Scale) -> np.ndarray:
+        if math.isnan(self.limit) and (period := self.condition.period):
+            return period.has(scale.days).take(scale.codes)
         return self.condition.compare(scale.values, self.limit).take(scale.codes)
 
 

@@ -9,11 +9,11 @@ import numpy as np
 
 from ...candidates.filters import Filters
 from ...chance.copies import copy_effect
-from ...chance.inference import Z_95
 from ...chance.sides import Sides
 from ...counting import Database
 from ...counting.index import Index, as_bits
 from ...results.result import Summary
+from ..subgroups.study import Definition
 
 if TYPE_CHECKING:
     from .findings import Change
@@ -25,8 +25,9 @@ class Claim(NamedTuple):
     change: str
     names: tuple[str, ...]  # a group's conditions, an item, or the two events of a step
     is_up: bool  # whether it raises the outcome, or its share rose
-    surprise: float = 0  # in the search that found it
+    surprise: float = 0  # in the search that found it, if that counts
     p_chance: float = 1
+    group: Definition | None = None  # in the ids of the transactions that it was found in
 
 
 class Contrast(ABC):
@@ -36,7 +37,7 @@ class Contrast(ABC):
         assert isinstance(database, Index) and database.transactions.side
         self.index, transactions = database, database.transactions
         weights, side = transactions.float_weights(), database.transactions.side
-        self.side = str(side.condition)
+        self.side = side
         self.sides = Sides(side.is_after, weights, transactions.all_clusterings(), copy_effect(database))
 
     @property
@@ -61,20 +62,28 @@ class Contrast(ABC):
         for claim, row in zip(claims, rows, strict=True):
             inside = row.pop("inside")
             covered |= inside
-            if as_found:
+            if as_found and claim.surprise:
                 row |= {"significance": claim.surprise, "p_chance": claim.p_chance}
             row |= {"claim": claim, "contrast_type": type(self)}
-            row |= {"change": claim.change, "versus": self.side, "gain": row["significance"]}
+            row |= {"change": claim.change, "gain": row["significance"], "sides": self.side.names}
+            row |= {"versus": str(self.side.condition), "against": self._against}
             row |= {"count": int(weights @ inside), "support": float(weights @ inside / weights.sum())}
             row |= {"covered": float(weights @ covered / weights.sum()), "find_tids": partial(as_bits, inside)}
         return self.finding_type.ranked(rows)
 
+    def notes(self) -> list[str]:
+        return []
+
+    @property
+    def _against(self) -> str | None:
+        return str(self.side.against) if self.side.against else None
+
     def _record(self, **figures: Any) -> dict[str, Any]:
         before, after = self.sides.totals.astype(int).tolist()
-        return {"versus": {"condition": self.side, "n_before": before, "n_after": after, **figures}}
+        sides = {"condition": str(self.side.condition), "against": self._against, "names": self.side.names}
+        return {"versus": sides | {"n_before": before, "n_after": after} | figures}
 
 
-def interval(before: float, after: float, error: float) -> dict[str, float]:
+def interval(before: float, after: float, margin: float) -> dict[str, float]:
     difference = after - before
-    low, high = difference - Z_95 * error, difference + Z_95 * error
-    return {"difference": difference, "difference_low": low, "difference_high": high}
+    return {"difference": difference, "difference_low": difference - margin, "difference_high": difference + margin}

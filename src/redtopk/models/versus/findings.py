@@ -15,33 +15,44 @@ from ...results.finding import Finding, Items, Name, in_braces
 from ...results.result import Result
 from ...results.row_test import RowTest
 from .contrast import Claim, Contrast
-from .waterfall import waterfall
+from .pictures import Ruler, waterfall
+from .words import digits_of, rest_parts, up_or_down, with_interval
 
-RATE, MIX = "rate", "mix"
+RATE, MIX, TOTAL = "rate", "mix", "total"
 NEW, GONE, ROSE, FELL = "new", "gone", "rose", "fell"
 _RECOUNTED = ("significance", "count", "share_before", "share_after", "count_before", "count_after")
-_RECOUNTED_FOR_GROUPS = ("rate_before", "rate_after", "mean_before", "mean_after", "contribution")
+_RECOUNTED_FOR_GROUPS: tuple[str, ...] = (
+    "rate_before",
+    "rate_after",
+    "mean_before",
+    "mean_after",
+    "total_before",
+    "total_after",
+)
+_RECOUNTED_FOR_GROUPS += ("contribution",)
 
 
-def statistic_of(digits: Digits) -> str:
-    return "rate" if digits.is_share else "mean"
-
-
-def up_or_down(digits: Digits, difference: float, low: float, high: float) -> str:
-    """`up 4.1 points (3.2 to 5.0)`."""
-    word, size, low, high = ("up", difference, low, high) if difference >= 0 else ("down", -difference, -high, -low)
-    return f"{word} {digits.difference(size)}{digits.points} ({digits.difference(low)} to {digits.difference(high)})"
+def column_of(statistic: str) -> str:
+    """What its columns are called: any ratio is a rate."""
+    return "rate" if statistic == "ratio" else statistic
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
 class Change(Finding):
     noun, template, is_in_order = "change", "models/versus/versus.html", True
     subject: ClassVar[str]  # what changed
+    meanings: ClassVar[dict[str, str]] = {
+        "change": "The kind of change, as tagged above.",
+        "share": "The share of each side's {unit}s that have it.",
+        "count": "How many {unit}s of each side have it.",
+    }
 
     claim: Claim
     contrast_type: type[Contrast]  # which can count it in other transactions
     change: str
     versus: str  # the condition of the side that is "after"
+    against: str | None  # that of the other, unless it is the rest
+    sides: tuple[str, str]  # what to call them: before, and after
     share_before: float
     share_after: float
     difference: float  # of a group's rate or mean, or else of the share
@@ -49,10 +60,11 @@ class Change(Finding):
     difference_high: float
 
     def record(self) -> dict[str, Any]:
-        return {"change": self.change, "versus": self.versus}
+        return {"change": self.change, "versus": self.versus, "against": self.against}
 
     def cells(self) -> dict[str, Any]:
-        return {"change": self.change, "versus": in_braces([self.versus])}
+        against = {"against": in_braces([self.against])} if self.against else {}
+        return {"change": self.change, "versus": in_braces([self.versus])} | against
 
     def figures(self) -> dict[str, Any]:
         return {"change": self.change, "p_chance": self.p_chance} | self._pairs(self.numbers())
@@ -69,10 +81,18 @@ class Change(Finding):
     def _recounted(self, result: Result, there: dict[str, float]) -> str:
         return ", ".join(f"{name} {text}" for name, text in self.recounted_figures().items()).replace("->", "→")
 
-    def bars(self) -> list[tuple[str, list[tuple[str, float, str]]]]:
-        """For the page: each thing that is compared, with a label, a length and a text for each side."""
-        shares = self.share_before, self.share_after
-        return [("share", _bars(shares, percents(*shares)))]
+    def compared(self) -> tuple[str, Sequence[float], Sequence[str]]:
+        """For the page: what its picture shows, and that on each side as a number and as text."""
+        return "share", (self.share_before, self.share_after), percents(self.share_before, self.share_after)
+
+    @classmethod
+    def for_page(cls, result: Result) -> dict[str, Any]:
+        """The pictures that show the same thing share an axis, with its zero."""
+        shown = [finding.compared() for finding in result.findings if isinstance(finding, Change)]
+        rulers = {
+            what: Ruler([0, *(v for name, values, _ in shown if name == what for v in values)]) for what, _, _ in shown
+        }
+        return {"rulers": rulers}
 
     def row_test(self) -> RowTest:
         return RowTest.of_items(self.items)
@@ -80,45 +100,46 @@ class Change(Finding):
     @classmethod
     def recount(cls, findings: Sequence[Self], result: Result, other: Database) -> None:
         """A change has held if it goes the same way there, by a single one-sided test."""
-        recounted = findings[0].contrast_type(other).findings([f.claim for f in findings], False) if findings else []
+        recounted = (
+            findings[0].contrast_type(other).findings([f.claim._replace(group=None) for f in findings], False)
+            if findings
+            else []
+        )
         for here, there in zip(findings, recounted, strict=True):
             names = (*_RECOUNTED, *_RECOUNTED_FOR_GROUPS)
             here.validation = {name: value for name, value in there.numbers().items() if name in names}
             here.held = holds_alone(there.significance)
 
 
-def _bars(values: tuple[float, float], texts: Sequence[str]) -> list[tuple[str, float, str]]:
-    lengths = [0 if math.isnan(value) else abs(value) for value in values]
-    return [
-        (side, length / (max(lengths) or 1), text)
-        for side, length, text in zip(("before", "after"), lengths, texts, strict=True)
-    ]
-
-
 @dataclass(kw_only=True, repr=False, eq=False)
 class GroupChange(Change):
     subject = "group"
+    meanings: ClassVar[dict[str, str]] = Change.meanings | {
+        "share": "Its share of each side: of the {unit}s, of a ratio's denominator, or of a total.",
+        "contribution": "Its part of the whole difference between the sides.",
+        **{name: f"Its {name} on each side." for name in ("rate", "mean", "total")},
+    }
 
     lhs: Items
     conditions: tuple[Condition, ...]
     outcome: str
+    statistic: str
     digits: Digits
     contribution: float  # to the overall difference
-    # One of these pairs, by the outcome. NaN for a side that has none of the group.
+    # One of these pairs, by the figure. NaN for a side that has none of the group.
     rate_before: float | None = None
     rate_after: float | None = None
     mean_before: float | None = None
     mean_after: float | None = None
+    total_before: float | None = None
+    total_after: float | None = None
+    reweighted_before: float | None = None  # if the mix moved: its figure before, at the mix after
 
-    @property
-    def _statistic(self) -> str:
-        return statistic_of(self.digits)
+    def _levels(self, numbers: dict[str, float]) -> tuple[float, float]:
+        return numbers[f"{column_of(self.statistic)}_before"], numbers[f"{column_of(self.statistic)}_after"]
 
     def _level_texts(self, numbers: dict[str, float]) -> list[str]:
         return ["none" if math.isnan(level) else self.digits.level(level) for level in self._levels(numbers)]
-
-    def _levels(self, numbers: dict[str, float]) -> tuple[float, float]:
-        return numbers[f"{self._statistic}_before"], numbers[f"{self._statistic}_after"]
 
     def record(self) -> dict[str, Any]:
         conditions = [condition._asdict() for condition in self.conditions]
@@ -129,32 +150,51 @@ class GroupChange(Change):
 
     @classmethod
     def table_columns(cls, result: Result) -> list[str]:
-        return ["change", "share", "rate", "mean", "contribution", "p_chance"]
+        return ["change", "share", "rate", "mean", "total", "contribution", "p_chance"]
 
     def _pairs(self, numbers: dict[str, float]) -> dict[str, str]:
-        levels = " -> ".join(self._level_texts(numbers))
-        own = {self._statistic: levels, "contribution": self.digits.signed(numbers["contribution"])}
-        return super()._pairs(numbers) | own
+        levels = {column_of(self.statistic): " -> ".join(self._level_texts(numbers))}
+        shares = {} if self.change == TOTAL else super()._pairs(numbers)
+        return shares | levels | {"contribution": self.digits.signed(numbers["contribution"])}
 
     def sentence(self, result: Result, name: Name = printable) -> str:
-        digits, shares = self.digits, " to ".join(percents(self.share_before, self.share_after))
-        before, after = self._level_texts(self.numbers())
-        what = f"{self._statistic} of {name(self.outcome)}"
+        digits, (before, after) = self.digits, self._level_texts(self.numbers())
         part = f"That accounts for {digits.signed(self.contribution)}{digits.points} of the difference."
         if self.change == MIX:
-            level = "higher" if (self.contribution > 0) == (self.share_after > self.share_before) else "lower"
-            moved = f"This group went from {shares} of the {result.unit}s"
-            return f"{moved}, and has a {level} {what} than the rest. {part}"
-        change = up_or_down(digits, self.difference, self.difference_low, self.difference_high)
-        return f"In this group the {what} went from {before} to {after}, {change}, unlike in the rest. {part}"
+            shares = " to ".join(percents(self.share_before, self.share_after))
+            column = self.conditions[0].column if self.conditions else None
+            which = f"The mix of {name(column)} moved, and this value most: its" if column else "Its"
+            return f"{which} share went from {shares}. Its own {self.statistic} went from {before} to {after}. {part}"
+        moved = up_or_down(*self._levels(self.numbers()))
+        if self.change == TOTAL:
+            return f"Its total went from {before} to {after}, {moved}. {part}"
+        change = with_interval(digits, self.difference, self.difference_low, self.difference_high)
+        if self.change == NEW:
+            found = (
+                f"Only {name(self.sides[1])} has this. Its {self.statistic} is {after}, against {before} for its like"
+            )
+            return f"{found} in {name(self.sides[0])}: {change}. {part}"
+        sentence = f"Its {self.statistic} went from {before} to {after}, {moved}: {change}."
+        if self.reweighted_before is not None and (like := digits.level(self.reweighted_before)) != before:
+            sentence += f" At the later mix it was {like} before."
+        return f"{sentence} {part}"
 
-    def bars(self) -> list[tuple[str, list[tuple[str, float, str]]]]:
-        levels = self._statistic, _bars(self._levels(self.numbers()), self._level_texts(self.numbers()))
-        return [*super().bars(), levels] if self.change == MIX else [levels]
+    def compared(self) -> tuple[str, Sequence[float], Sequence[str]]:
+        if self.change == MIX:
+            return super().compared()
+        return self.statistic, self._levels(self.numbers()), self._level_texts(self.numbers())
 
     @classmethod
     def for_page(cls, result: Result) -> dict[str, Any]:
-        return {"waterfall": waterfall(result)}
+        assert result.summary
+        figures = result.summary.record["versus"]
+        parts: list[tuple[Any, float]] = [(f, f.contribution) for f in result.findings if isinstance(f, GroupChange)]
+        parts += rest_parts(figures, digits_of(figures)) if parts else [("everyone", figures["rest"])]
+        splits = {"By group": parts}
+        if "split" in figures:
+            splits["By volume and price"] = [(name.replace("_", " "), part) for name, part in figures["split"].items()]
+        waterfalls = {title: waterfall(figures, figures["names"], own) for title, own in splits.items()}
+        return super().for_page(result) | {"waterfalls": waterfalls}
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
@@ -179,12 +219,15 @@ class ItemChange(ShareChange):
             f"{plural(count, result.unit)} ({share})" if count else "none"
             for count, share in zip(counts, shares, strict=True)
         )
-        return f"It was in {before} before, and in {after} after."
+        return f"It was in {before} of {name(self.sides[0])}, and in {after} of {name(self.sides[1])}."
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
 class StepChange(ShareChange):
     subject = "step"
+    meanings: ClassVar[dict[str, str]] = Change.meanings | {
+        "share": "Of each side's {unit}s that reach its first event, the share that go straight on to its second."
+    }
 
     events: tuple[Items, ...]
     matching: Matching
@@ -198,8 +241,8 @@ class StepChange(ShareChange):
     def sentence(self, result: Result, name: Name = printable) -> str:
         first, then = (name(part[0]) for part in self.parts)
         before, after = percents(self.share_before, self.share_after)
-        reached = f"Of the {result.unit}s that reached {first}"
-        return f"{reached}, {before} went straight on to {then} before, and {after} after."
+        reached = f"Of the {result.unit}s that reached {first}, {before} went straight on"
+        return f"{reached} to {then} in {name(self.sides[0])}, and {after} in {name(self.sides[1])}."
 
     def row_test(self) -> RowTest:
         return RowTest(self.parts, matching=self.matching)

@@ -1,5 +1,6 @@
 """The model of `--versus`: which comparison the transactions allow, and its result."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import fields
 from typing import Any
@@ -9,14 +10,14 @@ from ...candidates.ranking import CONDITIONAL
 from ...candidates.scoring import Scoring, scoring_of
 from ...counting import Database, kind_counted
 from ...data.errors import UsageError
-from ...data.patterns import Kind, PatternFile
+from ...data.patterns import Kind, PatternFile, Saved
 from ...data.wording import option, setting
 from ...options import Stages
 from ...results.result import Result
 from .. import Model
 from .contrast import Claim, Contrast
-from .findings import NEW, ROSE
-from .outcome import OutcomeContrast
+from .figure import FigureContrast
+from .findings import NEW, ROSE, Change
 from .shares import ItemContrast, StepContrast
 
 _HONOURED = ("exclude", "max_size", "min_count", "min_support")
@@ -24,7 +25,7 @@ _HONOURED = ("exclude", "max_size", "min_count", "min_support")
 
 def contrast_for(database: Database) -> Contrast:
     if database.outcome:
-        return OutcomeContrast(database)
+        return FigureContrast(database)
     return StepContrast(database) if database.sequential else ItemContrast(database)
 
 
@@ -49,7 +50,9 @@ class Changes(Model):
         problem = self.problem
         contrast = contrast_for(problem.database)
         if not problem.database.outcome:
-            problem.filters.refuse(["max_size"], f"needs {option('target')}, since items and steps are compared singly")
+            problem.filters.refuse(
+                ["max_size"], f"needs {option('target')} or a total, since items and steps are compared singly"
+            )
         claims = contrast.search(problem.filters, problem.ranking.k)
         return _result(contrast, contrast.findings(claims, as_found=True), problem.data)
 
@@ -66,15 +69,25 @@ def read_back(read: PatternFile, data: Dataset, k: int) -> Result:
             claims.append(Claim(change, tuple(names[item] for item in items), is_up, pick.gain, pick.p_chance))
     contrast = contrast_for(data.database)
     findings, notes = contrast.findings(claims, as_found=True), list(read.notes)
-    counts = [(pick.support_count, round(pick.support * data.database.total)) for pick in saved]
-    if counts != [(finding.count, finding.count) for finding in findings]:
+    if len(claims) < len(saved) or not all(map(_is_as_saved, findings, saved)):
         findings = contrast.findings(claims, as_found=False)
         notes.append(read.other_data_note(data.provenance.unit))
     if len(claims) < len(saved):
         notes.append(f"skipped {len(saved) - len(claims):,} of the changes, which no transaction contains")
     result = _result(contrast, findings, data)
-    result.notes, result.patterns_name, result.n_patterns = notes, read.origin.name, len(patterns)
+    result.notes = [*notes, *result.notes]
+    result.patterns_name, result.n_patterns = read.origin.name, len(patterns)
     return result
+
+
+def _is_as_saved(finding: Change, saved: Saved) -> bool:
+    """Otherwise its test is of other data, or of another figure."""
+    is_same_figure = getattr(finding, "outcome", None) == saved.cells.get("outcome")
+    return (
+        is_same_figure
+        and finding.count == saved.support_count
+        and math.isclose(finding.support, saved.support, rel_tol=1e-6)
+    )
 
 
 def _result(contrast: Contrast, findings: Sequence[Any], data: Dataset) -> Result:
@@ -91,5 +104,6 @@ def _result(contrast: Contrast, findings: Sequence[Any], data: Dataset) -> Resul
         n_patterns=contrast.possible,
         n_candidates=len(findings),
         asked=None,
+        notes=contrast.notes(),
         summary=contrast.summary(findings, data.provenance.unit),
     )

@@ -11,7 +11,8 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from ...candidates.filters import Filters
-from ...chance.sides import divergence
+from ...chance.inference import Z_95
+from ...chance.sides import NEW_SHARE, divergence
 from ...chance.steps import as_patterns
 from ...chance.surprise import CHANCE, p_chance
 from ...counting import Database
@@ -68,8 +69,12 @@ class ShareContrast(Contrast):
             members, bases = self._members(some), self._bases(some)
             counts = np.array([members.reduce(np.add, own) for own in self.sides.each])
             surprise, effects = self._surprise(members, counts, bases), np.ones(len(some))
-            due = np.flatnonzero(self._p_chance(surprise) <= (CHANCE if only_sure else 1))
-            effects[due] = self.sides.share_effects(members.take(due))
+            is_due = self._p_chance(surprise) <= (CHANCE if only_sure else 1)
+            shares = counts / bases.clip(min=1)
+            is_new = shares.min(axis=0) <= NEW_SHARE * shares.max(axis=0)  # its days are then the finding
+            for with_dates in (False, True):
+                due = np.flatnonzero(is_due & (is_new != with_dates))
+                effects[due] = self.sides.share_effects(members.take(due), with_dates)
             parts.append((counts, bases, surprise / effects, effects))
         return Counts(*(np.concatenate(field, axis=-1) for field in zip(*parts, strict=True)))
 
@@ -89,7 +94,7 @@ class ShareContrast(Contrast):
             )
         self._tally = Counter({change: len(claims) for change, claims in by_change.items()})
         in_turns = chain.from_iterable(zip_longest(*by_change.values()))
-        return [claim for claim in in_turns if claim][:k]
+        return sorted([claim for claim in in_turns if claim][:k], key=lambda claim: self.changes.index(claim.change))
 
     def measure(self, claims: Sequence[Claim]) -> list[dict[str, Any]]:
         if not claims:
@@ -108,21 +113,25 @@ class ShareContrast(Contrast):
             row |= {"items": tuple(sorted(items, key=str)), "share_before": before, "share_after": after}
             row |= zip(("count_before", "count_after"), found.counts[:, place].astype(int).tolist(), strict=True)
             row |= {"significance": surprise, "p_chance": float(self._p_chance(np.array(surprise)))}
-            rows.append(row | interval(before, after, float(errors[place])))
+            rows.append(row | interval(before, after, Z_95 * float(errors[place])))
         return rows
 
     @abstractmethod
     def _names(self, claim: Claim, items: list[Any]) -> dict[str, Any]: ...
 
     def summary(self, findings: Sequence[ShareChange], unit: str) -> Summary:
-        before, after = self.sides.totals.astype(int).tolist()
-        headline = f"{plural(after, unit)} where {self.side}, against {before:,}"
+        (before, after), noun = self.side.names, self.finding_type.subject
+        sizes = [plural(size, unit) for size in self.sides.totals.astype(int).tolist()]
+        sides = f"From {before} ({sizes[0]}) to {after} ({sizes[1]})"
         if self._tally is None:
-            return Summary(headline, [], self._record())
+            return Summary(f"{plural(len(findings), noun)} from {before} to {after}", f"{sides}.", [], self._record())
+        total = self._tally.total()
+        title = f"{plural(total, noun)} changed" if total else f"No {noun} differs beyond chance"
         counts = ", ".join(f"{number:,} {change}" for change, number in self._tally.items())
-        noun = self.finding_type.subject
-        headline += f". {noun.capitalize()}s: {counts}" if findings else f": no {noun} differs beyond chance"
-        return Summary(headline, [], self._record(changes=dict(self._tally)))
+        headline = f"{title}: {counts}. {sides}." if total else f"{title}. {sides}."
+        if len(findings) < total:
+            headline += f" These are the first {len(findings):,} of {total:,}, by kind."
+        return Summary(title, headline, [], self._record(changes=dict(self._tally)))
 
 
 class ItemContrast(ShareContrast):

@@ -48,7 +48,7 @@ def from_long(rows: Rows, options: TransactionOptions, provenance: Provenance) -
     else:
         order = slice(None) if (owners[1:] >= owners[:-1]).all() else stable_order(owners)
         baskets = CSR(items[order], np.append(np.flatnonzero(run_starts(owners[order])), len(owners)))
-        is_item, amounts = baskets.values != BLANK, _amounts(rows, provenance)
+        is_item, amounts = baskets.values != BLANK, line_values(rows, provenance)
         amounts = None if amounts is None else amounts[order][is_item]
         transactions = Transactions(vocabulary, baskets.keep(is_item).compact(), amounts=amounts)
     if options.label_column is not None:
@@ -92,7 +92,7 @@ def _in_order_of_appearance(codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return firsts.argsort().argsort().astype(np.int32)[codes], np.sort(firsts[firsts < len(codes)])
 
 
-def _amounts(rows: Rows, provenance: Provenance) -> np.ndarray | None:
+def line_values(rows: Rows, provenance: Provenance) -> np.ndarray | None:
     col = rows.having(Role.AMOUNT, Role.UNIT_PRICE)
     if col is None:
         return None

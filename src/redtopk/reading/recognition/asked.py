@@ -59,6 +59,8 @@ def roles_asked(
     targets = question.target_columns(sample)
     explaining = {*question.strata(sample), *targets}
     label = [sample.column(options.label_column, "label_column")] if options.label_column is not None else []
+    is_total = question.asks_for_total(options)
+    value = [sample.column(options.value_column or "", "value_column")] if is_total else []
     meanings = [*declared.items(), *said]
     roles = {col: word for col, word in meanings if isinstance(word, Role)}
     types = {col: word for col, word in meanings if isinstance(word, Type)}
@@ -68,14 +70,16 @@ def roles_asked(
     return Roles(
         ids=tuple(ids or (col for role, col in by_role.items() if role is Role.ID)),
         item=one("item_column", Role.ITEM),
-        reserved=frozenset({*label, *sample.reserved, *ignored, *explaining, *counts}),
+        reserved=frozenset({*label, *sample.reserved, *ignored, *explaining, *counts, *value}),
         tested=frozenset(explaining | question.tested_columns(sample)),
         describing=frozenset(describing),
         time=one("time_column", Role.TIME),
         customer=next((col for col, word in said if word is Role.CUSTOMER), None),
         wants_table=bool(question.target)
+        or is_total
         or (bool(ignored or len(said) > len(orders)) and not options.given("session_gap")),
         has_weights=len(targets) > 1 or any(word is Role.WEIGHT for _, word in meanings),
+        is_total=is_total,
         wants_contexts=question.wants_contexts,
         said_roles=roles | dict.fromkeys(ignored, Role.LEFT_OUT),
         said_types=dict.fromkeys(orders, Type.DATE) | types,

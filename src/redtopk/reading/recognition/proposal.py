@@ -29,13 +29,13 @@ class Proposal:
         self.count = self._count_column(sample)
         if self.count is not None:  # the ignored columns, too, tell the rows of a tally apart
             self.roles = self.fixed | self.roles
-        if layout.format == "long":
+        if layout.format == "long" or asked.is_total:
             self._propose(sample, Role.QUANTITY, Hint.QUANTITY, (Role.ATTRIBUTE,))
-            if layout.columns[0] in sample.proposed(Hint.ITEM_NAME):
-                self._propose(sample, Role.ITEM_ID, Hint.ITEM_ID, (Role.ATTRIBUTE,))
+        if layout.format == "long" and layout.columns[0] in sample.proposed(Hint.ITEM_NAME):
+            self._propose(sample, Role.ITEM_ID, Hint.ITEM_ID, (Role.ATTRIBUTE,))
         if layout.format in ("long", "lists"):
             for col in sorted(asked.describing - self.roles.keys()):
-                if options.session_gap is not None or _may_be_constant(sample, layout.ids, col):
+                if options.session_gap is not None or asked.is_total or _may_be_constant(sample, layout.ids, col):
                     self.roles[col] = Role.ATTRIBUTE
         contexts = context_columns(sample, layout, self._spare(sample)) if asked.wants_contexts else []
         self.contexts = [col for col in contexts if _may_be_constant(sample, layout.ids, col)]
@@ -60,6 +60,8 @@ class Proposal:
     def _count_column(self, sample: Sample) -> int | None:
         """The column of a table that may, by its name, hold weights."""
         unfit = Role.WEIGHT if self.layout.format == "long" else Role.QUANTITY
+        if self.asked.is_total:  # a row has its sum, whatever it is a sum of
+            return None
         if misfits := [col for col, role in self.fixed.items() if role is unfit]:
             other = Role.QUANTITY if unfit is Role.WEIGHT else Role.WEIGHT
             fix = setting(column=f"{sample.titles[misfits[0]]}={other}")

@@ -30,6 +30,7 @@ class Roles(NamedTuple):
     describing: frozenset[int] = frozenset()  # those that are conditions, if they are constant within a transaction
     wants_contexts: bool = False  # whether the baskets' days and places are to be read
     has_weights: bool = False  # or denominators. Then a value in one row is no id
+    is_total: bool = False  # whether the rows' values are added up, so that each line of an order is a row
     said_roles: Mapping[int, Role] = {}  # outright, so that no guess changes them
     said_types: Mapping[int, Type] = {}
     date_orders: Mapping[int, str] = {}  # as a notation has them
@@ -137,7 +138,7 @@ def item_column(sample: Sample, roles: Roles, ids: tuple[int, ...], patterns: Pa
         values = sample.columns[column].texts
         return sum(v in known or (not v.isalnum() and v in text) for v in values) / max(len(values), 1)
 
-    others = [c for c, cells in enumerate(sample.columns) if c not in ids and cells.numbers is None]
+    others = [c for c, cells in enumerate(sample.columns) if c not in (*ids, *roles.tested) and cells.numbers is None]
     best = max([*named, *others], key=share)
     return best if share(best) > _BETTER_KNOWN * share(named[0]) else named[0]
 

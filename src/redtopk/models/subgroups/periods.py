@@ -1,0 +1,130 @@
+"""The best run of days, alone or within other conditions. All runs are too many to be conditions of the search."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from ...counting.groups import Conjunction, Groups
+from ...data.calendar import Period
+from ...data.conditions import Condition, Operator
+from .cuts import PER_CONDITION, Cut
+from .limits import Limits
+from .naming import conditions_of
+from .study import Definition, Study
+
+MOST_PERIODS = 0.3  # of the picks, so that weather does not fill the list
+_LENGTHS = (1, 2, 3, 5, 7, 14, 30, 60, 120, 240)  # in days with rows; the best of these then moves its ends
+
+Score = Callable[..., np.ndarray]  # the surprise of groups, from their sums
+
+
+class Contender(NamedTuple):
+    group: Definition
+    surprise: float
+    merit: float  # as a search weighs it against other groups
+
+
+def named_period(groups: Groups, condition: Condition) -> Period | None:
+    scale = groups.scales.get(str(condition.column))
+    return condition.period if scale and scale.unit and condition.operator is Operator.EQUAL else None
+
+
+def log_possible(groups: Groups, conditions: Sequence[Condition]) -> float:
+    """ln of how many groups there are like this one. A period of n days has 1 / (n · (n + 1)) of its start's share."""
+    periods = [(c, period) for c in conditions if (period := named_period(groups, c))]
+    found = math.log(max(math.comb(len(groups.vocabulary), len(conditions) - len(periods)), 1))
+    for condition, period in periods:
+        days = groups.scales[str(condition.column)].days
+        found += math.log((np.nanmax(days) - np.nanmin(days) + 1) * period.length * (period.length + 1))
+    return found
+
+
+class Narrowing(ABC):
+    """Groups around one condition that the search does not have. The others join it one at a time."""
+
+    def __init__(self, study: Study, limits: Limits, exempt: np.ndarray | bool = False) -> None:
+        """That condition is not asked of the `exempt` rows."""
+        self._study = study
+        self._groups = study.groups
+        self._limits = limits
+        self._exempt = exempt
+
+    @abstractmethod
+    def _choose(self, others: Conjunction, vectors: np.ndarray, score: Score) -> tuple[Definition, float] | None:
+        """The best such condition among the rows that meet the `others`, which are all that `vectors` has."""
+
+    def best(self, vectors: np.ndarray, score: Score, seed: Conjunction) -> Contender | None:
+        """`seed` is the best group without such a condition."""
+        most = self._limits.sizes.stop - 1
+        starts = dict.fromkeys(start for start in ((), seed) if len(start) < most)
+        found = filter(None, (self._grown(start, vectors, score, most) for start in starts))
+        return max(filter(self._has_no_idle_condition, found), key=lambda one: one.merit, default=None)
+
+    def _has_no_idle_condition(self, found: Contender) -> bool:
+        """A day's weekday would change what the day is compared with, and none of its rows."""
+        conditions, cuts = found.group.conditions, found.group.cuts
+        parts = (conditions, *(combinations(conditions, len(conditions) - 1) if len(conditions) > 1 else ()))
+        own, *wider = (np.count_nonzero(self._study.flags(part, cuts) & ~np.array(self._exempt)) for part in parts)
+        return all(own < rows for rows in wider)
+
+    def _grown(self, others: Conjunction, vectors: np.ndarray, score: Score, most: int) -> Contender | None:
+        found = self._within(others, vectors, score)
+        while found and len(found.group.conditions) < most and found.merit > -found.surprise:
+            inside = self._study.flags(found.group.conditions, found.group.cuts)
+            inside = inside | (self._exempt & self._groups.flags(others))
+            scores = np.where(self._limits.allowed, score(*self._groups.singles(vectors * inside)), 0)
+            others = tuple(sorted({*others, int(scores.argmax())}))
+            narrower = self._within(others, vectors, score)
+            if not narrower or narrower.merit <= found.merit or not self._has_no_idle_condition(narrower):
+                break
+            found = narrower
+        return found
+
+    def _within(self, others: Conjunction, vectors: np.ndarray, score: Score) -> Contender | None:
+        chosen = self._choose(others, vectors * self._groups.flags(others) if others else vectors, score)
+        if chosen is None or chosen[1] <= 0:
+            return None
+        group, surprise = chosen
+        possible = log_possible(self._groups, conditions_of(self._groups.vocabulary, group))
+        return Contender(group, surprise, surprise * PER_CONDITION ** len(others) - possible)
+
+
+class Periods(Narrowing):
+    def __init__(self, study: Study, limits: Limits, column: str, exempt: np.ndarray | bool = False) -> None:
+        is_own = np.array(
+            [study.groups.vocabulary.columns.get(name) == column for name in study.groups.vocabulary.names]
+        )
+        super().__init__(study, limits._replace(allowed=limits.allowed & ~is_own), exempt)
+        self._column = column
+        scale = study.groups.scales[column]
+        days, codes = np.unique(np.nan_to_num(scale.days, nan=np.inf), return_inverse=True)
+        self._days = days[np.isfinite(days)].astype(np.int64)
+        self._codes = np.where(exempt, len(days), codes[scale.codes])
+
+    def _choose(self, others: Conjunction, vectors: np.ndarray, score: Score) -> tuple[Definition, float] | None:
+        by_day = np.array([np.bincount(self._codes, vector, len(self._days) + 2) for vector in vectors])
+        exempt = (vectors * self._exempt).sum(axis=1, keepdims=True)
+        used = np.flatnonzero(by_day[0, : len(self._days)] > 0)
+        days, running = self._days[used], np.pad(by_day[:, used].cumsum(axis=1), ((0, 0), (1, 0)))
+        if len(days) < 2:
+            return None
+
+        def best_of(firsts: np.ndarray, lasts: np.ndarray) -> tuple[int, int, float]:
+            surprises = score(*(running[:, lasts + 1] - running[:, firsts] + exempt))
+            surprises = np.where(lasts - firsts + 1 < len(days), surprises, 0)
+            lengths = days[lasts] - days[firsts] + 1
+            best = (surprises - np.log(lengths * (lengths + 1))).argmax()
+            return int(firsts[best]), int(lasts[best]), float(surprises[best])
+
+        firsts, lengths = np.nonzero(np.arange(len(days))[:, None] + _LENGTHS <= len(days))
+        first, last, surprise = best_of(firsts, firsts + np.take(_LENGTHS, lengths) - 1)
+        for _ in range(2):
+            first, last, surprise = best_of(np.arange(last + 1), np.full(last + 1, last))
+            first, last, surprise = best_of(np.full(len(days) - first, first), np.arange(first, len(days)))
+        item = len(self._groups.vocabulary)  # which no condition has
+        cut = Cut(Condition(self._column, Operator.EQUAL, str(Period(int(days[first]), int(days[last])))))
+        return Definition(0, (*others, item), (), {item: cut}), surprise
