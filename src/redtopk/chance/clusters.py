@@ -49,16 +49,19 @@ class Clusters:
     def __bool__(self) -> bool:
         return bool(self._clusterings)
 
-    def design_effects(self, members: CSR, residuals: np.ndarray, named: Sequence[Collection[str]]) -> np.ndarray:
+    def design_effects(
+        self, members: CSR, residuals: np.ndarray, named: Sequence[Collection[str]], hidden: float = 0
+    ) -> np.ndarray:
         """D of each group, with ρ from the residuals once that group is fitted.
 
         `named` has the columns of which each group names a value. Their clusters are its subject, and do not count.
+        `hidden` is the sum of squares within the transactions, if each is the mean of several units.
         """
         residuals = self._centred(residuals)
         rows, excess = (members.reduce(np.add, vector) for vector in (self._weights, self._weights * residuals))
         share = rows / self._total
         slope = excess / np.maximum(rows * (1 - share), _TINY)
-        left = self._weights @ residuals**2 - slope * excess
+        left = self._weights @ residuals**2 + hidden - slope * excess
         effects = np.full(len(members), self.least, float)
         for (level, shares), sums in zip(self._shares(members), self._sums(residuals), strict=True):
             means = sums / level.sizes.clip(min=_TINY)
@@ -90,10 +93,10 @@ class Clusters:
                 worst = Noise(effect, max(count / stretch - 2, 1) * (effect / (effect - 1)) ** 2)
         return worst
 
-    def correlations(self, residuals: np.ndarray) -> np.ndarray:
+    def correlations(self, residuals: np.ndarray, hidden: float = 0) -> np.ndarray:
         """ρ of each way to cluster, before any further group is fitted."""
         residuals = self._centred(residuals)
-        levels, total = (level for levels in self._levels for level in levels), self._weights @ residuals**2
+        levels, total = (level for levels in self._levels for level in levels), self._weights @ residuals**2 + hidden
         return np.array(
             [
                 self._correlation(level, sums**2 @ (1 / level.sizes.clip(min=_TINY)), total)

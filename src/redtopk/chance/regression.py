@@ -11,7 +11,7 @@ from ..data.csr import run_starts
 from .inference import risk_ratio, wilson
 
 RIDGE = 1.0  # on the picks' terms of a logistic model, so that a pure group has a finite one
-_TINY = 1e-9
+TINY = 1e-9
 
 
 Sums = Sequence[Any] | np.ndarray
@@ -71,6 +71,9 @@ class Fit(ABC):
     residuals: np.ndarray  # by which groups are ranked
     loss: float
     terms: Terms | None = None  # to which it was last fitted
+    # Where a transaction is the sum of several units:
+    dispersion = 1.0  # a factor in every group's D
+    hidden_squares = 0.0  # of the units' residuals about that of their transaction
 
     def __init__(self, y: np.ndarray, weights: np.ndarray) -> None:
         self.y, self.weights, self.total = y, weights, float(weights.sum())
@@ -124,12 +127,22 @@ class LevelFit(Fit):
         """
         return bool(self.weights @ (self._contrast(inside, outer) * self.residuals) > 0), surprise
 
+    def allow(self, inside: np.ndarray, effect: float, evidence: float) -> tuple[float, float]:
+        """A pick's D, given that of the search, and the evidence that is left after it."""
+        return effect, evidence / effect
+
+    def _variance(self, levels: Any) -> Any:
+        """Of the residuals at these fitted levels."""
+        return np.ones_like(levels)
+
     def _contrast(self, inside: np.ndarray, outer: np.ndarray) -> np.ndarray:
-        return inside - outer * (self.weights @ inside / max(self.weights @ outer, _TINY))
+        return inside - outer * (self.weights @ inside / max(self.weights @ outer, TINY))
 
 
 class Rate(LevelFit):
     """Yes or no: a logistic model."""
+
+    _highest = 1.0  # of the levels
 
     def __init__(self, y: np.ndarray, weights: np.ndarray) -> None:
         super().__init__(y, weights)
@@ -137,42 +150,62 @@ class Rate(LevelFit):
         self._cases = float(self.fixed[1].sum())
         self._by_stratum = self._by_pick = np.zeros(0)  # the terms of the latest fit
 
+    @staticmethod
+    def _link(levels: np.ndarray) -> np.ndarray:
+        return np.log(levels / (1 - levels))
+
+    @staticmethod
+    def _level(logits: np.ndarray) -> np.ndarray:
+        return 1 / (1 + np.exp(-logits))
+
+    def _variance(self, levels: Any) -> Any:
+        return levels * (1 - levels)
+
+    def _deviance(self, rows: np.ndarray, cases: np.ndarray, expected: np.ndarray) -> np.ndarray:
+        return divergence(cases, expected) + divergence(rows - cases, rows - expected)
+
     def _fit(self, terms: Terms) -> None:
         rows, cases = map(terms.total, self.fixed)
-        rates = np.bincount(terms.stratum, cases) / np.bincount(terms.stratum, rows).clip(min=_TINY)
-        is_pure = ((rates == 0) | (rates == 1))[terms.stratum]  # its term is infinite
-        odds = rates.clip(_TINY, 1 - _TINY) / (1 - rates.clip(_TINY, 1 - _TINY))
-        by_stratum, by_pick = np.log(odds), np.zeros(terms.picks.shape[1])
-        if len(self._by_stratum) == len(odds) and len(self._by_pick) <= len(by_pick):
+        rates = np.bincount(terms.stratum, cases) / np.bincount(terms.stratum, rows).clip(min=TINY)
+        is_infinite = (rates == 0) | (rates == self._highest)  # the term of a stratum
+        is_pure = is_infinite[terms.stratum]
+        by_stratum, by_pick = self._link(rates.clip(TINY, self._highest - TINY)), np.zeros(terms.picks.shape[1])
+        if len(self._by_stratum) == len(rates) and len(self._by_pick) <= len(by_pick):
             by_stratum, by_pick[: len(self._by_pick)] = self._by_stratum, self._by_pick  # one pick changes little
         logits, largest = by_stratum[terms.stratum] + terms.picks @ by_pick, np.inf
         for _ in range(100):
-            p = np.where(is_pure, rates[terms.stratum], 1 / (1 + np.exp(-logits)))
+            p = np.where(is_pure, rates[terms.stratum], self._level(logits))
             if largest < 1e-6:  # the next of Newton's steps would be the square of that
                 break
-            for_strata, for_picks = terms.solve(rows * p * (1 - p), cases - rows * p, RIDGE, by_pick)
+            for_strata, for_picks = terms.solve(rows * self._variance(p), cases - rows * p, RIDGE, by_pick)
             change = np.where(is_pure, 0, for_strata[terms.stratum] + terms.picks @ for_picks)
             largest = np.abs(change).max()
             share = 3 / max(largest, 3)
             logits, by_pick = logits + share * change, by_pick + share * for_picks
-            by_stratum = by_stratum + share * np.where((rates == 0) | (rates == 1), 0, for_strata)
+            by_stratum = by_stratum + share * np.where(is_infinite, 0, for_strata)
         self._by_stratum, self._by_pick = by_stratum, by_pick
         self.fitted = p.take(terms.cells)
         self.residuals = self.y - self.fitted
         self.varying, self._expected = (self.weights * self.fitted)[None], float(rows @ p)
-        self.loss = float(-cases @ np.log(p.clip(min=1e-300)) - (rows - cases) @ np.log((1 - p).clip(min=1e-300)))
+        self.loss = self._loss(rows, cases, p)
+
+    def _loss(self, rows: np.ndarray, cases: np.ndarray, p: np.ndarray) -> float:
+        return float(-cases @ np.log(p.clip(min=1e-300)) - (rows - cases) @ np.log((1 - p).clip(min=1e-300)))
 
     def surprise(self, *sums: np.ndarray) -> np.ndarray:
         """Half the binomial deviance, inside the group plus outside it."""
         rows, cases, expected = sums
-        outside = _deviance(self.total - rows, self._cases - cases, self._expected - expected)
-        return _deviance(rows, cases, expected) + outside
+        outside = self._deviance(self.total - rows, self._cases - cases, self._expected - expected)
+        return self._deviance(rows, cases, expected) + outside
 
     def surprise_within(self, sums: Sums, outer: Sums) -> np.ndarray:
         (rows, cases, expected), (all_rows, all_cases, all_expected) = sums, outer
-        expected = expected + (all_cases - all_expected) * rows / np.maximum(all_rows, _TINY)
-        expected = np.clip(expected, np.maximum(all_cases - (all_rows - rows), 0), np.minimum(rows, all_cases))
-        return _deviance(rows, cases, expected) + _deviance(all_rows - rows, all_cases - cases, all_cases - expected)
+        expected = expected + (all_cases - all_expected) * rows / np.maximum(all_rows, TINY)
+        if self._highest == 1:
+            expected = np.clip(expected, all_cases - (all_rows - rows), rows)
+        expected = np.clip(expected, 0, all_cases)
+        outside = self._deviance(all_rows - rows, all_cases - cases, all_cases - expected)
+        return self._deviance(rows, cases, expected) + outside
 
     def excess(self, *sums: np.ndarray) -> np.ndarray:
         return sums[1] - sums[2]
@@ -181,14 +214,14 @@ class Rate(LevelFit):
         return np.where(sums[1] > sums[2], sums[1], sums[0] - sums[1])
 
     def bounding(self) -> np.ndarray:
-        losses = -self.weights * np.log(np.where(self.y, self.fitted, 1 - self.fitted).clip(min=1e-300))
-        return np.array([*self.fixed, *self.varying, losses * self.y, losses * (1 - self.y)])
+        losses = -self.weights * np.log(np.clip([self.fitted, 1 - self.fitted], 1e-300, None))
+        return np.array([*self.fixed, *self.varying, losses[0] * self.y, losses[1] * (1 - self.y)])
 
     def bound(self, *sums: np.ndarray) -> np.ndarray:
         """Inside, the loss of its cases alone or of the others alone. Outside, χ² of the largest possible excess."""
         rows, cases, expected, of_cases, of_others = sums
         outside = (self._expected - expected, self.total - self._expected - (rows - expected))
-        chi_square = np.maximum(cases, expected) ** 2 * sum(1 / side.clip(min=_TINY) for side in outside)
+        chi_square = np.maximum(cases, expected) ** 2 * sum(1 / side.clip(min=TINY) for side in outside)
         return np.maximum(of_cases, of_others) + chi_square
 
     def describe(self, inside: np.ndarray, design_effect: float) -> dict[str, Any]:
@@ -201,11 +234,8 @@ class Rate(LevelFit):
         return {"rows": int(rows), "count": int(cases)} | {name: float(value) for name, value in numbers.items()}
 
 
-def _deviance(rows: np.ndarray, cases: np.ndarray, expected: np.ndarray) -> np.ndarray:
-    def part(seen: np.ndarray, due: np.ndarray) -> np.ndarray:
-        return seen * np.log(np.maximum(seen, _TINY) / np.maximum(due, _TINY))
-
-    return part(cases, expected) + part(rows - cases, rows - expected)
+def divergence(seen: np.ndarray, due: np.ndarray) -> np.ndarray:
+    return seen * np.log(np.maximum(seen, TINY) / np.maximum(due, TINY))
 
 
 class Mean(LevelFit):
@@ -234,12 +264,12 @@ class Mean(LevelFit):
     def surprise(self, *sums: np.ndarray) -> np.ndarray:
         """z² / 2 of the group's residuals."""
         rows, excess = sums
-        return excess**2 / np.maximum(2 * rows * (1 - rows / self.total), _TINY) * (rows < self.total - 0.5)
+        return excess**2 / np.maximum(2 * rows * (1 - rows / self.total), TINY) * (rows < self.total - 0.5)
 
     def surprise_within(self, sums: Sums, outer: Sums) -> np.ndarray:
         (rows, excess), (all_rows, all_excess) = sums, outer
-        share = rows / np.maximum(all_rows, _TINY)
-        surprise = (excess - share * all_excess) ** 2 / np.maximum(2 * rows * (1 - share), _TINY)
+        share = rows / np.maximum(all_rows, TINY)
+        surprise = (excess - share * all_excess) ** 2 / np.maximum(2 * rows * (1 - share), TINY)
         return np.where(rows < all_rows - 0.5, surprise, 0)
 
     def excess(self, *sums: np.ndarray) -> np.ndarray:
@@ -286,7 +316,7 @@ def with_seasons(stratum: np.ndarray, y: np.ndarray, weights: np.ndarray, contex
 
     `contexts` has a row of values for each way to divide the baskets. A stratum for each day would be too small.
     """
-    expected = weights * (np.bincount(stratum, weights * y) / np.bincount(stratum, weights).clip(min=_TINY))[stratum]
+    expected = weights * (np.bincount(stratum, weights * y) / np.bincount(stratum, weights).clip(min=TINY))[stratum]
     appeal = np.zeros(len(y))
     for values in contexts:
         ratios = (np.bincount(values, weights * y) + 1) / (np.bincount(values, expected * 2**appeal) + 1)

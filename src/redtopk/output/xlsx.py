@@ -2,6 +2,7 @@
 
 import io
 import math
+from collections.abc import Collection
 from typing import Any
 
 import xlsxwriter
@@ -24,7 +25,8 @@ def render(result: Result, style: Style) -> bytes:
     about = [style.title, *summary, fields.tally(result), sentences.source(result), *result.notes, style.command]
     content = io.BytesIO()
     with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
-        _add_sheet(book, "picks", rows)
+        are_shares = all(pick.figures().get("is_share", True) for pick in result.findings)
+        _add_sheet(book, "picks", rows, [name for name in SHARES if are_shares or "rate" not in name])
         if style.tids:
             tids = [
                 {"rank": pick.rank, "id": fields.spell_id(tid)}
@@ -38,7 +40,7 @@ def render(result: Result, style: Style) -> bytes:
     return content.getvalue()
 
 
-def _add_sheet(book: Any, name: str, rows: list[dict[str, Any]]) -> None:
+def _add_sheet(book: Any, name: str, rows: list[dict[str, Any]], shares: Collection[str] = ()) -> None:
     if len(rows) >= _MAX_ROWS or any(len(printable(str(cell))) > _MAX_TEXT for row in rows for cell in row.values()):
         raise RedtopkError(
             f"the {name} pass Excel's limits of {_MAX_ROWS:,} rows and {_MAX_TEXT:,} characters a cell; write CSV"
@@ -49,7 +51,7 @@ def _add_sheet(book: Any, name: str, rows: list[dict[str, Any]]) -> None:
         texts = [cell for cell in cells if isinstance(cell, str)]
         sheet.set_column(column, column, min(max(len(heading) + 4, 10, *(len(text) + 2 for text in texts)), 100))
         sheet.write_string(0, column, heading, bold)
-        format = book.add_format({"num_format": _number_format(heading.removeprefix("validation_"), cells)})
+        format = book.add_format({"num_format": _number_format(heading.removeprefix("validation_"), cells, shares)})
         for row, cell in enumerate(cells, 1):
             if isinstance(cell, bool):
                 sheet.write_boolean(row, column, cell)
@@ -60,8 +62,8 @@ def _add_sheet(book: Any, name: str, rows: list[dict[str, Any]]) -> None:
     sheet.freeze_panes(1, 0)
 
 
-def _number_format(name: str, cells: list[Any]) -> str:
-    if name in SHARES:
+def _number_format(name: str, cells: list[Any], shares: Collection[str]) -> str:
+    if name in shares:
         return "0.00%"
     if name.startswith("p_"):
         return "0.0E+00"

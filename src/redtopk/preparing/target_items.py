@@ -12,8 +12,9 @@ from ..reading.question import BASKET_VALUE
 
 
 def why_no_items(outcome: Outcome) -> str:
-    cause = f"is a number, which only {setting(method='conditional')} explains"
-    if outcome.column == BASKET_VALUE:
+    is_ratio = outcome.denominators is not None
+    cause = f"is a {'ratio' if is_ratio else 'number'}, which only {setting(method='conditional')} explains"
+    if is_ratio or outcome.column == BASKET_VALUE:
         return cause
     return f"{cause}; for rules give a condition, such as {quote(f'{outcome.column}>={np.median(outcome.values):g}')}"
 
@@ -44,5 +45,6 @@ def _opposites(outcome: Outcome) -> dict[Condition, np.ndarray]:
     if outcome.cases:
         return {case.opposite(): outcome.values != col for col, case in enumerate(outcome.cases)}
     higher = Condition(outcome.column, Operator.HIGHER)
-    is_higher = outcome.values > outcome.values.mean()
+    below = np.ones(len(outcome.values)) if outcome.denominators is None else outcome.denominators
+    is_higher = outcome.values / below > outcome.values.sum() / below.sum()
     return {higher: is_higher, higher.opposite(): ~is_higher}

@@ -27,7 +27,7 @@ NUMBERS = (
     *("significance", "gain", "count", "customers", "anonymous", "support", "covered", "confidence", "lift"),
     *("leverage", "p_value", "p_adjusted", "expected", "p_chance", "rate", "overall_rate"),
     *("risk_ratio", "risk_ratio_low", "risk_ratio_high", "cases_covered", "value", "excess_value"),
-    *("rows", "rate_low", "rate_high", "expected_rate"),
+    *("rows", "numerator", "denominator", "rate_low", "rate_high", "expected_rate"),
     *("mean", "mean_low", "mean_high", "overall_mean", "expected_mean", "explained", "core_count", "goes_back_on"),
     *("count_before", "count_after", "share_before", "share_after", "rate_before", "rate_after"),
     *("mean_before", "mean_after", "total_before", "total_after", "reweighted_before"),

@@ -20,7 +20,7 @@ def table_digits(rows: Sequence[dict[str, Any]], statistic: str) -> Digits:
         for row in rows
         if statistic in row
     ]
-    if statistic == "rate":
+    if statistic == "rate" and rows[0].get("is_share", True):
         return Digits.apart(pairs, is_share=True, least=1)
     return Digits.apart(pairs, least=decimals_for(max(abs(mean) for mean, _ in pairs), 4))
 

@@ -43,7 +43,8 @@ def _with_target(stages: Stages, rows: Cells, are_numbers: bool, needs: Needs) -
 
 @contextmanager
 def _groups(source: PatternInput, rows: Cells, transactions: Any, stages: Stages) -> Iterator[tuple[Result, Stages]]:
-    with_target, needs = _with_target(stages, rows, "mean" in rows[0], Needs(patterns=source))
+    are_numbers = "mean" in rows[0] or "denominator" in rows[0]
+    with_target, needs = _with_target(stages, rows, are_numbers, Needs(patterns=source))
     with ExitStack() as stack:
         try:
             data = stack.enter_context(load(transactions, with_target, needs=needs))

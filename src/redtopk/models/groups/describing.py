@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ...chance.ratios import Ratio, Shares
 from ...chance.regression import Rate
 from ...chance.surprise import p_of_group
 from ...counting.index import as_bits
@@ -16,11 +17,14 @@ from ...results.finding import in_braces, rows_of
 from ...results.patterns import rule_measures
 from ..subgroups.naming import names_of
 from ..subgroups.study import Definition, Study
-from .findings import Group, MeanGroup, RateGroup
+from .findings import Group, MeanGroup, RateGroup, RatioGroup
 
 
 def describe(study: Study, groups: Sequence[Definition]) -> Sequence[Group]:
-    return (RateGroup if isinstance(study.targets[0].fit, Rate) else MeanGroup).ranked(_rows(study, groups))
+    fit = study.targets[0].fit
+    if isinstance(fit, Ratio):
+        return RatioGroup.ranked(row | {"is_share": isinstance(fit, Shares)} for row in _rows(study, groups))
+    return (RateGroup if isinstance(fit, Rate) else MeanGroup).ranked(_rows(study, groups))
 
 
 def _rows(study: Study, groups: Sequence[Definition]) -> Iterator[dict[str, Any]]:
@@ -28,9 +32,11 @@ def _rows(study: Study, groups: Sequence[Definition]) -> Iterator[dict[str, Any]
     covered, reached = np.zeros(len(index.transactions), bool), dict[int, np.ndarray]()
     for group, effect in zip(groups, study.replay(groups), strict=True):
         target, row, inside, size = study.targets[group.target], effect.numbers, effect.inside, len(group.conditions)
-        fit = target.fit
+        fit, weights = target.fit, target.fit.weights
         row["p_chance"] = p_of_group(effect.evidence, len(vocabulary), size, len(study.targets))
-        if isinstance(fit, Rate):
+        if isinstance(fit, Ratio):
+            weights = index.transactions.float_weights()
+        elif isinstance(fit, Rate):
             inside, cases = inside & fit.y, fit.weights @ fit.y
             reached[group.target] = reached.get(group.target, False) | (inside & effect.is_higher)
             row["cases_covered"] = float(fit.weights @ reached[group.target] / max(cases, 1))
@@ -51,7 +57,7 @@ def _rows(study: Study, groups: Sequence[Definition]) -> Iterator[dict[str, Any]
                 "significance": effect.surprise,
                 "gain": effect.surprise,
                 "support": row["count"] / index.total,
-                "covered": float(fit.weights @ covered) / index.total,
+                "covered": float(weights @ covered) / index.total,
                 "find_tids": partial(as_bits, inside),
             }
         )

@@ -11,7 +11,7 @@ from ...counting import Database
 from ...data.conditions import Condition
 from ...data.wording import plural, printable
 from ...results import outcomes
-from ...results.digits import Digits, decimals_for
+from ...results.digits import Digits, amount, decimals_for
 from ...results.finding import Finding, Items, Name, in_braces
 from ...results.patterns import where_expected
 from ...results.result import Result
@@ -37,6 +37,7 @@ class Group(Finding):
     has_factors = is_in_order = True
     statistic: ClassVar[str]  # "rate" or "mean"
 
+    is_share: bool = False  # whether its levels are written in percent
     lhs: Items
     rhs: Items
     outcome: str  # `Churn=Yes`, or a column of numbers
@@ -53,7 +54,7 @@ class Group(Finding):
     def level(self, value: float) -> str:
         """A value of its outcome, in the digits that show its interval and how it differs from the expected."""
         seen, low, high, _, expected = self.estimate
-        return Digits.apart([(seen, expected), (low, high)], self.statistic == "rate").level(value)
+        return Digits.apart([(seen, expected), (low, high)], self.is_share).level(value)
 
     @property
     def seen_direction(self) -> str:
@@ -84,14 +85,14 @@ class Group(Finding):
         return list(outcomes.TABLE)
 
     def figures(self) -> dict[str, Any]:
-        return self.numbers() | {"direction": self.direction}
+        return self.numbers() | {"direction": self.direction, "is_share": self.is_share}
 
     def headline(self, result: Result) -> str | None:
         groups = [group for group in result.findings if isinstance(group, Group)]
-        digits = outcomes.table_digits([group.numbers() for group in groups], self.statistic)
+        digits = outcomes.table_digits([group.figures() for group in groups], self.statistic)
         overall = digits.level(self.estimate.overall)
         return outcomes.shared_outcome(
-            (group.outcome for group in groups), overall if digits.is_share else f"mean {overall}"
+            (group.outcome for group in groups), overall if self.statistic == "rate" else f"mean {overall}"
         )
 
     def _seen(self) -> str:
@@ -121,7 +122,7 @@ class Group(Finding):
         if self.statistic not in there:
             return plural(int(there["count"]), result.unit) + where_expected(there)
         pair = there[self.statistic], there[f"expected_{self.statistic}"]
-        seen, expected = map(Digits.apart([pair], self.statistic == "rate").level, pair)
+        seen, expected = map(Digits.apart([pair], self.is_share).level, pair)
         return f"a {self.statistic} of {seen}, where {expected} would be expected"
 
     @classmethod
@@ -146,6 +147,7 @@ class Group(Finding):
 class RateGroup(Group):
     statistic = "rate"
 
+    is_share: bool = True
     rate: float
     rate_low: float
     rate_high: float
@@ -169,6 +171,37 @@ class RateGroup(Group):
             f"Of the {plural(self.rows, result.unit)} in this group{self.whose(result)}, {self._seen()} "
             f"had {name(self.outcome)}, against {self.level(self.overall_rate)} of all.{self._against_expected(result)}"
         ) + outcomes.risk_sentence(self.risk_ratio, self.risk_ratio_low, self.risk_ratio_high)
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class RatioGroup(Group):
+    statistic = "rate"
+
+    numerator: float
+    denominator: float
+    rate: float
+    rate_low: float
+    rate_high: float
+    expected_rate: float
+    overall_rate: float
+    # Unless its ratio or that of the rest is negative:
+    risk_ratio: float | None = None
+    risk_ratio_low: float | None = None
+    risk_ratio_high: float | None = None
+
+    @property
+    def estimate(self) -> Estimate:
+        return Estimate(self.rate, self.rate_low, self.rate_high, self.overall_rate, self.expected_rate)
+
+    def sentence(self, result: Result, name: Name = printable) -> str:
+        above, below = (amount(total).removesuffix(".00") for total in (self.numerator, self.denominator))
+        columns = self.outcome.split("/")
+        if len(columns) == 2:  # else a column has a slash in its name
+            above, below = f"{above} {name(columns[0].strip())}", f"{below} {name(columns[1].strip())}"
+        return (
+            f"The {plural(self.rows, result.unit)} in this group{self.whose(result)} had {above} in {below}: a rate "
+            f"of {self._seen()}, against {self.level(self.overall_rate)} in all.{self._against_expected(result)}"
+        ) + outcomes.risk_sentence(self.risk_ratio or 0, self.risk_ratio_low or 0, self.risk_ratio_high or 0)
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
@@ -200,7 +233,7 @@ class Axis:
         step = 10 ** math.floor(math.log10(max(values) - min(values) or 1))
         self.low = math.floor(round(min(values) / step, 6)) * step
         self.high = max(math.ceil(round(max(values) / step, 6)) * step, self.low + step)
-        is_share = groups[0].statistic == "rate"
+        is_share = groups[0].is_share
         digits = Digits(decimals_for(100 * step if is_share else step, 1), is_share)
         self.ends = digits.level(self.low), digits.level(self.high)
 

@@ -12,6 +12,7 @@ from ...candidates.problem import Problem
 from ...candidates.ranking import Ranking
 from ...candidates.scored import Scored
 from ...candidates.shortfalls import filtered_out
+from ...chance.ratios import Counts, Ratio
 from ...chance.regression import Mean
 from ...counting.similarity import TidsetSimilarity
 from ...data.csr import CSR
@@ -49,7 +50,7 @@ class Outcomes(Conditional[Lead]):
         self._heads = [database.vocabulary.names[item] for item in heads]
         self._study = Study(database, self._heads)
         study = self._study.searched
-        if isinstance(study.targets[0].fit, Mean):
+        if isinstance(study.targets[0].fit, Mean | Counts):
             problem.filters.refuse(["min_confidence"], "needs a target that is yes or no, and this one is a number")
         self._vocabulary, self._terms = study.groups.vocabulary, list(study.first_terms)
         # With several values, one being lower is another being higher.
@@ -57,7 +58,8 @@ class Outcomes(Conditional[Lead]):
         self._searches = []
         for place, target in enumerate(study.targets):
             head = heads[place] if heads else None
-            limits = Limits.of(problem.filters, self._vocabulary, head, database.total, is_higher_only)
+            total = round(target.fit.total) if isinstance(target.fit, Ratio) else database.total
+            limits = Limits.of(problem.filters, self._vocabulary, head, total, is_higher_only)
             self._searches.append(Subgroups(study, target.fit, limits))
         self._taken: list[set[bytes]] = [set() for _ in study.targets]  # by model, as are the terms
         self._latest: dict[int, Subgroup | None] = {}  # by target: its best group when it was last searched

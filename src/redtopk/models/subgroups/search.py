@@ -129,7 +129,7 @@ class Subgroups:
         Without this guess, the groups of a few stormy days would crowd every true one off the shortlist.
         """
         clusters = self._study.clusters
-        correlations = clusters.correlations(self.fit.residuals)
+        correlations = clusters.correlations(self.fit.residuals, self.fit.hidden_squares)
         if not (correlations * clusters.usual_crowding > 1).any():
             return None
         return (correlations[:, None] * self._study.crowding).max(axis=0, initial=0) / self._fixed_singles[0].clip(1)

@@ -8,6 +8,7 @@ import numpy as np
 
 from ...chance.clusters import Clusters
 from ...chance.copies import copy_effect
+from ...chance.ratios import Ratio
 from ...chance.regression import Fit, LevelFit, Mean, Rate, Terms, with_seasons
 from ...counting import Database
 from ...counting.groups import Conjunction, Groups
@@ -52,7 +53,6 @@ class Study:
         assert isinstance(database, Index)
         self.index, self.groups = database, Groups(database, database.conditions)
         weights = database.transactions.float_weights()
-        self.clusters = Clusters(database.transactions.all_clusterings(), weights, copy_effect(database))
         truncated, outcome = database.transactions.truncated, database.outcome
         self.searched = Study(Index(truncated, database.by_size), heads) if truncated else self
         if not outcome:
@@ -60,12 +60,16 @@ class Study:
         elif not outcome.cases:
             name = outcome.column
             higher, lower = Condition(name, Operator.HIGHER), Condition(name, Operator.LOWER)
-            self.targets = [Target(name, str(higher), str(lower), Mean(outcome.values, weights))]
+            values, below = outcome.values, outcome.denominators
+            fit = Mean(values, weights) if below is None else Ratio.of(values, below, weights)
+            self.targets = [Target(name, str(higher), str(lower), fit)]
+            weights = fit.weights
         else:
             self.targets = [
                 Target(str(case), str(case), str(case.opposite()), Rate(outcome.values == place, weights))
                 for place, case in enumerate(outcome.cases)
             ]
+        self.clusters = Clusters(database.transactions.all_clusterings(), weights, copy_effect(database))
 
     def _of_item(self, name: str, weights: np.ndarray) -> Target:
         vocabulary, y = self.index.vocabulary, np.zeros(len(weights), bool)
@@ -113,11 +117,11 @@ class Study:
     def design_effects(self, groups: Sequence[Conjunction], fit: Fit, members: CSR | None = None) -> np.ndarray:
         """D of each group. `members` are their transactions, if not those of their conditions as they stand."""
         if not self.clusters:
-            return np.full(len(groups), self.clusters.least)
+            return np.full(len(groups), self.clusters.least * fit.dispersion)
         conditions = [list(map(self.groups.vocabulary.condition, group)) for group in groups]
         named = [{str(c.column) for c in own if c.operator is Operator.EQUAL} for own in conditions]
         members = self.groups.members(groups) if members is None else members
-        return self.clusters.design_effects(members, fit.residuals, named)
+        return self.clusters.design_effects(members, fit.residuals, named, fit.hidden_squares) * fit.dispersion
 
     @cached_property
     def crowding(self) -> np.ndarray:
@@ -164,9 +168,10 @@ class Study:
         is_higher, evidence = fit.test(inside, outer, surprise)
         if group.is_higher is not None and is_higher != group.is_higher:
             is_higher, surprise, evidence = group.is_higher, 0.0, 0.0
+        effect, evidence = fit.allow(inside, effect, evidence)
         numbers = fit.describe(inside, effect)
         if self.index.has_customers:
             members = CSR.from_matrix(self.index.positions[inside][None])
             *_, known, anonymous = self.index.universe.count_by_customer(members)[0]
             numbers |= {"customers": int(known), "anonymous": int(anonymous) or None}
-        return Effect(inside, is_higher, surprise / effect, evidence / effect, numbers)
+        return Effect(inside, is_higher, surprise / effect, evidence, numbers)
