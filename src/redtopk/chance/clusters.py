@@ -4,7 +4,7 @@ D = 1 + ρ · (Σ over clusters (Σx)² / Σx² − 1). x is being in the group,
 residuals' variance that lies between the clusters. Of several ways to cluster, the greatest D counts.
 """
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -73,6 +73,27 @@ class Clusters:
             counts = np.array([level.column not in columns for columns in named])
             effects = np.where(counts, np.maximum(effects, effect), effects)
         return effects
+
+    def floor(self, residuals: np.ndarray, hidden: float) -> Callable[[np.ndarray, np.ndarray], np.ndarray]:
+        """A lower bound on D, from a group's rows and its sum of residuals. Groups must be made of whole clusters.
+
+        Fitting such a group leaves the squares within the clusters as they are, which gives ρ. It is least crowded
+        if it and the rest both have the smallest clusters.
+        """
+        [[level]], residuals = self._levels, self._centred(residuals)
+        [sums], sizes = self._sums(residuals), np.sort(level.sizes)
+        between, total = sums**2 @ (1 / level.sizes.clip(min=_TINY)), self._weights @ residuals**2 + hidden
+        reached, squares = np.append(0, np.cumsum(sizes)), np.append(0, np.cumsum(sizes**2))
+
+        def at_least(rows: np.ndarray, excess: np.ndarray) -> np.ndarray:
+            share = rows / self._total
+            spread = np.maximum(rows * (1 - share), _TINY)
+            inside, outside = (np.interp(some, reached, squares) for some in (rows, self._total - rows))
+            crowding = ((1 - share) ** 2 * inside + share**2 * outside) / spread - 1
+            fitted = excess**2 / spread
+            return 1 + self._correlation(level, between - fitted, total - fitted) * crowding.clip(min=0)
+
+        return at_least
 
     def noise(self, x: np.ndarray, residuals: np.ndarray, variance: float, named: Collection[str] = ()) -> Noise:
         """Of Σ x · residual, which has this `variance` among independent rows. `x` is already fitted in the residuals.

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import redtopk
+from redtopk.models.subgroups.study import Study
 
 
 def noise(shape, rng):
@@ -56,3 +57,18 @@ def test_a_screened_search_honours_the_filters(shape):
     picks = redtopk.mine(frame.assign(y=y), 3, target="y=True", include="plan=b", min_size=3)
     assert len(picks) == 3
     assert all("plan=b" in pick.lhs and len(pick.lhs) > 1 for pick in picks)
+
+
+@pytest.mark.parametrize("target", ["y=True", "x5"])
+def test_copies_get_the_same_picks_from_few_counts_of_their_clusters(monkeypatch, target):
+    rng = np.random.default_rng(4)
+    frame = noise("tall", rng)[:1000]
+    frame["y"] = rng.random(len(frame)) < 0.2 + 0.3 * (frame.x0 > 0)
+    frame = pd.concat([frame] * 10 + [frame[:30]], ignore_index=True)
+    counted, count = [], Study.design_effects
+    monkeypatch.setattr(Study, "design_effects", lambda *args: counted.extend(args[1]) or count(*args))
+    quick, few = redtopk.mine(frame, 4, target=target), len(counted)
+    monkeypatch.setattr(Study, "whole_clusters", None)
+    slow = redtopk.mine(frame, 4, target=target)
+    assert [(pick.pattern, pick.p_chance) for pick in quick] == [(pick.pattern, pick.p_chance) for pick in slow]
+    assert few < len(counted) / 10

@@ -41,18 +41,19 @@ class Shortlist(NamedTuple):
     groups: np.ndarray  # a row each, in ascending order after padding with −1
     surprises: np.ndarray  # before clusters are allowed for
     promise: np.ndarray  # a guess at what they will be after
+    at_most: np.ndarray  # and a bound on it
 
     @classmethod
     def best_of(cls, parts: Sequence["Shortlist"], number: int) -> "Shortlist":
-        groups, surprises, promise = (np.concatenate(field) for field in zip(*parts, strict=True))
-        best = highest(promise, number)
-        return cls(groups[best], surprises[best], promise[best])
+        whole = cls(*(np.concatenate(field) for field in zip(*parts, strict=True)))
+        best = highest(whole.promise, number)
+        return cls(*(field[best] for field in whole))
 
     def group(self, place: int) -> Conjunction:
         return tuple(condition for condition in self.groups[place].tolist() if condition >= 0)
 
 
-_NONE = Shortlist(np.zeros((0, MOST_CONDITIONS), np.intp), np.zeros(0), np.zeros(0))
+_NONE = Shortlist(np.zeros((0, MOST_CONDITIONS), np.intp), np.zeros(0), np.zeros(0), np.zeros(0))
 
 
 def _batches(parents: int, conditions: int) -> Iterator[slice]:
@@ -93,6 +94,8 @@ class Subgroups:
         if not len(among) or sizes.stop <= 1:
             return None
         self._inflation = self._inflation_per_row()
+        whole = self._study.whole_clusters if isinstance(fit, LevelFit) else None
+        self._floor = whole.floor(fit.residuals, fit.hidden_squares) if whole else None
         sums = np.vstack([self._fixed_singles, self._groups.singles(fit.varying)])
         self._alone = self._promise(fit.surprise(*sums), np.zeros((len(sums[0]), 0), np.intp), slice(None), sums[0])
         lists = [self._score(np.zeros((1, 0), np.intp), among, iter([(slice(0, 1), sums[:, None, among])]))[0]]
@@ -221,9 +224,9 @@ class Subgroups:
         def best_of(scores: np.ndarray, number: int) -> Shortlist:
             best = highest(scores, number)
             padding = np.full((len(best), MOST_CONDITIONS - 1 - len(parents.T)), -1)
-            return Shortlist(
-                np.sort(np.column_stack([padding, parents[best], added[best]])), surprises[best], scores[best]
-            )
+            groups = np.sort(np.column_stack([padding, parents[best], added[best]]))
+            least = self._floor(sums[0, best], fit.excess(*sums[:, best])) if self._floor else 1
+            return Shortlist(groups, surprises[best], scores[best], surprises[best] / least / fit.dispersion)
 
         to_pick = np.where(self._may_be_picked(len(parents.T) + 1, added, *sums), promise, -np.inf)
         return best_of(to_pick, self._kept), best_of(to_extend, BEAM)
@@ -257,7 +260,7 @@ class Subgroups:
     def _leaders(self, shortlist: Shortlist) -> Iterator[tuple[Conjunction, float, float]]:
         """The groups by falling upper bounds on their merit, each with that and the share of its surprise it keeps."""
         sizes, surprises = (shortlist.groups >= 0).sum(axis=1), shortlist.surprises * _ROUGH
-        merits = np.where(surprises > _NEGLIGIBLE, self._merit(surprises + 1e-3, sizes), -np.inf)
+        merits = np.where(surprises > _NEGLIGIBLE, self._merit(shortlist.at_most * _ROUGH + 1e-3, sizes), -np.inf)
         kept = np.ones(len(merits))
 
         def discounted(places: np.ndarray) -> np.ndarray:

@@ -14,7 +14,7 @@ from ...counting import Database
 from ...counting.groups import Conjunction, Groups
 from ...counting.index import Index
 from ...data.conditions import Condition, Operator
-from ...data.csr import CSR, spans
+from ...data.csr import CSR, scramble, spans
 from .cuts import Cut
 
 MEMBERS_AT_ONCE = 1 << 20  # transactions of groups whose clusters are counted together
@@ -122,6 +122,18 @@ class Study:
         named = [{str(c.column) for c in own if c.operator is Operator.EQUAL} for own in conditions]
         members = self.groups.members(groups) if members is None else members
         return self.clusters.design_effects(members, fit.residuals, named, fit.hidden_squares) * fit.dispersion
+
+    @cached_property
+    def whole_clusters(self) -> Clusters | None:
+        """The copies or the customers, if no condition divides any of them."""
+        for clustering in self.index.transactions.all_clusterings():
+            if clustering.column is None and self.index.outcome:
+                hashes = self.index.baskets.reduce(np.add, scramble(np.arange(len(self.index.vocabulary)), 0))
+                of_cluster = np.zeros(int(clustering.codes.max()) + 1, hashes.dtype)
+                of_cluster[clustering.codes] = hashes
+                if (of_cluster[clustering.codes] == hashes).all():
+                    return Clusters([clustering], self.targets[0].fit.weights)
+        return None
 
     @cached_property
     def crowding(self) -> np.ndarray:
