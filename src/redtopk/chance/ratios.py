@@ -38,6 +38,7 @@ class Ratio(LevelFit):
 
     def allow(self, inside: np.ndarray, effect: float, evidence: float) -> tuple[float, float]:
         """The rows' dispersion is measured once the group is fitted, so that it does not hide behind itself."""
+        # More A than B is seldom a count of events, but money in whole units, whose noise only the rows can tell.
         are_events = self.least_dispersion and self.weights @ self.y <= self.total * self._unit
         if not inside.any() or inside.all() or (are_events and self._rows <= _FEW_ROWS):
             return super().allow(inside, effect / self.dispersion, evidence)
@@ -87,14 +88,21 @@ class Shares(Ratio, Rate):
     """Whole 0 ≤ A ≤ B: the logistic model of the rows written out."""
 
     least_dispersion = 1.0
-    _interval = staticmethod(wilson)
+
+    def _interval(self, rate: float, size: float) -> tuple[float, float]:
+        return wilson(rate, size)
 
 
 class Counts(Ratio, Rate):
     """Other whole A ≥ 0: a Poisson rate with the exposure B."""
 
     least_dispersion, _highest = 1.0, np.inf
-    _link, _level = staticmethod(np.log), staticmethod(np.exp)
+
+    def _link(self, levels: np.ndarray) -> np.ndarray:
+        return np.log(levels)
+
+    def _level(self, logits: np.ndarray) -> np.ndarray:
+        return np.exp(logits)
 
     def _variance(self, levels: Any) -> Any:
         return levels
@@ -119,6 +127,11 @@ class Counts(Ratio, Rate):
 
 class Amounts(Ratio, Mean):
     """Fractional or negative A: least squares with the weights B."""
+
+    def test(self, inside: np.ndarray, outer: np.ndarray, surprise: float) -> tuple[bool, float]:
+        """Only the direction is that of the unclipped ratio, since `allow` counts the rows' own spread."""
+        is_higher, evidence = super().test(inside, outer, surprise)
+        return is_higher, surprise if evidence else 0.0
 
     def _noise(self, levels: Any) -> Any:
         return self.loss / self.total

@@ -150,12 +150,10 @@ class Rate(LevelFit):
         self._cases = float(self.fixed[1].sum())
         self._by_stratum = self._by_pick = np.zeros(0)  # the terms of the latest fit
 
-    @staticmethod
-    def _link(levels: np.ndarray) -> np.ndarray:
+    def _link(self, levels: np.ndarray) -> np.ndarray:
         return np.log(levels / (1 - levels))
 
-    @staticmethod
-    def _level(logits: np.ndarray) -> np.ndarray:
+    def _level(self, logits: np.ndarray) -> np.ndarray:
         return 1 / (1 + np.exp(-logits))
 
     def _variance(self, levels: Any) -> Any:

@@ -96,3 +96,22 @@ def test_a_denominator_must_be_above_zero(tmp_path, below):
 def test_the_papers_methods_refuse_a_ratio():
     with pytest.raises(redtopk.RedtopkError, match="is a ratio, which only"):
         redtopk.mine(cells("shares", 0), target="A/B", method="mms")
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_weights_are_repeated_rows(kind):
+    table = cells(kind, 0, lift=5).assign(n=np.arange(60) % 3 + 1)
+    weighted = redtopk.mine(table, 2, target="A/B", columns={"n": "weight"})
+    repeated = redtopk.mine(table.loc[table.index.repeat(table.n)].drop(columns="n"), 2, target="A/B")
+    for ours, theirs in zip(weighted, repeated, strict=True):
+        assert ours.numbers() == pytest.approx(theirs.numbers())
+
+
+@pytest.mark.parametrize("suffix", ["json", "csv"])
+@pytest.mark.parametrize("kind", KINDS)
+def test_saved_ratios_are_read_back(tmp_path, kind, suffix):
+    table, saved = tmp_path / "t.csv", tmp_path / f"picks.{suffix}"
+    cells(kind, 0, lift=5).to_csv(table, index=False)
+    redtopk.mine(table, 2, target="A/B").save(saved)
+    theirs, ours = redtopk.mine(table, 2, target="A/B"), redtopk.select(saved, table, 2)
+    assert [pick.sentence(ours) for pick in ours] == [pick.sentence(theirs) for pick in theirs]

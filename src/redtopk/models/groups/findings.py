@@ -54,7 +54,8 @@ class Group(Finding):
     def level(self, value: float) -> str:
         """A value of its outcome, in the digits that show its interval and how it differs from the expected."""
         seen, low, high, _, expected = self.estimate
-        return Digits.apart([(seen, expected), (low, high)], self.is_share).level(value)
+        least = decimals_for(seen, 2) if self.statistic == "rate" and not self.is_share else 0
+        return Digits.apart([(seen, expected), (low, high)], self.is_share, least).level(value)
 
     @property
     def seen_direction(self) -> str:
