@@ -283,7 +283,9 @@ class Subgroups:
         for first in range(0, len(groups), step):
             kept[first : first + step] /= self.design_effects(groups[first : first + step])
         if groups and self._study.index.has_customers:
-            kept[self._groups.tidsets(groups).by_customer(np.arange(len(groups)))[:, 2] <= 1] = 0
+            tidsets = self._groups.tidsets(groups)
+            small = np.flatnonzero(tidsets.by_stratum(np.arange(len(groups))).sum(axis=1) <= self._study.most_of_one)
+            kept[small[tidsets.by_customer(small)[:, 2] <= 1]] = 0
         for place, group in enumerate(groups):
             if given := self._limits.given(group):
                 assert isinstance(self.fit, LevelFit)

@@ -136,6 +136,13 @@ class Study:
         return None
 
     @cached_property
+    def most_of_one(self) -> float:
+        """The most transactions of any customer. A larger group has several customers."""
+        transactions = self.index.transactions
+        assert transactions.customers is not None
+        return float(np.bincount(transactions.customers, transactions.weights).max())
+
+    @cached_property
     def crowding(self) -> np.ndarray:
         """How much of each condition lies in the same clusters, for each way to cluster."""
         sizes = self.groups.singles(np.ones((1, len(self.index.transactions))))[0]
