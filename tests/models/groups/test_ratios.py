@@ -101,7 +101,7 @@ def test_the_papers_methods_refuse_a_ratio():
 @pytest.mark.parametrize("kind", KINDS)
 def test_weights_are_repeated_rows(kind):
     table = cells(kind, 0, lift=5).assign(n=np.arange(60) % 3 + 1)
-    weighted = redtopk.mine(table, 2, target="A/B", columns={"n": "weight"})
+    weighted = redtopk.mine(table, 2, target="A/B", column={"n": "weight"})
     repeated = redtopk.mine(table.loc[table.index.repeat(table.n)].drop(columns="n"), 2, target="A/B")
     for ours, theirs in zip(weighted, repeated, strict=True):
         assert ours.numbers() == pytest.approx(theirs.numbers())
