@@ -2,7 +2,7 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +14,7 @@ from .sides import Sides
 
 _LAGGARD = 0.5  # of its surprise counts, for a group that moved less than the others
 TINY = 1e-100
+OTHER_SCALE = 5  # the surprise that a group needs on the scale on which it stands out less
 
 
 class Difference(NamedTuple):
@@ -33,13 +34,14 @@ class ChangeFit(Fit):
     """The rows that no line has yet, against one change for all of them. A search finds the group that differs most."""
 
     statistic: str  # "rate" for a share, "ratio", "mean" or "total"
+    scales: Sequence[int] = (0,)  # on which "one change for all" can be meant
+    scale = 0  # that of the search
     vectors: np.ndarray  # what `varying` is before any line
 
     def __init__(self, values: np.ndarray, sides: Sides) -> None:
         super().__init__(values, sides.weights)
         self.sides = sides
         self.residuals = values
-        self.dispersion = 1.0  # by which a search divides
 
     def among(self, is_left: np.ndarray) -> None:
         self.is_left = is_left
@@ -79,7 +81,7 @@ class ChangeFit(Fit):
 
     def _naming_what_moved(self, deviance: np.ndarray, sums: Sums, others: Sums) -> np.ndarray:
         """So "phones fell" beats "desktops did not", and the one country where a test failed is still named."""
-        return deviance * np.where(abs(self.move(sums)) >= abs(self.move(others)), 1, _LAGGARD) / self.dispersion
+        return deviance * np.where(abs(self.move(sums)) >= abs(self.move(others)), 1, _LAGGARD)
 
     def excess(self, *sums: np.ndarray) -> np.ndarray:
         return self.move(sums) - self.move(self.others(sums))

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..data.transactions import Outcome
-from .changes import TINY, ChangeFit, Difference, Evidence
+from .changes import OTHER_SCALE, TINY, ChangeFit, Difference, Evidence
 from .inference import Noise
 from .regression import Sums
 from .sides import NEW_SHARE, Sides
@@ -15,6 +15,7 @@ from .sides import NEW_SHARE, Sides
 _FEWEST = 20  # of a group's denominator on each side, if that counts something
 _TELLING_CASES = 10  # with fewer before, nothing is known of the levels that a factor would multiply
 _MOST_FACTOR = 2  # where amounts have both signs, a level near 0 would allow any factor
+_SAME_SCALES = 0.02  # a move of everyone, up to which a factor and a difference are alike
 _EXTREME = 5  # rows at each end, which the search clips
 
 
@@ -49,7 +50,7 @@ class Figure(NamedTuple):
 class RatioFit(ChangeFit):
     """A group's sums are its rows, its denominator, and on each side its numerator and what its levels lead to expect.
 
-    "One change for all" is a factor or a difference, and a group's surprise is against the one that fits better.
+    "One change for all" is a factor or a difference, so that neither a relative nor a constant lift names a group.
     """
 
     def __init__(
@@ -74,6 +75,10 @@ class RatioFit(ChangeFit):
         self.fixed = (sides.weights * (np.ceil(figure.b).clip(min=2) if figure.are_sums else 1))[None]
         self.total = float(self.fixed.sum())
         self._little = 0.5 if figure.are_counts else 0.5 * float(abs(self.y).sum() / max(np.count_nonzero(self.y), 1))
+
+    def among(self, is_left: np.ndarray) -> None:
+        super().among(is_left)
+        self.scales = (0, 1) if abs(self.move(self.everyone)) > _SAME_SCALES or self._is_signed else (0,)
 
     @staticmethod
     def _sides(sums: Sums) -> tuple[Any, Any, Any, Any]:
@@ -122,8 +127,11 @@ class RatioFit(ChangeFit):
         return np.maximum(1 - sums[6] / expected * (sums[2] + sums[4]) / expected, 0.1)
 
     def deviance(self, sums: Sums, everyone: Sums) -> np.ndarray:
+        return self._deviances(sums, everyone)[self.scale]
+
+    def _deviances(self, sums: Sums, everyone: Sums) -> np.ndarray:
         both = self._by_scale(sums, everyone) + self._by_scale(self.others(sums, everyone), everyone)
-        return np.where(self.is_new(sums), 0, np.nan_to_num(both.min(axis=0)))
+        return np.where(self.is_new(sums), 0, np.nan_to_num(both))
 
     def _others_of_new(self, sums: Sums) -> list[Any]:
         """The rows after that a one-sided group leaves, beside all the rows before."""
@@ -132,16 +140,16 @@ class RatioFit(ChangeFit):
         others[1:4] = self.everyone[1] - b1, self.everyone[2] + 0 * b1, self.everyone[3] + 0 * b1
         return others
 
-    def _new_deviance(self, sums: Sums) -> np.ndarray:
+    def _new_deviances(self, sums: Sums) -> np.ndarray:
         """For sums with the rows after that meet all the conditions, and the rows before that meet the others."""
         others = self._others_of_new(sums)
         seen, due = others[4], others[5] * self.everyone[4] / max(self.everyone[5], TINY)
         rest = (seen - due) ** 2 / np.maximum(2 * others[5], TINY) if self._is_signed else _poisson(seen, due)
-        found = self._by_scale(sums, self.everyone).min(axis=0) + rest / self._binomial(self.everyone)
+        found = self._by_scale(sums, self.everyone) + rest / self._binomial(self.everyone)
         return np.where(self._sides(others)[3] >= self._fewest, np.nan_to_num(found), 0)
 
     def surprise_if_new(self, *sums: np.ndarray) -> np.ndarray:
-        return self._naming_what_moved(self._new_deviance(sums), sums, self._others_of_new(sums))
+        return self._naming_what_moved(self._new_deviances(sums).min(axis=0), sums, self._others_of_new(sums))
 
     def figure(self, weights: np.ndarray) -> float:
         return float(weights @ self._figure.a / (weights @ self._figure.b or math.nan))
@@ -175,7 +183,7 @@ class RatioFit(ChangeFit):
 
     def evidence(self, inside: np.ndarray, compared: np.ndarray, named: Collection[str]) -> Evidence:
         sums = self.sums(compared)
-        deviance = self.deviance(sums, self.everyone) if compared is inside else self._new_deviance(sums)
+        deviances = self._deviances(sums, self.everyone) if compared is inside else self._new_deviances(sums)
         x = self._contrast(compared) - self._contrast(self.is_left & ~inside)
         squares = self.weights * x**2
         if self._figure.are_counts:  # what varies beyond their counts weighs more in large cells
@@ -185,11 +193,11 @@ class RatioFit(ChangeFit):
         else:
             own = squares @ self._unexplained**2 / max(squares @ self._due, TINY)
         noise = self._noise._replace(effect=max(self._noise.effect, float(own)))
-        of_rows, spread = noise.discounted(float(deviance)), np.sqrt(self._variance)
-        variance = noise.effect * squares @ self._variance
-        return Evidence(
-            of_rows, self.sides.clusters.noise(x * spread, self.residuals / spread, variance, named).discounted(of_rows)
-        )
+        spread, variance = np.sqrt(self._variance), noise.effect * squares @ self._variance
+        of_clusters = self.sides.clusters.noise(x * spread, self.residuals / spread, variance, named)
+        of_rows = sorted(map(noise.discounted, deviances.tolist()))
+        both = of_rows, list(map(of_clusters.discounted, of_rows))
+        return Evidence(*(greater if lesser > OTHER_SCALE else lesser for lesser, greater in both))
 
     def _contrast(self, inside: np.ndarray) -> np.ndarray:
         """Each row's part in the change of these rows."""

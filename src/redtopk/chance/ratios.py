@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from .inference import Z_95, wilson
+from .inference import Z_95, Noise, wilson
 from .regression import TINY, LevelFit, Mean, Rate, Terms, divergence
 
 _FEW_ROWS = 10  # cannot tell their dispersion from the differences that are asked for
@@ -44,8 +44,7 @@ class Ratio(LevelFit):
             return super().allow(inside, effect / self.dispersion, evidence)
         of_clusters = effect if effect > self.dispersion else 0
         effect = max(of_clusters, self._dispersion_of(inside), self.least_dispersion, TINY)
-        # The dispersion is itself an estimate: this is to z² / 2 as Student's t is to z.
-        return effect, float(self._freedom / 2 * np.log1p(2 * evidence / effect / self._freedom))
+        return effect, Noise(effect, self._freedom).discounted(evidence)
 
     def _dispersion_of(self, inside: np.ndarray) -> float:
         """The greatest of Pearson's, that of a shock to each row's level, and the sandwich estimate."""

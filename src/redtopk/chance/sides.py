@@ -12,7 +12,6 @@ from .clusters import Clusters
 _FEWEST_PERIODS = 8  # on each side, for weeks or months to be clusters. With fewer, the change itself passes for noise
 _MEMBERS_AT_ONCE = 1 << 20
 NEW_SHARE = 0.02  # of its share on one side; what has no more of a share on the other is new, or gone
-_TINY = 1e-300
 
 
 class Sides:
@@ -55,8 +54,3 @@ class Sides:
             crowding = np.vstack([clusters.crowding(some) for clusters in within])
             effects[span] = 1 + crowding.max(axis=0).clip(min=0)
         return effects.clip(min=self.clusters.least)
-
-
-def divergence(counts: np.ndarray, expected: np.ndarray) -> np.ndarray:
-    """Σ O · ln(O/E) over the rows, for counts that are split between the sides."""
-    return (counts * np.log(counts.clip(min=_TINY) / expected.clip(min=_TINY))).sum(axis=0)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...chance.regression import Fit
 from ...counting.groups import Conjunction, Groups
 from ...data.calendar import Period
 from ...data.conditions import Condition, Operator
@@ -57,8 +58,13 @@ class Narrowing(ABC):
     def _choose(self, others: Conjunction, vectors: np.ndarray, score: Score) -> tuple[Definition, float] | None:
         """The best such condition among the rows that meet the `others`, which are all that `vectors` has."""
 
-    def best(self, vectors: np.ndarray, score: Score, seed: Conjunction) -> Contender | None:
+    def best(self, fit: Fit, surprise: Score, seed: Conjunction) -> Contender | None:
         """`seed` is the best group without such a condition."""
+
+        def score(*sums: np.ndarray) -> np.ndarray:
+            return surprise(*sums) / fit.dispersion
+
+        vectors = np.vstack([fit.fixed, fit.varying])
         most = self._limits.sizes.stop - 1
         starts = dict.fromkeys(start for start in ((), seed) if len(start) < most)
         found = filter(None, (self._grown(start, vectors, score, most) for start in starts))

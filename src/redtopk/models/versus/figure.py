@@ -102,10 +102,8 @@ class FigureContrast(Contrast):
         limits = Limits.of(filters, self._vocabulary, None, self.index.total, is_higher_only=False)
         limits = limits._replace(sizes=range(1, min(filters.max_size or MOST_CONDITIONS, MOST_CONDITIONS) + 1))
         excluded = ~limits.allowed
-        is_total = isinstance(self._change, TotalFit)
-        for column in self._telling:  # a total of such a month went from nothing; a date gives periods instead
-            if self._has_dates(column) or (is_total and len(column.conditions) <= _MOST_TELLING):
-                limits.allowed[column.conditions] = False
+        for column in self._telling:
+            limits.allowed[self._mere_sides(column)] = False
         split_dates = [column.name for column in self._telling if self._has_dates(column)]
         groups = Lines(self._study, self._change, limits, split_dates).find(k, self._judge)
         while groups and not all(are_sure := self._beat_rows(groups)):
@@ -114,6 +112,17 @@ class FigureContrast(Contrast):
         mixes = [claim for step in self._steps if (claim := self._mix_claim(step, excluded))]
         mixes.sort(key=lambda claim: -claim.surprise)
         return [claim._replace(surprise=0) for claim in merge(lines, mixes, key=lambda claim: -claim.surprise)][:k]
+
+    def _mere_sides(self, column: Values) -> np.ndarray:
+        """Of a column that tells the side, the conditions that only choose a part of one. A date gives periods."""
+        conditions = column.conditions
+        if isinstance(self._change, TotalFit):  # such a month's total went from nothing
+            return conditions if len(conditions) <= _MOST_TELLING else conditions[:0]
+        if self._has_dates(column):
+            return conditions
+        before, after = self._study.groups.singles(self._sizes / self._sizes.sum(axis=1, keepdims=True))[:, conditions]
+        is_cut = [self._vocabulary.condition(item).operator.is_order for item in conditions]
+        return conditions[is_cut & (before > NEW_SHARE * after)]
 
     def _lines(self, groups: Sequence[Definition]) -> list[Line]:
         """This also estimates the noise that they leave."""

@@ -96,20 +96,27 @@ class Lines:
         return any(named_period(self._study.groups, cut.condition) for cut in group.cuts.values())
 
     def _contenders(self, numbers: np.ndarray, allows_periods: bool) -> list[Contender]:
-        """The best plain group, and the best around a new value or a period."""
+        """The best plain group on each scale, and the best around a new value or a period."""
         change = self._change
-        plain = self._plain()
-        if plain:  # a great change passes for noise until it is fitted, and then its finer parts would not pay
-            dispersion = change.dispersion
-            inside = (numbers == 0) & self._study.flags(plain.group.conditions, plain.group.cuts)
+        found = self._leaders()
+        if found:  # a great change passes for noise until it is fitted, and then its finer parts would not pay
+            dispersion, (group, _, _) = change.dispersion, found[0]
+            inside = (numbers == 0) & self._study.flags(group.conditions, group.cuts)
             change.estimate_noise(np.where(inside, numbers.max() + 1, numbers))
             if change.dispersion < dispersion / 2:
-                plain = self._plain()
+                found = self._leaders()
             else:
                 change.dispersion = dispersion
-        vectors, seed = np.vstack([change.fixed, change.varying]), plain.group.conditions if plain else ()
+        seed = found[0].group.conditions if found else ()
         allowed = ((own, score) for own, score in self._narrowings if allows_periods or not isinstance(own, Periods))
-        return list(filter(None, [plain, *(narrowing.best(vectors, score, seed) for narrowing, score in allowed)]))
+        return found + list(filter(None, (narrowing.best(change, score, seed) for narrowing, score in allowed)))
+
+    def _leaders(self) -> list[Contender]:
+        found = []
+        for scale in self._change.scales:
+            self._change.scale = scale
+            found.append(self._plain())
+        return sorted(filter(None, found), key=lambda one: -one.merit)
 
     def _plain(self) -> Contender | None:
         best = self._search.best(set())

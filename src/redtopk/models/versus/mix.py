@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...chance.sides import divergence
+from ...chance.regression import divergence
 from ...chance.surprise import CHANCE
 from .columns import Values
 

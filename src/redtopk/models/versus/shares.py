@@ -12,7 +12,8 @@ import numpy as np
 
 from ...candidates.filters import Filters
 from ...chance.inference import Z_95
-from ...chance.sides import NEW_SHARE, divergence
+from ...chance.regression import divergence
+from ...chance.sides import NEW_SHARE
 from ...chance.steps import as_patterns
 from ...chance.surprise import CHANCE, p_chance
 from ...counting import Database
@@ -161,7 +162,7 @@ class ItemContrast(ShareContrast):
         """O · KL of the item's split against that of baskets of the same sizes, if its share moved that way too."""
         expected = np.array([members.reduce(np.add, own) for own in self._expected])
         agrees = (counts[1] > expected[1]) == (counts[1] / bases[1] > counts[0] / bases[0])
-        return np.where(agrees, divergence(counts, expected), 0)
+        return np.where(agrees, divergence(counts, expected).sum(axis=0), 0)
 
     def _names(self, claim: Claim, items: list[Any]) -> dict[str, Any]:
         return {"pattern": in_braces(claim.names)}
@@ -195,7 +196,7 @@ class StepContrast(ShareContrast):
     def _surprise(self, members: CSR, counts: np.ndarray, bases: np.ndarray) -> np.ndarray:
         """Of the sequences that reach its first event: how those that take it are split, and how the others are."""
         split = bases / bases.sum(axis=0).clip(min=1)
-        taking, others = (divergence(some, split * some.sum(axis=0)) for some in (counts, bases - counts))
+        taking, others = (divergence(some, split * some.sum(axis=0)).sum(axis=0) for some in (counts, bases - counts))
         return taking + others
 
     def _names(self, claim: Claim, items: list[Any]) -> dict[str, Any]:
