@@ -14,7 +14,6 @@ from .sides import Sides
 
 _LAGGARD = 0.5  # of its surprise counts, for a group that moved less than the others
 TINY = 1e-100
-OTHER_SCALE = 5  # the surprise that a group needs on the scale on which it stands out less
 
 
 class Difference(NamedTuple):
@@ -49,12 +48,16 @@ class ChangeFit(Fit):
         self.everyone = np.append(self.total, self.varying.sum(axis=1))
 
     @abstractmethod
-    def deviance(self, sums: Sums, everyone: Sums) -> np.ndarray:
-        """Half the deviance of a group and of the others among `everyone`, against one change for all of those."""
+    def deviances(self, sums: Sums, everyone: Sums) -> np.ndarray:
+        """By scale, half the deviance of a group and of the others among `everyone`, against one change for all."""
 
     @abstractmethod
     def move(self, sums: Sums) -> np.ndarray:
         """How far some rows moved, whatever their size and level."""
+
+    def rise(self, sums: Sums) -> np.ndarray:
+        """The same in the figure's own units. A rate's is a share of the room that it has."""
+        return self.move(sums)
 
     @abstractmethod
     def figure(self, weights: np.ndarray) -> float: ...
@@ -77,7 +80,11 @@ class ChangeFit(Fit):
         return [whole - own for whole, own in zip(self.everyone if everyone is None else everyone, sums, strict=True)]
 
     def surprise(self, *sums: np.ndarray) -> np.ndarray:
-        return self._naming_what_moved(self.deviance(sums, self.everyone), sums, self.others(sums))
+        return self._naming_what_moved(self.deviances(sums, self.everyone)[self.scale], sums, self.others(sums))
+
+    def surprise_on_all_scales(self, sums: Sums) -> float:
+        """Their mean, by which the leaders of different scales are compared."""
+        return float(self._naming_what_moved(self.deviances(sums, self.everyone).mean(), sums, self.others(sums)))
 
     def _naming_what_moved(self, deviance: np.ndarray, sums: Sums, others: Sums) -> np.ndarray:
         """So "phones fell" beats "desktops did not", and the one country where a test failed is still named."""
@@ -111,13 +118,13 @@ class TotalFit(ChangeFit):
         self.fixed = 2 * sides.weights[None]  # so that one row can be a group
         self.vectors = np.vstack([sides.each * abs(values), sides.each * values])
 
-    def deviance(self, sums: Sums, everyone: Sums) -> np.ndarray:
+    def deviances(self, sums: Sums, everyone: Sums) -> np.ndarray:
         """χ² / 2, which returns and losses leave defined. Sizes are the sums of amounts without their signs."""
         size, whole = sums[1] + sums[2], max(everyone[1] + everyone[2], TINY)
         later, share = everyone[2] / whole, size / whole
         excess = (sums[4] - share * everyone[4]) * (1 - later) - (sums[3] - share * everyone[3]) * later
         variance = size * (1 - share) * later * (1 - later)
-        return np.where(variance > 1e-6 * whole, excess**2 / np.maximum(2 * variance, TINY), 0)
+        return np.where(variance > 1e-6 * whole, excess**2 / np.maximum(2 * variance, TINY), 0)[None]
 
     def move(self, sums: Sums) -> np.ndarray:
         then, now = self.sides.day_counts

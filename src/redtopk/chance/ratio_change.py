@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..data.transactions import Outcome
-from .changes import OTHER_SCALE, TINY, ChangeFit, Difference, Evidence
+from .changes import TINY, ChangeFit, Difference, Evidence
 from .inference import Noise
 from .regression import Sums
 from .sides import NEW_SHARE, Sides
@@ -16,6 +16,7 @@ _FEWEST = 20  # of a group's denominator on each side, if that counts something
 _TELLING_CASES = 10  # with fewer before, nothing is known of the levels that a factor would multiply
 _MOST_FACTOR = 2  # where amounts have both signs, a level near 0 would allow any factor
 _SAME_SCALES = 0.02  # a move of everyone, up to which a factor and a difference are alike
+_OTHER_SCALE = 5  # the surprise that a sure group needs on the scale on which it stands out less; half, to be listed
 _EXTREME = 5  # rows at each end, which the search clips
 
 
@@ -92,10 +93,15 @@ class RatioFit(ChangeFit):
         _, all0, _, all1 = self._sides(self.everyone)
         return b0 * all1 <= NEW_SHARE * b1 * all0
 
-    def move(self, sums: Sums) -> np.ndarray:
+    def rise(self, sums: Sums) -> np.ndarray:
         a0, b0, a1, b1 = self._sides(sums)
+        room = np.maximum(1 - np.minimum(a0 / b0, a1 / b1), 0.1) if self.statistic == "rate" else 1
+        return (a1 / b1 - a0 / b0) / room
+
+    def move(self, sums: Sums) -> np.ndarray:
         if self._is_signed:
-            return a1 / b1 - a0 / b0
+            return self.rise(sums)
+        a0, b0, a1, b1 = self._sides(sums)
         little = 2 * self._little / (b0 + b1) + TINY
         return np.log((np.maximum(a1, 0) / b1 + little) / (np.maximum(a0, 0) / b0 + little))
 
@@ -126,10 +132,7 @@ class RatioFit(ChangeFit):
         expected = np.maximum(sums[3] + sums[5], TINY)
         return np.maximum(1 - sums[6] / expected * (sums[2] + sums[4]) / expected, 0.1)
 
-    def deviance(self, sums: Sums, everyone: Sums) -> np.ndarray:
-        return self._deviances(sums, everyone)[self.scale]
-
-    def _deviances(self, sums: Sums, everyone: Sums) -> np.ndarray:
+    def deviances(self, sums: Sums, everyone: Sums) -> np.ndarray:
         both = self._by_scale(sums, everyone) + self._by_scale(self.others(sums, everyone), everyone)
         return np.where(self.is_new(sums), 0, np.nan_to_num(both))
 
@@ -179,11 +182,11 @@ class RatioFit(ChangeFit):
         self._noise = Noise(max(float(dispersion), 1e-12 * self._little, TINY), float(freedom))
         if self._figure.are_counts and dispersion <= 1 + 2 * math.sqrt(2 / max(freedom, TINY)):
             self._noise = Noise()
-        self.dispersion = self._noise.effect
+        self.dispersion = 1 if self._figure.are_counts else self._noise.effect  # sums find the groups of their rows
 
     def evidence(self, inside: np.ndarray, compared: np.ndarray, named: Collection[str]) -> Evidence:
         sums = self.sums(compared)
-        deviances = self._deviances(sums, self.everyone) if compared is inside else self._new_deviances(sums)
+        deviances = self.deviances(sums, self.everyone) if compared is inside else self._new_deviances(sums)
         x = self._contrast(compared) - self._contrast(self.is_left & ~inside)
         squares = self.weights * x**2
         if self._figure.are_counts:  # what varies beyond their counts weighs more in large cells
@@ -195,9 +198,13 @@ class RatioFit(ChangeFit):
         noise = self._noise._replace(effect=max(self._noise.effect, float(own)))
         spread, variance = np.sqrt(self._variance), noise.effect * squares @ self._variance
         of_clusters = self.sides.clusters.noise(x * spread, self.residuals / spread, variance, named)
-        of_rows = sorted(map(noise.discounted, deviances.tolist()))
-        both = of_rows, list(map(of_clusters.discounted, of_rows))
-        return Evidence(*(greater if lesser > OTHER_SCALE else lesser for lesser, greater in both))
+        lesser, greater = sorted(map(noise.discounted, deviances.tolist()))
+        by_rows = float(deviances.min()) if self._figure.are_counts else lesser
+        by_clusters = of_clusters.discounted(lesser)
+        return Evidence(
+            greater if by_rows > _OTHER_SCALE / 2 else by_rows,
+            of_clusters.discounted(greater) if by_clusters > _OTHER_SCALE else by_clusters,
+        )
 
     def _contrast(self, inside: np.ndarray) -> np.ndarray:
         """Each row's part in the change of these rows."""
@@ -214,7 +221,7 @@ class RatioFit(ChangeFit):
         side = self.sides.is_after.view(np.int8)
         residuals = (a - b * figures[side]) * inside
         spreads = (
-            self._variances(figures, 1) * self.dispersion if self._figure.are_sums else each @ residuals**2 / sizes
+            self._variances(figures, 1) * self._noise.effect if self._figure.are_sums else each @ residuals**2 / sizes
         )
         variance = float(max((spreads / sizes).sum(), spreads @ sizes / sizes.sum() * (1 / sizes).sum()))
         x = inside * (np.array([-1, 1]) / sizes)[side] * np.sqrt(b)

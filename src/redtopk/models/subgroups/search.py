@@ -238,7 +238,7 @@ class Subgroups:
             fits |= self._may_hold_most[last] & (sums[0] < self.fit.total - 0.5)
         return fits & self._limits.are_borne_out(self.fit, *sums) & (size in self._limits.sizes)
 
-    def _merit(self, surprises: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    def merit(self, surprises: np.ndarray, sizes: np.ndarray) -> np.ndarray:
         return surprises * PER_CONDITION ** (sizes - 1) - self._log_possible[sizes]
 
     def _settle(self, shortlist: Shortlist, taken: set[bytes]) -> Subgroup | None:
@@ -251,7 +251,7 @@ class Subgroups:
             surprise = float(self.fit.surprise(*sums)) * kept
             is_new = self._groups.bitsets([group]).tobytes() not in taken
             if surprise > _NEGLIGIBLE and is_new and self._may_be_picked(len(group), np.array(group[-1]), *sums):
-                merit = float(self._merit(np.array(surprise), np.array(len(group))))
+                merit = float(self.merit(np.array(surprise), np.array(len(group))))
                 found.append(Subgroup(group, surprise, bool(self.fit.excess(*sums) > 0), merit))
         best = max((other.merit for other in found), default=0)
         tied = (other for other in found if other.merit >= best - 1000 * TIE * max(abs(best), 1))
@@ -260,12 +260,12 @@ class Subgroups:
     def _leaders(self, shortlist: Shortlist) -> Iterator[tuple[Conjunction, float, float]]:
         """The groups by falling upper bounds on their merit, each with that and the share of its surprise it keeps."""
         sizes, surprises = (shortlist.groups >= 0).sum(axis=1), shortlist.surprises * _ROUGH
-        merits = np.where(surprises > _NEGLIGIBLE, self._merit(shortlist.at_most * _ROUGH + 1e-3, sizes), -np.inf)
+        merits = np.where(surprises > _NEGLIGIBLE, self.merit(shortlist.at_most * _ROUGH + 1e-3, sizes), -np.inf)
         kept = np.ones(len(merits))
 
         def discounted(places: np.ndarray) -> np.ndarray:
             kept[places] = self.discounts(list(map(shortlist.group, places)))
-            merits = self._merit(surprises[places] * kept[places] + 1e-3, sizes[places])
+            merits = self.merit(surprises[places] * kept[places] + 1e-3, sizes[places])
             return np.where(kept[places] > 0, merits, -np.inf)
 
         lazy, is_left = LazyScores(merits, discounted), np.ones(len(merits), bool)

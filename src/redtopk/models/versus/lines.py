@@ -14,11 +14,12 @@ from ...chance.surprise import CHANCE
 from ...counting.groups import Conjunction
 from ..subgroups.limits import Limits
 from ..subgroups.periods import MOST_PERIODS, Contender, Narrowing, Periods, Score, named_period
-from ..subgroups.search import Subgroups
+from ..subgroups.search import Subgroup, Subgroups
 from ..subgroups.study import Definition, Study
 
 _MINOR = 0.2  # of the first line's surprise, below which the list ends
-_ALIKE = 0.3  # of a group's move: what lies beside it, and moved so far, is a part of it
+_MUCH = 0.3  # of the rise of a group
+_A_LITTLE = 0.2  # of its relative move
 
 
 class Verdict(IntEnum):
@@ -31,6 +32,10 @@ class _Search(Subgroups):
     def _may_be_picked(self, size: int, last: np.ndarray, *sums: np.ndarray) -> np.ndarray:
         """A line may hold most of the rows."""
         return self._limits.are_borne_out(self.fit, *sums) & (size in self._limits.sizes)
+
+    def merit(self, surprises: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+        """A condition may shut out however few rows, if they surely did not move. Widening drops the others."""
+        return surprises - self._log_possible[sizes]
 
 
 class _NewValues(Narrowing):
@@ -96,27 +101,27 @@ class Lines:
         return any(named_period(self._study.groups, cut.condition) for cut in group.cuts.values())
 
     def _contenders(self, numbers: np.ndarray, allows_periods: bool) -> list[Contender]:
-        """The best plain group on each scale, and the best around a new value or a period."""
+        """The best plain group, and the best around a new value or a period."""
         change = self._change
-        found = self._leaders()
-        if found:  # a great change passes for noise until it is fitted, and then its finer parts would not pay
-            dispersion, (group, _, _) = change.dispersion, found[0]
-            inside = (numbers == 0) & self._study.flags(group.conditions, group.cuts)
+        leader = self._leader()
+        if leader:  # a great change passes for noise until it is fitted, and then its finer parts would not pay
+            dispersion = change.dispersion
+            inside = (numbers == 0) & self._study.flags(leader.group.conditions, leader.group.cuts)
             change.estimate_noise(np.where(inside, numbers.max() + 1, numbers))
             if change.dispersion < dispersion / 2:
-                found = self._leaders()
+                leader = self._leader()
             else:
                 change.dispersion = dispersion
-        seed = found[0].group.conditions if found else ()
+        seed = leader.group.conditions if leader else ()
         allowed = ((own, score) for own, score in self._narrowings if allows_periods or not isinstance(own, Periods))
-        return found + list(filter(None, (narrowing.best(change, score, seed) for narrowing, score in allowed)))
+        return list(filter(None, [leader, *(narrowing.best(change, score, seed) for narrowing, score in allowed)]))
 
-    def _leaders(self) -> list[Contender]:
+    def _leader(self) -> Contender | None:
         found = []
         for scale in self._change.scales:
             self._change.scale = scale
             found.append(self._plain())
-        return sorted(filter(None, found), key=lambda one: -one.merit)
+        return max(filter(None, found), key=lambda one: one.merit, default=None)
 
     def _plain(self) -> Contender | None:
         best = self._search.best(set())
@@ -124,22 +129,31 @@ class Lines:
             return None
         group = self._widened(best.group)
         sums = self._change.sums(self._study.groups.flags(group))
-        best = best._replace(group=group, is_higher=bool(self._change.excess(*sums) > 0))
-        return Contender(self._search.define(0, best), best.surprise, best.merit)
+        surprise = self._change.surprise_on_all_scales(sums) / self._change.dispersion
+        merit = float(self._search.merit(np.array(surprise), np.array(len(group))))
+        widened = Subgroup(group, surprise, bool(self._change.excess(*sums) > 0), merit)
+        return Contender(self._search.define(0, widened), surprise, merit)
 
     def _widened(self, group: Conjunction) -> Conjunction:
-        """Drop a condition while the rows that it shuts out moved the same way, surely and by much."""
+        """Drop a condition while the rows that it shuts out moved alike."""
         change, flags = self._change, self._study.groups.flags
-        bar = math.log(len(self._limits.allowed) / CHANCE) * change.dispersion
         while len(group) > 1:
-            own, wider = np.array(change.sums(flags(group))), []
-            for kept in combinations(group, len(group) - 1):
-                around = np.array(change.sums(flags(kept)))
-                beside, rest = around - own, change.everyone - around
-                own_move, its_move = (change.move(sums) - change.move(rest) for sums in (own, beside))
-                if change.deviance(beside, beside + rest) > bar and its_move * own_move >= _ALIKE * own_move**2:
-                    wider.append((float(change.deviance(around, change.everyone)), kept))
+            own = np.array(change.sums(flags(group)))
+            around = {kept: np.array(change.sums(flags(kept))) for kept in combinations(group, len(group) - 1)}
+            wider = [kept for kept, sums in around.items() if self._moved_alike(own, sums - own)]
             if not wider:
                 break
-            _, group = max(wider)
+            group = max(wider, key=lambda kept: change.surprise_on_all_scales(around[kept]))
         return group
+
+    def _moved_alike(self, own: np.ndarray, beside: np.ndarray) -> bool:
+        """Whether the rows beside a group moved much as it did, or a little and surely. Both have their sums."""
+        change = self._change
+        rest = change.everyone - own - beside
+
+        def share_of(move: Callable[[np.ndarray], np.ndarray]) -> float:
+            return float((move(beside) - move(rest)) / ((move(own) - move(rest)) or math.inf))
+
+        bar = math.log(len(self._limits.allowed) / CHANCE) * change.dispersion
+        is_sure = change.deviances(beside, beside + rest).max() > bar
+        return share_of(change.rise) >= _MUCH or (is_sure and share_of(change.move) >= _A_LITTLE)
