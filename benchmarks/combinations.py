@@ -111,6 +111,7 @@ def values(file: Input, folder: Path) -> dict[str, list]:
         "target": [*columns, *conditions, "duration", "duration>10min", f"event={file.items[0]}"],
         "where": conditions,
         "versus": conditions,
+        "against": conditions,
         "adjust": [*columns, "size", "none"],
         "column": [f"{name}={word}" for name, word in product(columns, [*Role, *Type])],
         "measure": list(MEASURES),

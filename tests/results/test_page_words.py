@@ -56,7 +56,7 @@ def test_close_means_have_digits_and_an_axis_that_show_the_difference():
 
 def test_two_close_sides_have_digits_that_show_the_difference():
     text = text_of(redtopk.mine(near_1000(), target="y", versus="plan=a").render("html"))
-    assert "y: 999.95 → 1,000.20 where plan=a, up 0.25" in text
+    assert "Mean y: 999.95 to 1,000.20" in text and "that is +0.25" in text
 
 
 def test_a_theme_of_two_items_needs_no_word_on_its_pair():
@@ -111,7 +111,7 @@ def test_every_column_has_a_heading_and_a_meaning(name, options):
     headings = re.findall(r'<th scope="col">(.*?)</th>', page)
     assert all(headings) and len(headings) == page.count("<td>", 0, page.index("</tbody>"))
     assert re.findall(r"<dt>(.*?)</dt> <dd>[A-Z][^{]+?\.</dd>", page) == headings
-    assert set(selection.finding_type.table_columns(selection)) <= set(MEANINGS)
+    assert set(selection.finding_type.table_columns(selection)) <= {*MEANINGS, *selection.finding_type.meanings}
 
 
 def test_a_ratio_without_end_is_no_word_of_a_program():

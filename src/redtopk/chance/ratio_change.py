@@ -16,7 +16,8 @@ _FEWEST = 20  # of a group's denominator on each side, if that counts something
 _TELLING_CASES = 10  # with fewer before, nothing is known of the levels that a factor would multiply
 _MOST_FACTOR = 2  # where amounts have both signs, a level near 0 would allow any factor
 _SAME_SCALES = 0.02  # a move of everyone, up to which a factor and a difference are alike
-_OTHER_SCALE = 5  # the surprise that a sure group needs on the scale on which it stands out less; half, to be listed
+_OTHER_SCALE = 4  # the surprise that a line needs on the scale on which it stands out less
+_OTHER_SHARE = 2 / 3  # of the proof of a sure line rests on that scale, which a search on the other flatters a little
 _EXTREME = 5  # rows at each end, which the search clips
 
 
@@ -105,12 +106,13 @@ class RatioFit(ChangeFit):
         little = 2 * self._little / (b0 + b1) + TINY
         return np.log((np.maximum(a1, 0) / b1 + little) / (np.maximum(a0, 0) / b0 + little))
 
-    def _by_scale(self, sums: Sums, everyone: Sums) -> np.ndarray:
-        """Half the deviance of some rows against everyone's factor, and against everyone's difference."""
+    def _by_scale(self, sums: Sums, everyone: Sums, rise: Any = None) -> np.ndarray:
+        """Half the deviance of some rows against everyone's factor, and against one difference."""
         a0, b0, a1, b1 = self._sides(sums)
         cases, all0, later, all1 = self._sides(everyone)
         then, now = cases / all0, later / all1
-        factor, rise = (now + TINY) / ((then or TINY) + TINY), now - then
+        factor = (now + TINY) / ((then or TINY) + TINY)
+        rise = now - then if rise is None else rise
         if self._is_signed:
             factor = min(max(factor, 1 / _MOST_FACTOR), _MOST_FACTOR)
             misses = (a1 / b1 - factor * a0 / b0) ** 2 / (1 / b1 + factor**2 / b0)
@@ -125,15 +127,22 @@ class RatioFit(ChangeFit):
                 found[0] = found[1]
         return np.where(np.minimum(b0, b1) >= self._fewest, found / self._binomial(sums), np.nan)
 
+    def _likeliest_rise(self, *parts: Sums) -> float:
+        """The one difference that fits these parts best. That of a low rate is known best, and weighs most."""
+        a0, b0, a1, b1 = np.array([self._sides(sums) for sums in parts]).T
+        spreads = np.array([self._binomial(sums) for sums in parts]) * (abs(a0 + a1) + self._little) / (b0 + b1)
+        return float(np.average(a1 / b1 - a0 / b0, weights=1 / (1 / b0 + 1 / b1) / (1 if self._is_signed else spreads)))
+
     def _binomial(self, sums: Sums) -> Any:
         """The variance of cases over Poisson's."""
         if self.statistic != "rate":
             return 1
         expected = np.maximum(sums[3] + sums[5], TINY)
-        return np.maximum(1 - sums[6] / expected * (sums[2] + sums[4]) / expected, 0.1)
+        return np.clip(1 - sums[6] / expected * (sums[2] + sums[4]) / expected, 0.1, 1)
 
-    def deviances(self, sums: Sums, everyone: Sums) -> np.ndarray:
-        both = self._by_scale(sums, everyone) + self._by_scale(self.others(sums, everyone), everyone)
+    def deviances(self, sums: Sums, everyone: Sums, rise: Any = None) -> np.ndarray:
+        """`rise` is the difference for all, unless it is simply everyone's."""
+        both = self._by_scale(sums, everyone, rise) + self._by_scale(self.others(sums, everyone), everyone, rise)
         return np.where(self.is_new(sums), 0, np.nan_to_num(both))
 
     def _others_of_new(self, sums: Sums) -> list[Any]:
@@ -176,8 +185,10 @@ class RatioFit(ChangeFit):
             if leverage.mean() < 3 / 4:
                 self._unexplained = self.residuals - leverage * summed(self._cells, self.residuals)
                 free *= 1 - leverage
-        self._due = due = variance * free.clip(min=0) * (lines == 0 if self._figure.are_counts else 1)
-        dispersion = self.weights @ (self._unexplained**2 * (due > 0)) / max(self.weights @ due, TINY)
+        self._due = variance * free.clip(min=0)
+        self._is_usual = (self._due > 0) & (lines == 0 if self._figure.are_counts else True)
+        due = self._due * self._is_usual
+        dispersion = self.weights @ (self._unexplained**2 * self._is_usual) / max(self.weights @ due, TINY)
         freedom = (self.weights @ due) ** 2 / max(self.weights @ (due * variance), TINY)
         self._noise = Noise(max(float(dispersion), 1e-12 * self._little, TINY), float(freedom))
         if self._figure.are_counts and dispersion <= 1 + 2 * math.sqrt(2 / max(freedom, TINY)):
@@ -186,25 +197,33 @@ class RatioFit(ChangeFit):
 
     def evidence(self, inside: np.ndarray, compared: np.ndarray, named: Collection[str]) -> Evidence:
         sums = self.sums(compared)
-        deviances = self.deviances(sums, self.everyone) if compared is inside else self._new_deviances(sums)
+        if compared is inside:
+            searched = self.deviances(sums, self.everyone)
+            fitted = self.deviances(sums, self.everyone, self._likeliest_rise(sums, self.others(sums)))
+        else:
+            searched = fitted = self._new_deviances(sums)
         x = self._contrast(compared) - self._contrast(self.is_left & ~inside)
-        squares = self.weights * x**2
-        if self._figure.are_counts:  # what varies beyond their counts weighs more in large cells
-            b = self._figure.b
-            sizes = [(own @ b**2) / max(own @ b, TINY) for own in (squares, self.weights * (self._due > 0))]
+        of_rows, spread = self._noise_of(x), np.sqrt(self._variance)
+        variance = of_rows.effect * (self.weights * x**2) @ self._variance
+        of_clusters = self.sides.clusters.noise(x * spread, self.residuals / spread, variance, named)
+
+        usual = self._noise if self._figure.are_counts and not self._figure.are_sums else of_rows
+        lesser = float(searched.min()) if self._figure.are_counts else usual.discounted(searched.min())
+        listed = usual.discounted(searched.max()) if lesser > _OTHER_SCALE else 0
+        lesser, greater = (of_clusters.discounted(of_rows.discounted(deviance)) for deviance in sorted(fitted))
+        return Evidence(listed, min(greater, lesser / _OTHER_SHARE))
+
+    def _noise_of(self, x: np.ndarray) -> Noise:
+        """Of Σ x · y among independent rows: that of all the rows, or of those that count most in it."""
+        squares, b = self.weights * x**2, self._figure.b
+        if (
+            self._figure.are_counts and self._figure.are_sums
+        ):  # what varies beyond the counts weighs more in large cells
+            sizes = [(own @ b**2) / max(own @ b, TINY) for own in (squares, self.weights * self._is_usual)]
             own = 1 + (self._noise.effect - 1) * sizes[0] / max(sizes[1], TINY)
         else:
             own = squares @ self._unexplained**2 / max(squares @ self._due, TINY)
-        noise = self._noise._replace(effect=max(self._noise.effect, float(own)))
-        spread, variance = np.sqrt(self._variance), noise.effect * squares @ self._variance
-        of_clusters = self.sides.clusters.noise(x * spread, self.residuals / spread, variance, named)
-        lesser, greater = sorted(map(noise.discounted, deviances.tolist()))
-        by_rows = float(deviances.min()) if self._figure.are_counts else lesser
-        by_clusters = of_clusters.discounted(lesser)
-        return Evidence(
-            greater if by_rows > _OTHER_SCALE / 2 else by_rows,
-            of_clusters.discounted(greater) if by_clusters > _OTHER_SCALE else by_clusters,
-        )
+        return self._noise._replace(effect=max(self._noise.effect, float(own)))
 
     def _contrast(self, inside: np.ndarray) -> np.ndarray:
         """Each row's part in the change of these rows."""

@@ -12,10 +12,11 @@ from . import Style, fields
 _LEAST_ROOM = 20  # for the patterns
 _THOUSANDS = r"\d{3}(?![^{}]*\})"  # what follows the comma of 1,134. Between braces, those are two items
 _PHRASE = rf".+?(?:,(?!{_THOUSANDS}) ?| (?==> )|$)"
+_WORD = r"[^ ]* |[^ ]+"
 
 
 def render(result: Result, style: Style) -> str:
-    above = [line for text in fields.headlines(result) for line in _wrap(printable(text), style.width)]
+    above = [line for text in fields.headlines(result) for line in _wrap(printable(text), style.width, _WORD)]
     below = [line for text in fields.footer(result) for line in _wrap(printable(text), style.width)]
     lines = [*above, *(_table(result, style) if result.findings else []), *below]
     if style.explain:
@@ -80,11 +81,11 @@ def _pad(text: str, width: int) -> str:
     return " " * (width - cell_len(text))
 
 
-def _wrap(text: str, width: int) -> list[str]:
+def _wrap(text: str, width: int, unit: str = _PHRASE) -> list[str]:
     """Break after commas and before arrows, or else after spaces. A Japanese character takes two cells."""
     width, lines = max(width, 8), [""]
-    for phrase in re.findall(_PHRASE, text):
-        words = [phrase] if cell_len(phrase.rstrip()) <= width else re.findall(r"[^ ]* |[^ ]+", phrase)
+    for phrase in re.findall(unit, text):
+        words = [phrase] if cell_len(phrase.rstrip()) <= width else re.findall(_WORD, phrase)
         for piece in (piece for word in words for piece in chop_cells(word, width)):
             if cell_len((lines[-1] + piece).rstrip()) > width and lines[-1]:
                 lines.append("")

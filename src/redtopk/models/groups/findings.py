@@ -177,6 +177,10 @@ class RateGroup(Group):
 @dataclass(kw_only=True, repr=False, eq=False)
 class RatioGroup(Group):
     statistic = "rate"
+    meanings: ClassVar[dict[str, str]] = {
+        "rate": "The sum of its numerators over that of its denominators.",
+        "overall_rate": "The same for all {unit}s.",
+    }
 
     numerator: float
     denominator: float

@@ -19,6 +19,7 @@ PER_CONDITION = 0.9  # a further condition, or a moved cut, must add a tenth to 
 class Cut(NamedTuple):
     condition: Condition
     limit: float = math.nan  # its value on the column's scale, unless it names a period
+    tried: int = 1  # the cuts of which it is the best, if it was moved
 
     def flags(self, scale: Scale) -> np.ndarray:
         if math.isnan(self.limit) and (period := self.condition.period):
@@ -45,12 +46,13 @@ def sharpened(
     below = np.column_stack([np.zeros(len(below)), below])  # the present cut may lie below all these rows
     scores = score(*(below if condition.operator is Operator.AT_MOST else below[:, -1:] - below))
     now, best = scores[values.searchsorted(limit, "right")], int(scores[1:-1].argmax()) if len(values) > 1 else -1
+    tried = 1
     if best >= 0 and PER_CONDITION * scores[best + 1] > now + effect * math.log(len(values)):
-        limit = float(values[best])
+        limit, tried = float(values[best]), len(values)
     if scale.unit:
-        return Cut(condition._replace(value=str(np.int64(limit).view(scale.unit))), limit)
+        return Cut(condition._replace(value=str(np.int64(limit).view(scale.unit))), limit, tried)
     limit = shortest(limit, float(scale.values[scale.values > limit].min(initial=math.inf)))
-    return Cut(condition._replace(value=plain(limit)), limit)
+    return Cut(condition._replace(value=plain(limit)), limit, tried)
 
 
 def _on_scale(condition: Condition, scale: Scale) -> float:

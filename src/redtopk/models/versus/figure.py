@@ -82,8 +82,10 @@ class FigureContrast(Contrast):
         if cells is not None and outcome.is_total:
             self._change = TotalFit(figure.a, sides, cells)
         else:
-            self._steps = reweighted(controls, [c for c in controls if c.name in self.side.adjusted], self._sizes)
-            levels = levels_of(controls, figure, figure.tamed(sides), sides)
+            tamed = figure.tamed(sides)
+            adjusted = [column for column in controls if column.name in self.side.adjusted]
+            self._steps = reweighted(controls, adjusted, self._sizes, sides.each[0] * tamed)
+            levels = levels_of(controls, figure, tamed, sides)
             self._change = RatioFit(figure, sides, self._reweighting, levels, cells)
 
     def _has_dates(self, column: Values) -> bool:
@@ -157,6 +159,7 @@ class FigureContrast(Contrast):
 
     def _p_chance(self, line: Line, surprise: float) -> float:
         possible = log_possible(self._study.groups, line.conditions)
+        possible += sum(math.log(cut.tried) for cut in line.group.cuts.values())
         return float(p_chance(np.array(-surprise), possible, len(line.conditions) + 1))
 
     def _beat_rows(self, groups: Sequence[Definition]) -> list[bool]:
@@ -194,7 +197,7 @@ class FigureContrast(Contrast):
     def _mix_surprise(self, step: MixStep) -> float:
         assert isinstance(self._change, RatioFit)
         before = self.sides.each[0]
-        return self._change.mix_surprise(step.column.codes, before * step.old, before * step.new)
+        return self._change.mix_surprise(step.column.codes, before * step.old, before * step.alone)
 
     def _mix_p_chance(self, surprise: float) -> float:
         return float(p_chance(np.array(-surprise), math.log(max(len(self._columns), 1)), 2))

@@ -17,7 +17,7 @@ from ..subgroups.periods import MOST_PERIODS, Contender, Narrowing, Periods, Sco
 from ..subgroups.search import Subgroup, Subgroups
 from ..subgroups.study import Definition, Study
 
-_MINOR = 0.2  # of the first line's surprise, below which the list ends
+_MINOR = 0.1  # of the first line's surprise, below which the list ends
 _MUCH = 0.3  # of the rise of a group
 _A_LITTLE = 0.2  # of its relative move
 

@@ -18,31 +18,43 @@ _MOST_WEIGHT = 20
 class MixStep(NamedTuple):
     column: Values
     old: np.ndarray  # the factors on the rows' weights before this step
-    new: np.ndarray
+    alone: np.ndarray  # with its own column's mix
+    new: np.ndarray  # and once the earlier columns have theirs again
 
 
-def reweighted(columns: Sequence[Values], first: Sequence[Values], sizes: np.ndarray) -> list[MixStep]:
-    """The steps for the `first` columns, and then for those whose mix surely moved. `sizes` has a row for each side."""
+def reweighted(
+    columns: Sequence[Values], first: Sequence[Values], sizes: np.ndarray, cases: np.ndarray
+) -> list[MixStep]:
+    """The steps for the `first` columns, and then for those whose mix surely moved.
+
+    `sizes` has the denominators of each side, and `cases` the numerators before. The column that moves the figure most
+    comes first, so that a column that only goes with it is not blamed.
+    """
     steps: list[MixStep] = []
-    factors = np.ones(sizes.shape[1])
+    factors = np.ones(len(cases))
     left = [column for column in columns if not any(column is other for other in first)]
+    bar = math.log(max(len(columns), 1) / CHANCE)
     while len(steps) < len(first) + _MOST_COLUMNS:
+        each = np.array([sizes[0] * factors, sizes[1]])
         if len(steps) < len(first):
             column = first[len(steps)]
         else:
-            bar = math.log(max(len(columns), 1) / CHANCE)
-            moves = [_move(column, np.array([sizes[0] * factors, sizes[1]])) - bar for column in left]
-            if max(moves, default=0) <= 0:
+            left = [column for column in left if _move(column, each) > bar]
+            if not left:
                 break
-            column = left[int(np.argmax(moves))]
-            left = [other for other, move in zip(left, moves, strict=True) if move > 0 and other is not column]
+            column = left.pop(int(np.argmax([_effect(column, each, cases * factors) for column in left])))
         old = factors
         for other in [*(step.column for step in steps), column] * (_PASSES if steps else 1):
-            factors = (factors * _factors(other, np.array([sizes[0] * factors, sizes[1]]))).clip(
-                1 / _MOST_WEIGHT, _MOST_WEIGHT
-            )
-        steps.append(MixStep(column, old, factors))
+            factors = factors * _factors(other, np.array([sizes[0] * factors, sizes[1]]))
+            factors = factors.clip(1 / _MOST_WEIGHT, _MOST_WEIGHT)
+        steps.append(MixStep(column, old, old * _factors(column, each), factors))
     return steps
+
+
+def _effect(column: Values, each: np.ndarray, cases: np.ndarray) -> float:
+    """How far the figure before would move with this column's mix."""
+    factors = _factors(column, each)
+    return float(abs(cases @ factors / (each[0] @ factors) - cases.sum() / each[0].sum()))
 
 
 def _move(column: Values, each: np.ndarray) -> float:

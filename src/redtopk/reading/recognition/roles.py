@@ -129,7 +129,7 @@ def item_column(sample: Sample, roles: Roles, ids: tuple[int, ...], patterns: Pa
     empty = [c for c in named if has_lines and not sample.columns[c].filled]
     named = [c for c in named if not sample.columns[c].are_flags] or empty
     named = without_line_ids(sample, named)
-    text = patterns.start() if named and len(sample.names) > 2 else ""
+    text = re.sub(r"(?m)^# .*", "", patterns.start()) if named and len(sample.names) > 2 else ""  # less its comments
     if not text:
         return next(iter(named), None)
     known = set(re.findall(r"[\w.]+", text))
