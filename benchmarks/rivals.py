@@ -12,6 +12,18 @@ def _baskets(path: str) -> list[list[str]]:
         return [line.rstrip("\n").split("," if path.endswith(".csv") else None) for line in file]
 
 
+def wise_pizza(path: str) -> None:
+    """The change in y from arm A to arm B."""
+    import pandas
+    from wise_pizza import explain_changes_in_average
+
+    rows = pandas.read_csv(path).assign(size=1.0)
+    labels = [name for name in rows if name not in ("arm", "y", "size")]
+    sums = (rows[rows.arm == arm].groupby(labels, as_index=False)[["y", "size"]].sum() for arm in "AB")
+    sums = (own.astype(dict.fromkeys(labels, object) | {"y": float}) for own in sums)
+    print(explain_changes_in_average(*sums, labels, "y", "size", max_segments=5).segments)
+
+
 def read_csv(path: str) -> None:
     """Prints the seconds that the call alone took."""
     import pandas

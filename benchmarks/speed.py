@@ -157,6 +157,24 @@ class Speed:
 
         table(["Table", "redtopk", "pandas and boosting"], rows())
 
+    def changes(self) -> None:
+        files = self._files
+
+        def rows() -> Rows:
+            for size in 5000, 100_000, 1_000_000:
+                path = files.synthetic("experiment", size, "csv")
+                ours = [*MINE, path, "--target", "y=1", "--versus", "arm=B"]
+                yield self._pair(f"A rate, {size:,} rows of 6 labels", ours, "wise-pizza", [*RIVAL, "wise_pizza", path])
+            retail = [*MINE, files["online-retail.csv"]]
+            revenue = [*retail, "--value-column", "UnitPrice", "--versus", "InvoiceDate=2011-11"]
+            yield self._pair("Online Retail's revenue", revenue, "Plain `mine`", retail)
+            for lines in 150_000, 1_500_000:
+                export = [*MINE, files.synthetic("export", lines, "csv")]
+                revenue = [*export, "--value-column", "unit_price", "--versus", "payment=card"]
+                yield self._pair(f"Revenue, {lines:,} lines of 20,000 products", revenue, "Plain `mine`", export)
+
+        table(["Job", "redtopk", "Against", "Its time"], rows())
+
     def growth(self) -> None:
         """How the time grows with what is asked. Each job stands against its plain form."""
         files = self._files

@@ -53,6 +53,15 @@ def export(rows: int, path: str) -> None:
     pd.DataFrame(columns).to_csv(path, index=False)
 
 
+def experiment(rows: int, path: str) -> None:
+    """Six labels of 2 to 14 values. In arm B, one pair of them converts better."""
+    labels = {f"c{size}": RNG.integers(size, size=rows) for size in (2, 3, 4, 6, 9, 14)}
+    is_b = RNG.random(rows) < 0.5
+    rate = 0.1 + 0.02 * labels["c4"] + 0.2 * (is_b & (labels["c2"] == 1) & (labels["c3"] == 0))
+    table = "v" + pd.DataFrame(labels).astype(str)
+    table.assign(arm=np.where(is_b, "B", "A"), y=(RNG.random(rows) < rate).astype(int)).to_csv(path, index=False)
+
+
 def many_stores(rows: int, path: str) -> None:
     """Order lines of 500 stores, from 20,000 products. A tenth of the lines bring the next product with them."""
     orders, products = _owners(rows // 4, 8)[:rows], _zipf(20_000, rows)

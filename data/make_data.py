@@ -1,12 +1,12 @@
-"""Write the synthetic data: a shop, a clinic, a web site and a subscription, all invented, each with planted findings.
+"""Write the synthetic data: shops, a clinic, a subscription and an insurer, all invented, with planted findings.
 
 Run `python data/make_data.py`. The seeds are fixed, so the files come out the same.
 """
 
 import random
 from collections import Counter
-from datetime import datetime, timedelta
-from itertools import combinations
+from datetime import date, datetime, timedelta
+from itertools import combinations, product
 from pathlib import Path
 
 FOLDER = Path(__file__).parent
@@ -80,9 +80,11 @@ def shop() -> None:
     prices = {
         item: rng.randint(8, 45) / 10 * (5 if item in ("gin", "red wine", "nappies") else 1) for item in department
     }
-    lines = ["OrderID,Product,Quantity,UnitPrice"]
+    lines, calendar = ["OrderID,Product,Quantity,UnitPrice,InvoiceDate"], random.Random(2011)
     for order, basket in enumerate(baskets, 1001):
-        lines += [f"{order},{item},{rng.choice([1, 1, 1, 2, 3])},{prices[item]:.2f}" for item in basket]
+        is_later = calendar.random() < (0.85 if "red wine" in basket else 0.5)  # wine sells in November
+        day = f"2011-{10 + is_later}-{calendar.randint(1, 30):02}"
+        lines += [f"{order},{item},{rng.choice([1, 1, 1, 2, 3])},{prices[item]:.2f},{day}" for item in basket]
     write("orders.csv", lines)
     write("products.csv", ["Product,Department", *(f"{item},{name}" for item, name in department.items())])
 
@@ -133,8 +135,49 @@ def subscribers() -> None:
     (FOLDER / "subscribers.csv").write_text("\n".join(lines) + "\n")
 
 
+def binomial(rng: random.Random, trials: int, rate: float) -> int:
+    return sum(rng.random() < rate for _ in range(trials))
+
+
+def traffic() -> None:
+    """In April more visits come by phone, and German phones convert half as well. On 12 April the checkout failed."""
+    rng, lines = random.Random(5), ["date,device,country,visits,orders"]
+    for day, country in product((date(2024, 3, 1) + timedelta(days) for days in range(61)), ("DE", "FR", "UK", "US")):
+        is_april = day.month == 4
+        for device, size, rate in ("phone", 900 + 400 * is_april, 0.02), ("desktop", 700, 0.05), ("tablet", 150, 0.04):
+            rate *= 0.5 if is_april and (device, country) == ("phone", "DE") else 1
+            rate *= 0.3 if day == date(2024, 4, 12) else 1
+            visits = round(size * rng.uniform(0.85, 1.15))
+            lines.append(f"{day},{device},{country},{visits},{binomial(rng, visits, rate)}")
+    write("traffic.csv", lines)
+
+
+def experiment() -> None:
+    """Arm B raises what new customers spend, and arm C does nothing."""
+    rng, lines = random.Random(6), ["arm,customer,device,spend"]
+    for _ in range(3000):
+        arm, customer, device = rng.choice("ABC"), rng.choice(["new", "regular"]), rng.choice(["phone", "desktop"])
+        mean = 20 + 10 * (customer == "regular") + 9 * ((arm, customer) == ("B", "new"))
+        lines.append(f"{arm},{customer},{device},{rng.gammavariate(6, mean / 6):.2f}")
+    write("test.csv", lines)
+
+
+def insurer() -> None:
+    """Claims by years insured. Young drivers of sports cars have far more, and the city has a few more."""
+    rng, lines = random.Random(7), ["Driver,Car,Zone,Insured,Claims"]
+    ages, cars, zones = ["young", "middle", "senior"], ["small", "family", "van", "sports"], ["city", "town", "rural"]
+    for driver, car, zone in product(ages, cars, zones):
+        years, rate = rng.uniform(300, 4000), 0.05 * (3 if (driver, car) == ("young", "sports") else 1)
+        claims = binomial(rng, round(12 * years), rate * (1.5 if zone == "city" else 1) / 12)
+        lines.append(f"{driver},{car},{zone},{years:.1f},{claims}")
+    write("policies.csv", lines)
+
+
 if __name__ == "__main__":
     shop()
     clinic()
     site()
     subscribers()
+    traffic()
+    experiment()
+    insurer()
