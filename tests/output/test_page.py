@@ -134,7 +134,7 @@ def test_many_lists_have_an_index_in_a_readers_order_and_name_the_items_without_
 
 
 def test_the_page_says_what_was_read_and_left_out(run, write, tmp_path):
-    orders = write((ROOT / "data/orders.csv").read_text() + "C1,gin,-1,9\nC1,tonic,-2,1\n", "q1.csv")
+    orders = write((ROOT / "data/orders.csv").read_text() + "C1,gin,-1,9,\nC1,tonic,-2,1,\n", "q1.csv")
     groups, path = ["--catalog", ROOT / "data/products.csv", "--across", "Department"], tmp_path / "page.html"
     assert run("mine", "-t", orders, *groups, "--title", "Q1 <sales>", "-o", path).status == 0
     text = text_of(path.read_text(encoding="utf-8"))

@@ -13,6 +13,7 @@ from .regression import Fit, Sums, Terms
 from .sides import Sides
 
 _LAGGARD = 0.5  # of its surprise counts, for a group that moved less than the others
+_SLIGHT = 1e-3  # of all the amounts; a total with less is listed only if it is sure
 TINY = 1e-100
 
 
@@ -41,8 +42,11 @@ class ChangeFit(Fit):
         super().__init__(values, sides.weights)
         self.sides = sides
         self.residuals = values
+        self.is_left = np.zeros(0, bool)
 
     def among(self, is_left: np.ndarray) -> None:
+        if np.array_equal(is_left, self.is_left):
+            return
         self.is_left = is_left
         self.varying = self.vectors * is_left
         self.everyone = np.append(self.total, self.varying.sum(axis=1))
@@ -166,7 +170,8 @@ class TotalFit(ChangeFit):
         share, later = (sums[1] + sums[2]) / whole, self.everyone[2] / whole
         scores = self.y * self.is_left * (inside - share) * (self.sides.is_after - later)
         surprise = self._noise(scores, named).discounted((self.weights @ scores) ** 2 / 2)
-        return Evidence(math.inf, surprise)  # what was booked is no sample
+        is_slight = sums[1] + sums[2] < _SLIGHT * (self.weights @ abs(self.y))
+        return Evidence(surprise if is_slight else math.inf, surprise)  # what was booked is no sample
 
     def difference(self, inside: np.ndarray, named: Collection[str] = ()) -> Difference:
         before, after = (self.figure(own * inside) for own in self.sides.each)

@@ -34,7 +34,8 @@ def as_total(rows: Rows, question: Question, needs: Needs, provenance: Provenanc
     cols = without_other_sums(rows, cols, outcome, provenance)
     names = [rows.schema[col].name for col in cols]
     reading = replace(provenance.reading, layout=Layout("table", (), tuple(cols))).with_role(names, Role.ATTRIBUTE)
-    provenance.reading = reading
+    orders = [rows.schema[col].name for col in rows.reading.layout.ids]
+    provenance.reading = reading.with_role(orders, Role.LEFT_OUT)  # they name no single row
     rows = replace(rows, reading=replace(rows.reading, layout=reading.layout).with_role(names, Role.ATTRIBUTE))
     transactions = from_attributes(rows, cols, needs, provenance, sizes=np.full(len(rows), 2))  # one line can matter
     transactions.clusterings = clusterings(rows, transactions, [value])

@@ -139,7 +139,9 @@ def test_a_number_in_a_condition_is_read_as_its_column_is_written(read):
 @pytest.mark.parametrize("price", ["Unit Price (EUR)", "list_price", "x"])
 @pytest.mark.parametrize("quantity", ["Qty Sold", "Quantity Ordered"])
 def test_the_data_tells_a_unit_price_from_an_amount(price, quantity):
-    orders = pd.read_csv(ROOT / "data/orders.csv").set_axis(["order-id", "product-name", quantity, price], axis=1)
+    orders = pd.read_csv(ROOT / "data/orders.csv", usecols=range(4)).set_axis(
+        ["order-id", "product-name", quantity, price], axis=1
+    )
     amounts = orders[price] * orders[quantity]
     for frame, role in (orders, "unit price"), (orders.assign(**{price: amounts}), "amount"):
         transactions, provenance = prepared(frame, value_column=price)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from heapq import merge
 from itertools import compress
 from typing import Any, NamedTuple
@@ -9,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...candidates.filters import Filters
-from ...chance.changes import ChangeFit, Evidence, TotalFit
+from ...chance.changes import TINY, ChangeFit, Evidence, TotalFit
 from ...chance.clusters import Clusters
 from ...chance.ratio_change import Figure, RatioFit
 from ...chance.sides import NEW_SHARE
@@ -108,7 +109,7 @@ class FigureContrast(Contrast):
             limits.allowed[self._mere_sides(column)] = False
         split_dates = [column.name for column in self._telling if self._has_dates(column)]
         groups = Lines(self._study, self._change, limits, split_dates).find(k, self._judge)
-        while groups and not all(are_sure := self._beat_rows(groups)):
+        while groups and self._most_fitted < math.inf and not all(are_sure := self._beat_rows(groups)):
             groups = groups[: are_sure.index(False)]
         lines = [self._claim(line) for line in self._lines(groups)]
         mixes = [claim for step in self._steps if (claim := self._mix_claim(step, excluded))]
@@ -158,9 +159,24 @@ class FigureContrast(Contrast):
             is_left = is_left & ~line.inside
 
     def _p_chance(self, line: Line, surprise: float) -> float:
-        possible = log_possible(self._study.groups, line.conditions)
-        possible += sum(math.log(cut.tried) for cut in line.group.cuts.values())
+        possible = sum(math.log(cut.tried) for cut in line.group.cuts.values())
+        if isinstance(self._change, TotalFit):  # by its share of the amounts, or thousands of products would hide it
+            share = max(self._amounts @ line.inside, TINY)
+            possible += len(line.conditions) * math.log(max(self._conditions_met, 1)) - math.log(share)
+        else:
+            possible += log_possible(self._study.groups, line.conditions)
         return float(p_chance(np.array(-surprise), possible, len(line.conditions) + 1))
+
+    @cached_property
+    def _amounts(self) -> np.ndarray:
+        """Each row's share of all the amounts, whatever their signs."""
+        amounts = self.sides.weights * abs(self._change.y)
+        return amounts / max(amounts.sum(), TINY)
+
+    @cached_property
+    def _conditions_met(self) -> float:
+        """By a row, on average."""
+        return float(self._study.groups.singles(self._amounts[None]).sum())
 
     def _beat_rows(self, groups: Sequence[Definition]) -> list[bool]:
         lines = self._lines(groups)

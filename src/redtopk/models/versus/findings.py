@@ -16,7 +16,7 @@ from ...results.result import Result
 from ...results.row_test import RowTest
 from .contrast import Claim, Contrast
 from .pictures import Ruler, waterfall
-from .words import digits_of, rest_parts, up_or_down, with_interval
+from .words import digits_of, rest_parts, split_parts, up_or_down, with_interval
 
 RATE, MIX, TOTAL = "rate", "mix", "total"
 NEW, GONE, ROSE, FELL = "new", "gone", "rose", "fell"
@@ -80,6 +80,12 @@ class Change(Finding):
 
     def _recounted(self, result: Result, there: dict[str, float]) -> str:
         return ", ".join(f"{name} {text}" for name, text in self.recounted_figures().items()).replace("->", "→")
+
+    @property
+    def short_sides(self) -> Sequence[str]:
+        """Their values alone, if both name a value of one column."""
+        columns, _, values = zip(*(side.partition("=") for side in self.sides), strict=True)
+        return values if columns[0] == columns[1] and all(values) else self.sides
 
     def compared(self) -> tuple[str, Sequence[float], Sequence[str]]:
         """For the page: what its picture shows, and that on each side as a number and as text."""
@@ -191,8 +197,8 @@ class GroupChange(Change):
         parts: list[tuple[Any, float]] = [(f, f.contribution) for f in result.findings if isinstance(f, GroupChange)]
         parts += rest_parts(figures, digits_of(figures)) if parts else [("everyone", figures["rest"])]
         splits = {"By group": parts}
-        if "split" in figures:
-            splits["By volume and price"] = [(name.replace("_", " "), part) for name, part in figures["split"].items()]
+        if split := split_parts(figures, digits_of(figures)):
+            splits["By volume and price"] = split
         waterfalls = {title: waterfall(figures, figures["names"], own) for title, own in splits.items()}
         return super().for_page(result) | {"waterfalls": waterfalls}
 

@@ -15,7 +15,8 @@ Figures = Mapping[str, Any]
 def digits_for(statistic: str, before: float, after: float, margin: float) -> Digits:
     """Those that show the interval of the whole difference."""
     if statistic == "rate":
-        return Digits.apart([(0, margin or after - before)], is_share=True, least=1)
+        least = max(decimals_for(100 * max(before, after), 3), 1)
+        return Digits.apart([(0, margin or after - before)], is_share=True, least=least)
     return Digits.apart(
         [(0, margin)] if margin > 1e-6 * abs(before) else [], least=decimals_for(max(abs(before), abs(after)), 4)
     )
@@ -78,13 +79,17 @@ def rest_parts(figures: Figures, digits: Digits) -> list[tuple[str, float]]:
     return [(f"everyone else: {levels}", figures["rest"] - mix), *([("other changes of mix", mix)] if mix else [])]
 
 
+def split_parts(figures: Figures, digits: Digits) -> list[tuple[str, float]]:
+    """An export's second split of the same difference, less the parts that round to nothing."""
+    return [(name.replace("_", " "), part) for name, part in figures.get("split", {}).items() if digits.shows(part)]
+
+
 def _closing(figures: Figures, digits: Digits, has_findings: bool) -> list[str]:
     lines = []
     if has_findings:
         lines.append(
             "; ".join(f"{name}, {digits.signed(part)}{digits.points}" for name, part in rest_parts(figures, digits))
         )
-    if "split" in figures:
-        parts = (f"{name.replace('_', ' ')} {digits.signed(part)}" for name, part in figures["split"].items())
-        lines.append(f"the same difference: {', '.join(parts)}")
+    if split := split_parts(figures, digits):
+        lines.append("by volume and price: " + ", ".join(f"{name} {digits.signed(part)}" for name, part in split))
     return lines
