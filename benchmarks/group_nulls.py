@@ -29,7 +29,9 @@ def run(null: GroupNull, seed: int, planted: bool) -> list[redtopk.Pick]:
 
 
 def has_false_finding(null: GroupNull, seed: int) -> bool:
-    return any({condition.column for condition in pick.conditions} - null.true for pick in run(null, seed, False))
+    """Where days have rates of their own, a pick of days is true. A weekday or an open cut is false."""
+    conditions = (condition for pick in run(null, seed, False) for condition in pick.conditions)
+    return any(c.column not in null.true and not (c.operator == "=" and c.period) for c in conditions)
 
 
 def finds_planted(null: GroupNull, seed: int) -> bool:
@@ -137,7 +139,7 @@ NULLS = {
     "The same as identical rows, with no id": GroupNull(partial(_accounts, name=None)),
     "400 customers of one row, and 30 of 40": GroupNull(_few_regulars),
     "60 days of 300 rows, each with a rate of its own": GroupNull(_shocks),
-    "Three independent random walks over 730 days": GroupNull(_walks, allowed=4),
+    "Three independent random walks over 730 days": GroupNull(_walks),
     "Lognormal numbers with equal means and unequal spread": GroupNull(_unequal_spread),
     "Claims divided by exposure": GroupNull(_claims),
     "One label of five holds 60% of the rows, and raises the rate": GroupNull(_majority, true=frozenset(["channel"])),

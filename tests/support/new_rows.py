@@ -1,5 +1,7 @@
 """Data with planted findings, and the flags that plain pandas and sets give."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
@@ -21,12 +23,23 @@ def customers(n=800, seed=0):
     return table.assign(churn=np.where(sum(risks) + rng.normal(0, 0.2, n) > 2.5, "yes", "no"))
 
 
+DAYS = r"(Mon|Tue|Wed|Thu|Fri|Sat|Sun|\.\.|\d{4}-\d\d-\d\d)+"
+
+
+def in_days(cells, value):
+    """Which dates lie in a picked period, or on its weekdays."""
+    dates, ends = pd.to_datetime(cells), value.split("..")
+    return dates.dt.strftime("%a").isin(ends) if value[0].isalpha() else dates.dt.normalize().between(ends[0], ends[-1])
+
+
 def meets(table, pick):
     flags = np.ones(len(table), bool)
     for column, operator, value in pick.conditions:
         cells = table[column]
         if operator == "is missing":
             met = cells.isna()
+        elif operator == "=" and re.fullmatch(DAYS, str(value)):
+            met = in_days(cells, value)
         elif operator in ("=", "has"):
             met = [str(value).lower() in str(cell).lower().split(";") for cell in cells]
         else:

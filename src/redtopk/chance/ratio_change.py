@@ -29,9 +29,9 @@ class Figure(NamedTuple):
     are_counts: bool  # whether `a` counts events, whose noise is then known
 
     @classmethod
-    def of(cls, outcome: Outcome) -> "Figure":
+    def of(cls, outcome: Outcome, case: int = 0) -> "Figure":
         if outcome.cases:
-            return cls((outcome.values == 0).astype(float), np.ones(len(outcome.values)), "rate", False, True)
+            return cls((outcome.values == case).astype(float), np.ones(len(outcome.values)), "rate", False, True)
         a, b = outcome.values.astype(float), outcome.denominators
         if b is None:
             return cls(a, np.ones(len(a)), "mean", False, False)

@@ -60,6 +60,6 @@ def p_chance(tail: np.ndarray, log_possible: np.ndarray | float, sizes: np.ndarr
     return np.exp(np.minimum(tail + log_possible + (sizes - 1) * math.log(2), 0)).clip(min=LEAST_P)
 
 
-def p_of_group(surprise: float, conditions: int, size: int, targets: int = 1) -> float:
-    """`p_chance` of a group of some of the conditions. As a rule, it has its outcome for one more item."""
-    return float(p_chance(np.array(-surprise), math.log(max(math.comb(conditions, size), 1) * targets), size + 1))
+def p_of_group(surprise: float, log_possible: float, size: int) -> float:
+    """`p_chance` of a group with so many conditions. As a rule, it has its outcome for one more item."""
+    return float(p_chance(np.array(-surprise), log_possible, size + 1))

@@ -8,12 +8,19 @@ import numpy as np
 
 _MONDAY = 4  # the first one
 PERIOD = r"\d{4}(?:-\d\d-\d\d(?:\.\.\d{4}-\d\d-\d\d)?|-\d\d|-[Qq]\d|-[Ww]\d\d)?"
+_DAY_NAMES = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+WEEKDAYS = r"[A-Z][a-z]{2}(?:\.\.[A-Z][a-z]{2})?"
 _MONTHS = {"year": 12, "quarter": 3, "month": 1}
 
 
 def week_of(days: np.ndarray) -> np.ndarray:
     """The number of each day's week, which starts on Monday."""
     return (days - _MONDAY) // 7
+
+
+def weekday_of(days: np.ndarray) -> np.ndarray:
+    """From 0 for Monday."""
+    return (days - _MONDAY) % 7
 
 
 def _day(text: str) -> int:
@@ -73,6 +80,26 @@ class Period(NamedTuple):
             return first if self.length == 1 else f"{first}..{spell_day(self.last)}"
         if self.unit == "week":
             return date.fromisoformat(first).strftime("%G-W%V")
-        return {"year": first[:4], "quarter": f"{first[:4]}-Q{(int(first[5:7]) + 2) // 3}", "month": first[:7]}[
-            self.unit
-        ]
+        if self.unit == "quarter":
+            return f"{first[:4]}-Q{(int(first[5:7]) + 2) // 3}"
+        return first[:4] if self.unit == "year" else first[:7]
+
+
+class Weekdays(NamedTuple):
+    """The same days of every week, from the first to the last. Monday is 0."""
+
+    first: int
+    last: int
+
+    @classmethod
+    def parse(cls, text: str) -> "Weekdays | None":
+        """`Sat`, `Saturday` or `Fri..Mon`."""
+        numbers = {name[:length].lower(): day for day, name in enumerate(_DAY_NAMES) for length in (3, None)}
+        ends = text.lower().split("..", 1)
+        return cls(numbers[ends[0]], numbers[ends[-1]]) if all(end in numbers for end in ends) else None
+
+    def has(self, days: np.ndarray) -> np.ndarray:
+        return (weekday_of(days) - self.first) % 7 <= (self.last - self.first) % 7
+
+    def __str__(self) -> str:
+        return "..".join(_DAY_NAMES[day][:3] for day in dict.fromkeys(self))

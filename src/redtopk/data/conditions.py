@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .calendar import PERIOD, Period
+from .calendar import PERIOD, WEEKDAYS, Period, Weekdays
 from .schema import Type
 
 _SIGN = r"!=|<=|>=|==|[=<>]"
@@ -86,6 +86,11 @@ class Condition(NamedTuple):
         """The days that it names, if its column has dates."""
         return Period.parse(self.text)
 
+    @property
+    def weekdays(self) -> Weekdays | None:
+        """Likewise."""
+        return None if self.operator.is_order else Weekdays.parse(self.text)
+
     def opposite(self) -> "Condition":
         return self._replace(operator=_OPPOSITES[self.operator])
 
@@ -130,7 +135,7 @@ def conditions_in(patterns: str, column: str, kind: Type) -> list[Condition]:
         ranges = text if f"<{column}<=" in text else ""  # such as `14<age<=38`
         for low in _each(rf"({_DATE_OR_NUMBER})<{name}<=", ranges):
             found.append(Condition(column, Operator.ABOVE, low))
-    for period in _each(rf"{start}=({PERIOD})(?![\w:.-]| \d)", text) if kind is Type.DATE else ():
+    for period in _each(rf"{start}=({PERIOD}|{WEEKDAYS})(?![\w:.-]| \d)", text) if kind is Type.DATE else ():
         found.append(Condition(column, Operator.EQUAL, period))
     words = [Operator.MISSING, Operator.HIGHER, Operator.LOWER] if kind is Type.NUMBER else [Operator.MISSING]
     for word in _each(rf"{start} ({'|'.join(words)})\b", text):

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..data.calendar import Weekdays, weekday_of
 from ..data.conditions import Condition, Operator, heads_in
 from ..data.csr import distinct, run_starts
 from ..data.notes import Note
@@ -24,6 +25,7 @@ from ..reading.question import Needs
 _COARSE = np.array([10, 25, 50, 75, 90])
 _FINE = np.array([5, 10, 25, 50, 75, 90, 95])
 _QUARTILES = np.array([25, 50, 75])
+_FEWEST_DAYS = 15  # from which each weekday can recur
 _DOMINANT = 1 / 2  # a value that fills more than this share of a column is cut off from the rest
 
 
@@ -123,6 +125,8 @@ def _own_bins(rows: Rows, col: int, needs: Needs, notes: list[Note]) -> Iterator
         return
     ranges = _by_range(rows, col, needs)
     yield ranges
+    if needs.for_outcome and kind is Type.DATE and ranges.scale:
+        yield from _by_weekday(name, ranges.scale)
     is_text = (ranges.bins < 0) & ~column.is_blank()
     if is_text.any():  # such as `10+`
         texts = _by_value(rows.keep(is_text), col, needs)
@@ -131,6 +135,13 @@ def _own_bins(rows: Rows, col: int, needs: Needs, notes: list[Note]) -> Iterator
         example = column.cell(int(column.codes[is_text.argmax()]))
         notes.append(f"{quote(name)} has text among its numbers, such as {quote(example)}; no range has it")
         yield texts._replace(bins=bins)
+
+
+def _by_weekday(name: str, scale: Scale) -> Iterator[Binned]:
+    if len(distinct(scale.days[~np.isnan(scale.days)])) >= _FEWEST_DAYS:
+        runs = [*(Weekdays(day, day) for day in range(7)), Weekdays(5, 6)]
+        conditions = [(Condition(name, Operator.EQUAL, str(run)), run.first, run.last + 1) for run in runs]
+        yield Binned(np.nan_to_num(weekday_of(scale.days), nan=BLANK).astype(np.int8).take(scale.codes), 7, conditions)
 
 
 def has_few_values(rows: Rows, col: int, needs: Needs) -> bool:

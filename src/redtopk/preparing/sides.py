@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..data.calendar import Period
 from ..data.conditions import Condition, Operator
 from ..data.csr import distinct
 from ..data.errors import UsageError
@@ -23,7 +24,9 @@ def both_sides(question: Question, rows: Rows) -> tuple[Condition, Condition | N
     """The side that is asked about, and the other unless it is the rest. A period has the one before it."""
     side, *against = question.sides(rows.sample)
     period = period_of(side, rows) if side.operator is Operator.EQUAL else None
-    return side, against[0] if against else side._replace(value=str(period.before())) if period else None
+    if isinstance(period, Period) and not against:
+        return side, side._replace(value=str(period.before()))
+    return side, next(iter(against), None)
 
 
 def on_either_side(question: Question, rows: Rows, provenance: Provenance) -> Rows:

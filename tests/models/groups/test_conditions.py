@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 
 from helpers import prepared, refused
+from new_rows import in_days
 from redtopk import mine, select
 
 N = 600
@@ -65,7 +66,9 @@ def test_dates_are_cut_at_days(write):
     days = np.random.default_rng(0).integers(19000, 19900, 200)
     dates = pd.Series(days.astype("M8[D]").astype(str))
     limits = [str(np.datetime64(day, "D")) for day in cuts(days, [5, 10, 25, 50, 75, 90, 95])]
-    assert conditions_on(dates, write)[0] == ranges(dates, limits)
+    names = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun", "Sat..Sun"]
+    weekdays = {f"x={name}": in_days(dates, name).tolist() for name in names}
+    assert conditions_on(dates, write)[0] == ranges(dates, limits) | weekdays
 
 
 def test_each_answer_of_a_multiple_choice_is_a_condition(write):
@@ -120,7 +123,7 @@ def study(request, tmp_path_factory):
 
 def meeting(table, conditions):
     tests = {
-        "=": lambda column, value: column == value,
+        "=": lambda column, value: in_days(column, value) if column.name == "joined" else column == value,
         "<=": lambda column, value: column <= value,
         ">": lambda column, value: column > value,
         "is missing": lambda column, _: column.isna(),

@@ -1,6 +1,7 @@
 """Σ A / Σ B as the target."""
 
 import itertools
+import re
 
 import numpy as np
 import pandas as pd
@@ -47,7 +48,10 @@ def test_counts_give_the_groups_of_their_rows_written_out(seed):
 @pytest.mark.parametrize("kind", KINDS)
 def test_dispersion_makes_no_sure_group_and_hides_no_real_one(kind, is_dated):
     runs = [redtopk.mine(cells(kind, seed, is_dated), 2, target="A/B") for seed in range(20)]
-    assert sum(any(pick.p_chance <= 0.05 for pick in picks) for picks in runs) <= 1
+    untrue = [
+        [pick for pick in picks if not re.match(r"\{date=[-\d.]+\}", pick.pattern)] for picks in runs
+    ]  # days vary
+    assert sum(any(pick.p_chance <= 0.05 for pick in picks) for picks in untrue) <= 1
     [pick] = redtopk.mine(cells(kind, 0, is_dated, lift=5), 1, target="A/B")
     assert (pick.lhs, pick.could_be_chance) == (("plan=b",), False)
 

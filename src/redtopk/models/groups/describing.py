@@ -1,5 +1,6 @@
 """From groups in a study's ids to findings, each with its numbers given those before it."""
 
+import math
 from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
@@ -11,7 +12,6 @@ from ...chance.regression import Rate
 from ...chance.surprise import p_of_group
 from ...counting.index import as_bits
 from ...data.csr import CSR
-from ...data.vocabulary import Vocabulary
 from ...measures.counts import RuleCounts
 from ...results.finding import in_braces, rows_of
 from ...results.patterns import rule_measures
@@ -33,7 +33,7 @@ def _rows(study: Study, groups: Sequence[Definition]) -> Iterator[dict[str, Any]
     for group, effect in zip(groups, study.replay(groups), strict=True):
         target, row, inside, size = study.targets[group.target], effect.numbers, effect.inside, len(group.conditions)
         fit, weights = target.fit, target.fit.weights
-        row["p_chance"] = p_of_group(effect.evidence, len(vocabulary), size, len(study.targets))
+        row["p_chance"] = p_of_group(effect.evidence, study.log_possible(group) + math.log(len(study.targets)), size)
         if isinstance(fit, Ratio):
             weights = index.transactions.float_weights()
         elif isinstance(fit, Rate):
@@ -49,7 +49,7 @@ def _rows(study: Study, groups: Sequence[Definition]) -> Iterator[dict[str, Any]
             [value] = index.sales.value(items).tolist()
             row |= {"value": value, "excess_value": value * (1 - row["expected"] / row["count"])}
         yield (
-            _names(vocabulary, group, target.if_higher if effect.is_higher else target.if_lower)
+            _names(study, group, target.if_higher if effect.is_higher else target.if_lower)
             | row
             | {
                 "outcome": str(target.name),
@@ -63,12 +63,12 @@ def _rows(study: Study, groups: Sequence[Definition]) -> Iterator[dict[str, Any]
         )
 
 
-def _names(vocabulary: Vocabulary, group: Definition, head: Any) -> dict[str, Any]:
-    names = names_of(vocabulary, group)
+def _names(study: Study, group: Definition, head: Any) -> dict[str, Any]:
+    names = names_of(study, group)
     names["parts"].append([str(head)])
     return names | {
         "pattern": " => ".join(map(in_braces, names["parts"])),
         "items": tuple(sorted((*names["lhs"], head), key=str)),
         "rhs": (head,),
-        "given": vocabulary.items(group.given),
+        "given": study.groups.vocabulary.items(group.given),
     }

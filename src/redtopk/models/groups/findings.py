@@ -17,6 +17,7 @@ from ...results.patterns import where_expected
 from ...results.result import Result
 from ...results.row_test import RowTest
 from ..subgroups.study import Study
+from ..subgroups.timeline import timeline
 
 _RECOUNTED = ("rows", "count", "customers", "expected", "rate", "expected_rate", "mean", "expected_mean")
 
@@ -128,7 +129,8 @@ class Group(Finding):
 
     @classmethod
     def for_page(cls, result: Result) -> dict[str, Any]:
-        return {"axis": Axis}
+        first = next(group for group in result.findings if isinstance(group, Group))
+        return {"axis": Axis, "timeline": timeline(result.data.database, result.findings, first.outcome)}
 
     def row_test(self) -> RowTest:
         return RowTest.of_items(self.lhs)

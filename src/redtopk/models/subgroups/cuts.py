@@ -46,8 +46,8 @@ def sharpened(
     below = np.column_stack([np.zeros(len(below)), below])  # the present cut may lie below all these rows
     scores = score(*(below if condition.operator is Operator.AT_MOST else below[:, -1:] - below))
     now, best = scores[values.searchsorted(limit, "right")], int(scores[1:-1].argmax()) if len(values) > 1 else -1
-    tried = 1
-    if best >= 0 and PER_CONDITION * scores[best + 1] > now + effect * math.log(len(values)):
+    tried, share = 1, 1 if scale.unit else PER_CONDITION  # no day is rounder than another
+    if best >= 0 and share * scores[best + 1] > now + effect * math.log(len(values)):
         limit, tried = float(values[best]), len(values)
     if scale.unit:
         return Cut(condition._replace(value=str(np.int64(limit).view(scale.unit))), limit, tried)

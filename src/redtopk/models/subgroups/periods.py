@@ -2,22 +2,24 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator
 from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 
-from ...chance.regression import Fit
-from ...counting.groups import Conjunction, Groups
-from ...data.calendar import Period
+from ...chance.inference import Noise
+from ...chance.regression import Fit, LevelFit
+from ...chance.surprise import CHANCE
+from ...counting.groups import Conjunction
+from ...data.calendar import Period, spell_day
 from ...data.conditions import Condition, Operator
 from .cuts import PER_CONDITION, Cut
 from .limits import Limits
-from .naming import conditions_of
 from .study import Definition, Study
 
 MOST_PERIODS = 0.3  # of the picks, so that weather does not fill the list
+_SURE = math.log(8 / CHANCE)  # the merit at which a group of any size is sure
 _LENGTHS = (1, 2, 3, 5, 7, 14, 30, 60, 120, 240)  # in days with rows; the best of these then moves its ends
 
 Score = Callable[..., np.ndarray]  # the surprise of groups, from their sums
@@ -27,21 +29,6 @@ class Contender(NamedTuple):
     group: Definition
     surprise: float
     merit: float  # as a search weighs it against other groups
-
-
-def named_period(groups: Groups, condition: Condition) -> Period | None:
-    scale = groups.scales.get(str(condition.column))
-    return condition.period if scale and scale.unit and condition.operator is Operator.EQUAL else None
-
-
-def log_possible(groups: Groups, conditions: Sequence[Condition]) -> float:
-    """ln of how many groups there are like this one. A period of n days has 1 / (n · (n + 1)) of its start's share."""
-    periods = [(c, period) for c in conditions if (period := named_period(groups, c))]
-    found = math.log(max(math.comb(len(groups.vocabulary), len(conditions) - len(periods)), 1))
-    for condition, period in periods:
-        days = groups.scales[str(condition.column)].days
-        found += math.log((np.nanmax(days) - np.nanmin(days) + 1) * period.length * (period.length + 1))
-    return found
 
 
 class Narrowing(ABC):
@@ -66,13 +53,14 @@ class Narrowing(ABC):
 
         vectors = np.vstack([fit.fixed, fit.varying])
         most = self._limits.sizes.stop - 1
+        seed = tuple(item for item in seed if self._limits.allowed[item])
         starts = dict.fromkeys(start for start in ((), seed) if len(start) < most)
         found = filter(None, (self._grown(start, vectors, score, most) for start in starts))
-        return max(filter(self._has_no_idle_condition, found), key=lambda one: one.merit, default=None)
+        return max((one for one in found if self._needs_all(one.group)), key=lambda one: one.merit, default=None)
 
-    def _has_no_idle_condition(self, found: Contender) -> bool:
-        """A day's weekday would change what the day is compared with, and none of its rows."""
-        conditions, cuts = found.group.conditions, found.group.cuts
+    def _needs_all(self, group: Definition) -> bool:
+        """Whether no condition is idle. A day's weekday would only change what the day is compared with."""
+        conditions, cuts = group.conditions, group.cuts
         parts = (conditions, *(combinations(conditions, len(conditions) - 1) if len(conditions) > 1 else ()))
         own, *wider = (np.count_nonzero(self._study.flags(part, cuts) & ~np.array(self._exempt)) for part in parts)
         return all(own < rows for rows in wider)
@@ -85,7 +73,7 @@ class Narrowing(ABC):
             scores = np.where(self._limits.allowed, score(*self._groups.singles(vectors * inside)), 0)
             others = tuple(sorted({*others, int(scores.argmax())}))
             narrower = self._within(others, vectors, score)
-            if not narrower or narrower.merit <= found.merit or not self._has_no_idle_condition(narrower):
+            if not narrower or narrower.merit <= found.merit or not self._needs_all(narrower.group):
                 break
             found = narrower
         return found
@@ -95,15 +83,16 @@ class Narrowing(ABC):
         if chosen is None or chosen[1] <= 0:
             return None
         group, surprise = chosen
-        possible = log_possible(self._groups, conditions_of(self._groups.vocabulary, group))
-        return Contender(group, surprise, surprise * PER_CONDITION ** len(others) - possible)
+        return Contender(group, surprise, self._merit(group, surprise))
+
+    def _merit(self, group: Definition, surprise: float) -> float:
+        return surprise * PER_CONDITION ** (len(group.conditions) - 1) - self._study.log_possible(group)
 
 
 class Periods(Narrowing):
     def __init__(self, study: Study, limits: Limits, column: str, exempt: np.ndarray | bool = False) -> None:
-        is_own = np.array(
-            [study.groups.vocabulary.columns.get(name) == column for name in study.groups.vocabulary.names]
-        )
+        vocabulary = study.groups.vocabulary
+        is_own = np.array([vocabulary.columns.get(name) == column for name in vocabulary.names])
         super().__init__(study, limits._replace(allowed=limits.allowed & ~is_own), exempt)
         self._column = column
         scale = study.groups.scales[column]
@@ -134,3 +123,65 @@ class Periods(Narrowing):
         item = len(self._groups.vocabulary)  # which no condition has
         cut = Cut(Condition(self._column, Operator.EQUAL, str(Period(int(days[first]), int(days[last])))))
         return Definition(0, (*others, item), (), {item: cut}), surprise
+
+
+class OutcomePeriods(Periods):
+    """Those in which an outcome is higher or lower."""
+
+    def __init__(self, study: Study, limits: Limits, column: str, fit: LevelFit) -> None:
+        super().__init__(study, limits, column)
+        self._fit = fit
+
+    def leader(self, seed: Conjunction) -> Contender | None:
+        """It must be sure, since some run of days always stands out a little.
+
+        A period is not judged by its own date's clusters. An open cut is, and takes its place if it is very sure.
+        """
+        found = self.best(self._fit, self._surprise, seed)
+        if not found or len(found.group.conditions) not in self._limits.sizes or found.merit <= _SURE:
+            return None
+        period = self._judged(found)
+        cuts = [self._judged(cut) for cut in self._open_cuts(found) if cut.merit >= found.merit]
+        lasting = next((cut for cut in cuts if cut.merit > 2 * _SURE), period)
+        return lasting._replace(merit=period.merit) if period.merit > _SURE else None
+
+    def _judged(self, found: Contender) -> Contender:
+        inside = self._study.flags(found.group.conditions, found.group.cuts)
+        surprise = found.surprise * self._fit.dispersion / self._study.design_effect(found.group, inside, self._fit)
+        return Contender(found.group, surprise, self._merit(found.group, surprise))
+
+    def _open_cuts(self, found: Contender) -> Iterator[Contender]:
+        """The same group, with its period running on to the last day, or back to the first."""
+        [(item, cut)] = found.group.cuts.items()
+        period = cut.condition.period
+        assert period
+        is_by_day = self._groups.scales[self._column].unit == "M8[D]"
+        eve = int(self._days[max(self._days.searchsorted(period.first) - 1, 0)])
+        for operator, day in ((Operator.ABOVE, eve), (Operator.AT_MOST, period.last)) if is_by_day else ():
+            group = found.group._replace(cuts={item: Cut(Condition(self._column, operator, spell_day(day)), day)})
+            sums = self._fit.sums(self._study.flags(group.conditions, group.cuts))
+            surprise = float(self._surprise(*sums)) / self._fit.dispersion
+            yield Contender(group, surprise, self._merit(group, surprise))
+
+    def _surprise(self, *sums: np.ndarray) -> np.ndarray:
+        fit, limits = self._fit, self._limits
+        is_fit = limits.are_borne_out(fit, *sums) & ((fit.excess(*sums) > 0) | (not limits.is_higher_only))
+        return np.where(is_fit, fit.surprise(*sums), 0)
+
+    def _needs_all(self, group: Definition) -> bool:
+        """Each other condition must beat all clusters, or whatever sets some days apart would share in their luck."""
+        flags, fit = self._study.flags, self._fit
+        inside, bar = flags(group.conditions, group.cuts), math.log(len(self._limits.allowed) / CHANCE)
+        for item in group.conditions[:-1]:
+            outer = flags(tuple(other for other in group.conditions if other != item), group.cuts)
+            surprise = float(fit.surprise_within(fit.sums(inside), fit.sums(outer))) / fit.dispersion
+            if surprise <= bar or self._noise(inside, outer).discounted(surprise) <= bar:
+                return False
+        return True
+
+    def _noise(self, inside: np.ndarray, outer: np.ndarray) -> Noise:
+        """Of the difference between a group and the rest of a wider one."""
+        weights, parts = self._fit.weights, outer.astype(np.intp) + inside
+        means = np.bincount(parts, weights * self._fit.residuals) / np.bincount(parts, weights).clip(min=1)
+        residuals, x = self._fit.residuals - means[parts], inside - outer * (weights @ inside / (weights @ outer))
+        return self._study.clusters.noise(x, residuals, float(weights @ (x * residuals) ** 2))

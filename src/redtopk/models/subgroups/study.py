@@ -1,5 +1,6 @@
 """The outcomes in some transactions, and the numbers of given groups there, each given those before it."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -13,6 +14,7 @@ from ...chance.regression import Fit, LevelFit, Mean, Rate, Terms, with_seasons
 from ...counting import Database
 from ...counting.groups import Conjunction, Groups
 from ...counting.index import Index
+from ...data.calendar import Period
 from ...data.conditions import Condition, Operator
 from ...data.csr import CSR, scramble, spans
 from .cuts import Cut
@@ -114,14 +116,55 @@ class Study:
     def _with_given(self, terms: Terms, group: Definition) -> Terms:
         return terms.with_pick(self.flags(group.given, group.cuts)) if group.given else terms
 
-    def design_effects(self, groups: Sequence[Conjunction], fit: Fit, members: CSR | None = None) -> np.ndarray:
-        """D of each group. `members` are their transactions, if not those of their conditions as they stand."""
+    def conditions_of(self, group: Definition) -> tuple[Condition, ...]:
+        """Without those that these transactions lack."""
+        cuts, vocabulary = group.cuts, self.groups.vocabulary
+        return tuple(cuts[c].condition if c in cuts else vocabulary.condition(c) for c in group.conditions if c >= 0)
+
+    def _has_dates(self, condition: Condition) -> bool:
+        scale = self.groups.scales.get(str(condition.column))
+        return bool(scale and scale.unit)
+
+    def period(self, condition: Condition) -> Period | None:
+        return condition.period if self._has_dates(condition) and condition.operator is Operator.EQUAL else None
+
+    def names_period(self, group: Definition) -> bool:
+        return any(map(self.period, self.conditions_of(group)))
+
+    def has_own_days(self, group: Definition) -> bool:
+        """Whether one of its conditions came from the search of periods, and is no item."""
+        return len(self.groups.vocabulary) in group.cuts
+
+    def named(self, group: Definition) -> set[str]:
+        """The columns of which it names a value or a period. A weekday is neither: it claims something that lasts."""
+        equal = (condition for condition in self.conditions_of(group) if condition.operator is Operator.EQUAL)
+        return {str(c.column) for c in equal if not (self._has_dates(c) and c.weekdays)}
+
+    def log_possible(self, group: Definition) -> float:
+        """ln of how many groups there are like it. A period of n days has 1 / (n · (n + 1)) of its start's share."""
+        conditions = self.conditions_of(group)
+        dated = conditions[-1:] if self.has_own_days(group) else list(filter(self.period, conditions))
+        found = math.log(max(math.comb(len(self.groups.vocabulary), len(group.conditions) - len(dated)), 1))
+        for condition in dated:
+            days, period = self.groups.scales[str(condition.column)].days, self.period(condition)
+            lengths = period.length * (period.length + 1) if period else 2
+            found += math.log((np.nanmax(days) - np.nanmin(days) + 1) * lengths)
+        return found
+
+    def design_effects(self, groups: Sequence[Conjunction], fit: Fit) -> np.ndarray:
         if not self.clusters:
             return np.full(len(groups), self.clusters.least * fit.dispersion)
-        conditions = [list(map(self.groups.vocabulary.condition, group)) for group in groups]
-        named = [{str(c.column) for c in own if c.operator is Operator.EQUAL} for own in conditions]
-        members = self.groups.members(groups) if members is None else members
+        named, members = [self.named(Definition(0, group)) for group in groups], self.groups.members(groups)
         return self.clusters.design_effects(members, fit.residuals, named, fit.hidden_squares) * fit.dispersion
+
+    def design_effect(self, group: Definition, inside: np.ndarray, fit: Fit) -> float:
+        """The same for one group, which may have cuts of its own, and has these transactions."""
+        if not self.clusters:
+            return self.clusters.least * fit.dispersion
+        members, named = CSR.from_matrix(np.flatnonzero(inside)[None]), [self.named(group)]
+        return (
+            float(self.clusters.design_effects(members, fit.residuals, named, fit.hidden_squares)[0]) * fit.dispersion
+        )
 
     @cached_property
     def whole_clusters(self) -> Clusters | None:
@@ -170,7 +213,7 @@ class Study:
                 start[group.target] = fit.loss
             fit.refit(self._with_given(models[model], group))
             effect = self._effect(group, fit)
-            if group.cuts:  # the p-value stays that of the search, which did not try every cut
+            if group.cuts and not self.has_own_days(group):  # the search did not try every cut, so its p-value stays
                 searched = self._effect(group._replace(cuts={}), fit)
                 effect = effect._replace(evidence=searched.evidence if searched.is_higher == effect.is_higher else 0.0)
             models[model] = self.with_terms_of(models[model], group)
@@ -180,8 +223,7 @@ class Study:
 
     def _effect(self, group: Definition, fit: LevelFit) -> Effect:
         inside, outer = self.flags(group.conditions, group.cuts), self.flags(group.given, group.cuts)
-        members = CSR.from_matrix(np.flatnonzero(inside)[None])
-        effect = float(self.design_effects([group.conditions], fit, members)[0]) if inside.any() else 1.0
+        effect = self.design_effect(group, inside, fit) if inside.any() else 1.0
         sums = fit.sums(inside)
         surprise = float(fit.surprise_within(sums, fit.sums(outer)) if group.given else fit.surprise(*sums))
         is_higher, evidence = fit.test(inside, outer, surprise)

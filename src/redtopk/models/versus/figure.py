@@ -14,16 +14,15 @@ from ...chance.changes import TINY, ChangeFit, Evidence, TotalFit
 from ...chance.clusters import Clusters
 from ...chance.ratio_change import Figure, RatioFit
 from ...chance.sides import NEW_SHARE
-from ...chance.surprise import CHANCE, p_chance
+from ...chance.surprise import CHANCE, p_of_group
 from ...counting import Database
-from ...data.conditions import Condition, Operator
+from ...data.conditions import Condition
 from ...data.errors import UsageError
 from ...data.wording import option, quote
 from ...results.finding import in_braces
 from ...results.result import Summary
 from ..subgroups.limits import MOST_CONDITIONS, Limits
-from ..subgroups.naming import conditions_of, names_of
-from ..subgroups.periods import log_possible
+from ..subgroups.naming import names_of
 from ..subgroups.study import Definition, Study
 from .columns import Values, cells_of, columns_of, levels_of, tells_side
 from .contrast import Claim, Contrast, interval
@@ -138,9 +137,7 @@ class FigureContrast(Contrast):
             shared = tuple(item for item in group.conditions if not self._is_new(study.flags((item,), group.cuts)))
             if len(shared) < len(group.conditions):
                 compared = inside | (is_left & ~self.sides.is_after & study.flags(shared, group.cuts))
-            conditions = conditions_of(self._vocabulary, group)
-            named = {str(condition.column) for condition in conditions if condition.operator is Operator.EQUAL}
-            lines.append(Line(group, conditions, inside, compared, named))
+            lines.append(Line(group, study.conditions_of(group), inside, compared, study.named(group)))
             numbers[inside] = len(lines)
         change.estimate_noise(np.where(numbers > self._most_fitted, 0, numbers))
         return lines
@@ -164,8 +161,8 @@ class FigureContrast(Contrast):
             share = max(self._amounts @ line.inside, TINY)
             possible += len(line.conditions) * math.log(max(self._conditions_met, 1)) - math.log(share)
         else:
-            possible += log_possible(self._study.groups, line.conditions)
-        return float(p_chance(np.array(-surprise), possible, len(line.conditions) + 1))
+            possible += self._study.log_possible(line.group)
+        return p_of_group(surprise, possible, len(line.conditions))
 
     @cached_property
     def _amounts(self) -> np.ndarray:
@@ -216,7 +213,7 @@ class FigureContrast(Contrast):
         return self._change.mix_surprise(step.column.codes, before * step.old, before * step.alone)
 
     def _mix_p_chance(self, surprise: float) -> float:
-        return float(p_chance(np.array(-surprise), math.log(max(len(self._columns), 1)), 2))
+        return p_of_group(surprise, math.log(max(len(self._columns), 1)), 1)
 
     def _mix_claim(self, step: MixStep, excluded: np.ndarray) -> Claim | None:
         """It names the value that moved most, and of two the one that grew."""
@@ -269,7 +266,7 @@ class FigureContrast(Contrast):
         is_known = min(line.group.conditions) >= 0
         row: dict[str, Any] = {"lhs": claim.names, "parts": [list(claim.names)], "conditions": ()}
         if is_known:
-            row = names_of(self._vocabulary, line.group)
+            row = names_of(self._study, line.group)
         row |= {"pattern": in_braces(row["parts"][0]), "items": row["lhs"]}
         sizes = abs(change.y) * self.sides.each if isinstance(change, TotalFit) else self._sizes
         row |= zip(

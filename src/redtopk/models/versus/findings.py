@@ -14,6 +14,7 @@ from ...results.digits import Digits, percents
 from ...results.finding import Finding, Items, Name, in_braces
 from ...results.result import Result
 from ...results.row_test import RowTest
+from ..subgroups.timeline import timeline
 from .contrast import Claim, Contrast
 from .pictures import Ruler, waterfall
 from .words import digits_of, rest_parts, split_parts, up_or_down, with_interval
@@ -200,7 +201,8 @@ class GroupChange(Change):
         if split := split_parts(figures, digits_of(figures)):
             splits["By volume and price"] = split
         waterfalls = {title: waterfall(figures, figures["names"], own) for title, own in splits.items()}
-        return super().for_page(result) | {"waterfalls": waterfalls}
+        by_day = timeline(result.data.database, result.findings, figures["outcome"])
+        return super().for_page(result) | {"waterfalls": waterfalls, "timeline": by_day}
 
 
 @dataclass(kw_only=True, repr=False, eq=False)

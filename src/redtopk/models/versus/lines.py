@@ -13,7 +13,7 @@ from ...chance.sides import NEW_SHARE
 from ...chance.surprise import CHANCE
 from ...counting.groups import Conjunction
 from ..subgroups.limits import Limits
-from ..subgroups.periods import MOST_PERIODS, Contender, Narrowing, Periods, Score, named_period
+from ..subgroups.periods import MOST_PERIODS, Contender, Narrowing, Periods, Score
 from ..subgroups.search import Subgroup, Subgroups
 from ..subgroups.study import Definition, Study
 
@@ -79,13 +79,13 @@ class Lines:
         while len(found) < k:
             change.among((numbers == 0) & (change.weights > 0))
             change.estimate_noise(numbers)
-            are_periods = list(map(self._is_period, found))
+            are_periods = list(map(self._study.names_period, found))
             contenders = self._contenders(numbers, allows_periods=sum(are_periods) < math.ceil(MOST_PERIODS * k))
             dispersion, ranked = change.dispersion, []
             for group, surprise, merit in contenders:
                 verdict = judge([*found, group])
                 # A storm must not make minor what lasts.
-                lasts = verdict is Verdict.SURE and not self._is_period(group)
+                lasts = verdict is Verdict.SURE and not self._study.names_period(group)
                 first = next((own for own, skip in zip(deviances, are_periods, strict=True) if not (lasts and skip)), 0)
                 if verdict and surprise * dispersion >= _MINOR * first:
                     ranked.append((verdict, merit, surprise * dispersion, group))
@@ -96,9 +96,6 @@ class Lines:
             deviances.append(deviance)
             numbers[(numbers == 0) & self._study.flags(group.conditions, group.cuts)] = len(found)
         return found
-
-    def _is_period(self, group: Definition) -> bool:
-        return any(named_period(self._study.groups, cut.condition) for cut in group.cuts.values())
 
     def _contenders(self, numbers: np.ndarray, allows_periods: bool) -> list[Contender]:
         """The best plain group, and the best around a new value or a period."""

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...data.calendar import Period
+from ...data.calendar import Period, Weekdays
 from ...data.conditions import Condition, Operator
 from ...data.errors import InputError, UsageError
 from ...data.schema import Type
@@ -41,7 +41,8 @@ def holds(condition: Condition, rows: Rows) -> np.ndarray:
         return cells > np.nanmean(cells) if operator is Operator.HIGHER else cells <= np.nanmean(cells)
     if period := period_of(condition, rows):
         days = times.instants(rows, col, as_written=True).astype("M8[D]").view(np.int64)
-        return condition.compare(np.sign(days - days.clip(period.first, period.last)), 0) & ~column.is_blank()
+        outside = days - days.clip(period.first, period.last) if isinstance(period, Period) else ~period.has(days)
+        return condition.compare(outside, 0) & ~column.is_blank()
     if _compares_times(condition, rows):
         return condition.compare(*_times(text, rows, col, "patterns")) & ~column.is_blank()
     if operator.is_order:
@@ -50,10 +51,10 @@ def holds(condition: Condition, rows: Rows) -> np.ndarray:
     return (~is_equal & ~column.blank_values() if operator is Operator.UNEQUAL else is_equal)[column.codes]
 
 
-def period_of(condition: Condition, rows: Rows) -> Period | None:
+def period_of(condition: Condition, rows: Rows) -> Period | Weekdays | None:
     """The days that a condition names, unless it is one day, which is compared as any time is."""
     has_dates = rows.schema[col_of(condition, rows.sample)].type is Type.DATE
-    return condition.period if has_dates and not is_date(condition.text) else None
+    return (condition.period or condition.weekdays) if has_dates and not is_date(condition.text) else None
 
 
 def _compares_times(condition: Condition, rows: Rows) -> bool:
