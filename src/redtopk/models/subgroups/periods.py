@@ -146,8 +146,10 @@ class OutcomePeriods(Periods):
         return lasting._replace(merit=period.merit) if period.merit > _SURE else None
 
     def _judged(self, found: Contender) -> Contender:
-        inside = self._study.flags(found.group.conditions, found.group.cuts)
-        surprise = found.surprise * self._fit.dispersion / self._study.design_effect(found.group, inside, self._fit)
+        """As its `p_chance` will be, so that a few outliers make no period."""
+        fit, inside = self._fit, self._study.flags(found.group.conditions, found.group.cuts)
+        _, evidence = fit.test(inside, np.ones_like(inside), found.surprise * fit.dispersion)
+        surprise = evidence / self._study.design_effect(found.group, inside, fit)
         return Contender(found.group, surprise, self._merit(found.group, surprise))
 
     def _open_cuts(self, found: Contender) -> Iterator[Contender]:
