@@ -19,6 +19,7 @@ from .limits import Limits
 from .study import Definition, Study
 
 MOST_PERIODS = 0.3  # of the picks, so that weather does not fill the list
+_MOST_ROWS = 0.8  # a longer period would only say that the first and last days differ
 _SURE = math.log(8 / CHANCE)  # the merit at which a group of any size is sure
 _LENGTHS = (1, 2, 3, 5, 7, 14, 30, 60, 120, 240)  # in days with rows; the best of these then moves its ends
 
@@ -168,7 +169,7 @@ class OutcomePeriods(Periods):
     def _surprise(self, *sums: np.ndarray) -> np.ndarray:
         fit, limits = self._fit, self._limits
         is_fit = limits.are_borne_out(fit, *sums) & ((fit.excess(*sums) > 0) | (not limits.is_higher_only))
-        return np.where(is_fit, fit.surprise(*sums), 0)
+        return np.where(is_fit & (sums[0] <= _MOST_ROWS * fit.total), fit.surprise(*sums), 0)
 
     def _needs_all(self, group: Definition) -> bool:
         """Each other condition must beat all clusters, or whatever sets some days apart would share in their luck."""
