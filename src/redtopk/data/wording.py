@@ -1,5 +1,6 @@
 """The words of errors and notes. They name options neutrally, and each front end spells them its own way."""
 
+import math
 import re
 from collections.abc import Iterable
 from typing import Self
@@ -58,6 +59,22 @@ def quote_all(texts: Iterable[object], most: int = 12) -> str:
 
 def plural(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def shortest(low: float, high: float) -> float:
+    """The number with the fewest digits from `low` to below `high`, which cuts as `low` does."""
+    from decimal import ROUND_CEILING, Decimal
+
+    if not math.isfinite(low + high):
+        return low
+    if low <= 0 < high:
+        return 0.0
+    exact = Decimal(repr(low)).normalize()
+    for digits in range(1, len(exact.as_tuple().digits)):
+        rounded = float(exact.quantize(Decimal(1).scaleb(exact.adjusted() + 1 - digits), ROUND_CEILING))
+        if rounded < high:
+            return rounded
+    return low
 
 
 def near(name: str, known: Iterable[str], most: int = 1) -> list[str]:

@@ -11,7 +11,7 @@ from oracle_outcomes import moulton
 from redtopk.chance.clusters import Clusters
 from redtopk.data.csr import CSR
 from redtopk.data.transactions import Clustering
-from redtopk.models.subgroups.cuts import shortest
+from redtopk.data.wording import shortest
 
 
 @pytest.mark.parametrize("name", NULLS)

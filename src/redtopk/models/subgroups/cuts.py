@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from decimal import ROUND_CEILING, Decimal
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +11,7 @@ from ...data.conditions import Condition, Operator
 from ...data.csr import run_starts
 from ...data.transactions import Scale
 from ...data.vocabulary import plain
+from ...data.wording import shortest
 
 PER_CONDITION = 0.9  # a further condition, or a moved cut, must add a tenth to the surprise
 
@@ -59,17 +59,3 @@ def _on_scale(condition: Condition, scale: Scale) -> float:
     if scale.unit:
         return float(np.datetime64(condition.text).astype(scale.unit).view(np.int64))
     return float(condition.text)
-
-
-def shortest(low: float, high: float) -> float:
-    """The number with the fewest digits from `low` to below `high`, which cuts as `low` does."""
-    if not math.isfinite(low + high):
-        return low
-    if low <= 0 < high:
-        return 0.0
-    exact = Decimal(repr(low)).normalize()
-    for digits in range(1, len(exact.as_tuple().digits)):
-        rounded = float(exact.quantize(Decimal(1).scaleb(exact.adjusted() + 1 - digits), ROUND_CEILING))
-        if rounded < high:
-            return rounded
-    return low
