@@ -19,6 +19,7 @@ from .reading.inputs import open_input
 from .reading.parameters import TransactionOptions
 from .reading.question import Needs
 from .reading.recognition.recogniser import Recogniser
+from .results.outcomes import set_aside_sentences
 
 
 def check_inputs(patterns: Any, transactions: Any, options: TransactionOptions, run: Run) -> None:
@@ -96,7 +97,7 @@ def _notes_first(provenance: Provenance) -> Iterator[None]:
     try:
         yield
     except RedtopkError as error:
-        notes = [Message(note) for note in worded(provenance.notes)]
+        notes = [Message(note) for note in worded(provenance.notes)] + set_aside_sentences(provenance)
         error.notes = (*notes, *error.notes)
         for note in notes:
             error.add_note(f"Note: {note}")

@@ -187,7 +187,7 @@ def test_a_column_that_is_filled_for_one_outcome_only_gives_it_away():
         rows.append((plan, reason, rng.choice(["spring", None, None]), "yes" if left else "no"))
     picks = redtopk.mine(pd.DataFrame(rows, columns=["plan", "cancel_reason", "coupon", "left"]), target="left")
     assert found(picks) == [(("plan=basic",), "higher")]
-    assert [note.split(",")[0] for note in picks.notes if "away" in note] == ["left out 'cancel_reason'"]
+    assert [rule.condition for rule in picks.set_aside] == ["cancel_reason is filled"]
 
 
 @pytest.mark.parametrize("null", target_nulls().values(), ids=list(target_nulls()))

@@ -220,5 +220,5 @@ def test_empty_cells_in_sorted_rows_give_nothing_away():
     rng = np.random.default_rng(0)
     rare = np.where(rng.random(2000) < 0.004, rng.normal(size=2000), np.nan)
     frame = pd.DataFrame({"ward": rng.choice(list("xyz"), 2000), "rare": rare, "ill": np.repeat(["no", "yes"], 1000)})
-    notes = redtopk.mine(frame.assign(score=np.arange(2000) / 7), 1, target="ill=yes").notes
-    assert [note.split("'")[1] for note in notes if "gives the target away" in note] == ["score"]
+    found = redtopk.mine(frame.assign(score=np.arange(2000) / 7), 1, target="ill=yes")
+    assert [rule.column for rule in found.set_aside] == ["score"]

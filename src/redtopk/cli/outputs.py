@@ -56,7 +56,10 @@ class Outputs:
     def write(self, selection: Selection, arguments: list[str]) -> None:
         for note in selection.notes:
             tell(f"note: {note.with_flags if isinstance(note, Message) else note}")
-        style = self._style._replace(explain=self._style.explain or self._format == "html")
+        if self._path is not None or self._format not in ("table", "text"):  # those two show it themselves
+            for rule in fields.set_aside(selection, with_flags=True):
+                tell(f"note: {rule}")
+        style = self._style._replace(explain=self._style.explain or self._format == "html", with_flags=True)
         if self._report is not None or self._format in ("html", "xlsx"):
             import shlex
 

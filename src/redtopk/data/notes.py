@@ -15,6 +15,18 @@ class RowsLeftOut(NamedTuple):
         return f"left out {plural(self.rows, 'row')} {self.why}"
 
 
+class SetAside(NamedTuple):
+    """A column that gives the target away, with the condition on it that tells the most."""
+
+    column: str
+    condition: str
+    rows: int  # that meet it
+    outcome: str
+    statistic: str  # "rate" or "mean"
+    inside: float
+    outside: float
+
+
 Note = str | RowsLeftOut
 
 

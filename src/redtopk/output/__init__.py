@@ -24,6 +24,7 @@ class Style(NamedTuple):
     width: int = 80
     title: str | None = None
     command: str | None = None
+    with_flags: bool = False  # whether options are spelled as the command's
 
 
 def render(result: "Result", format: str, style: Style) -> Any:

@@ -116,6 +116,11 @@ def headlines(result: Result) -> list[str]:
     return [headline] if headline else []
 
 
+def set_aside(result: Result, with_flags: bool = False) -> list[str]:
+    """The rule of each column that was kept out of the search. It stands above the picks."""
+    return [text.with_flags if with_flags else str(text) for text in outcomes.set_aside_sentences(result.provenance)]
+
+
 def tally(result: Result) -> str:
     """How many findings there are, in what, and by which method."""
     patterns = plural(len(result.findings), result.finding_type.noun)

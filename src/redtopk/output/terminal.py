@@ -16,7 +16,8 @@ _WORD = r"[^ ]* |[^ ]+"
 
 
 def render(result: Result, style: Style) -> str:
-    above = [line for text in fields.headlines(result) for line in _wrap(printable(text), style.width, _WORD)]
+    texts = [*fields.set_aside(result, style.with_flags), *fields.headlines(result)]
+    above = [line for text in texts for line in _wrap(printable(text), style.width, _WORD)]
     below = [line for text in fields.footer(result) for line in _wrap(printable(text), style.width)]
     lines = [*above, *(_table(result, style) if result.findings else []), *below]
     if style.explain:

@@ -7,6 +7,7 @@ from . import Style, fields
 
 def render(result: Result, style: Style) -> str:
     lines = [f"# {result.summary.headline}"] if result.summary else []
+    lines += [f"# {rule}" for rule in fields.set_aside(result, style.with_flags)]
     for pick in result.findings:
         lines.append(f"{pick.pattern} {fields.exact(result, pick.significance)}")
         comments = pick.details() + fields.explanation(pick) if style.explain else []

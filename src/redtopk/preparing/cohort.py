@@ -82,7 +82,12 @@ def from_records(
         if regulars.come_back(rows.title(customer), provenance):
             set_customers(transactions, codes, regulars.placeholder is not None)
     if needs.for_outcome:
-        transactions.clusterings = clusterings(rows, transactions, target.cols if target else [])
+        # A date of leaving is the outcome again: those who stay would be one cluster.
+        aside = {rule.column for rule in provenance.set_aside}
+        restating = [
+            col for col, cells in rows.columns.items() if rows.schema[col].name in aside and cells.is_blank().any()
+        ]
+        transactions.clusterings = clusterings(rows, transactions, target.cols + restating if target else [])
     if target:
         transactions = with_target(transactions, rows, target, needs, provenance)
     return transactions, rows

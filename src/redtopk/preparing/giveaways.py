@@ -8,14 +8,15 @@ from ..data.transactions import Outcome, Provenance
 from ..data.wording import quote, setting
 from ..reading.columns.cells import FEW_VALUES
 from ..reading.columns.rows import Rows
-from ..reading.columns.values import numbers
+from ..reading.columns.values import numbers, numbers_of_values
 from ..reading.question import Needs
+from .deciding_rule import deciding_rule
 from .targets import MAX_VALUES
 
 _SAMPLE = 20_000  # rows; a share of errors shows in so many
 _LEAK = 0.01  # a column that leaves no more than this share of the errors of a blind guess gives the target away
 _LEAST_ERRORS = 5  # of a blind guess; with fewer, a column can avoid them by luck
-_LEAST_STRAYS = 15  # filled rows that chance would give another outcome; luck avoids so many once in millions
+_LEAST_STRAYS = 15  # unusual rows that chance would give another outcome; luck avoids so many once in millions
 _MOST_DISTINCT = 1 / 4  # values per row; with more, nearly any outcome could be looked up by value
 _LEAST_FILLED = 1 / 2  # the share of rows that a number must fill to stand for the target
 _SAME_ORDER = 0.999  # a rank correlation, as a price has with its logarithm
@@ -24,20 +25,25 @@ _TOUCHING = 0.05  # the widest gap between two bands, in standard deviations
 
 
 def without_giveaways(rows: Rows, cols: list[int], outcome: Outcome, needs: Needs, provenance: Provenance) -> list[int]:
-    """The columns that do not give the target away. The paper's methods keep all, as a miner's rules may name them."""
+    """The columns that do not give the target away.
+
+    The paper's methods keep all, as a miner's rules may name them. So does a table with nothing else to pick from.
+    """
     if outcome.denominators is not None or outcome.is_total:
         return without_other_sums(rows, cols, outcome, provenance)
-    found = giveaways(rows, cols, outcome)
-    if needs.for_outcome and len(found) < len(cols):
-        return leaving_out(found, rows, cols, provenance)
+    found = giveaways(rows, cols, outcome, needs)
+    if needs.for_outcome and any(np.ptp(rows.columns[col].codes) for col in cols if col not in found):
+        return setting_aside(found, rows, cols, outcome, provenance)
     for col in found:
         fix = setting(ignore_column=rows.schema[col].name)
         provenance.notes.append(f"the column {rows.title(col)} gives the target away; {fix} leaves it out")
     return cols
 
 
-def giveaways(rows: Rows, cols: list[int], outcome: Outcome) -> list[int]:
-    """Which of these columns give the outcome away. One whose role was given does not count."""
+def giveaways(rows: Rows, cols: list[int], outcome: Outcome, needs: Needs) -> list[int]:
+    """Which of these columns give the outcome away. One whose role was given, or that saved groups test, does not."""
+    if needs.for_outcome and (saved := needs.patterns.start()):
+        cols = [c for c in cols if not needs.conditions_on(rows.schema[c]) and f"{rows.schema[c].name}=" not in saved]
     sampled = np.arange(0, rows.count(), rows.count() // _SAMPLE + 1)
     if rows.weights is not None:  # as if the rows were written out
         sampled = rows.weights.cumsum().searchsorted(sampled, "right")
@@ -45,10 +51,16 @@ def giveaways(rows: Rows, cols: list[int], outcome: Outcome) -> list[int]:
     return [col for col in cols if col not in rows.reading.given_roles and _gives_away(some, col, outcome)]
 
 
-def leaving_out(
-    found: list[int], rows: Rows, cols: list[int], provenance: Provenance, why: str = "gives the target away"
-) -> list[int]:
-    """The columns without the giveaways that were found. Those get a note, and lose their role."""
+def setting_aside(found: list[int], rows: Rows, cols: list[int], outcome: Outcome, provenance: Provenance) -> list[int]:
+    """The columns without the giveaways. Each may be the one true cause, so its rule is kept to be shown."""
+    for col in found:
+        provenance.set_aside.append(deciding_rule(rows, col, outcome, _is_unusual(rows, col)))
+    provenance.reading = rows.reading.with_role([rows.schema[col].name for col in found], Role.LEFT_OUT)
+    return [col for col in cols if col not in found]
+
+
+def leaving_out(found: list[int], rows: Rows, cols: list[int], provenance: Provenance, why: str) -> list[int]:
+    """The columns without those that were found. Those get a note, and lose their role."""
     names = dict.fromkeys(rows.schema[col].name for col in found)
     for name in names:
         undo = setting(column=f"{name}=attribute")
@@ -74,15 +86,25 @@ def _gives_away(rows: Rows, col: int, outcome: Outcome) -> bool:
 
     blind = len(y) - int(np.bincount(y).max())
     is_leak = all(errors(step) <= _LEAK * blind for step in (10, 1))  # a tenth of the rows mostly has too many
-    return blind >= _LEAST_ERRORS and (is_leak or _is_filled_for_one_outcome(codes > 0, y))
+    has_one_outcome = _have_one_outcome(codes > 0, y) or _have_one_outcome(_is_unusual(rows, col), y)
+    return blind >= _LEAST_ERRORS and (is_leak or has_one_outcome)
 
 
-def _is_filled_for_one_outcome(is_filled: np.ndarray, outcomes: np.ndarray) -> bool:
-    """Whether a column is filled only once the outcome is known, as a reason for leaving is."""
-    filled = np.bincount(outcomes[is_filled], minlength=1)
-    usual = filled.argmax()
-    by_chance = filled.sum() * np.mean(outcomes != usual)  # filled rows with another outcome
-    return bool(by_chance >= _LEAST_STRAYS and filled.sum() - filled[usual] <= _LEAK * by_chance)
+def _is_unusual(rows: Rows, col: int) -> np.ndarray:
+    """Which cells say anything: those that are filled, less the commonest value if that is 0 or `none`."""
+    codes = rows.columns[col].known_codes()
+    usual = int(np.bincount(codes[codes >= 0], minlength=1).argmax())
+    if rows.schema[col].type is Type.NUMBER and (values := numbers_of_values(rows, col))[usual] == 0:
+        return (codes >= 0) & (values[codes] != 0)
+    is_none = str(rows.columns[col].cell(usual)).lower() == "none"
+    return (codes >= 0) & (codes != usual) if is_none else codes >= 0
+
+
+def _have_one_outcome(flags: np.ndarray, outcomes: np.ndarray) -> bool:
+    """Whether the flagged rows share their outcome, as those with a refund or a reason for leaving do."""
+    counts = np.bincount(outcomes[flags], minlength=1)
+    by_chance = counts.sum() * np.mean(outcomes != counts.argmax())  # flagged rows with another outcome
+    return bool(by_chance >= _LEAST_STRAYS and counts.sum() - counts.max() <= _LEAK * by_chance)
 
 
 def _errors_by_code(codes: np.ndarray, outcomes: np.ndarray) -> int:

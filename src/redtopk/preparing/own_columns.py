@@ -18,7 +18,7 @@ from ..reading.columns.values import categories
 from ..reading.question import Needs, Question
 from .attributes import in_bins
 from .binning import Binned, bins_of
-from .giveaways import giveaways, leaving_out, without_other_sums
+from .giveaways import giveaways, leaving_out, setting_aside, without_other_sums
 from .logs import is_duration
 
 _SELDOM = 0.05  # of the cases
@@ -51,12 +51,12 @@ def _with_own_columns(
     cols = [col for col in columns if any(map(_divides, columns[col]))]
     if transactions.outcome.denominators is not None:
         cols = without_other_sums(own, cols, transactions.outcome, provenance)
-        telling = []
     else:
-        telling = giveaways(own, [col for col in cols if col != own.having(Role.TIME)], transactions.outcome)
+        telling = giveaways(own, [col for col in cols if col != own.having(Role.TIME)], transactions.outcome, needs)
+        cols = setting_aside(telling, own, cols, transactions.outcome, provenance)
     if is_duration(question.target or ""):
-        telling += _closing_dates(own, cols)
-    cols = leaving_out(telling, own, cols, provenance)
+        own = replace(own, reading=provenance.reading)
+        cols = leaving_out(_closing_dates(own, cols), own, cols, provenance, why="gives the target away")
     if not cols:
         return transactions
     if names := [rows.schema[col].name for col in cols if rows.schema[col].role is not Role.TIME]:

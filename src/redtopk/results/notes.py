@@ -51,6 +51,6 @@ def _chance_note(result: Result) -> list[str]:
     if doubtful < picks:
         unsettled = ", and did not hold" if result.validation_name else ""
         return [f"{doubtful:,} of the {picks:,} picks could be chance, with a p_chance above {CHANCE}{unsettled}"]
-    verdict = f"nothing here beats chance: every pick has a p_chance above {CHANCE}"
+    verdict = f"nothing {'else' if result.set_aside else 'here'} beats chance: every pick has a p_chance above {CHANCE}"
     advice = other_views(result.data.database, result.for_commonest)
     return [f"{verdict}. {advice}" if advice else verdict]

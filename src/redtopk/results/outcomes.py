@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from ..data.transactions import Provenance
+from ..data.wording import Message, plural, setting
 from .digits import Digits, decimals_for, ratio
 
 TABLE = (
@@ -29,6 +31,20 @@ def shared_outcome(outcomes: Iterable[str], overall: str) -> str | None:
     """A headline with the one outcome and its overall level, or None if there are several."""
     first, *others = dict.fromkeys(outcomes)
     return None if others else f"{first}: {overall} overall"
+
+
+def set_aside_sentences(provenance: Provenance) -> list[Message]:
+    sentences = []
+    for rule in provenance.set_aside:
+        is_rate = rule.statistic == "rate"
+        least = 0 if is_rate else decimals_for(max(abs(rule.inside), abs(rule.outside)), 3)
+        level = Digits.apart([(rule.inside, rule.outside)], is_rate, least).level
+        sentences.append(
+            f"{rule.condition!r} decides it: the {rule.statistic} of {rule.outcome!r} is {level(rule.inside)} "
+            f"in its {plural(rule.rows, provenance.unit)}, against {level(rule.outside)} in the rest. "
+            f"Set aside, since it may restate the outcome; {setting(column=f'{rule.column}=attribute')} keeps it"
+        )
+    return list(map(Message, sentences))
 
 
 def risk_sentence(risk_ratio: float, low: float, high: float) -> str:

@@ -8,6 +8,7 @@ from ..candidates.problem import Dataset
 from ..candidates.scoring import Scoring
 from ..candidates.shortfalls import BY_SUPPORT
 from ..counting import items_of
+from ..data.notes import SetAside
 from ..data.patterns import Kind
 from ..data.schema import Notation, Schema
 from ..data.transactions import Provenance
@@ -81,6 +82,10 @@ class Result:
     @property
     def provenance(self) -> Provenance:
         return self.data.provenance
+
+    @property
+    def set_aside(self) -> list[SetAside]:
+        return self.provenance.set_aside
 
     @property
     def schema(self) -> Schema:

@@ -276,7 +276,7 @@ def test_a_column_that_gives_the_target_away_is_left_out(case, write):
     table = table.assign(old=table["age"] >= 50, leak=leak(table))[["floor area", "joined", "leak", target]]
     found = mine(path := write(table.to_csv(index=False), "table.csv"), 3, target=target)
     assert not any("leak" in pick.pattern for pick in found)
-    assert any(re.search("left out .leak., which gives the target away", note) for note in found.notes), found.notes
+    assert [rule.column for rule in found.set_aside] == ["leak"]
     assert "leak" in mine(path, 1, target=target, column=["leak=attribute"])[0].pattern
 
 
