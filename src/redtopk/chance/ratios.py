@@ -36,6 +36,12 @@ class Ratio(LevelFit):
             self.hidden_squares = of_unit * (self.total - self._rows)
             self.dispersion = max(of_unit * self.total / max(self.weights @ self._variance(self.fitted), TINY), 1)
 
+    def coefficients(self, terms: Terms) -> tuple[float, np.ndarray]:
+        intercept, by_pick = super().coefficients(terms)  # type: ignore[safe-super]
+        if self.link == "identity":
+            return intercept / self._unit, by_pick / self._unit
+        return intercept - float(np.log(self._unit)), by_pick
+
     def allow(self, inside: np.ndarray, effect: float, evidence: float) -> tuple[float, float]:
         """The rows' dispersion is measured once the group is fitted, so that it does not hide behind itself."""
         # More A than B is seldom a count of events, but money in whole units, whose noise only the rows can tell.
@@ -95,7 +101,9 @@ class Shares(Ratio, Rate):
 class Counts(Ratio, Rate):
     """Other whole A ≥ 0: a Poisson rate with the exposure B."""
 
-    least_dispersion, _highest = 1.0, np.inf
+    link = "log"
+    least_dispersion = 1.0
+    _highest = np.inf
 
     def _link(self, levels: np.ndarray) -> np.ndarray:
         return np.log(levels)

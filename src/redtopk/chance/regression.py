@@ -113,6 +113,12 @@ class Fit(ABC):
 class LevelFit(Fit):
     """A fit in which a group has a higher or lower level of the outcome."""
 
+    link: str  # between the sum of a transaction's terms and its level
+
+    @abstractmethod
+    def coefficients(self, terms: Terms) -> tuple[float, np.ndarray]:
+        """The intercept and the weight of each pick, for terms with one stratum."""
+
     @abstractmethod
     def surprise_within(self, sums: Sums, outer: Sums) -> np.ndarray:
         """The surprise of a group against the rest of a larger one, which has the sums `outer`."""
@@ -142,6 +148,7 @@ class LevelFit(Fit):
 class Rate(LevelFit):
     """Yes or no: a logistic model."""
 
+    link = "logit"
     _highest = 1.0  # of the levels
 
     def __init__(self, y: np.ndarray, weights: np.ndarray) -> None:
@@ -186,6 +193,10 @@ class Rate(LevelFit):
         self.residuals = self.y - self.fitted
         self.varying, self._expected = (self.weights * self.fitted)[None], float(rows @ p)
         self.loss = self._loss(rows, cases, p)
+
+    def coefficients(self, terms: Terms) -> tuple[float, np.ndarray]:
+        self.refit(terms)
+        return float(self._by_stratum[0]), self._by_pick
 
     def _loss(self, rows: np.ndarray, cases: np.ndarray, p: np.ndarray) -> float:
         return float(-cases @ np.log(p.clip(min=1e-300)) - (rows - cases) @ np.log((1 - p).clip(min=1e-300)))
@@ -239,6 +250,8 @@ def divergence(seen: np.ndarray, due: np.ndarray) -> np.ndarray:
 class Mean(LevelFit):
     """A number: least squares. The ranking clips the outer hundredths, so that a few outliers make no finding."""
 
+    link = "identity"
+
     def __init__(self, y: np.ndarray, weights: np.ndarray) -> None:
         super().__init__(y, weights)
         self.fixed = weights[None]
@@ -258,6 +271,10 @@ class Mean(LevelFit):
         self.residuals = residuals / spread if spread > 1e-9 * self._clipped.std() else 0 * residuals
         self.varying = (self.weights * self.residuals)[None]
         self.loss = float(self.weights @ (self.y - self.fitted) ** 2)
+
+    def coefficients(self, terms: Terms) -> tuple[float, np.ndarray]:
+        fitted, by_pick = terms.least_squares(self.y, self.weights)
+        return float(fitted[0] - terms.picks[terms.cells[0]] @ by_pick), by_pick
 
     def surprise(self, *sums: np.ndarray) -> np.ndarray:
         """z² / 2 of the group's residuals."""

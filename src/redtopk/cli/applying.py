@@ -19,7 +19,7 @@ from ..output import flagged, format_of
 from ..output.files import write_file
 from ..reading.files.source import file_name
 from ..reading.parameters import TransactionOptions
-from ..saved.marking import Marked
+from ..saved.marking import Marked, Marker
 from .outputs import check_output
 from .progress import TerminalMonitor
 from .streams import emit, tell
@@ -39,7 +39,7 @@ def write_flagged(patterns: str = "-", transactions: tuple[str, ...] = (), outpu
     marker = api.load(patterns, **options)
     with TerminalMonitor(verbose=False) as monitor:
         marked = marker.mark(data, monitor)
-    content = _render(marked, format, file_name(data))
+    content = _render(marked, marker, format, file_name(data))
     for note in marked.notes:
         tell(f"note: {note.with_flags}")
     if output != "-":
@@ -66,7 +66,7 @@ def _format_of(path: str) -> str:
     return "tsv" if extension == "tsv" else "csv"
 
 
-def _render(marked: Marked, format: str, source: str) -> bytes:
+def _render(marked: Marked, marker: Marker, format: str, source: str) -> bytes:
     separator = ","
     if marked.rows:
         sample, batches = marked.rows
@@ -80,7 +80,8 @@ def _render(marked: Marked, format: str, source: str) -> bytes:
         names = list(map(str, marked.keys)) or [marked.unit]
     for name in (name for name in names if name in marked.flags):
         raise InputError(f"{source} already has a column {quote(name)}, which is a pick's name; remove or rename it")
-    names, rows = [*names, *marked.flags], flagged.with_flags(batches, marked.flags)
+    added = marked.flags | marker.predictions(marked.flags, names)
+    names, rows = [*names, *added], flagged.with_flags(batches, added)
     if format == "parquet":
         return flagged.as_parquet(names, rows)
     return flagged.as_csv(names, rows, "\t" if format == "tsv" else separator)

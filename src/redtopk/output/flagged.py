@@ -26,11 +26,13 @@ def with_flags(batches: Batches, flags: Mapping[str, np.ndarray]) -> Iterator[li
     start = 0
     for cells in batches:
         stop = start + len(cells[0])
-        yield [*cells, *(_booleans(values[start:stop]) for values in flags.values())]
+        yield [*cells, *(_as_array(values[start:stop]) for values in flags.values())]
         start = stop
 
 
-def _booleans(values: np.ndarray) -> pa.Array:
+def _as_array(values: np.ndarray) -> pa.Array:
+    if values.dtype != bool:
+        return pa.array(values, pa.string() if values.dtype == object else None)
     return pa.Array.from_buffers(pa.bool_(), len(values), [None, pa.py_buffer(np.packbits(values, bitorder="little"))])
 
 

@@ -40,7 +40,7 @@ def flags_frame(
     library, module = _imported(library)
     if given is not None and library == "pandas":
         return module.DataFrame(flags, index=given.index)
-    frame = module.DataFrame(flags)
+    frame = module.DataFrame({name: own.tolist() if own.dtype == object else own for name, own in flags.items()})
     if given is not None or not labels:
         return frame
     rows = [label if isinstance(label, tuple) else (label,) for label in labels]

@@ -31,6 +31,8 @@ def render(result: "Selection", style: Style) -> str:
             for which, profile in result.comparison._asdict().items()
         }
     document["picks"] = [_pick(result, pick, style) for pick in result.findings]
+    if result.marker.predictors:
+        document["models"] = [predictor._asdict() for predictor in result.marker.predictors]
     document["reading"] = result.marker.record(document["picks"])
     text = json.dumps(_strict(document), ensure_ascii=False, allow_nan=False, indent=2, default=str)
     # json leaves DEL, the C1 controls and direction overrides as they are, and a terminal obeys some.

@@ -18,7 +18,7 @@ Path = str | os.PathLike[str]
 class Selection(Result, Sequence[Pick]):
     frame_library: str | None
     picked_rows: Any  # of the user's data frame of patterns
-    make_marker: Callable[[], Callable[[Any], Any]]
+    make_marker: Callable[[], Any]
 
     @cached_property
     def picks(self) -> tuple[Pick, ...]:
@@ -45,12 +45,13 @@ class Selection(Result, Sequence[Pick]):
     def marker(self) -> Any:
         return self.make_marker()
 
-    def transform(self, data: Any) -> Any:
+    def transform(self, data: Any, predict: bool = False) -> Any:
         """A data frame with a row per transaction of `data`, and a True/False column per pick.
 
         A group marks all that meet its conditions, and a theme those with two or more of its items.
+        With `predict`, groups also give each row's `predicted` rate or mean, and the `reason` that raises it most.
         """
-        return self.marker(data)
+        return self.marker(data, predict)
 
     def render(self, format: str = "text", *, tids: bool = False, explain: bool = True, width: int = 80) -> str:
         """As "text", "table", "csv", "json", "html" or "sql". `explain=False` leaves out any explanation."""

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 from ..chance.surprise import CHANCE
 from ..counting import Database
 from ..data.wording import plural, printable
+from .predictor import Predictor
 from .row_test import RowTest
 
 if TYPE_CHECKING:
@@ -184,6 +185,11 @@ class Finding(ABC):
     @abstractmethod
     def row_test(self) -> RowTest:
         """Which new transactions it applies to."""
+
+    @classmethod
+    def predictors(cls, findings: Sequence[Self]) -> list[Predictor]:
+        """For each outcome that the findings explain together, its model."""
+        return []
 
     @classmethod
     @abstractmethod

@@ -1,5 +1,6 @@
 """Which of some new transactions each pick applies to."""
 
+import warnings
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -23,6 +24,7 @@ from ..reading.files.opening import as_frame, frame_library, library_of
 from ..reading.inputs import Input, open_input, read_input, with_item_options
 from ..reading.parameters import TransactionOptions
 from ..reading.recognition.follower import Follower
+from ..results.predictor import Predictor, column_names
 from ..results.result import Result
 from ..results.row_test import RowTest
 
@@ -56,6 +58,7 @@ class Marker:
     unit: str
     before_event: str | None  # to take a sequence as the basket of its events before this one, or with "" of all
     library: str | None
+    predictors: Sequence[Predictor] = ()
     notes: Sequence[Message] = ()  # what saved picks leave in doubt
 
     @classmethod
@@ -71,7 +74,8 @@ class Marker:
         catalog = None if options.item_column is None else options.catalog
         options = replace(options, column=(), value_column=None, across=None, label_column=None, catalog=catalog)
         event = (data.database.outcome.event or "") if data.database.outcome else None
-        return cls(marks, conditions, _needed(provenance, conditions), options, provenance.unit, event, library)
+        reading, predictors = _needed(provenance, conditions), result.finding_type.predictors(result.findings)
+        return cls(marks, conditions, reading, options, provenance.unit, event, library, predictors)
 
     def record(self, picks: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
         """What the JSON output needs, beside these picks and the schema, for `read_picks` to make it again."""
@@ -98,16 +102,30 @@ class Marker:
     def __repr__(self) -> str:
         return "\n".join([f"{plural(len(self.marks), 'pick')} for new {self.unit}s:", *self.marks])
 
-    def transform(self, data: Any) -> Any:
-        """A data frame with a row per transaction of `data`, and a True/False column per pick."""
+    def transform(self, data: Any, predict: bool = False) -> Any:
+        """A data frame with a row per transaction of `data`, and a True/False column per pick.
+
+        With `predict`, groups also give `predicted` and `reason`.
+        """
         if library_of(data) == "pyspark":
             raise UsageError("transform runs on this machine; give it a pandas or Polars frame, as mapInPandas does")
+        if predict and not self.predictors:
+            warnings.warn("these picks have no model, so they give only their flags", stacklevel=2)
         frame = as_frame(data) if frame_library(data) else None
+        marked = Marked(dict.fromkeys(self.marks, np.zeros(0, bool)), None, (), None, self.unit, [])
+        if frame is None or len(frame):
+            marked = self.mark(data if frame is None else self._tested(frame), Monitor())
+        columns = marked.flags | (self.predictions(marked.flags, marked.keys) if predict else {})
         library = frame_library(data) or self.library
-        if frame is not None and not len(frame):
-            return flags_frame(dict.fromkeys(self.marks, np.zeros(0, bool)), library, frame, (), None)
-        marked = self.mark(data if frame is None else self._tested(frame), Monitor())
-        return flags_frame(marked.flags, library, None if marked.keys else frame, marked.keys, marked.labels)
+        return flags_frame(columns, library, None if marked.keys else frame, marked.keys, marked.labels)
+
+    def predictions(self, flags: Mapping[str, np.ndarray], taken: Sequence[str]) -> dict[str, np.ndarray]:
+        """The columns that follow the flags. A row that no group raises has an empty reason."""
+        columns, names = {}, column_names(self.predictors, taken)
+        for predictor, (predicted, reason) in zip(self.predictors, names, strict=True):
+            columns[predicted] = predictor.predicted(flags)
+            columns[reason] = np.array([*predictor.raising, None], object)[predictor.reasons(flags)]
+        return columns
 
     __call__ = transform
 

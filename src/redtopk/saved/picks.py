@@ -15,6 +15,7 @@ from ..data.wording import Message, option
 from ..reading.columns.cells import MISSING, as_number, is_date, truth
 from ..reading.files.source import Source, file_name, is_file, parts_of
 from ..reading.parameters import TransactionOptions
+from ..results.predictor import LINKS, Predictor
 from ..results.row_test import RowTest
 from .marking import SAVED_OPTIONS, Marker
 
@@ -35,6 +36,11 @@ def read_picks(file: Any, options: Mapping[str, Any]) -> Marker:
             raise origin.error(None, f"a catalogue gave these picks' items their names; give it as {option('catalog')}")
         marker = _marker(document, record, options)
         marker.notes = [] if "reading" in document else _doubts(marker)
+        predictors = [_predictor(own) for own in document.get("models", ())]
+        if all(predictor.weights.keys() <= marker.marks.keys() for predictor in predictors):
+            marker.predictors = predictors
+        else:
+            marker.notes = [Message("some picks were deleted, so their model predicts nothing; only flags are given")]
         return marker
     except RedtopkError:
         raise
@@ -89,6 +95,13 @@ def _layout(options: Record, schema: Schema) -> Layout:
     ids, items = cols(*options.get("id_column", ())), cols(options.get("item_column"))
     time = next(iter(cols(options.get("time_column"))), None)
     return Layout(options.get("transactions_format", ""), ids, items, time=time)
+
+
+def _predictor(record: Record) -> Predictor:
+    weights = {pattern: float(weight) for pattern, weight in record["weights"].items()}
+    if record["link"] not in LINKS:
+        raise ValueError(f"no link {record['link']!r}")
+    return Predictor(record["outcome"], record["link"], float(record["intercept"]), weights)
 
 
 def _condition(record: Record) -> Condition:

@@ -22,9 +22,10 @@ from .findings import Group, MeanGroup, RateGroup, RatioGroup
 
 def describe(study: Study, groups: Sequence[Definition]) -> Sequence[Group]:
     fit = study.targets[0].fit
+    rows = [row | {"study": study, "definition": own} for row, own in zip(_rows(study, groups), groups, strict=True)]
     if isinstance(fit, Ratio):
-        return RatioGroup.ranked(row | {"is_share": isinstance(fit, Shares)} for row in _rows(study, groups))
-    return (RateGroup if isinstance(fit, Rate) else MeanGroup).ranked(_rows(study, groups))
+        return RatioGroup.ranked(row | {"is_share": isinstance(fit, Shares)} for row in rows)
+    return (RateGroup if isinstance(fit, Rate) else MeanGroup).ranked(rows)
 
 
 def _rows(study: Study, groups: Sequence[Definition]) -> Iterator[dict[str, Any]]:

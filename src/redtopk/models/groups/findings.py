@@ -6,7 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple, Self
 
+import numpy as np
+
 from ...chance.inference import holds_alone
+from ...chance.regression import Terms
 from ...counting import Database
 from ...data.conditions import Condition
 from ...data.wording import plural, printable
@@ -14,9 +17,10 @@ from ...results import outcomes
 from ...results.digits import Digits, amount, decimals_for
 from ...results.finding import Finding, Items, Name, in_braces
 from ...results.patterns import where_expected
+from ...results.predictor import Predictor
 from ...results.result import Result
 from ...results.row_test import RowTest
-from ..subgroups.study import Study
+from ..subgroups.study import Definition, Study
 from ..subgroups.timeline import timeline
 
 _RECOUNTED = ("rows", "count", "customers", "expected", "rate", "expected_rate", "mean", "expected_mean")
@@ -39,6 +43,8 @@ class Group(Finding):
     statistic: ClassVar[str]  # "rate" or "mean"
 
     is_share: bool = False  # whether its levels are written in percent
+    study: Study
+    definition: Definition
     lhs: Items
     rhs: Items
     outcome: str  # `Churn=Yes`, or a column of numbers
@@ -134,6 +140,20 @@ class Group(Finding):
 
     def row_test(self) -> RowTest:
         return RowTest.of_items(self.lhs)
+
+    @classmethod
+    def predictors(cls, findings: Sequence[Self]) -> list[Predictor]:
+        """A regression on the flags alone, since new rows need not have what was adjusted for."""
+        study, found = findings[0].study, []
+        for target in dict.fromkeys(group.definition.target for group in findings):
+            own = [group for group in findings if study.model_of(group.definition.target) == study.model_of(target)]
+            terms, fit = Terms.of(np.zeros(len(study.index.transactions), np.intp)), study.targets[target].fit
+            for group in own:
+                terms = terms.with_pick(study.flags(group.definition.conditions, group.definition.cuts))
+            intercept, by_pick = fit.coefficients(terms)
+            weights = dict(zip((group.pattern for group in own), by_pick.tolist(), strict=True))
+            found.append(Predictor(str(study.targets[target].name), fit.link, intercept, weights))
+        return found
 
     @classmethod
     def recount(cls, findings: Sequence[Self], result: Result, other: Database) -> None:
