@@ -103,6 +103,7 @@ def _rows(shard: int, part: Part, provenance: Provenance) -> Iterator[Any]:
         file = f"{shard}-{zlib.crc32(data)}"  # a partition that Spark reads again may come out differently
         for start in range(0, len(data), _PIECE):
             yield _batch(file=[file], piece=[data[start : start + _PIECE]])
+        yield _batch(file=[""])  # ends the shard, as the next one of this task may be equal and have the same name
     yield _batch(report=[pickle.dumps(report)])
 
 

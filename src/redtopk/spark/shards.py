@@ -58,6 +58,8 @@ class ShardStore(NamedTuple):
         """The shards of rows that have a file's name and, unless it is hoped to be here, the pieces of the shard."""
         rows = (row for batch in batches for row in zip(*batch.columns, strict=True))
         for file, own in groupby(rows, key=lambda row: row[0].as_py()):
+            if not file:
+                continue
             path = self._folder() / file
             if not path.exists():
                 pieces = [piece.as_buffer() for _, *rest in own for piece in rest]
