@@ -201,13 +201,18 @@ class Method:
             for item in options:
                 having = truth.rows([item])
                 expected = sum(len(having & s) * len(inside & s) / len(s) for s in truth.compared([item]))
-                if len(rows := having & inside) > 1 and (score := deviance(len(rows), expected)) > bar:
+                rows = having & inside
+                if len(rows) >= max(2, len(inside) / 10) and deviance(len(rows), expected) > bar:
                     passing[item] = rows
                     score = deviance(len(rows), expected * truth.factor(inside, having))
                     if len(truth.visits(rows)) > 1 and score / truth.design_effect(rows) > bar:
                         scores[item] = score / truth.design_effect(rows)
             if truth.is_table and len(items) == 2:
                 options = set(passing)
+            counts = {item: len(truth.rows([item]) & inside) for item in items[2:]}
+            if (len(items) == 12 or not scores) and counts and min(counts.values()) < len(inside) / 10:
+                items.remove(min(counts, key=counts.get))
+                continue
             if len(items) == 12:
                 return items, inside, [item for item, rows in passing.items() if 2 * len(rows) > len(inside)]
             if not scores:

@@ -20,6 +20,7 @@ from .across_names import AcrossNames
 from .cores import Core
 
 MOST_ITEMS = 12
+_LEAST_ONE_IN = 10  # of the theme's baskets must have each further item
 _FEW = 8  # items whose customers, days and places are counted at once
 
 
@@ -71,7 +72,8 @@ class Grower:
 
     def _advance(self, theme: Growth, totals: np.ndarray, counts: np.ndarray, *of_few: np.ndarray) -> None:
         counts, own = counts[: len(theme.options)], counts[len(theme.options) :]
-        items, counts = theme.options[counts > 1], counts[counts > 1]
+        is_common = (counts > 1) & (_LEAST_ONE_IN * counts >= totals[-1].sum())
+        items, counts = theme.options[is_common], counts[is_common]
         expected = self._database.item_counts.dot(items, totals / self._rows, self._row_of[items])
         scores = deviance(counts, expected) / self._copies
         if len(theme.items) == 2 and self._database.vocabulary.columns:
@@ -86,6 +88,9 @@ class Grower:
             if not _settle(theme, items, scores, places, exact):
                 return
         if is_full or scores.max(initial=0) <= theme.least:
+            if (_LEAST_ONE_IN * own[2:] < totals[-1].sum()).any():  # the theme has outgrown an item
+                del theme.items[2 + own[2:].argmin()]
+                return
             theme.count = int(totals[-1].sum())
             theme.shares = (own / theme.count).tolist()
             theme.beyond = items[2 * counts > theme.count].tolist() if is_full else []
