@@ -61,9 +61,9 @@ class SparkDatabase:
         self.by_size = by_size and not self.sequential
         self.contexts: Sequence[Context] = census.coding.contexts
 
-        # Each size class is a stratum, until it is known which of them occur.
+        # Each class of baskets is a stratum, until it is known which of them occur.
         largest = np.array([report.largest for report in reports])
-        classes = int(size_classes(largest).max()) + 1 if self.by_size else 1
+        classes = 2 * (int(size_classes(largest).max()) + 1) if self.by_size else 1
         run, ids = f"redtopk-{uuid4().hex}", pickle.dumps((census.ids, census.coding))
         self._store = ShardStore(
             run, ids, len(self.vocabulary), census.has_customers, census.placeholder, np.arange(classes)

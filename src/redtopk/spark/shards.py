@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..counting.index import size_classes
+from ..counting.index import basket_classes
 from ..counting.postings import Postings
 from ..data.vocabulary import BLANK, Vocabulary
 from ..preparing.customers import set_customers
@@ -79,7 +79,7 @@ class ShardStore(NamedTuple):
         found.contexts, found.context_values = coding.contexts, coding.values_of(part.columns)
         index = Postings(found)
         found.baskets = index.baskets
-        return index, size_classes(index.sizes())
+        return index, basket_classes(index)
 
     def clear(self, batches: Iterator[Any]) -> list[Any]:
         for _ in batches:
