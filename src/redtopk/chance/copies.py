@@ -14,6 +14,7 @@ from ..counting.index import Index
 
 _ACCIDENT = 0.05  # a transaction is unlikely if its items' frequencies give it fewer times than this
 _FEWEST, _LEAST_SHARE = 40, 1 / 5  # of the unlikely transactions must have copies
+_OFTEN = 10  # times, more than which a join seldom repeats a transaction
 _BUNDLES = 0.05  # the share of them whose counts are cut down to that of the next
 
 
@@ -32,13 +33,20 @@ def _estimate(database: Database) -> float:
     sample = rarest(database)
     is_unlikely = sample.rarity > math.log(database.total / _ACCIDENT)
     counts, is_repeated = np.sort(sample.counts[is_unlikely]), is_unlikely & (sample.counts > 1)
-    if is_repeated.sum() < max(_FEWEST, _LEAST_SHARE * len(counts)):
+    if is_repeated.sum() < max(_FEWEST, _LEAST_SHARE * len(counts)) or _are_bundles(counts):
         return 1.0
     # Where items go together, as a survey's answers do, exact repeats are accidents, and near ones abound too.
     if _have_near_twins(parts_of(database, sample.keys))[is_repeated].mean() > 1 / 2:
         return 1.0
     counts = counts.clip(max=counts[-1 - int(_BUNDLES * len(counts))])
     return float(counts @ counts / counts.sum())
+
+
+def _are_bundles(counts: np.ndarray) -> bool:
+    """Fixed bundles sell often and unevenly, among baskets that are sold once. Copies are few, even, or of all."""
+    repeats = counts[counts > 1]
+    is_uneven = 2 * np.unique(repeats, return_counts=True)[1].max() < len(repeats)
+    return bool(np.median(repeats) > _OFTEN and is_uneven and (counts == 1).mean() > _LEAST_SHARE)
 
 
 def _have_near_twins(transactions: list[tuple[int, ...]]) -> np.ndarray:
