@@ -71,7 +71,7 @@ class Database(Protocol):
 
     @property
     def context_lines(self) -> np.ndarray:
-        """For each value of the contexts, all the items of its baskets."""
+        """For each value of the contexts (rows) and class of baskets (columns), all the items of its baskets."""
 
     @property
     def sales(self) -> Sales | None: ...

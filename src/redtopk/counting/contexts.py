@@ -5,25 +5,34 @@ import numpy as np
 from ..data.csr import CSR
 from .postings import Postings
 
+_CLASSES = 48  # of baskets, of which the last has all the larger baskets too
+
+
+def _values_and_classes(index: Postings, width: int) -> np.ndarray:
+    """The contexts' rows, and one more with each basket's class, numbered from `width`."""
+    assert index.transactions.context_values is not None
+    classes = index.classes().clip(max=_CLASSES - 1).astype(np.min_scalar_type(width + _CLASSES))
+    return np.vstack([index.transactions.context_values, classes + width])
+
 
 def count_lines(index: Postings) -> np.ndarray:
-    """For each value of the contexts, all the items of its baskets."""
-    values = index.transactions.context_values
-    if values is None:
-        return np.zeros(0)
+    """For each value of the contexts (rows) and class (columns), all the items of its baskets."""
+    if index.transactions.context_values is None:
+        return np.zeros((0, _CLASSES))
     width = index.transactions.contexts[-1].values.stop
+    *values, classes = index.remember(_values_and_classes, width)
     sizes = index.baskets.sizes * (1 if index.weights is None else index.weights)
-    return np.sum([np.bincount(row, sizes, width) for row in values], axis=0)
+    cells = (row * np.intp(_CLASSES) + (classes - width) for row in values)
+    return np.sum([np.bincount(row, sizes, width * _CLASSES) for row in cells], axis=0).reshape(width, _CLASSES)
 
 
 def count_by_value(index: Postings, lists: CSR, width: int) -> np.ndarray:
-    """The count of each tid-list (rows) in each value (columns)."""
-    values, counts = index.transactions.context_values, np.zeros((len(lists), width), np.int32)
-    assert values is not None
+    """The count of each tid-list (rows) in each value, and then in each class (columns)."""
+    values, counts = index.remember(_values_and_classes, width), np.zeros((len(lists), width + _CLASSES), np.int32)
     for place, row in enumerate(counts):
         tids = lists[place]
         weights = None if index.weights is None else np.tile(index.weights.take(tids), len(values))
-        row[:] = np.bincount(values.take(tids, axis=1).ravel(), weights, width)
+        row[:] = np.bincount(values.take(tids, axis=1).ravel(), weights, len(row))
     return counts
 
 
@@ -43,7 +52,7 @@ def sum_over_lines(index: Postings, lists: CSR, lines: np.ndarray) -> np.ndarray
 def count_sides_and_wholes(index: Postings, sides: CSR, wholes: CSR, lines: np.ndarray) -> list[np.ndarray]:
     """Some itemsets by value, and the sums over the lines of some others."""
     assert index.transactions.context_values is not None
-    by_value = np.zeros((len(sides), len(lines)), np.int32)
+    by_value = np.zeros((len(sides), len(lines) + _CLASSES), np.int32)
     for places, itemsets in index.in_batches(sides):
         by_value[places] = count_by_value(index, index.tid_lists(itemsets), len(lines))
     sums = np.zeros((len(wholes), len(index.transactions.context_values), 2))

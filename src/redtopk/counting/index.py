@@ -24,20 +24,6 @@ if TYPE_CHECKING:
 _CLASSES = 128
 
 
-def size_classes(sizes: np.ndarray) -> np.ndarray:
-    """The class of each size, in half octaves: `(size² − 1).bit_length()`."""
-    squares = np.arange(sizes.max(initial=0) + 1, dtype=float) ** 2
-    return np.frexp(np.maximum(squares - 1, 0))[1].astype(np.uint8)[sizes]
-
-
-def basket_classes(index: Postings) -> np.ndarray:
-    """Two for each class of size: anonymous baskets are a channel of their own, unless a target is to be explained."""
-    found, classes = index.transactions, 2 * size_classes(index.sizes())
-    if found.customers is None or found.outcome or found.vocabulary.targets:
-        return classes
-    return classes + (found.customers < found.known_customers)
-
-
 def occupied(totals: np.ndarray) -> np.ndarray:
     """The stratum of each cell. An empty cell shares one, and no others are joined: large baskets must stay apart."""
     return (np.cumsum(totals > 0) - 1).clip(min=0)
@@ -72,7 +58,7 @@ class Index(Postings):
         self.by_size, self.contexts = by_size, transactions.contexts
         self.matching, self.has_times = Matching(max_gap), transactions.times is not None
         self.has_customers = transactions.customers is not None
-        cells = basket_classes(self) if by_size else np.zeros(len(transactions), np.uint8)
+        cells = self.classes() if by_size else np.zeros(len(transactions), np.uint8)
         if transactions.groups is not None:
             cells = cells + transactions.groups * _CLASSES
         strata = occupied(np.bincount(cells, self.weights))

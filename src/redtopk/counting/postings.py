@@ -18,6 +18,12 @@ _SHORT_LIST = 256  # tids, below which one call for each item costs more than se
 _TIDS = 1 << 18  # in the lists that are held together
 
 
+def size_classes(sizes: np.ndarray) -> np.ndarray:
+    """The class of each size, in half octaves: `(size² − 1).bit_length()`."""
+    squares = np.arange(sizes.max(initial=0) + 1, dtype=float) ** 2
+    return np.frexp(np.maximum(squares - 1, 0))[1].astype(np.uint8)[sizes]
+
+
 def _both_ways(baskets: CSR, items: int) -> tuple[CSR, CSR]:
     """The baskets as sets, and each item's tid-list. An item twice in a basket shows as a repeat in its list."""
     postings = baskets.transposed(items)
@@ -52,6 +58,13 @@ class Postings:
         for name in self.vocabulary.targets:
             sizes[self.postings[self.vocabulary.find(name)]] -= 1
         return sizes
+
+    def classes(self) -> np.ndarray:
+        """Two for each class of size: anonymous baskets are a channel of their own, unless there is a target."""
+        found, classes = self.transactions, 2 * size_classes(self.sizes())
+        if found.customers is None or found.outcome or found.vocabulary.targets:
+            return classes
+        return classes + (found.customers < found.known_customers)
 
     def stratify(self, stratum: np.ndarray, strata: int, budget: int = BUDGET) -> None:
         """Lay the transactions out by the stratum of each. Nothing can be counted before."""

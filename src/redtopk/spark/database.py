@@ -16,8 +16,8 @@ import numpy as np
 from ..counting.bitsets import EVERYTHING, Intersections
 from ..counting.by_stratum import ByStratum
 from ..counting.contexts import count_lines
-from ..counting.index import occupied, size_classes, tidsets_in
-from ..counting.postings import Postings
+from ..counting.index import occupied, tidsets_in
+from ..counting.postings import Postings, size_classes
 from ..counting.sequences import Matching
 from ..counting.sums import Keyed, Leaders, Ranker
 from ..data.contexts import Context

@@ -17,7 +17,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..counting.index import basket_classes
 from ..counting.postings import Postings
 from ..data.vocabulary import BLANK, Vocabulary
 from ..preparing.customers import set_customers
@@ -79,7 +78,7 @@ class ShardStore(NamedTuple):
         found.contexts, found.context_values = coding.contexts, coding.values_of(part.columns)
         index = Postings(found)
         found.baskets = index.baskets
-        return index, basket_classes(index)
+        return index, index.classes()
 
     def clear(self, batches: Iterator[Any]) -> list[Any]:
         for _ in batches:

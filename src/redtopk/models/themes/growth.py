@@ -51,9 +51,10 @@ class Grower:
     def grow(self, cores: list[Core]) -> list[Growth]:
         """Grow the cores in step, so that a round is one question to the database."""
         themes = list(map(self._seed, cores))
+        lines = self._database.context_lines.sum(axis=1)
         while growing := [theme for theme in themes if not theme.count]:
             asked = [(theme.items, np.append(theme.options, theme.items), theme.few) for theme in growing]
-            answers = self._database.add_up(partial(_count, asked=asked, lines=self._database.context_lines))
+            answers = self._database.add_up(partial(_count, asked=asked, lines=lines))
             each = len(answers) // len(growing)
             for place, theme in enumerate(growing):
                 self._advance(theme, *answers[each * place : each * (place + 1)])
