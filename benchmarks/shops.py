@@ -70,6 +70,12 @@ def _segments(rng: Generator) -> pd.DataFrame:
     return _lines(orders, _liked_by(orders.segment, rng), rng)
 
 
+def _anonymous(rng: Generator) -> pd.DataFrame:
+    is_known = rng.random(ORDERS) < 0.7
+    orders = _orders(rng).assign(customer_id=np.where(is_known, rng.integers(1000, 3000, ORDERS), np.nan))
+    return _lines(orders, _liked_by(is_known, rng), rng)
+
+
 def _twice(rng: Generator) -> pd.DataFrame:
     """Two copies of one export, whose orders were numbered anew."""
     lines = _lines(_orders(rng).assign(customer_id=rng.integers(5000, size=ORDERS)), 1, rng)
@@ -86,6 +92,11 @@ def copied(lines: pd.DataFrame, times: int, share: float = 1, key: str = "basket
 def plain(rng: Generator) -> pd.DataFrame:
     """Orders with no time, place or customer."""
     return _lines(_orders(rng)[["basket_id"]], 1, rng)
+
+
+def dated(rng: Generator) -> pd.DataFrame:
+    """Orders with a time and a store, on which nothing depends."""
+    return _lines(_orders(rng), 1, rng)
 
 
 def _joined(lines: pd.DataFrame, rng: Generator) -> pd.DataFrame:
@@ -106,6 +117,7 @@ NULLS: dict[str, Callable[[Generator], pd.DataFrame]] = {
     "So has each store, and each of two channels": _ranges,
     "So have morning, noon and evening": _meals,
     "So has each segment of the customers, which a column names": _segments,
+    "Anonymous orders have favourites of their own": _anonymous,
     "Each item is on sale for six weeks": _launches,
     "Promotions in one store in one week": _promotions,
     "An export twice over, with new order ids and the same customers": _twice,
@@ -142,6 +154,13 @@ def with_pair(data: Any, rng: Generator) -> Any:
     ]
     kept = data[~np.logical_or(*is_replaced)]
     return pd.concat([kept, *(baskets.iloc[rows].assign(item=item) for item, rows in having.items())])
+
+
+def with_bundle(lines: pd.DataFrame, is_host: pd.Series, share: float, rng: Generator) -> pd.DataFrame:
+    """Two items that are sold only together join this share of the hosts' orders, which grow by them."""
+    hosts = lines[is_host].drop_duplicates("basket_id")
+    hosts = hosts[rng.random(len(hosts)) < share]
+    return pd.concat([lines, *(hosts.assign(item=item) for item in PLANTED)])
 
 
 def is_planted(pick: Any) -> bool:
