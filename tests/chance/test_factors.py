@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 
 import numpy as np
 import pandas as pd
+import power_baskets
 import pytest
 import shops
 
@@ -112,6 +113,17 @@ def test_a_null_is_quiet_and_a_real_pair_in_it_is_found(name):
         assert [pick.items for pick in sure(shops.with_pair(lines, rng))] == [shops.PLANTED]
 
 
+@pytest.mark.parametrize("share", [0.2, 0.5, 0.7])
+def test_a_bundle_of_one_week_is_found_however_well_it_sells(share):
+    assert all(power_baskets.in_weeks(np.random.default_rng(seed), share) for seed in range(3))
+
+
+def test_a_target_is_not_compared_within_the_anonymous_orders():
+    rng = np.random.default_rng(0)
+    lines = shops.NULLS["Anonymous orders have favourites of their own"](rng).drop(columns=["time", "store"])
+    assert sure(lines.assign(late=np.where(lines.customer_id.isna(), "yes", "no")), k=1, target="late=yes")
+
+
 @pytest.mark.parametrize("name", ["bot", "u0", "u100", "u999", "12345", "crawler@example.com", "Cashmore"])
 def test_a_busy_id_is_one_customer(name):
     assert busiest(name) == 300
@@ -153,7 +165,8 @@ def test_a_bots_route_is_no_journey():
 def test_orders_of_nobody_known_are_no_customers(options, run, write, tmp_path):
     rng = random.Random(0)
     orders = [("c7" if i == 0 else "", "xy", "yes") for i in range(481)]
-    orders += [(f"c{i // 2}", rng.sample("abcdef", 2), rng.choices(["yes", "no"], [1, 9])[0]) for i in range(1500)]
+    buyers = [f"c{i // 2}" for i in range(1500)] + [""] * 1500
+    orders += [(who, rng.sample("abcdef", 2), rng.choices(["yes", "no"], [1, 9])[0]) for who in buyers]
     lines = [f"{i},{item},{who},{late}\n" for i, (who, items, late) in enumerate(orders) for item in items]
     job = ["mine", "-t", write("order_id,item,customer_id,late\n" + "".join(lines), "orders.csv"), *options]
     first = json.loads(run(*job, "--format", "json", "--report", tmp_path / "p.html").out)["picks"][0]
@@ -179,11 +192,13 @@ def test_the_note_and_the_marks_agree_after_validation(run, write):
 
 
 def test_online_retail_gives_the_expected_pairs(shared, monkeypatch):
-    """They are by the day and the country alone."""
+    """They are by the day and the country alone, with whole factors and no strata for anonymous orders."""
+    monkeypatch.setattr("redtopk.chance.factors._share_within_classes", lambda *_: np.ones(1))
     monkeypatch.setattr("redtopk.preparing.contexts._BASKETS_A_CELL", 10**9)
     lines = pd.read_csv(shared / "data/online-retail.csv.xz")
     text = (shared / "data/expected/0.4/online-retail-pairs.txt").read_text()
     rows = [line.split("\t") for line in text.splitlines()]
+    lines["CustomerID"] = lines.CustomerID.fillna(100_000 + lines.groupby("InvoiceNo").ngroup())
     lines["InvoiceDate"] = lines.InvoiceDate.str[:10]
     expected = {tuple(pair.split(" | ")): tuple(map(float, figures[:3])) for pair, *figures in rows}
     for pick in redtopk.select(list(expected), lines, measure="surprise"):

@@ -13,7 +13,7 @@ import oracle
 import redtopk
 from helpers import refused
 from redtopk.chance import inference
-from redtopk.counting.index import size_classes
+from redtopk.counting.postings import size_classes
 from surprise_cases import check
 
 FILTERS = [

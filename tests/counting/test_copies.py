@@ -5,6 +5,7 @@ from collections import Counter
 
 import numpy as np
 import pandas as pd
+import power_baskets
 import pytest
 import sessions
 import shops
@@ -77,6 +78,16 @@ def test_a_bundle_is_a_finding_with_copies_and_without():
     for selection in once, copied:
         assert any(len(pick.theme) == 8 and not pick.could_be_chance for pick in selection)
     assert [pick.significance for pick in copied] == pytest.approx([pick.significance for pick in once])
+
+
+def test_many_fixed_bundles_are_no_copies():
+    assert power_baskets.best_seller(np.random.default_rng(0), sold=30, others=60)
+
+
+def test_many_copies_are_no_bundles_if_they_are_even_or_of_all_orders():
+    baskets = as_lists(orders())
+    resampled = [baskets[row] for row in np.random.default_rng(0).integers(3000, size=60_000)]
+    assert has_note(redtopk.mine(resampled, 1)) and has_note(redtopk.mine(baskets + baskets[:1500] * 20, 1))
 
 
 def test_copies_of_one_customer_are_not_counted_twice():

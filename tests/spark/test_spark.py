@@ -13,8 +13,10 @@ from datetime import datetime, timedelta
 from importlib.metadata import version
 from importlib.util import find_spec
 
+import numpy as np
 import pandas as pd
 import pytest
+import shops
 
 import oracle
 import redtopk
@@ -149,7 +151,7 @@ def test_surprise_over_empty_and_uneven_partitions(spark):
         on_spark.render(tids=True)
 
 
-def test_a_spark_that_refuses_to_cache(spark, monkeypatch):
+def test_a_spark_that_refuses_to_cache(spark, monkeypatch, tmp_path):
     from pyspark.errors import AnalysisException
 
     def refuse(*_):
@@ -160,6 +162,12 @@ def test_a_spark_that_refuses_to_cache(spark, monkeypatch):
     picks = redtopk.select(PATTERNS, frame, 3)
     assert picks.picks == redtopk.select(PATTERNS, BASKETS, 3).picks
     assert any("keeps no cache" in note for note in picks.notes)
+
+    for name in "ab":  # equal partitions, which one task reads
+        pd.DataFrame({"items": BASKETS}).to_parquet(tmp_path / f"{name}.parquet")
+    twice = redtopk.select(PATTERNS, spark.read.parquet(str(tmp_path)), 3)
+    assert "in 2 Spark partitions" in twice.provenance.layout
+    assert twice.picks == redtopk.select(PATTERNS, BASKETS * 2, 3).picks
 
 
 def test_shards_that_a_machine_has_lost_are_sent_again(classic, scratch, monkeypatch):
@@ -277,6 +285,17 @@ def test_copies_in_other_shards_count_for_less(classic, in_parts):
     on_spark = redtopk.mine(frame, 3)
     assert any("exact copies" in note for note in on_spark.notes)
     assert_same(on_spark, redtopk.mine(baskets + baskets[:900] + baskets[::-1], 3))
+
+
+def test_a_bundle_of_one_week_among_anonymous_orders(classic, in_parts):
+    rng = np.random.default_rng(0)
+    lines = shops.NULLS["Anonymous orders have favourites of their own"](rng)
+    lines = shops.with_bundle(lines, lines.time.dt.day_of_year <= 7, 0.5, rng)
+    lines = lines.assign(time=lines.time.astype(str), customer_id=lines.customer_id.map("c{:.0f}".format))
+    lines = lines.replace("cnan", "").reset_index(drop=True)
+    on_spark = redtopk.mine(classic.createDataFrame(lines), 3)
+    assert shops.is_planted(on_spark[0]) and not on_spark[0].could_be_chance
+    assert_same(on_spark, redtopk.mine(lines, 3))
 
 
 def test_rules_and_partners_of_lists_with_customers(spark, in_parts):

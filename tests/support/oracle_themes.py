@@ -7,7 +7,7 @@ import math
 from collections import Counter, defaultdict
 from functools import cache
 from itertools import combinations
-from statistics import NormalDist
+from statistics import NormalDist, median
 from typing import NamedTuple
 
 NONE = -math.inf
@@ -45,12 +45,33 @@ class Factors:
             lines[label] += size
         return [sum((left[v] * right[v] - both[v]) / lines[v] ** power for v in left) for power in (1, 2)]
 
+    def within(self, labels, a, b, rows):
+        """The factor among these rows, if a side is in a label's baskets in proportion to their items."""
+        lines, own, left, right = Counter(), Counter(), *(Counter(labels[row] for row in side) for side in (a, b))
+        for row, label in enumerate(labels):
+            lines[label] += self.sizes[row]
+            own[label] += self.sizes[row] * (row in rows)
+        sides = math.prod(sum(side[v] / lines[v] * own[v] for v in own) for side in (left, right))
+        return own.total() * sum(left[v] * right[v] / lines[v] ** 2 * own[v] for v in own) / sides if sides else 0
+
+    def share_within_sizes(self, labels, a, b):
+        classes = defaultdict(set)
+        for row, size in enumerate(self.sizes):
+            classes[size_class(range(size))].add(row)
+        expected = {
+            c: len(a & rows) * len(b & rows) * 2 ** (c / 2) / sum(self.sizes[row] for row in rows)
+            for c, rows in classes.items()
+        }
+        mean = sum(e * self.within(labels, a, b, classes[c]) for c, e in expected.items()) / sum(expected.values())
+        return mean / self.within(labels, a, b, range(len(labels)))
+
     def __call__(self, a, b):
         anywhere = self.meetings([0] * len(self.sizes), a, b)[0]
 
         def factor(labels):
             x, variance = self.meetings(labels, a, b)
-            return max(1, (x - 2 * math.sqrt(variance)) / anywhere) if anywhere else 1
+            whole = max(1, (x - 2 * math.sqrt(variance)) / anywhere) if anywhere else 1
+            return max(1, whole * min(self.share_within_sizes(labels, a, b), 1)) if whole > 1 else 1
 
         apart = factor(self.days) * max(map(factor, self.places))
         return factor(self.hours) * max(apart, *map(factor, self.promotions))
@@ -80,6 +101,10 @@ class Truth:
         unlikely = sorted((b for b in sample if expected[b] < 0.05), key=counts.get)
         repeated = [b for b in unlikely if counts[b] > 1]
         if len(repeated) < max(40, len(unlikely) / 5):
+            return 1
+        sales = [counts[b] for b in repeated]
+        is_uneven = max(Counter(sales).values()) < len(sales) / 2
+        if median(sales) > 10 and is_uneven and len(sales) < 0.8 * len(unlikely):
             return 1
         near = [a for a in repeated if any(max(len(a - b), len(b - a)) == 1 for b in sample)]
         cut = [min(counts[b], counts[unlikely[-1 - len(unlikely) // 20]]) for b in unlikely]

@@ -156,6 +156,17 @@ def test_a_bundle_takes_one_pick(shop_with_bundle, rules):
     assert (pick.theme, pick.theme_count, pick.theme_shares) == (tuple(BUNDLE[:12]), 60, (1,) * 12)
 
 
+def test_a_further_item_needs_a_tenth_of_the_baskets():
+    rng = random.Random(0)
+    baskets = [rng.sample("mnopqrstuvwxyz", 3) for _ in range(3000)]
+    for place in range(1200):  # a and b are in 900 each, and together in 600
+        items = "ab" if place < 600 else "ab"[place % 2]
+        baskets[place][: len(items)] = items
+    for sold, theme in (45, ("a", "b")), (90, ("a", "b", "c")):
+        with_c = [["a", "b", "c"]] * sold + baskets[sold:]
+        assert redtopk.mine(with_c, 1)[0].theme == theme
+
+
 def test_a_search_that_is_cut_short_says_so(shop_with_bundle):
     notes = redtopk.mine(shop_with_bundle, method="mms", adjust="none", max_candidates=2000).notes
     assert any("exact among" in note and "max_candidates=2000" in note for note in notes)
