@@ -36,7 +36,8 @@ def without_late_starts(
         return log, rows
     limit = max(log.times.max() - np.quantile(waits, _ENOUGH_TIME), np.quantile(starts, 1 - _MOST_LATE))
     is_late = starts > limit
-    if not _fall_short(seen, is_late):
+    cut_off = len(waits) - np.sort(waits).searchsorted(log.times.max() - starts[is_late], "right")
+    if not _fall_short(seen, is_late, cut_off.sum() / len(log)):
         return log, rows
     late = plural(int(is_late.sum()), "sequence")
     day = np.datetime64(int(log.start + limit), "s").astype("M8[D]")
@@ -44,12 +45,16 @@ def without_late_starts(
     return _only(log, rows, ~is_late)
 
 
-def _fall_short(values: np.ndarray, is_late: np.ndarray) -> bool:
-    """Whether the late values rank lower than the others, beyond chance (Mann and Whitney's test)."""
+def _fall_short(values: np.ndarray, is_late: np.ndarray, cut_off: float) -> bool:
+    """Whether the late values rank lower than the others, beyond chance (Mann and Whitney's test).
+
+    The log's end should have cut off that many of them. Any greater shortfall is a finding, and does not count.
+    """
     _, value_of, counts = np.unique(values, return_inverse=True, return_counts=True)
     ranks = (np.cumsum(counts) - counts / 2)[value_of]
     error = ranks.std() * np.sqrt(is_late.sum() * (1 - is_late.mean()))
-    return bool((ranks.mean() - ranks[is_late]).sum() > _SHORTFALL * error)
+    shortfall = min((ranks.mean() - ranks[is_late]).sum(), cut_off * np.ptp(ranks))
+    return bool(shortfall > _SHORTFALL * error)
 
 
 def _only(log: Transactions, rows: Rows, is_kept: np.ndarray) -> tuple[Transactions, Rows]:
