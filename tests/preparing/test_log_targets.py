@@ -7,6 +7,7 @@ from statistics import mean
 import numpy as np
 import pandas as pd
 import pytest
+from power_logs import sweeps
 from target_nulls import target_nulls
 
 import redtopk
@@ -202,6 +203,27 @@ def test_a_closing_event_that_does_prevent_the_target_is_kept():
         end = ["cancel"] if rng.random() < 0.3 else ["pay"] * (rng.random() < 0.5)
         sequences.append([*visit(rng), *end, *["logout"] * (rng.random() < 0.4)])
     assert found(redtopk.mine(singly(sequences), target="page=pay")) == [(("cancel",), "lower")]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_drop_off_in_the_newest_cases_is_not_put_down_to_the_end_of_the_log(seed):
+    trials = dict(sweeps())["Late cases: drop-off in ten days' cases, where most end at once, by strength"]
+    assert all(trial(np.random.default_rng(seed)) for trial in trials.values())
+
+
+@pytest.mark.parametrize("has_dates", [False, True])
+def test_the_order_of_the_rows_changes_nothing(has_dates):
+    rng, rows = random.Random(6), []
+    for case in range(800):
+        variant, start = rng.choice("AB"), 1_700_000_000 + 86_400 * rng.randrange(9)
+        events = in_a_uniform_slot(rng, noise(rng, 5)) if variant == "A" else after_each_event(rng, noise(rng, 5))
+        rows += [(case, has_dates * start + at, event, variant) for at, event in enumerate(events)]
+    log = pd.DataFrame(rows, columns=["case_id", "timestamp", "event", "variant"])
+    first = redtopk.mine(log, k=5, target="event=goal")
+    for reordered, time in (log[::-1], None), (log.sample(frac=1, random_state=0), "timestamp"):
+        picks = redtopk.mine(reordered, k=5, target="event=goal", time_column=time)
+        assert [pick.pattern for pick in picks] == [pick.pattern for pick in first]
+        assert [pick.gain for pick in picks] == pytest.approx([pick.gain for pick in first])
 
 
 def test_cases_that_began_too_late_are_left_out_of_the_durations():

@@ -43,7 +43,7 @@ def as_baskets(log: Transactions, target: str, needs: Needs, provenance: Provena
     if (before >= others)[is_case].all():
         return _first_events(log, before)
     # A longer sequence has more occasions for the target, so these are compared by their whole length.
-    alike = replace(_first_events(log, _truncated_lengths(before, others, is_case)), sizes=others)
+    alike = replace(_first_events(log, _truncated_lengths(log, before, others, is_case)), sizes=others)
     own = _first_events(log, before)
     if not needs.cases:
         is_late = _only_come_later(alike, _first_events(log, lengths), is_case)
@@ -104,18 +104,33 @@ def _first_events(log: Transactions, numbers: np.ndarray) -> Transactions:
     return replace(log, baskets=baskets.as_sets(), events=None, times=None, sizes=numbers, log=log)
 
 
-def _truncated_lengths(before: np.ndarray, lengths: np.ndarray, is_case: np.ndarray) -> np.ndarray:
+def _truncated_lengths(log: Transactions, before: np.ndarray, lengths: np.ndarray, is_case: np.ndarray) -> np.ndarray:
     """How many events to keep: a sequence without the target is cut where one of its length had it.
 
     Otherwise only those would show their late events, which would then seem to prevent the target.
     """
-    cases = np.flatnonzero(is_case)[np.argsort(lengths[is_case], kind="stable")]
+    cases = np.flatnonzero(is_case)[np.lexsort((before[is_case], lengths[is_case]))]
     low = lengths[cases].searchsorted(lengths)
     high = lengths[cases].searchsorted(lengths, "right")
     is_unmatched = low == high
     low, high = (low - is_unmatched).clip(min=0), (high + is_unmatched).clip(max=len(cases))
-    like = cases[np.random.default_rng(0).integers(low, high)]
+    draws = np.random.default_rng(0).random(len(log))[_ranks(log)]
+    like = cases[low + (draws * (high - low)).astype(int)]
     return np.where(is_case | (before[like] >= lengths[like]), before, np.minimum(before, before[like]))
+
+
+def _ranks(log: Transactions) -> np.ndarray:
+    """Each sequence's place by a hash of its events, then its start and its id. The rows' order plays no part."""
+    assert log.events is not None
+    hashes = np.random.default_rng(0).integers(2**62, size=len(log.vocabulary))[log.vocabulary.ranks]
+    lengths = np.diff(log.events)
+    by_event = log.baskets.as_sets().reduce(np.add, hashes) * (ranges(np.zeros_like(lengths), lengths) + 1)
+    keys = [CSR(by_event, log.events).fold(np.add, by_event)]
+    if log.times is not None:
+        keys.append(log.times[log.events[:-1]])
+    if log.labels is not None:
+        keys.append(np.array(list(map(str, log.labels))))
+    return np.argsort(np.lexsort(keys[::-1]))
 
 
 def durations(log: Transactions) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from itertools import pairwise
 
 from ..columns.cells import MISSING, as_number, is_date
 from ..columns.names import TRANSITIONS, Hint
@@ -70,7 +71,7 @@ def _free_times(sample: Sample, roles: Roles) -> list[int]:
         return []  # the clock is apart from the date
     cases = case_columns(sample, roles) or filled_columns(sample, roles, Hint.SESSION)
     times = [
-        c for c in time_columns(sample) if _are_times(columns[c]) or (cases and _rises(columns[c], columns[cases[0]]))
+        c for c in time_columns(sample) if _are_times(columns[c]) or (cases and _sorted(columns[c], columns[cases[0]]))
     ]
     free = [column for column in times if column not in roles.reserved and column != roles.item]
     return free or [column for column in times if column in roles.tested and not roles.wants_table]
@@ -81,13 +82,14 @@ def _are_times(cells: Profile) -> bool:
     return bool(unix_unit(min(cells.numbers or [0]))) or sum(map(is_date, cells.texts)) > len(cells.texts) / 2
 
 
-def _rises(cells: Profile, cases: Profile) -> bool:
-    """Whether numbers grow within each case, as times do and durations do not."""
+def _sorted(cells: Profile, cases: Profile) -> bool:
+    """Whether numbers rise within each case, or fall within each, as times do and durations do not."""
     times = defaultdict(list)
     for case, cell in zip(cases.all, cells.all, strict=True):
         if (time := as_number(cell)) is not None:
             times[str(case)].append(time)
-    return all(run == sorted(run) for run in times.values()) and any(run[0] < run[-1] for run in times.values())
+    directions = {later > earlier for run in times.values() for earlier, later in pairwise(run) if later != earlier}
+    return len(directions) == 1
 
 
 def _moves_on(sample: Sample, ids: tuple[int, ...], time: int) -> bool:
