@@ -51,6 +51,7 @@ def nulls(retail: pd.DataFrame) -> dict[str, Null]:
         "The whole log twice, under new ids": Null(partial(_log, _from_home), copies=2),
         "The whole log ten times": Null(partial(_log, _from_home), copies=10),
         "Four pages at random, and a fixed last page": Null(partial(_log, _small_site)),
+        "The same with five pages": Null(partial(_log, partial(_small_site, pages=5))),
     }
 
 
@@ -96,8 +97,8 @@ def _in_phases(rng: Generator) -> list[str]:
     return [*_pages(rng, PAGES[:6]), *_pages(rng, PAGES[6:])]
 
 
-def _small_site(rng: Generator) -> list[str]:
-    return ["home", *_pages(rng, PAGES[:4]), "checkout"]
+def _small_site(rng: Generator, pages: int = 4) -> list[str]:
+    return ["home", *_pages(rng, PAGES[:pages]), "checkout"]
 
 
 def _reloaded(rng: Generator) -> list[str]:

@@ -63,15 +63,43 @@ def test_counts_and_expected_counts_equal_the_oracle(seed, gap, monkeypatch):
     sums, directions = steps.expect_steps(index, Matching(gap), ids, None)
     for some in slice(3, 7), slice(None):  # the second call finds some of them known
         assert np.allclose(steps.expect_peers(index, Matching(gap), ids[some])[0], sums[:, some])
-    for pair, (a, b), trials, count, expected, _, _, *ways in zip(pairs, ids, *sums, *directions, strict=True):
+    for pair, (a, b), trials, count, expected, *ways in zip(pairs, ids, *sums[:3], *directions, strict=True):
         assert ways == pytest.approx(oracle.ways(repeated, *pair, gap))
         takers = [sequence for sequence in repeated if oracle.takes(sequence, pair, gap)]
         among_takers = sum(oracle.chance(sequence, *pair, gap, moves_both=True) for sequence in takers)
         assert counted.pop(a * len(allowed) + b, [0, 0]) == pytest.approx([len(takers), among_takers])
         assert count == len(takers)
-        assert trials == sum(set(pair) <= set().union(*sequence) for sequence in repeated)
-        assert expected == pytest.approx(oracle.step(repeated, *pair, gap).expected)
+        both = [sequence for sequence in repeated if set(pair) <= set().union(*sequence)]
+        assert trials == len(both)
+        assert expected == pytest.approx(sum(oracle.chance(sequence, *pair, gap) for sequence in both))
     assert not counted
+
+
+@pytest.mark.parametrize("gap", GAPS)
+def test_chance_with_the_ends_in_place_equals_the_oracle(gap):
+    for sequence in [sequence for seed in range(10) for sequence in random_sequences(random.Random(seed))]:
+        if {"a", "b"} <= set().union(*sequence):
+            sums = sums_of(sequence, Matching(gap))
+            truth = oracle.with_ends_in_place(sequence, "a", "b", gap)
+            assert (sums.expected_if_ends_stay[0], sums.open_at_end[0]) == pytest.approx((truth[0], +truth[1]))
+
+
+@pytest.mark.parametrize("gap", [17, 40, 150])
+def test_a_long_gap_counts_the_sequences_that_take_a_step(gap):
+    rng, items = random.Random(gap), "abcdefgh"
+    weights = [3**-rank for rank in range(len(items))]
+    lengths = [1, 2, 30, 62, 63, 64, *(rng.randint(100, 900) for _ in range(20))]
+    sequences = [[rng.choices(items, weights, k=rng.choice([1, 1, 2])) for _ in range(length)] for length in lengths]
+    index = Index(prepared(sequences)[0])
+    allowed = np.arange(len(index.postings)) < len(index.vocabulary)
+    keys, sums = map(np.concatenate, zip(*steps.count_steps(index, Matching(gap), allowed), strict=True))
+    counted = dict(zip(keys.tolist(), sums, strict=True))
+    for pair in permutations(items, 2):
+        a, b = map(index.vocabulary.find, pair)
+        count, least_expected = counted.get(a * len(allowed) + b, (0, 0))
+        exact = steps.StepSums(*steps.expect_steps(index, Matching(gap), np.array([[a, b]]), None)[0])
+        assert count == exact.counts[0] == len(set(matcher_of(index, Matching(gap)).match([(a,), (b,)])))
+        assert least_expected <= exact.expected[0] + 1e-9
 
 
 @pytest.mark.parametrize("seed", range(8))

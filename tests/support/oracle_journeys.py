@@ -39,6 +39,23 @@ def chance(sequence, a, b, gap, moves_both=False):
     return sum(any(reaches(i, j, gap) for i in starts for j in placing) for placing in placings) / len(placings)
 
 
+def with_ends_in_place(sequence, a, b, gap):
+    """Where a is first or b is last: the share of the other's placings between the ends that take the step.
+
+    Also whether there is a place to spare. Elsewhere it is the plain chance.
+    """
+    if a not in sequence[0]:
+        if b not in sequence[-1]:
+            return chance(sequence, a, b, gap), False
+        return with_ends_in_place(sequence[::-1], b, a, gap)
+    starts = [at for at, event in enumerate(sequence) if a in event]
+    inner = [at for at in range(1, len(sequence) - 1) if set(sequence[at]) != {a}]
+    last = [len(sequence) - 1] * (b in sequence[-1])
+    n = sum(b in event for event in sequence[1:-1])
+    taken = [any(reaches(i, j, gap) for i in starts for j in (*placing, *last)) for placing in combinations(inner, n)]
+    return mean(taken), len(inner) > n
+
+
 class Step(NamedTuple):
     count: int
     expected: float
@@ -85,7 +102,12 @@ def counted(sequences, a, b, gap):
     """The sequences that take the step, how many would, and those that have both items."""
     both = [s for s in sequences if any(a in event for event in s) and any(b in event for event in s)]
     moves_both = sum(is_cornered(s, a) for s in both) > len(both) / 2
-    return sum(takes(s, (a, b), gap) for s in both), sum(chance(s, a, b, gap, moves_both) for s in both), len(both)
+    expected = sum(chance(s, a, b, gap, moves_both) for s in both)
+    if both and sum(a in s[0] or b in s[-1] for s in both) >= 0.9 * len(both):
+        chances, is_open = zip(*(with_ends_in_place(s, a, b, gap) for s in both), strict=True)
+        if sum(is_open) > len(both) / 2:
+            expected = max(expected, sum(chances))
+    return sum(takes(s, (a, b), gap) for s in both), expected, len(both)
 
 
 def lift_of_peers(sequences, a, b, gap):

@@ -2,7 +2,7 @@
 
 A fixed first page leaves the other pages fewer places, so that any two of them seem adjacent. A step must therefore
 also have a direction: more sequences take it this way first than its items' numbers and seasons would have it.
-Every page still seems to lead to a checkout that always comes last, so a step must also stand out from its peers.
+Every page still seems to lead to a fixed block of pages, so a step must also stand out from its peers.
 """
 
 import math
@@ -22,6 +22,7 @@ from .copies import copy_effect
 from .inference import binomial_tail
 from .surprise import CHANCE, design_effect, log_tail
 
+_NEARLY_ALWAYS = 0.9
 _PEERS = 16  # the commonest items, each of which is put in the place of a, and of b
 _FEWEST_PEERS = 6  # with fewer, as in a process of a few activities, each step is news
 _LEAST_EXPECTED = 5  # of a peer, or its lift is noise
@@ -130,8 +131,14 @@ def _calendar(database: Database, items: np.ndarray) -> Keyed:
 
 
 def _expected(sums: StepSums) -> np.ndarray:
-    """With a fixed, b has nowhere else to go in `a b`. Where that is the rule, it must not hide that b follows."""
-    return np.where(sums.forced > sums.trials / 2, sums.expected_if_both_move, sums.expected)
+    """The expected count, under the orders that chance may give.
+
+    With a fixed, b has nowhere else to go in `a b`. Where that is the rule, it must not hide that b follows. An event
+    that is nearly always first or last stays there, unless most sequences then have no other order.
+    """
+    expected = np.where(sums.forced > sums.trials / 2, sums.expected_if_both_move, sums.expected)
+    ends_stay = (sums.at_end >= _NEARLY_ALWAYS * sums.trials) & (sums.open_at_end > sums.trials / 2)
+    return np.where(ends_stay, np.maximum(sums.expected_if_ends_stay, expected), expected)
 
 
 def _score_one_way(database: Database, items: np.ndarray, calendar: Keyed | None, bar: float) -> Steps:

@@ -15,7 +15,7 @@ _UNSEEN = 0.1  # added to an item's count in each period. More would let a late 
 
 
 def first_taken(
-    index: Postings, max_gap: int, of_a: np.ndarray, n_a: np.ndarray, of_b: np.ndarray, n_b: np.ndarray
+    index: Postings, reach: int, of_a: np.ndarray, n_a: np.ndarray, of_b: np.ndarray, n_b: np.ndarray
 ) -> np.ndarray:
     """Where each of some sequences first takes `a > b`. It has `n_a` of the events `of_a`, in turn.
 
@@ -23,7 +23,6 @@ def first_taken(
     last event where it is not taken.
     """
     never = len(index.baskets)
-    reach = min(max_gap + 1, never)
     stride = 2 * never  # so that no event is within reach of another sequence's
     bases = np.arange(len(n_a)) * stride
     a, b = bases.repeat(n_a) + of_a, bases.repeat(n_b) + of_b

@@ -15,6 +15,16 @@ from .sums import Keyed, one_of_each, tally_each
 
 _ENTRIES = 1 << 18  # events read at once
 _LOOKED_UP = 8  # times as many runs as are sought, up to which a table of them is quicker than a search
+_NEAR = 16  # a gap up to which the events within reach are read, even if the pairs of runs are fewer
+_BEFORE, _AFTER = 0, 1  # the sides of an event
+
+
+class Windows(NamedTuple):
+    """What is within reach on one side."""
+
+    sizes: np.ndarray  # of each posting
+    reach: np.ndarray  # the free events in those of each run
+    reaches_end: np.ndarray  # 1 where the sequence's outermost event is among them
 
 
 class Runs:
@@ -23,7 +33,6 @@ class Runs:
     def __init__(self, index: Postings, matching: Matching) -> None:
         self._index, ends = index, index.transactions.events
         assert ends is not None
-        self._matching = matching
         events: np.ndarray = index.postings.values.astype(np.int32 if len(index.baskets) < 2**31 - 1 else np.int64)
         owners = index.owners.take(events)
         is_first = index.postings.with_values(owners).run_starts()
@@ -31,18 +40,33 @@ class Runs:
         self.offsets = self.starts.searchsorted(index.postings.offsets)  # by item
         self.sequences = owners.take(self.starts[:-1])
         self.holding = np.diff(self.starts).astype(events.dtype)
+        total = len(index.baskets)
+        self.most_reach = total if matching.max_gap is None else min(matching.max_gap + 1, total)
 
-        # Each event's window ends with its run's next event, so that no event is in two.
-        is_last, is_alone = np.roll(is_first, -1), (index.baskets.sizes == 1).take(events)
-        room = np.where(is_last, (ends[1:] - 1).astype(events.dtype).take(owners), np.roll(events, -1)) - events
-        self.windows = room
-        if matching.max_gap is not None:
-            self.windows = room.clip(max=min(matching.max_gap + 1, len(index.baskets)))
-        ends_alone = ~is_last & np.roll(is_alone, -1) & (self.windows == room)
-        self.reach = self._by_run(self.windows - ends_alone)
+        self._is_alone = (index.baskets.sizes == 1).take(events)  # by posting
         self._lengths = np.diff(ends).astype(events.dtype)
         self._run_of = np.full(len(self._lengths), -1)  # by sequence, while one item's runs are looked up
-        self.free = self._lengths.take(self.sequences) - self._by_run(is_alone)
+        self.free = self._lengths.take(self.sequences) - self._by_run(self._is_alone)
+        self._edges = np.array([self.starts[:-1], self.starts[1:] - 1])  # by side, each run's outermost posting
+        self._ends = np.array([ends[:-1], ends[1:] - 1], events.dtype)  # by side, each sequence's outermost event
+        self._holds_end = events.take(self._edges) == self._ends.take(self.sequences, axis=1)
+        self.windows, self.reach, _ = self._windows(_AFTER)
+
+    def _windows(self, side: int) -> Windows:
+        """Each event's window ends with its run's next event on that side, so that no event is in two."""
+        events, shift = self._index.postings.values.astype(self.holding.dtype), -1 if side == _AFTER else 1
+        to_end = abs(self._ends[side].take(self.sequences).repeat(self.holding) - events)
+        room, meets_alone = abs(np.roll(events, shift) - events), np.roll(self._is_alone, shift)
+        edges = self._edges[side]
+        room[edges] = to_end[edges]
+        meets_alone[edges] = False
+        sizes = room.clip(max=self.most_reach)
+        free = sizes - (meets_alone & (sizes == room))
+        return Windows(sizes, self._by_run(free), self._by_run((free == to_end) & (free > 0)))
+
+    @cached_property
+    def _reach_by_side(self) -> np.ndarray:
+        return np.stack([self._windows(side)[1:] for side in (_BEFORE, _AFTER)], axis=1)
 
     def _by_run(self, values: np.ndarray) -> np.ndarray:
         return np.add.reduceat(values, self.starts[:-1], dtype=self.holding.dtype) if len(values) else self.holding
@@ -56,8 +80,10 @@ class Runs:
         return np.array([math.lgamma(n + 1) for n in range(int(self.free.max(initial=0)) + 1)])
 
     def chance(self, runs: np.ndarray, n: np.ndarray) -> np.ndarray:
+        return self._chance(self.free.take(runs), self.reach.take(runs), n)
+
+    def _chance(self, free: np.ndarray, reach: np.ndarray, n: np.ndarray) -> np.ndarray:
         """1 − C(F − w, n) / C(F, n): that one of n events among the F free ones is among the w within reach."""
-        free, reach = self.free.take(runs), self.reach.take(runs)
         chances, several = reach / free.clip(min=1), np.flatnonzero(n > 1)
         if len(several):
             log, total, beyond, n = self._log_factorials, free[several], (free - reach)[several], n[several]
@@ -68,6 +94,24 @@ class Runs:
     def chance_if_both_move(self, runs: np.ndarray, chances: np.ndarray) -> np.ndarray:
         """Where there is one free event, b follows an a unless that event comes first. Other chances stay."""
         return np.where(self.free.take(runs) == 1, 1 - 1 / self._lengths.take(self.sequences.take(runs)), chances)
+
+    def is_at_end(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        """Whether a is first in its sequence, or b is last."""
+        return self._holds_end[_BEFORE].take(a) | self._holds_end[_AFTER].take(b)
+
+    def chance_if_ends_stay(self, a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The chance of steps that are at an end, if both ends stay, and whether that leaves a choice of orders.
+
+        The item at the end is held, and the other's inner events fall among the free ones between the ends.
+        """
+        side = np.where(self._holds_end[_BEFORE, a], _AFTER, _BEFORE)
+        held, moved = np.where(side == _AFTER, [a, b], [b, a])
+        fills_end = self._holds_end[:, held] & self._is_alone[self._edges[:, held]]
+        free = self.free[held] - (~fills_end).sum(axis=0)
+        n = self.holding[moved] - self._holds_end[:, moved].sum(axis=0)
+        reach, reaches_end = self._reach_by_side[:, side, held]
+        chances = self._chance(free, reach - reaches_end, n) * (n > 0)
+        return np.maximum(chances, reaches_end * self._holds_end[side, moved]), free > n
 
     def least_chance(self, runs: np.ndarray, n: np.ndarray) -> np.ndarray:
         """The chance if both move. An n beyond the free events, which only a's own run has, counts as all of them."""
@@ -102,25 +146,20 @@ class Runs:
         return found
 
     def first_taken(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
-        """What `first_taken` says of these runs. Most have one event each, and with any gap one of each is enough."""
-        max_gap, never = self._matching.max_gap, np.int64(len(self._index.baskets))
-        if max_gap is None:
-            return self._first_with_any_gap(a, b)
-        events = self._index.postings.values.take(self.starts.take([a, b])).astype(np.int64)
-        steps = events[1] - events[0]
-        events = np.where((steps > 0) & (steps <= min(max_gap + 1, never)), events, never)
-        longer = np.flatnonzero(self.holding.take(a) + self.holding.take(b) > 2)
-        a, b = a[longer], b[longer]
-        n_a, n_b = self.holding.take(a), self.holding.take(b)
-        events[:, longer] = first_taken(self._index, max_gap, self._events(a), n_a, self._events(b), n_b)
-        return events
-
-    def _first_with_any_gap(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        """What `first_taken` says of these runs. For most, a's first event and b's next one settle it."""
         events, never = self._index.postings.values, np.int64(len(self._index.baskets))
-        starts, places = events.take(self.starts.take(a)), self.starts.take(b)
-        early = np.flatnonzero(events.take(places) <= starts)
+        starts, places, stops = events.take(self.starts.take(a)), self.starts.take(b), self.starts.take(b + 1)
+        early = np.flatnonzero((events.take(places) <= starts) & (stops - places > 1))
         places[early] = self._event_keys.searchsorted(b[early] * never + starts[early], "right")
-        return np.where(places < self.starts.take(b + 1), [starts, events.take(places, mode="clip")], never)
+        ends = events.take(places, mode="clip")
+        follows = (places < stops) & (ends > starts)
+        is_taken = follows & (ends - starts <= self.most_reach)
+        found = np.where(is_taken, [starts, ends], never)
+        later = np.flatnonzero(follows & ~is_taken & (self.holding.take(a) > 1))
+        a, b = a[later], b[later]
+        n_a, n_b = self.holding.take(a), self.holding.take(b)
+        found[:, later] = first_taken(self._index, self.most_reach, self._events(a), n_a, self._events(b), n_b)
+        return found
 
     @cached_property
     def _event_keys(self) -> np.ndarray:
@@ -132,27 +171,40 @@ class Runs:
         """The events of these runs, one run after the other."""
         return self._index.postings.values.take(ranges(self.starts.take(runs), self.holding.take(runs)))
 
+    @cached_property
+    def bits(self) -> np.ndarray:
+        """Of 63 parts of its sequence, a bit each: those that a run is in, reaches whole, and reaches at all."""
+        events, lengths = self._index.postings.values, self._lengths.take(self.sequences).repeat(self.holding)
+        places = events - self._ends[_BEFORE].take(self.sequences).repeat(self.holding).astype(np.int64)
+        own, beyond = (63 * at.clip(max=lengths) // lengths for at in (places, places + self.most_reach + 1))
+        own, beyond = np.uint64(1) << np.array([own, beyond], np.uint64)
+        parts = own, np.maximum(beyond, 2 * own) - 2 * own, (beyond - own) | beyond
+        return np.bitwise_or.reduceat(parts, self.starts[:-1], axis=1)
+
     def weights(self, runs: np.ndarray) -> np.ndarray:
         weights = self._index.weights
         return np.ones(len(runs)) if weights is None else weights.take(self.sequences.take(runs))
 
 
 class Taken(NamedTuple):
-    """The steps from some items, once for each sequence that takes them. An item may follow itself here."""
+    """The steps from some items, once for each sequence that may take them. An item may follow itself here."""
 
     span: slice  # of the items a
     runs: np.ndarray  # of a
     b: np.ndarray
     chances: np.ndarray
+    is_taken: np.ndarray | bool = True  # a sequence that does not take the step still adds to its chance
 
 
 def count_steps(index: Postings, matching: Matching, allowed: np.ndarray) -> Iterator[Keyed]:
-    """By a · len(allowed) + b: the sequences that take the step, and the least sum of its chance in those."""
+    """By a · len(allowed) + b: the sequences that take the step, and no more than its expected count."""
     runs, width = index.remember(Runs, matching), len(allowed)
-    find = _taken_anywhere if matching.max_gap is None else _taken_in_windows
-    for span, run, b, chances in find(index, runs, allowed):
+    is_far = matching.max_gap is None or (
+        matching.max_gap > _NEAR and runs.windows.sum() > (np.bincount(runs.sequences) ** 2).sum()
+    )
+    for span, run, b, chances, is_taken in (_taken_by_runs if is_far else _taken_in_windows)(index, runs, allowed):
         cells, weights = (runs.items.take(run) - span.start) * np.int64(width) + b, runs.weights(run)
-        cells, sums = tally_each(cells, (span.stop - span.start) * width, weights, weights * chances)
+        cells, sums = tally_each(cells, (span.stop - span.start) * width, weights * is_taken, weights * chances)
         is_step = cells // width + span.start != cells % width
         yield Keyed(cells[is_step] + span.start * width, sums[is_step])
 
@@ -179,8 +231,8 @@ def _taken_in_windows(index: Postings, runs: Runs, allowed: np.ndarray) -> Itera
         yield Taken(span, run[is_step], b[is_step], runs.least_chance(run[is_step], n[is_step]))
 
 
-def _taken_anywhere(index: Postings, runs: Runs, allowed: np.ndarray) -> Iterator[Taken]:
-    """With any gap, a sequence takes `a > b` if b's run ends after a's starts. No event between them is read."""
+def _taken_by_runs(index: Postings, runs: Runs, allowed: np.ndarray) -> Iterator[Taken]:
+    """Read the pairs of runs in which b's ends after a's starts. With any gap, each of them takes `a > b`."""
     is_allowed = allowed.take(runs.items)
     firsts, lasts = (index.postings.values.take(places) for places in (runs.starts[:-1], runs.starts[1:] - 1))
     by_end = np.flatnonzero(is_allowed)
@@ -197,7 +249,19 @@ def _taken_anywhere(index: Postings, runs: Runs, allowed: np.ndarray) -> Iterato
         chances = runs.least_chance(own.repeat(n.sizes), n.values)
         places = ranges(starts.take(own), counts)
         chances = chances.take(n.offsets[:-1].repeat(counts) + size_places.take(places))
-        yield Taken(span, own.repeat(counts), items.take(places), chances)
+        a = own.repeat(counts)
+        is_taken = runs.most_reach == len(index.baskets) or _within_reach(index, runs, a, by_end.take(places))
+        yield Taken(span, a, items.take(places), chances, is_taken)
+
+
+def _within_reach(index: Postings, runs: Runs, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """Whether these runs take the step. Their bits settle most pairs, and only the others' events are read."""
+    holds, covers, touches = runs.bits
+    of_b = holds.take(b)
+    is_step = covers.take(a) & of_b != 0
+    doubts = np.flatnonzero(~is_step & (touches.take(a) & of_b != 0))
+    is_step[doubts] = runs.first_taken(a[doubts], b[doubts])[1] < len(index.baskets)
+    return is_step
 
 
 def _distinct_by_owner(owners: np.ndarray, values: np.ndarray, length: int) -> tuple[CSR, np.ndarray]:
@@ -216,11 +280,17 @@ class StepSums(NamedTuple):
     expected: np.ndarray
     forced: np.ndarray  # those in which b has one place to be
     expected_if_both_move: np.ndarray
+    at_end: np.ndarray  # those in which a is first or b is last
+    open_at_end: np.ndarray  # those of them that have another order with the same ends
+    expected_if_ends_stay: np.ndarray
 
     @classmethod
     def of_each(cls, runs: Runs, a: np.ndarray, b: np.ndarray, is_taken: np.ndarray) -> "StepSums":
         chances = runs.chance(a, runs.holding.take(b))
-        return cls(np.ones(len(a)), is_taken, chances, runs.free.take(a) == 1, runs.chance_if_both_move(a, chances))
+        both_move = runs.free.take(a) == 1, runs.chance_if_both_move(a, chances)
+        at_end, is_open, ends_stay = runs.is_at_end(a, b), np.zeros(len(a), bool), chances.copy()
+        ends_stay[at_end], is_open[at_end] = runs.chance_if_ends_stay(a[at_end], b[at_end])
+        return cls(np.ones(len(a)), is_taken, chances, *both_move, at_end, is_open, ends_stay)
 
 
 def expect_steps(index: Postings, matching: Matching, steps: np.ndarray, calendar: Keyed | None) -> list[np.ndarray]:

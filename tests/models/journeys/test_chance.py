@@ -3,7 +3,9 @@
 import random
 from datetime import timedelta
 
+import numpy as np
 import pytest
+from power_logs import sweeps
 
 import oracle_journeys as oracle
 import redtopk
@@ -56,6 +58,29 @@ def test_the_shape_of_sessions_is_no_journey(name):
     sessions, real = [SESSIONS[name](rng) for _ in range(3000)], {"LM", "HL"} if name == "a block" else set()
     assert sure_cores(singly(sessions)) <= real
     assert sure_cores(singly(plant(rng, sessions))) - real == {"XY"}
+
+
+SMALL_SITES = {
+    "up to four pages": lambda rng: pages(rng, "abcd"),
+    "all of five": lambda rng: rng.sample("abcde", 5),
+    "favourites": lambda rng: rng.choices("abcd", [8, 4, 2, 1], k=rng.randint(2, 5)),
+}
+
+
+@pytest.mark.parametrize("gap", [0, 1, "any"])
+@pytest.mark.parametrize("name", SMALL_SITES)
+def test_only_a_page_that_does_lead_to_a_fixed_last_page_is_found(name, gap):
+    rng = random.Random(0)
+    sessions = [["H", *SMALL_SITES[name](rng), "Z"] for _ in range(2000)]
+    assert not sure_cores(singly(sessions), max_gap=gap)
+    for session in sessions[:200]:
+        session.insert(-1, "X")
+    assert gap == "any" or "XZ" in sure_cores(singly(sessions), max_gap=gap)
+
+
+@pytest.mark.parametrize(("title", "trials"), [row for row in sweeps() if not row[0].startswith("Late")])
+def test_a_step_of_the_shape_that_an_allowance_discounts_is_found(title, trials):
+    assert all(trial(np.random.default_rng(0)) for trial in list(trials.values())[2:])
 
 
 def test_tied_times_are_no_journey(write):

@@ -203,7 +203,7 @@ class Journeys(Conditional[Route]):
 
 
 def _bound(least_count: int, found: Keyed, bar: float) -> np.ndarray:
-    """O · ln(O/E), with E summed only over the sequences that take the step. The others can only lower the surprise."""
+    """O · ln(O/E), with E summed over the sequences that may take the step. The others can only lower the surprise."""
     counts, expected = found.sums.T
     with np.errstate(all="ignore"):
         return np.where((counts >= least_count) & (counts > expected), counts * np.log(counts / expected), -np.inf)
