@@ -105,15 +105,19 @@ class Journeys(Conditional[Route]):
 
     def _grow(self, core: int) -> Route:
         journey = self._seed(core)
-        while longer := list(self._continuations(journey)):
-            if any(items not in self._taken_by for items, _ in longer):
-                self._count_journeys([items for items, _ in longer])
-            kept = ((items, step) for items, step in longer if self._taken_by[items] >= self._enough(core))
-            grown = next(kept, None)
-            if grown is None:
-                break
-            journey = Route(grown[0], self._taken_by[grown[0]], [*journey.used, grown[1]])
+        while longer := self._longer(journey):
+            journey = longer
         return journey
+
+    def _longer(self, journey: Route) -> Route | None:
+        """Its best continuation that enough sequences take. Where a question is dear, all are counted at once."""
+        longer = dict(self._continuations(journey))
+        for items, step in longer.items():
+            if items not in self._taken_by:
+                self._count_journeys(list(longer) if self._database.themes_at_once > 1 else [items])
+            if self._taken_by[items] >= self._enough(journey.used[0]):
+                return Route(items, self._taken_by[items], [*journey.used, step])
+        return None
 
     def _enough(self, core: int) -> float:
         return max(SHARE_KEPT * self._steps.counts[core], self._least_count)
