@@ -12,7 +12,7 @@ from speed import MAIN_JOB, Speed
 SHARED = HERE.parent.parent / "shared"
 TIMED = [name for name in vars(Speed) if not name.startswith("_")]
 WORTH = ["themes", "nulls", "clusters", "order", "targets", "customers", "halves", "outcomes", "versus"]
-WORTH += ["causes", "lists"]
+WORTH += ["causes", "power", "lists"]
 SECTIONS = [*TIMED, *WORTH]
 
 

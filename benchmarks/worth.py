@@ -15,6 +15,10 @@ import numpy as np
 import outcomes
 import pandas as pd
 import planting
+import power_baskets
+import power_giveaways
+import power_groups
+import power_logs
 import sessions
 import shops
 import sides
@@ -146,6 +150,17 @@ class Worth:
             ours = [(changes.ours(question), causes) for question, causes in runs]
             theirs = [(changes.wise_pizza(question, number), causes) for question, causes in runs]
             yield [figure, str(number), f"{changes.f1(ours):.2f}", f"{changes.f1(theirs):.2f}"]
+
+    def power(self) -> None:
+        def found(trial: power_groups.Trial) -> int:
+            return sum(trial(rng) for rng in map(np.random.default_rng, SEEDS))
+
+        runs = f"Found, of {len(SEEDS)}"
+        table(["Bad days", runs], ([name, found(trial)] for name, trial in power_groups.CASES.items()))
+        modules = power_groups, power_giveaways, power_baskets, power_logs
+        sweeps = (sweep for module in modules for sweep in module.sweeps())
+        rows = ([name, ", ".join(steps), ", ".join(str(found(t)) for t in steps.values())] for name, steps in sweeps)
+        table(["What varies", "Steps", runs], rows)
 
     def halves(self) -> None:
         table(["Halves of", "Picked by", "Picks shared, of 10", "Excess that holds"], self._halves())
