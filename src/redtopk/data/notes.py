@@ -15,6 +15,20 @@ class RowsLeftOut(NamedTuple):
         return f"left out {plural(self.rows, 'row')} {self.why}"
 
 
+class Routine(str):
+    """A note on how the input was read, which seldom changes how the answer should be taken."""
+
+
+class Wait(NamedTuple):
+    """The time from one event to the next, over all the sequences that take that step."""
+
+    first: str  # events at one time are joined by ` + `
+    then: str
+    share: float  # of all waiting time
+    cases: int
+    median_seconds: float
+
+
 class SetAside(NamedTuple):
     """A column that gives the target away, with the condition on it that tells the most."""
 

@@ -9,7 +9,7 @@ import numpy as np
 from .conditions import Condition
 from .contexts import Context
 from .csr import CSR, ranges
-from .notes import Note, SetAside
+from .notes import Note, SetAside, Wait
 from .schema import Reading, Schema
 from .vocabulary import BLANK, Vocabulary
 
@@ -196,6 +196,7 @@ class Provenance:
     unit: str = "basket"  # or row, or sequence
     notes: list[Note] = field(default_factory=list)
     set_aside: list[SetAside] = field(default_factory=list)
+    waits: list[Wait] = field(default_factory=list)  # the longest, if the target is a duration
     renamings: list[Renaming] = field(default_factory=list)
     is_in_parts: bool = False  # whether Spark read it, so that the notations are those of one partition
     is_renamed: bool = False  # whether a catalogue gave the items other names

@@ -10,6 +10,7 @@ from ..data.errors import InputError, UsageError
 from ..data.transactions import Outcome, Provenance, Transactions
 from ..data.wording import option, quote, quote_all
 from ..reading.question import Needs
+from .waits import longest_waits
 
 _UNITS = {"days": 86400, "hours": 3600, "minutes": 60, "seconds": 1}
 _RARE = 2.5  # standard errors by which an event is rarer before the target than elsewhere
@@ -25,7 +26,9 @@ def as_baskets(log: Transactions, target: str, needs: Needs, provenance: Provena
     condition = Condition.parse(target, is_column=lambda name: True)
     name = str(condition.column) if condition else target.strip()
     if is_duration(target):
-        return _first_events(replace(log, outcome=_duration(log, condition, needs)), lengths)
+        log = replace(log, outcome=_duration(log, condition, needs))
+        provenance.waits = longest_waits(log)
+        return _first_events(log, lengths)
     if condition is None or condition.operator is not Operator.EQUAL:
         raise UsageError(f"{option('target')} names an event as {quote(f'{name}=EVENT')}, not as {quote(target)}")
     item = log.vocabulary.find(condition.text)
