@@ -69,7 +69,9 @@ def test_a_mean_has_its_interval():
 )
 def test_a_journey_says_how_far_apart_its_steps_may_be(gap, words):
     visits = [["a", *(f"x{i}.{j}" for j in range(between)), "b"] for i, between in enumerate([0, 0, 1, 2] * 50)]
-    sequences = [[[page] for page in [*(f"y{i}.{j}" for j in range(5)), *visit]] for i, visit in enumerate(visits)]
+    sequences = [
+        [[page] for page in [*(f"y{i}.{j}" for j in range(5)), *visit, f"z{i}"]] for i, visit in enumerate(visits)
+    ]
     assert words in text_of(redtopk.mine(sequences, 1, max_gap=gap).render("html"))
 
 

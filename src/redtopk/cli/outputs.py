@@ -11,6 +11,7 @@ from ..output import Style, fields, format_of, render
 from ..output.files import check_writable
 from ..output.selection import Selection
 from ..reading.files.source import each_given
+from ..results.notes import brief_notes
 from .streams import emit, tell
 
 
@@ -25,6 +26,8 @@ class Outputs:
         default_format = "table" if self._on_terminal else None
         self._format = format_of(self._path or "", given.pop("format", None) or default_format)
         self._style = Style(given.pop("tids", False), given.get("explain", False), title=given.pop("title", None))
+        self._folds = not {"k", "include", "lhs", "per_item"} & given.keys()  # or those picks were asked for
+        self._is_verbose = given.get("verbose", False)
         if self._style.tids and given.get("spark"):
             raise UsageError("--tids does not work with --spark: the transactions stay on the cluster")
         if self._style.tids and self._format == "sql":
@@ -54,21 +57,22 @@ class Outputs:
             refuse_inexpressible(provenance)
 
     def write(self, selection: Selection, arguments: list[str]) -> None:
-        for note in selection.notes:
+        for note in selection.notes if self._is_verbose else brief_notes(selection):
             tell(f"note: {note.with_flags if isinstance(note, Message) else note}")
         if self._path is not None or self._format not in ("table", "text"):  # those two show it themselves
             for rule in fields.set_aside(selection, with_flags=True):
                 tell(f"note: {rule}")
-        style = self._style._replace(explain=self._style.explain or self._format == "html", with_flags=True)
+        explain = self._style.explain or self._format == "html"
+        style = self._style._replace(explain=explain, folds=self._folds, with_flags=True)
         if self._report is not None or self._format in ("html", "xlsx"):
             import shlex
 
             style = style._replace(command=shlex.join(["redtopk", *arguments]))
         if self._report is not None:
-            selection.save_report(self._report, style.command, style.title)
+            selection.write(self._report, "html", style._replace(tids=False))
         if self._format in ("csv", "sql"):  # these have no place in them
-            if selection.summary:
-                tell(printable(selection.summary.headline))
+            for line in [selection.summary.headline] if selection.summary else fields.waits(selection):
+                tell(printable(line))
             if style.explain and selection.comparison:
                 tell(fields.comparison_sentence(selection))
         if self._path is not None:
@@ -77,7 +81,9 @@ class Outputs:
         width = (os.get_terminal_size(sys.stdout.fileno()).columns or 80) if self._on_terminal else 80
         emit(render(selection, self._format, style._replace(width=width)))
         if self._on_terminal and selection.is_repetitive:
-            tell("these picks repeat the file's own ranking, or each other; --measure surprise may say more")
+            tell(
+                "these picks repeat the commonest items, the file's own ranking, or each other; --measure surprise may say more"
+            )
 
 
 def check_output(flag: str, path: str, inputs: list[str]) -> None:

@@ -24,6 +24,7 @@ class Style(NamedTuple):
     width: int = 80
     title: str | None = None
     command: str | None = None
+    folds: bool = False  # whether the picks with a p_chance of 1 share one line
     with_flags: bool = False  # whether options are spelled as the command's
 
 

@@ -1,15 +1,16 @@
 """The columns and phrases that all the outputs share."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
 from ..chance.surprise import CHANCE
+from ..data.notes import Wait
 from ..data.patterns import Kind
 from ..data.wording import plural
 from ..results import outcomes
-from ..results.digits import ENDLESS, brief, ratio
+from ..results.digits import ENDLESS, brief, duration, percent, ratio
 from ..results.finding import NUMBERS, Finding, in_braces
 from ..results.result import Result
 from .meanings import MEANINGS
@@ -121,6 +122,33 @@ def set_aside(result: Result, with_flags: bool = False) -> list[str]:
     return [text.with_flags if with_flags else str(text) for text in outcomes.set_aside_sentences(result.provenance)]
 
 
+def waits(result: Result) -> list[str]:
+    lines = [
+        f"{percent(wait.share):>5}  {wait.first} > {wait.then}: {spell_wait(result, wait)}" for wait in result.waits
+    ]
+    return ["Where the time goes, as shares of all waiting:", *lines] if lines else []
+
+
+def spell_wait(result: Result, wait: Wait) -> str:
+    return f"{plural(wait.cases, result.unit)}, median {duration(wait.median_seconds)}"
+
+
+def opening(result: Result, with_flags: bool = False) -> list[str]:
+    """The lines that stand above the picks, and are no part of them."""
+    return waits(result) + set_aside(result, with_flags)
+
+
+def folded(result: Result, folds: bool) -> list[Finding]:
+    """The picks that were ranked against chance and could not be likelier by it. Parts of a whole are all shown."""
+    is_ranked = folds and result.allows_for_chance and not result.summary
+    return [pick for pick in result.findings if is_ranked and pick.p_chance == 1 and pick.is_doubtful]
+
+
+def fold_line(result: Result, picks: list[Finding]) -> str:
+    more = "" if len(picks) == len(result.findings) else "more "
+    return f"{plural(len(picks), more + result.finding_type.noun)} that chance could easily give, with a p_chance of 1"
+
+
 def tally(result: Result) -> str:
     """How many findings there are, in what, and by which method."""
     patterns = plural(len(result.findings), result.finding_type.noun)
@@ -132,10 +160,10 @@ def tally(result: Result) -> str:
     )
 
 
-def footer(result: Result) -> list[str]:
+def footer(result: Result, folded: Sequence[Finding] = ()) -> list[str]:
     unsettled = ", and it did not hold" if result.validation_name else ""
     legend = {"?": f"could be chance: p_chance is above {CHANCE}{unsettled}", "<": "rarer than expected"}
-    signs = set(map(mark, result.findings))
+    signs = {mark(pick) for pick in result.findings if pick not in folded}
     closing = result.summary.closing if result.summary else []
     return [*closing, tally(result), *(f"{sign} {meaning}" for sign, meaning in legend.items() if sign in signs)]
 

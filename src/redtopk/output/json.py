@@ -21,8 +21,9 @@ def render(result: "Selection", style: Style) -> str:
     document = {name: value for name in _ABOUT + _IF_ANY if (value := getattr(result, name)) is not None}
     if result.summary:
         document |= result.summary.record
-    if result.set_aside:
-        document["set_aside"] = [rule._asdict() for rule in result.set_aside]
+    for name in ("waits", "set_aside"):
+        if records := getattr(result, name):
+            document[name] = [record._asdict() for record in records]
     if result.schema:
         document["schema"] = [column._asdict() for column in result.schema]
     if style.explain and result.comparison:

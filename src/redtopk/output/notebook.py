@@ -15,7 +15,7 @@ def to_html(result: Result) -> str:
     compared = [fields.comparison_sentence(result)] if result.comparison else []
     below = "".join(_element("p", "", line) for line in (*fields.footer(result), *compared, *result.notes))
     above = _element("p", "", result.summary.headline) if result.summary else ""
-    above += "".join(_element("p", "", rule) for rule in fields.set_aside(result))
+    above += "".join(_element("p", "", line) for line in fields.opening(result))
     # The classes keep MathJax from reading two prices in dollars as a formula.
     table = f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
     return f'<div class="tex2jax_ignore mathjax_ignore">{above}{table}{below}</div>'

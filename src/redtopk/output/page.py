@@ -29,12 +29,14 @@ def render(result: Result, style: Style) -> str:
         lstrip_blocks=True,
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
+    folded = fields.folded(result, style.folds)
     environment.globals.update(
         result.finding_type.for_page(result),
         result=result,
         findings=result.findings,
         firm=[pick for pick in result.findings if not pick.is_doubtful],
-        doubtful=[pick for pick in result.findings if pick.is_doubtful],
+        doubtful=[pick for pick in result.findings if pick.is_doubtful and pick not in folded],
+        folded=folded,
         noun=result.finding_type.noun,
         title=style.title,
         file_name=os.path.basename(result.provenance.name),

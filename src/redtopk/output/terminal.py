@@ -1,6 +1,7 @@
 """A table for a terminal."""
 
 import re
+from dataclasses import replace
 
 from rich.cells import cell_len, chop_cells
 
@@ -16,24 +17,28 @@ _WORD = r"[^ ]* |[^ ]+"
 
 
 def render(result: Result, style: Style) -> str:
-    texts = [*fields.set_aside(result, style.with_flags), *fields.headlines(result)]
+    texts = [*fields.opening(result, style.with_flags), *fields.headlines(result)]
     above = [line for text in texts for line in _wrap(printable(text), style.width, _WORD)]
-    below = [line for text in fields.footer(result) for line in _wrap(printable(text), style.width)]
-    lines = [*above, *(_table(result, style) if result.findings else []), *below]
+    folded = fields.folded(result, style.folds)
+    fold = [f"{fields.fold_line(result, folded)}; see -k {len(result.findings)}"] if folded else []
+    below = [line for text in fold + fields.footer(result, folded) for line in _wrap(printable(text), style.width)]
+    listed = replace(result, findings=[pick for pick in result.findings if pick not in folded])
+    table = _table(listed, style, bool(result.findings[0].headline(result))) if listed.findings else []
+    lines = [*above, *table, *below]
     if style.explain:
         compared = [("", "these picks", f"plain top {len(result.findings)}"), *fields.comparison(result)]
         lines += ["", *(f"{name:<16}{ours:>12}{theirs:>16}" for name, ours, theirs in compared)]
     return "".join(line.rstrip() + "\n" for line in lines)
 
 
-def _table(result: Result, style: Style) -> list[str]:
+def _table(result: Result, style: Style, is_one_outcome: bool) -> list[str]:
     shown = fields.shown(result)
     rows = [cells for _, *both in shown for cells in both]
     widths = {name: max(cell_len(printable(name)), *(len(row.get(name, "")) for row in rows)) + 2 for name in rows[0]}
     has_marks = any(map(fields.mark, result.findings))
-    rank_width = len(str(len(result.findings))) + has_marks
+    rank_width = len(str(result.findings[-1].rank)) + has_marks
     heading, patterns = "pattern", [printable(pick.pattern) for pick in result.findings]
-    if result.findings[0].headline(result):  # the outcome is said once
+    if is_one_outcome:  # which is said once
         heading, patterns = "group", [printable(in_braces(pick.parts[0])) for pick in result.findings]
         del widths["overall"]
     recounts = [f"  validation{fields.verdict(pick)}" if pick.validation else "" for pick in result.findings]

@@ -7,11 +7,11 @@ from . import Style, fields
 
 def render(result: Result, style: Style) -> str:
     lines = [f"# {result.summary.headline}"] if result.summary else []
-    lines += [f"# {rule}" for rule in fields.set_aside(result, style.with_flags)]
+    lines += [f"# {line}" for line in fields.opening(result, style.with_flags)]
     for pick in result.findings:
         lines.append(f"{pick.pattern} {fields.exact(result, pick.significance)}")
         comments = pick.details() + fields.explanation(pick) if style.explain else []
-        comments += pick.remarks()
+        comments += [remark for remark in pick.remarks() if remark not in comments]
         if pick.validation:
             here = pick.numbers()
             pairs = (

@@ -22,7 +22,7 @@ def render(result: Result, style: Style) -> bytes:
         for row, pick in zip(fields.flat(result, style.explain), result.findings, strict=True)
     ]
     summary = [result.summary.headline, *result.summary.closing] if result.summary else []
-    summary += fields.set_aside(result, with_flags=True)
+    summary += fields.opening(result, with_flags=True)
     about = [style.title, *summary, fields.tally(result), sentences.source(result), *result.notes, style.command]
     content = io.BytesIO()
     with xlsxwriter.Workbook(content, {"in_memory": True}) as book:

@@ -45,7 +45,7 @@ def result_of(choice: Choice, data: Dataset, scoring: Scoring | None, ranking: R
         has_gains=True,
         computed=scoring is not None,
         n_tests=picked.tests,
-        is_repetitive=scoring is None and _is_repetitive(rivals, picked),
+        is_repetitive=(scoring is None and _is_repetitive(rivals, picked)) or _are_staples(rivals, picked),
     )
 
 
@@ -81,3 +81,13 @@ def _is_repetitive(rivals: Rivals, picked: Candidates) -> bool:
         return False
     same = rivals.tidsets.overlaps(rivals.picks[alike], rivals.picks[alike]) == counts[alike]
     return bool((same & same.T).sum() > len(alike))
+
+
+def _are_staples(rivals: Rivals, picked: Candidates) -> bool:
+    """Whether a miner's itemsets were picked by support, and most of their items are the k commonest."""
+    patterns, per_count = picked.patterns, rivals.scored.scores[rivals.picks] / picked.counts
+    if patterns.kind is not Kind.ITEMSET or patterns.lines is None or np.ptp(per_count) > 0.05 * abs(per_count[0]):
+        return False
+    by_count = np.argsort(-picked.database.item_totals)
+    staples = by_count[: min(len(picked), len(by_count) // 4)]
+    return len(picked) > 2 and bool(np.isin(patterns.items.values, staples).mean() > 1 / 2)

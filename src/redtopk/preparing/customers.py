@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..data.notes import Routine
 from ..data.transactions import Provenance, Transactions
 from ..data.vocabulary import BLANK, name_of
 from ..data.wording import option, plural, quote
@@ -54,7 +55,7 @@ class Regulars(NamedTuple):
             number, leading = number - 1, leading[1:]
         if any(count > 1 for count, _ in leading):
             effect = f"whose repeat {provenance.unit}s count for less; {option('ignore_column')} turns that off"
-            provenance.notes.append(f"{note}: {number:,} of them, {effect}")
+            provenance.notes.append(Routine(f"{note}: {number:,} of them, {effect}"))
             if self.placeholder is None and self._outsized is not None:
                 busiest = f"{quote(self._outsized)} has {plural(leading[0][0], provenance.unit)}"
                 provenance.notes.append(f"{busiest}, and counts as one customer; empty it if it stands for strangers")

@@ -7,6 +7,7 @@ import numpy as np
 from ..data.conditions import Condition, Operator
 from ..data.csr import CSR
 from ..data.errors import InputError
+from ..data.notes import Routine
 from ..data.schema import Role, Type
 from ..data.transactions import Provenance, Transactions
 from ..data.vocabulary import BLANK, Vocabulary
@@ -60,7 +61,8 @@ def _with_own_columns(
     if not cols:
         return transactions
     if names := [rows.schema[col].name for col in cols if rows.schema[col].role is not Role.TIME]:
-        provenance.notes.append(f"the conditions include {quote_all(names)}; {option('ignore_column')} leaves one out")
+        advice = f"{option('ignore_column')} leaves one out"
+        provenance.notes.append(Routine(f"the conditions include {quote_all(names)}; {advice}"))
     return _beside_items(transactions, [binned for col in cols for binned in columns[col]])
 
 

@@ -8,6 +8,7 @@ from ..data.calendar import Period
 from ..data.conditions import Condition, Operator
 from ..data.csr import distinct
 from ..data.errors import UsageError
+from ..data.notes import Routine
 from ..data.schema import Role, Type
 from ..data.transactions import Provenance, Side, Transactions
 from ..data.wording import cite, option, plural, quote
@@ -85,7 +86,7 @@ def _checked(codes: np.ndarray, question: Question, rows: Rows, provenance: Prov
         raise rows.sample.origin.error(None, cause)
     if neither := int((codes < 0).sum()):
         why = "on neither side" if against else f"with no value in {quote(side.column)}"
-        provenance.notes.append(f"left out {plural(neither, unit)} {why}")
+        provenance.notes.append(Routine(f"left out {plural(neither, unit)} {why}"))
     return codes
 
 

@@ -4,9 +4,12 @@ from ..candidates.shortfalls import other_views
 from ..chance.copies import copy_effect
 from ..chance.surprise import CHANCE
 from ..counting import Database
-from ..data.notes import worded
+from ..data.notes import Routine, RowsLeftOut, worded
+from ..data.schema import Role
 from ..data.wording import Message, plural, quote_all, setting
 from .result import Result
+
+_SHOWN_ROLES = (Role.ID, Role.ITEM, Role.CUSTOMER, Role.TIME)
 
 
 def all_notes(result: Result) -> tuple[Message, ...]:
@@ -19,6 +22,22 @@ def all_notes(result: Result) -> tuple[Message, ...]:
     if result.allows_for_chance and result.findings:
         notes += _factor_note(result) + ([] if result.summary else _chance_note(result))  # a summary says that itself
     return tuple(map(Message, notes))
+
+
+def brief_notes(result: Result) -> list[str]:
+    """For a terminal. Where there are more than two routine ones, a few short lines stand for them."""
+    provenance = result.provenance
+    routine = worded(note for note in provenance.notes if isinstance(note, Routine | RowsLeftOut))
+    is_routine = set(map(Message, routine + _factor_note(result))).__contains__
+    if sum(map(is_routine, result.notes)) <= 2:
+        return list(result.notes)
+    columns = {role: [column.name for column in result.schema if column.role is role] for role in _SHOWN_ROLES}
+    roles = [f"{role} {quote_all(names, 3)}" for role, names in columns.items() if names]
+    lines = [f"read {plural(result.n_transactions, result.unit)}" + (f": {', '.join(roles)}" if roles else "")]
+    left_out = f"left out {provenance.n_left_out:,} of {plural(provenance.n_rows, 'row')}"
+    returns = f", {provenance.returns:,} of them returns" if provenance.returns else ""
+    lines.append(f"{left_out}{returns}; -v says more" if provenance.n_left_out else "-v says more on how it was read")
+    return [*lines, *(note for note in result.notes if not is_routine(note))]
 
 
 def _case_note(database: Database) -> list[str]:

@@ -8,7 +8,7 @@ from ..candidates.problem import Dataset
 from ..candidates.scoring import Scoring
 from ..candidates.shortfalls import BY_SUPPORT
 from ..counting import items_of
-from ..data.notes import SetAside
+from ..data.notes import SetAside, Wait
 from ..data.patterns import Kind
 from ..data.schema import Notation, Schema
 from ..data.transactions import Provenance
@@ -70,7 +70,7 @@ class Result:
     computed: bool = True  # whether significance was computed from counts, rather than read
     patterns_name: str | None = None  # None if they were mined
     n_tests: int | None = None
-    is_repetitive: bool = False  # whether a file's own scores gave the plain top k, or two picks with one tidset
+    is_repetitive: bool = False  # whether the scores gave the plain top k, two picks with one tidset, or the staples
     # Where `max_candidates` stopped the mining; None when the result is exact without it.
     max_size: int | None = None
     min_count: int | None = None
@@ -86,6 +86,10 @@ class Result:
     @property
     def set_aside(self) -> list[SetAside]:
         return self.provenance.set_aside
+
+    @property
+    def waits(self) -> list[Wait]:
+        return self.provenance.waits
 
     @property
     def schema(self) -> Schema:

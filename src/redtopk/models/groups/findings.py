@@ -75,6 +75,20 @@ class Group(Finding):
     def is_rarer(self) -> bool:
         return self.seen_direction != self.direction
 
+    @property
+    def yet(self) -> str:
+        """Where it lies, if that is on the other side of the overall level than of the expected one."""
+        seen, _, _, overall, _ = self.estimate
+        if seen == overall or (seen > overall) == (self.seen_direction == "higher"):
+            return ""
+        return f"yet {'above' if seen > overall else 'below'} the overall {self.level(overall)}"
+
+    def details(self) -> list[str]:
+        return [f"{self.seen_direction} than expected, {self.yet}"] if self.yet else []
+
+    def remarks(self) -> list[str]:
+        return self.details()
+
     def record(self) -> dict[str, Any]:
         record = {"lhs": self.lhs, "rhs": self.rhs, "outcome": self.outcome, "direction": self.direction}
         conditions = [condition._asdict() for condition in self.conditions]
@@ -118,8 +132,8 @@ class Group(Finding):
             sources.append(f"their {result.alike()}")
         if not sources:
             return ""
-        expected = self.level(self.estimate.expected)
-        return f" That is {self.seen_direction} than the {expected} expected from {' and '.join(sources)}."
+        expected, yet = self.level(self.estimate.expected), f", {self.yet}" if self.yet else ""
+        return f" That is {self.seen_direction} than the {expected} expected from {' and '.join(sources)}{yet}."
 
     @property
     def is_sure_despite_interval(self) -> bool:

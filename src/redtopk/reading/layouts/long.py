@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...data.csr import CSR, run_starts, stable_order
-from ...data.notes import RowsLeftOut
+from ...data.notes import Routine, RowsLeftOut
 from ...data.schema import Layout, Role
 from ...data.transactions import Provenance, Renaming, Transactions
 from ...data.vocabulary import BLANK, Vocabulary, name_of
@@ -99,7 +99,7 @@ def line_values(rows: Rows, provenance: Provenance) -> np.ndarray | None:
     amounts, quantity = numbers(rows, col), rows.having(Role.QUANTITY)
     if quantity is not None and rows.schema[col].role is Role.UNIT_PRICE:
         amounts = amounts * numbers(rows, quantity)
-        provenance.notes.append(f"a line's value is {rows.title(col)} times {rows.title(quantity)}")
+        provenance.notes.append(Routine(f"a line's value is {rows.title(col)} times {rows.title(quantity)}"))
     if np.isinf(amounts).any():
         raise rows.error(np.isinf(amounts), f"the value in {rows.title(col)} is infinite")
     if missing := int(np.isnan(amounts).sum()):
@@ -128,10 +128,8 @@ def one_name_each(
     shared = np.flatnonzero(one_each(items, products, len(names))[1])
     if len(shared):
         verb = "stands" if len(shared) == 1 else "stand"
-        provenance.notes.append(
-            f"{plural(len(shared), 'name')}, such as {quote(names[shared[0]])}, "
-            f"{verb} for several product ids; {option('item_column')} can choose the ids"
-        )
+        found = f"{plural(len(shared), 'name')}, such as {quote(names[shared[0]])}, {verb} for several product ids"
+        provenance.notes.append(Routine(f"{found}; {option('item_column')} can choose the ids"))
     if not 0 < is_renamed.sum() <= max(np.count_nonzero(number) // 2, 1):
         return vocabulary, items
     changed = np.flatnonzero(np.append(is_renamed, False).take(products))
@@ -142,9 +140,8 @@ def one_name_each(
     provenance.renamings = [Renaming(name_of(column.cell(p)), names[item], names[usual[p]]) for p, item in pairs]
     is_left = np.bincount(merged + 1, minlength=len(names) + 1)[1:] > 0
     old, new = (quote(names[ids[changed[0]]]) for ids in (items, merged))
-    provenance.notes.append(
-        f"gave {plural(int(is_renamed.sum()), 'product id')} with several names the commonest, such as {new} for {old}"
-    )
+    renamed = plural(int(is_renamed.sum()), "product id")
+    provenance.notes.append(Routine(f"gave {renamed} with several names the commonest, such as {new} for {old}"))
     gone = {
         old: new for old, new in zip(items[changed].tolist(), merged[changed].tolist(), strict=True) if not is_left[old]
     }

@@ -1,6 +1,6 @@
 """How an input was recognised, in words."""
 
-from ...data.notes import Note
+from ...data.notes import Note, Routine
 from ...data.schema import Layout
 from ...data.transactions import Provenance
 from ...data.wording import option, quote, quote_all, setting
@@ -47,10 +47,8 @@ def guesses(sample: Sample, layout: Layout, options: TransactionOptions) -> list
     if layout.format != "long":
         return notes
     if _has_rival_columns(sample, layout, options):
-        notes.append(
-            f"took the ids from {_cite(sample, layout.ids)} and the items from {_cite(sample, layout.columns)}; "
-            f"{option('id_column')} and {option('item_column')} choose others"
-        )
+        taken = f"took the ids from {_cite(sample, layout.ids)} and the items from {_cite(sample, layout.columns)}"
+        notes.append(Routine(f"{taken}; {option('id_column')} and {option('item_column')} choose others"))
     times = time_columns(sample)
     if layout.time is None and times and layout.columns[0] in sample.proposed(Hint.EVENT):
         notes.append(f"took the events as baskets; {setting(time_column=sample.titles[times[0]])} finds journeys")

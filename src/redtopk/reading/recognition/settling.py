@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from ...data.notes import Note
+from ...data.notes import Note, Routine
 from ...data.schema import Field, Role, Type
 from ...data.wording import quote_all, setting
 from ..columns.names import Hint
@@ -56,9 +56,8 @@ class _Settling:
             unused = [col for col in rows.columns if roles[col] in (Role.ID, Role.LEFT_OUT) and self._sample.keys[col]]
             unused = [c for c in unused if c not in self._fixed and not (self._has_named_ids and c in self._layout.ids)]
             if unused:
-                notes.append(
-                    f"left out the columns of ids or free text: {quote_all(titles[c] for c in sorted(unused))}"
-                )
+                names = quote_all(titles[col] for col in sorted(unused))
+                notes.append(Routine(f"left out the columns of ids or free text: {names}"))
         rows = replace(rows, reading=replace(rows.reading, schema=tuple(map(Field, titles, types, roles))))
         return with_other_notations(rows, self._proposal)
 
