@@ -40,6 +40,9 @@ class Tidsets(Protocol):
         o is a customer's count, and each stranger is a customer.
         """
 
+    def of_light_buyers(self, these: np.ndarray, most: np.ndarray) -> np.ndarray:
+        """For each pattern, of the customers whose o is no more than its `most`: Σ o in each stratum, and then Σ o²."""
+
     def covered(self, these: np.ndarray) -> np.ndarray:
         """The size of the union of the first one, two, ... of these tidsets."""
 

@@ -89,6 +89,16 @@ class Universe:
         terms = (counts, counts**2, counts > 0, is_known, counts * ~is_known)
         return np.column_stack([np.bincount(owners, term, len(members)) for term in terms])
 
+    def count_light_buyers(self, members: CSR, most: np.ndarray) -> np.ndarray:
+        """For each list of positions, the sums of `Tidsets.of_light_buyers`."""
+        owners, weights, strata = members.owners(), self._weights.take(members.values), len(self.sizes)
+        _, buyers = np.unique(owners * len(self._customers) + self._customers.take(members.values), return_inverse=True)
+        own = np.bincount(buyers, weights).take(buyers)
+        light = weights * (own <= most.take(owners))
+        cells = owners * strata + self._starts.searchsorted(members.values >> 6, "right") - 1
+        by_stratum = np.bincount(cells, light, len(members) * strata).reshape(-1, strata)
+        return np.column_stack([by_stratum, np.bincount(owners, light * own, len(members))])
+
     def _weighted(self, popcounts: Callable[[np.ndarray], np.ndarray], bitsets: np.ndarray) -> np.ndarray:
         if self._planes is None:
             return popcounts(bitsets)
@@ -164,6 +174,12 @@ class Intersections:
         result = np.empty((len(these), CUSTOMER_SUMS))
         for places, members in self._members(these):
             result[places] = self.universe.count_by_customer(members)
+        return result
+
+    def of_light_buyers(self, these: np.ndarray, most: np.ndarray) -> np.ndarray:
+        result = np.empty((len(these), len(self.universe.sizes) + 1))
+        for places, members in self._members(these):
+            result[places] = self.universe.count_light_buyers(members, most[places])
         return result
 
     def _members(self, these: np.ndarray) -> Iterator[tuple[np.ndarray, CSR]]:

@@ -175,8 +175,8 @@ class _SparkTidsets:
         columns = np.where(is_pattern, rows + np.cumsum(is_pattern) - 1, EVERYTHING)
         return self._database.ask(sent, methodcaller("overlaps", np.arange(rows), columns))
 
-    def _each(self, question: str, these: np.ndarray) -> np.ndarray:
-        return self._database.ask(self._patterns.take(these), methodcaller(question, np.arange(len(these))))
+    def _each(self, question: str, these: np.ndarray, *more: np.ndarray) -> np.ndarray:
+        return self._database.ask(self._patterns.take(these), methodcaller(question, np.arange(len(these)), *more))
 
     def by_stratum(self, these: np.ndarray) -> np.ndarray:
         if (patterns := self._patterns.take(these)).codes.sizes.max(initial=0) == 1 == patterns.codes.sizes.min():
@@ -185,6 +185,9 @@ class _SparkTidsets:
 
     def by_customer(self, these: np.ndarray) -> np.ndarray:
         return self._each("by_customer", these)
+
+    def of_light_buyers(self, these: np.ndarray, most: np.ndarray) -> np.ndarray:
+        return self._each("of_light_buyers", these, most)
 
     def covered(self, these: np.ndarray) -> np.ndarray:
         return self._each("covered", these)
