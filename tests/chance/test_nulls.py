@@ -62,7 +62,8 @@ def test_a_pick_holds_only_if_other_customers_share_it(seed, write):
         assert (pick.validation["count"], pick.validation["customers"]) == (len(rows), len(truth.visits(rows)))
         assert pick.validation["significance"] == pytest.approx(max(truth.surprise((pick.items,)), 0))
         p_value = stats.hypergeom.sf(len(rows) - 1, len(baskets), *sides)
-        assert pick.held == (p_value ** (1 / truth.design_effect(rows)) <= 0.05)
+        p_value = min(p_value ** (1 / truth.design_effect(rows)), np.exp(-truth.light_surprise((pick.items,))))
+        assert pick.held == (p_value <= 0.05)
     held = {pick.items: pick.held for pick in selection}
     assert not held["a", "b"]
 

@@ -145,7 +145,20 @@ class Truth:
 
     def surprise(self, parts):
         rows = self.rows(sum(parts, ()))
-        return deviance(len(rows), self.expected(parts)) / self.design_effect(rows)
+        return max(deviance(len(rows), self.expected(parts)) / self.design_effect(rows), self.light_surprise(parts))
+
+    def light_surprise(self, parts):
+        rows, expected = self.rows(sum(parts, ())), self.expected(parts)
+        if not self.customers or self.design_effect(rows) == self.copy_effect:
+            return NONE
+        visits = Counter(self.customers[row] for row in rows)
+        mean_square = sum(n * n for n in visits.values()) / len(visits)
+        light = {row for row in rows if visits[self.customers[row]] ** 2 <= mean_square}
+        drop = sum(
+            len(rows & s) ** 2 / len(s) - len(light & s) ** 2 / max(len(s - (rows - light)), 1) for s in self.strata
+        )
+        surprise = deviance(len(light), max(expected - drop, 1 / len(self.baskets))) / self.design_effect(light)
+        return min(surprise, deviance(len(rows), expected) / self.copy_effect)
 
     def p_chance(self, parts, possible=None):
         rows, size, m = self.rows(sum(parts, ())), sum(map(len, parts)), len(self.items)
@@ -155,7 +168,8 @@ class Truth:
             rest = (1 - o) * math.log((1 - o) / (1 - e)) if e < o < 1 else 0
             exponents.append(trials * (o * math.log(o / e) + rest) if o > e else 0)
         possible = possible or math.comb(m, size) * (1 if len(parts) == 1 else size)
-        return min(possible * 2 ** (size - 1) * math.exp(-min(exponents) / self.design_effect(rows)), 1)
+        evidence = max(min(exponents) / self.design_effect(rows), self.light_surprise(parts))
+        return min(possible * 2 ** (size - 1) * math.exp(-evidence), 1)
 
     def value(self, parts):
         items = sum(parts, ())

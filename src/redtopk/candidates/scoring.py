@@ -11,7 +11,7 @@ from ..chance.bounds import AnySideBound, CountBound, SurpriseBound, ValueBound,
 from ..chance.copies import copy_effect
 from ..chance.rules import are_productive
 from ..chance.splits import MAX_SPLITS, worst_splits
-from ..chance.surprise import deviance, upper_bound
+from ..chance.surprise import upper_bound
 from ..counting import Database, count_parts
 from ..data.csr import distinct
 from ..data.errors import UsageError
@@ -105,7 +105,7 @@ def _by_item_shares(itemsets: Candidates) -> np.ndarray:
 
 def _by_single_items(itemsets: Candidates) -> np.ndarray:
     expected = worst_splits(itemsets.database, itemsets.patterns, itemsets.counts, singles_only=True).expected
-    return deviance(itemsets.counts, expected) / itemsets.chance.design_effect
+    return itemsets.split_chance.surprise_against(expected)
 
 
 class ByValue(Scoring):

@@ -7,6 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from ..counting import Database, count_sides
+from ..counting.by_stratum import CELLS
+from ..data.csr import batches
 from ..data.patterns import Kind, Patterns
 from .copies import copy_effect
 from .inference import binomial_tail, p_values
@@ -99,11 +101,40 @@ class SplitChance(Chance):
 
     @property
     def surprise(self) -> np.ndarray:
-        return deviance(self.counts, self.expected) / self.design_effect
+        return self.surprise_against(self.expected)
+
+    def surprise_against(self, expected: np.ndarray) -> np.ndarray:
+        """That of all the buyers, or of the light ones if it is greater. It falls as the expected count rises."""
+        return np.maximum(deviance(self.counts, expected) / self.design_effect, self._light_surprise(expected))
+
+    def _light_surprise(self, expected: np.ndarray) -> np.ndarray:
+        """The surprise without the purchases of heavy buyers, or −inf if there are none. The search's bounds cap it."""
+        counts, drop, effects = self._light_buyers
+        surprise = deviance(counts, (expected - drop).clip(min=1 / self.database.total)) / effects
+        return np.minimum(surprise, deviance(self.counts, expected) / copy_effect(self.database))
+
+    @cached_property
+    def _light_buyers(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Their count, how much lower their expected count is, and their design effect.
+
+        A buyer is heavy whose o² is above the mean. Without those purchases, the E of any split falls by at least what
+        it would if the two sides were only ever sold together.
+        """
+        counts, drop, squares = np.zeros((3, len(self.patterns)))
+        strata, least = self.database.strata, copy_effect(self.database)
+        for some in batches(np.flatnonzero(self.design_effect > least), CELLS // len(strata) or 1):
+            tidsets = self.database.tidsets(self.patterns)
+            most = np.sqrt(self._by_customer[some, 1] / self._by_customer[some, 2])
+            whole, sums = tidsets.by_stratum(some), tidsets.of_light_buyers(some, most)
+            light, squares[some] = sums[:, :-1], sums[:, -1]
+            counts[some], left = light.sum(axis=1), (strata - whole + light).clip(min=1)
+            drop[some] = expected_count(whole, whole, strata) - expected_count(light, light, left)
+        return counts, drop, (squares / counts.clip(min=1)).clip(min=least)
 
     @property
     def p_chance(self) -> np.ndarray:
-        return p_chance(self.splits.log_tail / self.design_effect, self.log_possible(), self.patterns.codes.sizes)
+        tail = np.minimum(self.splits.log_tail / self.design_effect, -self._light_surprise(self.expected))
+        return p_chance(tail, self.log_possible(), self.patterns.codes.sizes)
 
     @property
     def p_single(self) -> np.ndarray:
@@ -114,7 +145,7 @@ class SplitChance(Chance):
                 counts, expected, trials = self.counts[span], self.expected[span], np.minimum(left, right).sum(axis=1)
                 has_factor = expected > expected_count(left, right, totals) * (1 + 1e-9)
                 p[span] = np.where(has_factor, binomial_tail(counts, expected, trials), p[span])
-        return p ** (1 / self.design_effect)
+        return np.minimum(p ** (1 / self.design_effect), np.exp(-self._light_surprise(self.expected)))
 
     def log_possible(self) -> np.ndarray:
         """The logarithm of the number of itemsets or rules of each one's size and form."""
