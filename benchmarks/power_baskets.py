@@ -29,6 +29,33 @@ def among_regulars(rng: Generator, share: float = 0.5, regulars: int = 36, first
     return is_found(shops.with_bundle(lines, (rank >= first) & (rank < first + regulars), share, rng))
 
 
+def with_heavy_buyers(rng: Generator, part: float = 0.05, share: float = 0.5, heavy: int = 1) -> pd.DataFrame:
+    """Of 400 customers, 36 have the pair in a `share` of their orders. The `heavy` of those each place `part` more."""
+    lines, is_heavy = shops.plain(rng), rng.random(shops.ORDERS) < part * heavy
+    customer = np.where(is_heavy, rng.integers(heavy, size=shops.ORDERS), rng.integers(400, size=shops.ORDERS))
+    lines = lines.assign(customer_id=customer[lines.basket_id] + 1000)
+    return shops.with_bundle(lines, lines.customer_id < 1036, share, rng)
+
+
+def beside_heavy_buyers(rng: Generator, **shape: Any) -> bool:
+    return is_found(with_heavy_buyers(rng, **shape))
+
+
+def whole_basket(rng: Generator, share: float = 0.5) -> bool:
+    """This share of the orders of one week are the pair and nothing else."""
+    lines = shops.dated(rng)
+    is_host = ((lines.time.dt.day_of_year - 1) // 7 == 5) & (rng.random(shops.ORDERS) < share)[lines.basket_id]
+    hosts = lines[is_host].drop_duplicates("basket_id")
+    return is_found(pd.concat([lines[~is_host], *(hosts.assign(item=item) for item in shops.PLANTED)]))
+
+
+def on_one_size(rng: Generator, share: float = 0.05) -> bool:
+    """The pair joins this share of orders that otherwise all have four items."""
+    lines = shops.plain(rng)
+    lines = lines[lines.groupby("basket_id").item.transform("size") >= 4].groupby("basket_id").head(4)
+    return is_found(shops.with_bundle(lines, lines.basket_id >= 0, share, rng))
+
+
 def in_weeks(rng: Generator, share: float = 0.5, weeks: int = 1, first: int = 5, store: int | None = None) -> bool:
     """The export has sixteen weeks and eight stores."""
     lines = shops.dated(rng)
@@ -62,6 +89,12 @@ def sweeps() -> Iterator[tuple[str, dict[str, Trial]]]:
     yield "Customers: a pair in this share of 36 regulars' orders", _steps(among_regulars, *shares, 0.1, 0.3, 0.6, 1)
     yield "Customers: in half the orders of so many", _steps(among_regulars, "regulars", "{}", 12, 24, 48, 200)
     yield "Customers: of 36 from this rank, by orders", _steps(among_regulars, "first", "{}", 0, 50, 200, 360)
+    parts, always = ("part", "{:.0%}", 0, 0.02, 0.05, 0.2), partial(beside_heavy_buyers, share=1)
+    yield "Customers: one of the 36 also places this share of all orders", _steps(beside_heavy_buyers, *parts)
+    yield "Customers: the same, with the pair in all their orders", _steps(always, *parts)
+    yield "Customers: so many of the 36 each place 5%", _steps(beside_heavy_buyers, "heavy", "{}", 1, 2, 4, 8)
+    yield "Sizes: a pair is the whole basket in this share of one week", _steps(whole_basket, *shares, 0.2, 0.5, 0.8, 1)
+    yield "Sizes: it joins this share of baskets of one size", _steps(on_one_size, *shares, 0.01, 0.05, 0.2, 0.5)
     yield "Days and places: a bundle in this share of one week", _steps(in_weeks, *shares, 0.1, 0.2, 0.5, 0.7)
     yield "Days and places: in half the orders of so many weeks", _steps(in_weeks, "weeks", "{}", 1, 2, 4, 8)
     yield (
@@ -78,4 +111,4 @@ def sweeps() -> Iterator[tuple[str, dict[str, Trial]]]:
     yield "Copies: where this share of it is doubled", _steps(in_copies, "part", "{:.0%}", 0.1, 0.25, 0.5, 1)
     yield "Copies: a fixed bundle that sells so many times", _steps(best_seller, "sold", "{:,}", 30, 100, 1000, 5000)
     beside = partial(best_seller, sold=30)
-    yield "Copies: one that sells 30 times, beside so many others", _steps(beside, "others", "{}", 10, 30, 60, 120)
+    yield "Copies: one that sells 30 times, beside so many others", _steps(beside, "others", "{}", 10, 60, 120, 200)

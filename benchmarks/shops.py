@@ -112,6 +112,15 @@ def _bot(rng: Generator) -> pd.DataFrame:
     return _lines(orders, appeal, rng)
 
 
+def _heavy_households(rng: Generator) -> pd.DataFrame:
+    """What they like, the others also buy together now and then by chance."""
+    household = np.where(rng.random(ORDERS) < 0.3, rng.choice(4, ORDERS, p=[0.6, 0.25, 0.1, 0.05]), -1)
+    customers = np.where(household < 0, rng.integers(4, 3000, ORDERS), household) + 10_000
+    appeal = np.ones((ORDERS, ITEMS))
+    appeal[np.ix_(household >= 0, rng.choice(ITEMS, 3, replace=False))] = 30
+    return _lines(_orders(rng).assign(customer_id=customers), appeal, rng)
+
+
 NULLS: dict[str, Callable[[Generator], pd.DataFrame]] = {
     "Each month has its favourites": _seasons,
     "So has each store, and each of two channels": _ranges,
@@ -122,6 +131,7 @@ NULLS: dict[str, Callable[[Generator], pd.DataFrame]] = {
     "Promotions in one store in one week": _promotions,
     "An export twice over, with new order ids and the same customers": _twice,
     "A bot that makes 6% of the orders, always of the same items": _bot,
+    "Four households with the same favourites make 30% of the orders": _heavy_households,
 }
 
 
