@@ -118,6 +118,16 @@ def test_a_bundle_of_one_week_is_found_however_well_it_sells(share):
     assert all(power_baskets.in_weeks(np.random.default_rng(seed), share) for seed in range(3))
 
 
+@pytest.mark.parametrize(("part", "share", "heavy"), [(0.05, 0.5, 1), (0.2, 0.5, 1), (0.2, 1, 1), (0.05, 0.5, 8)])
+def test_heavy_buyers_do_not_hide_what_others_buy_too(part, share, heavy):
+    for rng in map(np.random.default_rng, range(2)):
+        lines = power_baskets.with_heavy_buyers(rng, part, share, heavy)
+        [alone] = sure(lines[lines.customer_id >= 1000 + heavy])
+        [pick], [rule] = sure(lines), sure(lines, rules=True)
+        assert shops.is_planted(pick) and shops.is_planted(rule)
+        assert pick.significance > 0.8 * alone.significance
+
+
 def test_a_target_is_not_compared_within_the_anonymous_orders():
     rng = np.random.default_rng(0)
     lines = shops.NULLS["Anonymous orders have favourites of their own"](rng).drop(columns=["time", "store"])
@@ -192,7 +202,8 @@ def test_the_note_and_the_marks_agree_after_validation(run, write):
 
 
 def test_online_retail_gives_the_expected_pairs(shared, monkeypatch):
-    """They are by the day and the country alone, with whole factors and no strata for anonymous orders."""
+    """They are by the day and the country alone, with whole factors, all buyers and no strata for anonymous orders."""
+    monkeypatch.setattr("redtopk.chance.patterns.SplitChance._light_surprise", lambda *_: -np.inf)
     monkeypatch.setattr("redtopk.chance.factors._share_within_classes", lambda *_: np.ones(1))
     monkeypatch.setattr("redtopk.preparing.contexts._BASKETS_A_CELL", 10**9)
     lines = pd.read_csv(shared / "data/online-retail.csv.xz")

@@ -15,6 +15,7 @@ from importlib.util import find_spec
 
 import numpy as np
 import pandas as pd
+import power_baskets
 import pytest
 import shops
 
@@ -296,6 +297,16 @@ def test_a_bundle_of_one_week_among_anonymous_orders(classic, in_parts):
     on_spark = redtopk.mine(classic.createDataFrame(lines), 3)
     assert shops.is_planted(on_spark[0]) and not on_spark[0].could_be_chance
     assert_same(on_spark, redtopk.mine(lines, 3))
+
+
+def test_a_pair_beside_a_heavy_buyer(spark, in_parts):
+    lines = power_baskets.with_heavy_buyers(np.random.default_rng(0), 0.2)
+    lists = lines.groupby(["basket_id", "customer_id"]).item.agg(list).reset_index("customer_id")
+    rows = [(f"c{customer}", items) for customer, items in lists.itertuples(index=False)]
+    frame = spark.createDataFrame(rows, "customer_id string, items array<string>")
+    on_spark = redtopk.mine(frame, 2)
+    assert shops.is_planted(on_spark[0]) and not on_spark[0].could_be_chance
+    assert_same(on_spark, redtopk.mine(pd.DataFrame(rows, columns=frame.columns), 2))
 
 
 def test_rules_and_partners_of_lists_with_customers(spark, in_parts):
