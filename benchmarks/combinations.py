@@ -13,7 +13,7 @@ import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import redirect_stderr, redirect_stdout
-from itertools import product
+from itertools import pairwise, product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -101,6 +101,8 @@ def values(file: Input, folder: Path) -> dict[str, list]:
     conditions = [
         f"{name}{sign}{cell}" for name, cell in zip(columns, cells, strict=False) for sign in ("=", "!=", ">")
     ]
+    conditions += [f"{name}={cell[:7]}" for name, cell in zip(columns, cells, strict=False) if cell[4:5] == "-"]
+    ratios = [f"{above}/{below}" for above, below in pairwise(columns[-3:])]
     found = dict.fromkeys(["include", "exclude", "lhs", "rhs"], file.items)
     found |= dict.fromkeys(["min_support", "min_confidence", "fdr"], ("0", "0.05", "30%", "1"))
     found |= dict.fromkeys(["transactions_separator", "score_separator", "item_separator"], (",", " ", ";"))
@@ -108,7 +110,7 @@ def values(file: Input, folder: Path) -> dict[str, list]:
     found |= dict.fromkeys(["id_column", "item_column", "time_column", "value_column", "ignore_column"], columns)
     found |= dict.fromkeys(["label_column", "across"], (*columns, "department"))
     return found | {
-        "target": [*columns, *conditions, "duration", "duration>10min", f"event={file.items[0]}"],
+        "target": [*columns, *conditions, "duration", "duration>10min", f"event={file.items[0]}", *ratios],
         "where": conditions,
         "versus": conditions,
         "against": conditions,

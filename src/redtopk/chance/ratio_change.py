@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Collection
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from ..data.transactions import Outcome
 from .changes import TINY, ChangeFit, Difference, Evidence
+from .figure import Figure
 from .inference import Noise
 from .regression import Sums
 from .sides import NEW_SHARE, Sides
@@ -18,35 +18,6 @@ _MOST_FACTOR = 2  # where amounts have both signs, a level near 0 would allow an
 _SAME_SCALES = 0.02  # a move of everyone, up to which a factor and a difference are alike
 _OTHER_SCALE = 4  # the surprise that a line needs on the scale on which it stands out less
 _OTHER_SHARE = 2 / 3  # of the proof of a sure line rests on that scale, which a search on the other flatters a little
-_EXTREME = 5  # rows at each end, which the search clips
-
-
-class Figure(NamedTuple):
-    a: np.ndarray
-    b: np.ndarray
-    statistic: str
-    are_sums: bool  # whether a row stands for many
-    are_counts: bool  # whether `a` counts events, whose noise is then known
-
-    @classmethod
-    def of(cls, outcome: Outcome, case: int = 0) -> "Figure":
-        if outcome.cases:
-            return cls((outcome.values == case).astype(float), np.ones(len(outcome.values)), "rate", False, True)
-        a, b = outcome.values.astype(float), outcome.denominators
-        if b is None:
-            return cls(a, np.ones(len(a)), "mean", False, False)
-        are_counts = bool(a.min() >= 0 and not (a % 1).any() and a.sum() <= b.sum())
-        is_share = are_counts and (a <= b).all() and not (b % 1).any()
-        return cls(a, b, "rate" if is_share else "ratio", True, are_counts)
-
-    def tamed(self, sides: Sides) -> np.ndarray:
-        """The numerators with the few most extreme of each side clipped, so that one row hides no finding."""
-        a = self.a.copy()
-        for own in sides.each > 0 if self.statistic == "mean" else ():
-            number = min(_EXTREME, int(own.sum()) // 100, int(np.count_nonzero(a[own])) // 20)
-            low, high = np.partition(a[own], [number, -1 - number])[[number, -1 - number]]
-            a[own] = a[own].clip(low, high)
-        return a
 
 
 class RatioFit(ChangeFit):

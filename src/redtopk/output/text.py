@@ -1,5 +1,7 @@
 """One pick a line, as the C++ tool writes it. Anything more is a comment, so that the text still reads back."""
 
+import math
+
 from ..data.wording import printable
 from ..results.result import Result
 from . import Style, fields
@@ -14,9 +16,8 @@ def render(result: Result, style: Style) -> str:
         comments += [remark for remark in pick.remarks() if remark not in comments]
         if pick.validation:
             here = pick.numbers()
-            pairs = (
-                f"{name} {here[name]:.6g} -> {value:.6g}" for name, value in pick.validation.items() if name in here
-            )
+            there = {name: value for name, value in pick.validation.items() if name in here and not math.isnan(value)}
+            pairs = (f"{name} {here[name]:.6g} -> {value:.6g}" for name, value in there.items())
             comments.append("validation: " + ", ".join(pairs) + fields.verdict(pick))
         if style.tids:
             comments.append("tids: " + fields.tid_set(result, pick))

@@ -125,3 +125,10 @@ def test_the_page_draws_the_rate_by_day_and_shades_the_period():
     assert heights == pytest.approx((100 * (1 - rates / rates.max())).tolist(), abs=0.06)
     left, width = map(float, re.search(r'<i style="left:([\d.]+)%;width:([\d.]+)%"><b>1<', page).groups())
     assert [left, width] == pytest.approx([100 * 38 / 90, 100 * 7 / 90], abs=0.01)
+
+
+def test_other_days_neither_bear_a_period_out_nor_refute_it():
+    frame, _ = bad_week()
+    picks = redtopk.mine(frame, 1, target="y=True", validate=frame[frame.date > "2023-03"])
+    assert (picks[0].lhs, picks[0].held) == ((BAD,), None)
+    assert "nan" not in picks.render()

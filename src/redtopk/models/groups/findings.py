@@ -178,6 +178,8 @@ class Group(Finding):
             numbers = {name: effect.numbers[name] for name in _RECOUNTED if name in effect.numbers}
             group.validation = {"significance": effect.surprise} | numbers
             group.held = effect.is_higher == (group.direction == "higher") and holds_alone(effect.evidence)
+            if not effect.inside.any() and group.study.names_period(group.definition):
+                group.held = None  # other days say nothing of it
 
 
 @dataclass(kw_only=True, repr=False, eq=False)

@@ -24,10 +24,11 @@ from ...results.explain import SIMILAR, Explanation, Rivals, compare, neighbourh
 from ...results.result import Result
 from .. import Conditional
 from ..subgroups.limits import MOST_CONDITIONS, Limits
-from ..subgroups.periods import MOST_PERIODS, Contender, OutcomePeriods
+from ..subgroups.periods import MOST_PERIODS, Contender
 from ..subgroups.search import Shortlist, Subgroup, Subgroups
 from ..subgroups.study import Definition, Study
 from .describing import describe
+from .periods import OutcomePeriods
 
 
 class Outcomes(Conditional[Contender]):

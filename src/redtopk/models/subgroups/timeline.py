@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...chance.ratio_change import Figure
+from ...chance.figure import Figure
 from ...counting import Database
 from ...counting.index import Index
 from ...data.calendar import spell_day

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...chance.ratio_change import Figure
+from ...chance.figure import Figure
 from ...chance.sides import Sides
 from ...counting.sums import highest
 from ...data.csr import scramble

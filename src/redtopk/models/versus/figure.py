@@ -12,7 +12,8 @@ import numpy as np
 from ...candidates.filters import Filters
 from ...chance.changes import TINY, ChangeFit, Evidence, TotalFit
 from ...chance.clusters import Clusters
-from ...chance.ratio_change import Figure, RatioFit
+from ...chance.figure import Figure
+from ...chance.ratio_change import RatioFit
 from ...chance.sides import NEW_SHARE
 from ...chance.surprise import CHANCE, p_of_group
 from ...counting import Database
