@@ -81,9 +81,7 @@ class Outputs:
         width = (os.get_terminal_size(sys.stdout.fileno()).columns or 80) if self._on_terminal else 80
         emit(render(selection, self._format, style._replace(width=width)))
         if self._on_terminal and selection.is_repetitive:
-            tell(
-                "these picks repeat the commonest items, the file's own ranking, or each other; --measure surprise may say more"
-            )
+            tell("these picks repeat the staples, the file's ranking, or each other; --measure surprise may say more")
 
 
 def check_output(flag: str, path: str, inputs: list[str]) -> None:

@@ -174,7 +174,7 @@ def _unit_of_times(rows: Rows, col: int) -> str | None:
     if unix_unit(max(rows.sample.columns[col].numbers or [0])):
         return None
     found = rows.profiles[col].plain_numbers
-    return "seconds" if np.nanmin(numbers_of_values(rows, col) if found is None else found) <= 1e4 else None
+    return "seconds" if ((numbers_of_values(rows, col) if found is None else found) <= 1e4).any() else None
 
 
 def _of_dates(rows: Rows, col: int) -> Notation:
