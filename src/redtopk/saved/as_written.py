@@ -23,7 +23,7 @@ class AsWritten(NamedTuple):
 def read_as_written(found: Recognition) -> tuple[AsWritten, Recognition]:
     """Text can be read only once, so the recognition comes back with these cells, and takes all their rows."""
     given, sample = found.given, found.sample
-    table = csv_table(given.text, sample) if given.text else given.table
+    table = csv_table(given.text, sample, keeps_full_rows=True) if given.text else given.table
     assert table
     batches = list(table.batches(range(len(sample.names))))
     if given.text or given.is_sheet:

@@ -12,8 +12,7 @@ from ...data.threads import in_threads
 from ...data.wording import plural
 from ..columns.sample import Sample
 from ..columns.table import Batch, Table, from_texts
-from ..files.quoting import describe
-from .quoting import Dialect
+from .quoting import Dialect, describe, full_row
 from .source import Block, Source
 
 _UNEVEN = rb"  |\t|,| \n|\n |^ "
@@ -21,9 +20,20 @@ _CODED = pa.dictionary(pa.int32(), pa.string())
 _LARGER = 32  # than a source's usual blocks: each has a dictionary of its own
 
 
-def csv_table(source: Source, sample: Sample) -> Table:
+def _unlike_a_comment(sample: Sample) -> bytes:
+    """The expression for a row such as `# 2 pencil,1`. In prose a space follows a comma, and `# 7,tea` is no number."""
+    if len(sample.names) == 1 or sample.separators[0] == " " or sample.columns[0].numbers:
+        return b""
+    marks = re.escape(sample.separators).encode()
+    prose = rb'(?:"[^"\n]*"|[^"\n])*?[%s] ' % marks
+    return rb"# (?![ %s]|%s)%s" % (marks, prose, full_row(sample.separators, len(sample.names)))
+
+
+def csv_table(source: Source, sample: Sample, keeps_full_rows: bool = False) -> Table:
+    """With `keeps_full_rows`, no line that has all its cells is a comment."""
     width = len(sample.names)
-    dialect = Dialect(sample.separators, 0 if sample.columns[0].numbers else width)  # `# 7,tea` is no number
+    row = full_row(sample.separators, width) if keeps_full_rows else _unlike_a_comment(sample)
+    dialect = Dialect(sample.separators, row)
     header = next((f"{line}\n".encode() for number, line in source.head if number == sample.skip), None)
 
     def blocks() -> Iterator[Block]:

@@ -34,16 +34,21 @@ def outside_quotes(octets: np.ndarray, positions: np.ndarray) -> np.ndarray:
     return np.searchsorted(np.flatnonzero(octets == ord('"')), positions) & 1 == 0
 
 
+def full_row(separators: str, width: int) -> bytes:
+    """The expression for a row with so many cells."""
+    marks = re.escape(separators).encode()
+    cell = rb'(?: *"[^"]*")*+[^%s\n]*+' % marks
+    return rb"%s(?:[%s]%s){%d}[%s]*\n" % (cell, marks, cell, width - 1, marks)
+
+
 class Dialect:
     """`separators` is one character, or several that start with a space and all separate cells."""
 
-    def __init__(self, separators: str, width: int = 0, are_items: bool = False) -> None:
-        """With `width`, a line such as `# 2 pencil,1` is a row if it has so many cells, and no space before any."""
+    def __init__(self, separators: str, row: bytes = b"", are_items: bool = False) -> None:
+        """A line that starts like a comment is none if it matches `row`."""
         self.separators, self._are_items = separators, are_items
-        self._marks = marks = re.escape(separators).encode()
-        cell = rb'(?! )(?:"[^"\n]*")*+[^%s\n]*+' % marks
-        row = rb"# (?![%s])%s(?:[%s]%s){%d}\n" % (marks, cell, marks, cell, width - 1)
-        self._comment = b"(?=#)(?!%s)%s" % (row, COMMENT) if width > 1 and separators[0] != " " else COMMENT
+        self._marks = re.escape(separators).encode()
+        self._comment = b"(?=#)(?!%s)%s" % (row, COMMENT) if row else COMMENT
 
     def rows(self, blocks: Iterable[Block], origin: Origin, whole: bool = True) -> Iterator[Block]:
         """Blocks of whole rows without comments, numbered by the line where each row starts."""

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
@@ -13,7 +14,7 @@ from ..columns.cells import as_number, is_filler, truth
 from ..columns.profile import shape
 from ..columns.sample import FEW_ROWS, Sample, key, rows_to_sample
 from ..files.opening import Opened
-from ..files.quoting import Dialect
+from ..files.quoting import Dialect, full_row
 from ..files.source import COMMENT, Source
 from .separators import EXCEL_HINT, find_separators
 from .subheaders import are_options, refuse_stacked_tables, subheaders, with_options
@@ -46,6 +47,12 @@ def sample_text(source: Source, separator: str | None, search: HeaderSearch) -> 
     sample = sample_rows(origin, found, search, separators, skip)
     if sample.header:  # a quoted name may run over several lines
         sample.skip += "".join(dict(found)[sample.skip]).count("\n")
+    if sample.header and not sample.rows and source.start.has(COMMENT):  # every row may start with a `#`
+        dialect = Dialect(separators, full_row(separators, len(sample.header)))
+        block = next(dialect.rows([source.start], origin, whole=False))
+        rows = zip(block.numbers.tolist(), dialect.split(block), strict=True)
+        below = [(line, row) for line, row in rows if line > sample.skip and any(row)][:FEW_ROWS]
+        return replace(sample, lines=[line for line, _ in below], rows=[row for _, row in below])
     return sample
 
 
