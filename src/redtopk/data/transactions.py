@@ -214,7 +214,3 @@ class Provenance:
     @property
     def schema(self) -> Schema:
         return self.reading.schema
-
-    def usual_names(self) -> dict[str, str]:
-        """By product id, for those that had several names."""
-        return {product: name for product, _, name in self.renamings}

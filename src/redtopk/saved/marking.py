@@ -13,13 +13,14 @@ from ..data.conditions import Condition
 from ..data.errors import InputError, UsageError
 from ..data.monitor import Monitor
 from ..data.notes import worded
-from ..data.schema import LINE, Notation, Reading, Role
+from ..data.schema import LINE, Notation, Reading, Role, Type
 from ..data.transactions import Provenance, Transactions
+from ..data.vocabulary import fold
 from ..data.wording import Message, plural, quote
 from ..loading import like
 from ..output.frame import flags_frame
 from ..preparing.logs import events_before
-from ..reading.columns.cells import whole
+from ..reading.columns.cells import is_date, whole
 from ..reading.files.opening import as_frame, frame_library, library_of
 from ..reading.inputs import Input, open_input, read_input, with_item_options
 from ..reading.parameters import TransactionOptions
@@ -74,7 +75,8 @@ class Marker:
         catalog = None if options.item_column is None else options.catalog
         options = replace(options, column=(), value_column=None, across=None, label_column=None, catalog=catalog)
         event = (data.database.outcome.event or "") if data.database.outcome else None
-        reading, predictors = _needed(provenance, conditions), result.finding_type.predictors(result.findings)
+        items = [event or "", *(name for mark in marks.values() for name in mark.names)]
+        reading, predictors = _needed(provenance, conditions, items), result.finding_type.predictors(result.findings)
         return cls(marks, conditions, reading, options, provenance.unit, event, library, predictors)
 
     def record(self, picks: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
@@ -195,13 +197,29 @@ def _unusual(notation: Notation) -> dict[str, Any]:
     return {name: value for name, value in asdict(notation).items() if name == "type" or value != usual[name]}
 
 
-def _needed(provenance: Provenance, conditions: Collection[Condition]) -> Reading:
-    """The reading with only the notations that new rows need."""
-    reading = provenance.reading
+def _needed(provenance: Provenance, conditions: Collection[Condition], items: Collection[str]) -> Reading:
+    """The reading with only the notations that new rows need, and no cell's text that the picks have no use for."""
+    reading, notations = provenance.reading, {}
     used = {LINE, *(condition.column for condition in conditions)}
     used |= {name for name, _, role in reading.schema if role not in (Role.ATTRIBUTE, Role.LEFT_OUT)}
-    notations = {name: notation for name, notation in reading.notations.items() if name in used}
+    for name, notation in reading.notations.items():
+        if name in used:
+            labels = {condition.text for condition in conditions if condition.column == name}
+            aliases = {alias: label for alias, label in notation.aliases.items() if label in labels}
+            shapes = [own for own in notation.shapes if notation.type is not Type.DATE or is_date(own)]
+            notations[name] = replace(notation, aliases=aliases, shapes=shapes)
     if (product := reading.having(Role.ITEM_ID)) is not None:
         name = reading.schema[product].name
-        notations[name] = replace(notations[name], aliases=provenance.usual_names())
+        notations[name] = replace(notations[name], aliases=_usual_names(provenance, items))
     return Reading(reading.layout, reading.header, reading.schema, notations)
+
+
+def _usual_names(provenance: Provenance, items: Collection[str]) -> dict[str, str]:
+    """By product id, for those with several names of which a pick has one. A catalogue hides which those are."""
+    picked, usual = set(map(fold, items)), {}
+    for product, other, name in provenance.renamings:
+        if provenance.is_renamed or fold(name) in picked:
+            usual[product] = name
+        elif fold(other) in picked:
+            usual[product] = f"product {product}"  # any name will do that is not the picked one
+    return usual
