@@ -31,6 +31,10 @@ _DATA = r".*\.(parquet|[ct]sv(\.\w+)?)$"
 _NO_DATA = r"(^|/)(_(?![^/]*\.[ct]sv$)|\.[^./])|/$"  # in a zip archive: `__MACOSX/`, `_SUCCESS`, `.DS_Store`
 # `# of visits,region`, above rows that are as wide and start with a number.
 _COUNT_HEADER = re.compile(rb'(# [^\W\d][^,;\t"\n]*)(([,;\t])[^\d\s].*\n)(?=(\d[\d.]*\3.*\n))')
+_DATABASES = {  # how the file starts, and the command that prints a query as CSV
+    "SQLite": ("SQLite format 3\0", "sqlite3 -csv -header"),
+    "DuckDB": ("(?s).{1,8}DUCK.\0", "duckdb -csv"),
+}
 VERSIONED = (
     "its files also hold deleted rows. Export its current rows as Parquet, "
     "or load it with its own reader and give redtopk the data frame"
@@ -270,6 +274,10 @@ class Source:
         if not self.is_terminated:
             text += "\n"
         if "\0" in text:
+            for name, (start, client) in _DATABASES.items():
+                if re.match(start, text):
+                    query = f"{client} FILE 'SELECT * FROM orders' | redtopk ... -t -"
+                    raise self.origin.error(None, f"this is a {name} database; pipe a query in, as in {query}")
             cause = (
                 f"a NUL byte: this is a binary file, or UTF-16 text that needs {setting(**{self._option: 'utf-16'})}"
             )
