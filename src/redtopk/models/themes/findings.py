@@ -82,6 +82,6 @@ class Partner(Rule):
 
 
 def _as_in_an_index(name: str) -> list[str]:
-    """A key that ignores letter case, keeps é with e, and puts 9 before 10."""
-    plain = unicodedata.normalize("NFKD", name.strip().casefold())
+    """A key that ignores letter case and extra spaces, keeps é with e, and puts 9 before 10."""
+    plain = unicodedata.normalize("NFKD", " ".join(name.split()).casefold())
     return [part.zfill(30) if part.isdecimal() else part for part in re.split(r"(\d+)", plain)]
