@@ -24,6 +24,7 @@ from .rows import Rows
 from .table import from_numpy, from_texts, to_list, to_numpy
 
 MOST_SPELLINGS = 100  # with more distinct cells, a column's values are not worth merging to see if they are few
+_INITIALS = {"y": True, "n": False}
 _MISSING = from_texts(sorted(MISSING - {""}))
 
 
@@ -94,8 +95,9 @@ def meaning(name: str) -> str:
 
 
 def as_flag_or_number(name: str) -> Any:
-    """So that 1, 1.0 and True are one value."""
-    return next((value for value in (truth(name), as_number(name)) if value is not None), name)
+    """So that 1, 1.0, Y and True are one value."""
+    readings = (truth(name), _INITIALS.get(name.lower()), as_number(name))
+    return next((value for value in readings if value is not None), name)
 
 
 def categories(rows: Rows, col: int) -> Categories:
