@@ -23,8 +23,8 @@ def select(
 ) -> Selection:
     """Pick the `k` patterns that are significant and not redundant with each other.
 
-    Each input is a path, an open file, a Python list, or a pandas, Polars or Spark data frame. `method` is "mas"
-    (the default for itemsets) or "mms" (for rules, sequential patterns, and the measure "surprise").
+    Each input is a path, an open file, a Python list, an Arrow stream, or a pandas, Polars or Spark data frame.
+    `method` is "mas" (the default for itemsets) or "mms" (for rules, sequential patterns, and the measure "surprise").
 
     >>> baskets = [["a", "b", "c"], ["a", "b", "c"], ["a", "b"], ["d", "e"]]
     >>> patterns = [(["a", "b"], 0.75), (["a", "b", "c"], 0.5), (["d", "e"], 0.25)]

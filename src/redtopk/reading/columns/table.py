@@ -73,7 +73,9 @@ def one_array(column: Any) -> pa.Array:
         return column.cast(pa.decimal128(column.type.precision, column.type.scale))
     if pa.types.is_map(column.type):
         return pa.array([str(dict(cell)) if cell else None for cell in column.to_pylist()], pa.string())
-    return column.dictionary_decode() if pa.types.is_dictionary(column.type) else column
+    if pa.types.is_string_view(column.type):  # which few of Arrow's functions take
+        return column.cast(pa.large_string())
+    return one_array(column.dictionary).take(column.indices) if pa.types.is_dictionary(column.type) else column
 
 
 def to_list(column: Any) -> list[Any]:

@@ -1,4 +1,4 @@
-"""pandas, Polars and Spark data frames. No such library is imported: a frame brings its own."""
+"""Arrow streams, and pandas, Polars and Spark data frames. No such library is imported: a frame brings its own."""
 
 import pickle
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -7,16 +7,25 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from ...data.errors import Origin
+from ...data.errors import InputError, Origin
 from ...data.schema import Type
 from ..columns.sample import rows_to_sample
 from ..columns.table import Batch, Table, arrow_table, from_objects, one_array, sample_of
 
 
-def frame_table(frame: Any, library: str, name: str) -> Table:
-    """A frame as a table, whose rows are numbered from 0, as `iloc` counts them."""
-    names, levels = list(frame.columns), 0
-    if library == "polars":
+def read_stream(stream: Any) -> pa.Table:
+    try:
+        return pa.RecordBatchReader.from_stream(stream).read_all()
+    except (pa.ArrowException, OSError) as error:
+        raise InputError(f"cannot read the {type(stream).__name__} as a table: {error}") from None
+
+
+def frame_table(frame: Any, library: str | None, name: str) -> Table:
+    """A frame as a table, whose rows are numbered from 0, as `iloc` counts them. With no library, it is Arrow's."""
+    names, levels = list(frame.columns if library else frame.column_names), 0
+    if library is None:
+        columns = frame.columns
+    elif library == "polars":
         columns = frame.get_columns()
     else:
         columns, index = [series.array for _, series in frame.items()], frame.index
@@ -27,6 +36,8 @@ def frame_table(frame: Any, library: str, name: str) -> Table:
 
     def cells(column: int, start: int, stop: int) -> Any:
         part = columns[column][start:stop]
+        if library is None:
+            return one_array(part)
         if library == "polars":
             is_foreign = "Object" in str(part.dtype) or "Int128" in str(part.dtype)  # to Arrow
             return from_objects(part.to_list()) if is_foreign else one_array(part.to_arrow())

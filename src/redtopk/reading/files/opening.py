@@ -46,8 +46,17 @@ def library_of(value: object) -> str | None:
     return next((module for module in modules if module in ("pandas", "polars", "pyspark")), None)
 
 
+def is_arrow(value: object) -> bool:
+    """Whether it gives a stream of Arrow batches. A data frame does too, but would lose its index or its objects."""
+    return hasattr(value, "__arrow_c_stream__") and not library_of(value)
+
+
 def as_frame(value: Any) -> Any:
-    """A series or a lazy frame as a data frame, and pandas on Spark as Spark's own. Anything else stays as it is."""
+    """A series or a lazy frame as a data frame, pandas on Spark as Spark's own, and a stream as an Arrow table."""
+    if is_arrow(value):
+        from .frames import read_stream
+
+        return read_stream(value)
     if library_of(value) and type(value).__name__ == "Series":
         value = value.to_frame("items")
     if type(value).__module__ == "pyspark.pandas.frame":
@@ -139,7 +148,7 @@ def _table(value: Any, parts: list[Any], name: str) -> "Table | None":
         from .parquet import parquet_table
 
         return parquet_table(file_name(value), list(map(os.fspath, parts)))
-    if library is None or not any(base.__name__ == "DataFrame" for base in type(value).__mro__):
+    if not is_arrow(value) and not (library and any(base.__name__ == "DataFrame" for base in type(value).__mro__)):
         return None
     if library == "pyspark":
         from .frames import spark_table
