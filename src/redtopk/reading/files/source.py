@@ -33,7 +33,7 @@ _NO_DATA = r"(^|/)(_(?![^/]*\.[ct]sv$)|\.[^./])|/$"  # in a zip archive: `__MACO
 _COUNT_HEADER = re.compile(rb'(# [^\W\d][^,;\t"\n]*)(([,;\t])[^\d\s].*\n)(?=(\d[\d.]*\3.*\n))')
 _DATABASES = {  # how the file starts, and the command that prints a query as CSV
     "SQLite": ("SQLite format 3\0", "sqlite3 -csv -header"),
-    "DuckDB": ("(?s).{1,8}DUCK.\0", "duckdb -csv"),
+    "DuckDB": ("(?s).{1,8}DUCK.{1,2}\0\0", "duckdb -csv"),
 }
 VERSIONED = (
     "its files also hold deleted rows. Export its current rows as Parquet, "
