@@ -200,6 +200,11 @@ class Speed:
             apply = [REDTOPK, "apply", "-i", picks, "-t", tall, "-o", flagged]
             by_hand = [*RIVAL, "flag_by_hand", picks, tall, flagged]
             yield self._pair("`apply`, a million rows of 30 columns", apply, "pandas by hand", by_hand)
+            taller = files.repeated(tall.name, 10)
+            of_taller = [REDTOPK, "apply", "-i", picks, "-t", taller, "-o", flagged]
+            yield self._pair("`apply`, ten million rows of 30 columns", of_taller, "A million", apply)
+            taller.unlink()
+            flagged.unlink()
 
         table(["Job", "redtopk", "Against", "Its time"], rows())
 

@@ -80,7 +80,7 @@ def _selection(result: Result, stages: Stages, library: str | None, rows: Any = 
     if stages.run.validate is not None:
         _validate(result, stages)
     result.notes = all_notes(result)
-    marker = partial(_marker, result, stages.reading, library)
+    marker = partial(_marker, result, stages.reading, stages.question, library)
     return Selection(**vars(result), frame_library=library, picked_rows=rows, make_marker=marker)
 
 

@@ -77,8 +77,8 @@ def test_the_rows_come_back_as_they_came(run, write, groups, picks, separator):
     done = run("apply", "-i", picks, "-t", "-", stdin=given.encode() + b"\n")
     header, *rows = cells(done.out, separator)
     assert [row[:7] for row in (header, *rows)] == cells(given, separator)
-    assert header[7:] == [pick.pattern for pick in groups]
-    assert [row[7:] for row in rows] == np.transpose([meets(values, pick) for pick in groups]).astype(str).tolist()
+    assert header[7:] == [*(pick.pattern for pick in groups), "predicted", "reason"]
+    assert [row[7:-2] for row in rows] == np.transpose([meets(values, pick) for pick in groups]).astype(str).tolist()
 
 
 def test_a_row_whose_tested_cells_are_all_empty_keeps_its_place(run, write):
@@ -87,7 +87,8 @@ def test_a_row_whose_tested_cells_are_all_empty_keeps_its_place(run, write):
     new = write("name,age\nann,30\nbob,\n\ncy,NA\n", "new.csv")
     flags = [str(flag) for flag in meets(pd.DataFrame({"age": [30, None, None]}), found[0])]
     done = run("apply", "-i", write(found.render("json")), "-t", new)
-    assert cells(done.out)[1:] == [["ann", "30", flags[0]], ["bob", "", flags[1]], ["cy", "NA", flags[2]]]
+    written = [row[:3] for row in cells(done.out)[1:]]
+    assert written == [["ann", "30", flags[0]], ["bob", "", flags[1]], ["cy", "NA", flags[2]]]
     assert len(found.transform(new)) == 3
 
 
@@ -97,7 +98,7 @@ def test_names_may_differ_in_letter_case(run, write, groups, picks, tmp_path):
     run("apply", "-i", picks, "-t", shouted, "-o", tmp_path / "out.parquet")
     written = pd.read_parquet(tmp_path / "out.parquet")
     assert written.CODE.tolist() == new.code.tolist()
-    assert written.iloc[:, 7:].equals(groups.transform(new))
+    assert written.iloc[:, 7:-2].equals(groups.transform(new))
 
 
 def test_an_id_may_be_written_as_a_float():

@@ -34,6 +34,10 @@ class EmptyInputError(InputError):
     """A file has nothing but blank lines and comments."""
 
 
+class AmbiguousError(InputError):
+    """A cell can be read in two ways, and the other rows do not show which."""
+
+
 class NoCandidatesError(InputError):
     """Nothing is left to pick from."""
 

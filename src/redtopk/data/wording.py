@@ -2,12 +2,14 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Self
 
 CONTROL = "[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 # Both spellings of an option, between NULs. Users' text cannot fake one: `quote` spells its NULs out.
 _OPTION = re.compile("\0([^\0]*)\0([^\0]*)\0")
+# From one `; `, `. ` or `, or ` to the next that is in no option and no quotes.
+_CLAUSE = r"""(?s)(?:; |\. |, or |^)(?:\0[^\0]*\0[^\0]*\0|\B'[^'\0]*'\B|(?!; |\. |, or ).)*"""
 
 
 def printable(text: str) -> str:
@@ -39,11 +41,24 @@ class Message(str):
     """A text as Python spells it. `with_flags` is the command's spelling."""
 
     with_flags: str
+    neutral: str
 
     def __new__(cls, neutral: str) -> Self:
         message = super().__new__(cls, _OPTION.sub(r"\2", neutral))
         message.with_flags = _OPTION.sub(r"\1", neutral)
+        message.neutral = neutral
         return message
+
+
+def without_advice(neutral: str, flags: Collection[str]) -> str:
+    """The text without those of its later clauses that name an option other than these."""
+
+    def is_possible(clause: str) -> bool:
+        named = (flag for spelled, _ in _OPTION.findall(clause) for flag in re.findall(r"(?<!\S)--[\w-]+", spelled))
+        return all(flag in flags for flag in named)
+
+    cause, *clauses = re.findall(_CLAUSE, neutral)
+    return cause + "".join(filter(is_possible, clauses))
 
 
 def quote(text: object) -> str:

@@ -1,25 +1,47 @@
 """Write a file so that a failure leaves the old one as it was."""
 
+import codecs
 import errno
 import os
 import re
 import stat
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import chain
 
 from ..data.errors import RedtopkError
 
 
-def write_file(path: str | os.PathLike[str], data: bytes) -> None:
+def write_file(path: str | os.PathLike[str], data: bytes | Iterable[bytes]) -> None:
+    """`data` may come in pieces."""
+    pieces = [data] if isinstance(data, bytes) else data
     try:
         if _is_stream(path):
             with open(path, "ab") as stream:
-                stream.write(data)
+                stream.writelines(pieces)
         else:
-            _replace(os.path.realpath(path), data)
+            _replace(os.path.realpath(path), pieces)
     except BrokenPipeError:
         raise
     except OSError as error:
         raise RedtopkError(f"cannot write {os.fspath(path)}: {error.strerror}") from None
+
+
+def write_for_excel(path: str, pieces: Iterable[bytes]) -> None:
+    """UTF-8 text, with a byte-order mark if it goes beyond ASCII. Excel would read that in the wrong encoding."""
+    is_ascii = list[bool]()
+
+    def marked() -> Iterator[bytes]:
+        for piece in pieces:
+            is_ascii.append(piece.isascii())
+            yield codecs.BOM_UTF8 + piece if is_ascii == [False] else piece
+
+    write_file(path, marked())
+    if is_ascii[0] and not all(is_ascii) and not _is_stream(path):
+        from xopen import xopen
+
+        with xopen(path, "rb", threads=0) as written:
+            write_file(path, chain([codecs.BOM_UTF8], iter(lambda: written.read(1 << 20), b"")))
 
 
 def check_writable(path: str) -> None:
@@ -42,8 +64,8 @@ def _is_stream(path: str | os.PathLike[str]) -> bool:
     return os.path.exists(path) and not os.path.isfile(path)
 
 
-def _replace(path: str, data: bytes | None) -> None:
-    """With no data, it only tries what it would need."""
+def _replace(path: str, pieces: Iterable[bytes] | None) -> None:
+    """With no pieces, it only tries what it would need."""
     exists = os.path.lexists(path)
     if exists and not os.access(path, os.W_OK):
         raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
@@ -52,7 +74,7 @@ def _replace(path: str, data: bytes | None) -> None:
     temporary = os.path.join(folder, f".{os.urandom(6).hex()}-{name[-50:]}")
     try:
         with open(temporary, "xb") as file:
-            if data is None:
+            if pieces is None:
                 return
             if exists:
                 os.chmod(temporary, stat.S_IMODE(os.stat(path).st_mode))
@@ -60,9 +82,9 @@ def _replace(path: str, data: bytes | None) -> None:
                 from xopen import xopen
 
                 with xopen(temporary, "wb", threads=0) as stream:
-                    stream.write(data)
+                    stream.writelines(pieces)
             else:
-                file.write(data)
+                file.writelines(pieces)
                 file.flush()
             os.fsync(file.fileno())
         os.replace(temporary, path)

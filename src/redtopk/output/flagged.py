@@ -1,18 +1,30 @@
 """New rows with their flags, as CSV or Parquet. The cells are the user's own, so they stay as they came."""
 
+import io
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..reading.columns.column import Labels
-from ..reading.columns.table import from_numpy, from_texts, in_seconds
+from ..reading.columns.table import from_numpy, from_texts, in_seconds, one_array
 
-Batches = list[list[pa.Array]]
+_CELLS = 1 << 22  # that are made text at once
+_FORMULA = r"^[-=+@\t\r]."
+_NUMBER = r"^[-+]\d*\.?\d+(e[-+]?\d+)?$"
+
+
+class Part(NamedTuple):
+    """Some of the rows, with what every part has alike."""
+
+    names: list[str]
+    batches: list[list[pa.Array]]
+    separator: str
+    is_of_sheet: bool
 
 
 def id_columns(labels: Sequence[Any] | None, length: int) -> list[pa.Array]:
@@ -22,28 +34,51 @@ def id_columns(labels: Sequence[Any] | None, length: int) -> list[pa.Array]:
     return [from_texts([str(label or "") for label in labels]) if labels else from_numpy(np.arange(length) + 1)]
 
 
-def with_flags(batches: Batches, flags: Mapping[str, np.ndarray]) -> Iterator[list[pa.Array]]:
-    start = 0
+def coded(texts: list[str], codes: np.ndarray) -> pa.Array:
+    """The code after the last text stands for none."""
+    known = pa.concat_arrays([from_numpy(np.arange(len(texts))), pa.nulls(1, pa.int64())])
+    return pa.DictionaryArray.from_arrays(known.take(from_numpy(codes)), from_texts(texts))
+
+
+def with_flags(batches: list[list[pa.Array]], added: Mapping[str, Any]) -> list[list[pa.Array]]:
+    columns, joined, start = list(map(_as_array, added.values())), [], 0
     for cells in batches:
-        stop = start + len(cells[0])
-        yield [*cells, *(_as_array(values[start:stop]) for values in flags.values())]
-        start = stop
+        joined.append([*cells, *(column.slice(start, len(cells[0])) for column in columns)])
+        start += len(cells[0])
+    return joined
 
 
-def _as_array(values: np.ndarray) -> pa.Array:
+def _as_array(values: Any) -> pa.Array:
+    """Predictions are coded, since they are few. Arrow's own constructor would import pandas."""
+    if isinstance(values, pa.Array):
+        return values
     if values.dtype != bool:
-        return pa.array(values, pa.string() if values.dtype == object else None)
+        return pa.Array.from_buffers(pa.float64(), len(values), [None, pa.py_buffer(values)]).dictionary_encode()
     return pa.Array.from_buffers(pa.bool_(), len(values), [None, pa.py_buffer(np.packbits(values, bitorder="little"))])
 
 
-def as_parquet(names: list[str], batches: Iterator[list[pa.Array]]) -> bytes:
+def as_table(keys: Sequence[str], labels: Sequence[Any] | None, added: Mapping[str, Any]) -> pa.Table:
+    ids = id_columns(labels, 0) if keys and labels else []
+    columns = [one_array(_as_array(values)) for values in added.values()]
+    return pa.Table.from_arrays([*ids, *columns], [*map(str, keys if ids else ()), *added])
+
+
+def as_parquet(parts: Iterable[Part]) -> Iterator[bytes]:
+    """The file in pieces, with a row group for each part."""
     from pyarrow import parquet
 
-    parts = list(batches)
-    columns = [_joined([cells[place] for cells in parts]) for place in range(len(names))]
-    sink = pa.BufferOutputStream()
-    parquet.write_table(pa.Table.from_arrays(columns, names), sink)
-    return sink.getvalue().to_pybytes()
+    sink, writer = io.BytesIO(), None
+    for part in parts:
+        columns = [_joined([one_array(cells[col]) for cells in part.batches]) for col in range(len(part.names))]
+        table = pa.Table.from_arrays(columns, part.names)
+        writer = writer or parquet.ParquetWriter(sink, table.schema)
+        writer.write_table(table)
+        yield sink.getvalue()
+        sink.seek(0)
+        sink.truncate()
+    assert writer
+    writer.close()
+    yield sink.getvalue()
 
 
 def _joined(parts: list[pa.Array]) -> pa.ChunkedArray:
@@ -55,15 +90,34 @@ def _joined(parts: list[pa.Array]) -> pa.ChunkedArray:
     return pa.chunked_array([part.cast(common) for part in parts], common)
 
 
-def as_csv(names: list[str], batches: Iterator[list[pa.Array]], separator: str) -> bytes:
-    """Arrow's own writer would put every text in quotes."""
-    header = [from_texts([name]) for name in names]
-    return b"".join(_lines(cells, separator) for cells in (header, *batches) if len(cells[0]))
+def as_csv(parts: Iterable[Part]) -> Iterator[bytes]:
+    """The text in pieces of whole lines. Arrow's own writer would put every text in quotes."""
+    for number, part in enumerate(parts):
+        header = b"" if number else _lines([from_texts([name]) for name in part.names], part).to_pybytes()
+        step = _CELLS // len(part.names) + 1
+        for cells in part.batches:
+            for start in range(0, len(cells[0]), step):
+                yield b"".join([header, _lines([column.slice(start, step) for column in cells], part)])
+                header = b""
+        if header:
+            yield header
 
 
-def _lines(columns: list[pa.Array], separator: str) -> pa.Buffer:
-    nothing, between, end = from_texts(["", separator, "\n"])
-    cells = [_quoted(_texts(column), separator) for column in columns]
+def _written(cells: pa.Array, part: Part) -> pa.Array:
+    if pa.types.is_dictionary(cells.type):
+        return _written(cells.dictionary, part).take(cells.indices)
+    return _quoted(_without_formulas(_texts(cells)) if part.is_of_sheet else _texts(cells), part.separator)
+
+
+def _without_formulas(cells: pa.Array) -> pa.Array:
+    """An apostrophe before each text that a spreadsheet would run, if it came from CSV."""
+    is_formula = pc.and_not(pc.match_substring_regex(cells, _FORMULA), pc.match_substring_regex(cells, _NUMBER))
+    return pc.if_else(is_formula, pc.utf8_replace_slice(cells, 0, 0, "'"), cells)
+
+
+def _lines(columns: list[pa.Array], part: Part) -> pa.Buffer:
+    nothing, between, end = from_texts(["", part.separator, "\n"])
+    cells = [_written(column, part) for column in columns]
     cells[-1] = pc.binary_join_element_wise(cells[-1], end, nothing, null_handling="replace")
     return _bytes(pc.binary_join_element_wise(*cells, between, null_handling="replace"))
 

@@ -1,7 +1,7 @@
 """Which of some new transactions each pick applies to."""
 
 import warnings
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Generator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -10,7 +10,7 @@ import numpy as np
 from ..counting import items_of
 from ..counting.index import Index
 from ..data.conditions import Condition
-from ..data.errors import InputError, UsageError
+from ..data.errors import InputError, Origin, UsageError
 from ..data.monitor import Monitor
 from ..data.notes import worded
 from ..data.schema import LINE, Notation, Reading, Role, Type
@@ -21,22 +21,27 @@ from ..loading import like
 from ..output.frame import flags_frame
 from ..preparing.logs import events_before
 from ..reading.columns.cells import is_date, whole
-from ..reading.files.opening import as_frame, frame_library, library_of
+from ..reading.columns.sample import Sample
+from ..reading.files.opening import as_frame, frame_library, is_arrow, library_of
 from ..reading.inputs import Input, open_input, read_input, with_item_options
 from ..reading.parameters import TransactionOptions
+from ..reading.question import Question
 from ..reading.recognition.follower import Follower
+from ..reading.recognition.recogniser import Recognition
 from ..results.predictor import Predictor, column_names
 from ..results.result import Result
 from ..results.row_test import RowTest
 
 if TYPE_CHECKING:
     from .as_written import AsWritten
+    from .new_rows import Seen
 
 # The options that say what the rows mean. The others describe one file, or do not change a flag.
 SAVED_OPTIONS = (
     *("transactions_format", "id_column", "item_column", "time_column", "ignore_column"),
     *("weighted", "count_empty", "count_returns", "ignore_case", "session_gap"),
 )
+_MANY = 100  # rows, among which it is no chance that a column lacks every value that the picks know
 
 
 class Marked(NamedTuple):
@@ -45,7 +50,9 @@ class Marked(NamedTuple):
     keys: Sequence[str]  # the columns that gather rows into a transaction
     labels: Sequence[Any] | None  # the transactions' own ids
     unit: str
-    notes: list[Message]
+    notes: list[Message]  # on these rows and all before them
+    doubts: Sequence[str] = ()  # those of the notes that say that the flags may be wrong
+    is_of_sheet: bool = False
 
 
 @dataclass(repr=False, eq=False)
@@ -59,11 +66,12 @@ class Marker:
     unit: str
     before_event: str | None  # to take a sequence as the basket of its events before this one, or with "" of all
     library: str | None
+    filters: Sequence[Condition] = ()  # that chose the rows in which the picks were found
     predictors: Sequence[Predictor] = ()
     notes: Sequence[Message] = ()  # what saved picks leave in doubt
 
     @classmethod
-    def of(cls, result: Result, options: TransactionOptions, library: str | None) -> "Marker":
+    def of(cls, result: Result, options: TransactionOptions, question: Question, library: str | None) -> "Marker":
         data, provenance = result.data, result.provenance
         marks = {finding.pattern: finding.row_test() for finding in result.findings}
         conditions = like(data, (name for mark in marks.values() for name in mark.names)).conditions
@@ -76,8 +84,10 @@ class Marker:
         options = replace(options, column=(), value_column=None, across=None, label_column=None, catalog=catalog)
         event = (data.database.outcome.event or "") if data.database.outcome else None
         items = [event or "", *(name for mark in marks.values() for name in mark.names)]
-        reading, predictors = _needed(provenance, conditions, items), result.finding_type.predictors(result.findings)
-        return cls(marks, conditions, reading, options, provenance.unit, event, library, predictors)
+        filters = question.filters(Sample(Origin(provenance.name), [column.name for column in provenance.schema], []))
+        reading = _needed(provenance, [*conditions, *filters], items)
+        predictors = result.finding_type.predictors(result.findings)
+        return cls(marks, conditions, reading, options, provenance.unit, event, library, filters, predictors)
 
     def record(self, picks: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
         """What the JSON output needs, beside these picks and the schema, for `read_picks` to make it again."""
@@ -93,6 +103,7 @@ class Marker:
             "needs_catalog": self.options.catalog is not None and self.options.item_column not in own,
             "columns": {name: _unusual(notation) for name, notation in self.reading.notations.items()},
             "conditions": [condition._asdict() for condition in self.conditions],
+            "where": [condition._asdict() for condition in self.filters],
             "before_event": self.before_event,
             "tests": {pattern: mark._asdict() for pattern, mark in self.marks.items() if mark != evident[pattern]},
         }
@@ -113,52 +124,77 @@ class Marker:
             raise UsageError("transform runs on this machine; give it a pandas or Polars frame, as mapInPandas does")
         if predict and not self.predictors:
             warnings.warn("these picks have no model, so they give only their flags", stacklevel=2)
-        frame = as_frame(data) if frame_library(data) else None
+        frame = as_frame(data) if frame_library(data) or is_arrow(data) else None
         marked = Marked(dict.fromkeys(self.marks, np.zeros(0, bool)), None, (), None, self.unit, [])
         if frame is None or len(frame):
-            marked = self.mark(data if frame is None else self._tested(frame), Monitor())
-        columns = marked.flags | (self.predictions(marked.flags, marked.keys) if predict else {})
+            [marked] = self.mark(data if frame is None else self._tested(frame), Monitor())
+        length = len(next(iter(marked.flags.values()), ()))
+        for doubt in marked.doubts if length >= _MANY else ():
+            warnings.warn(doubt, stacklevel=2)
+        if is_arrow(data):
+            from ..output import flagged
+
+            added = marked.flags | (self.predictions(marked.flags, marked.keys, flagged.coded) if predict else {})
+            return flagged.as_table(marked.keys, marked.labels, added)
+        columns = marked.flags | (self.predictions(marked.flags, marked.keys, _objects) if predict else {})
         library = frame_library(data) or self.library
         return flags_frame(columns, library, None if marked.keys else frame, marked.keys, marked.labels)
 
-    def predictions(self, flags: Mapping[str, np.ndarray], taken: Sequence[str]) -> dict[str, np.ndarray]:
-        """The columns that follow the flags. A row that no group raises has an empty reason."""
+    __call__ = transform
+
+    def predictions(
+        self, flags: Mapping[str, np.ndarray], taken: Sequence[str], as_column: Callable[[list[str], np.ndarray], Any]
+    ) -> dict[str, Any]:
+        """The columns that follow the flags. `as_column` takes texts and codes, of which the last stands for none."""
         columns, names = {}, column_names(self.predictors, taken)
         for predictor, (predicted, reason) in zip(self.predictors, names, strict=True):
             columns[predicted] = predictor.predicted(flags)
-            columns[reason] = np.array([*predictor.raising, None], object)[predictor.reasons(flags)]
+            columns[reason] = as_column(predictor.raising, predictor.reasons(flags))
         return columns
 
-    __call__ = transform
+    def mark(self, data: Any, monitor: Monitor, streams: bool = False) -> Generator[Marked, None, None]:
+        """All the rows at once, or if it `streams` those of a table in parts."""
+        from .as_written import AsWritten, in_parts
+        from .new_rows import Seen
 
-    def mark(self, data: Any, monitor: Monitor) -> Marked:
-        provenance, written, options = Provenance("data"), None, self.options
-        if frame_library(data):
+        provenance, options, seen = Provenance("data"), self.options, Seen(self.conditions, self.filters)
+        is_frame = frame_library(data) or is_arrow(data)
+        if is_frame:
             options = replace(options, count_empty=True, sheet=None)
-        with open_input(data, options, Follower(self.reading, self.conditions), provenance, monitor) as source:
-            if source.recognition and not frame_library(data) and source.recognition.has_a_row_each:
-                from .as_written import read_as_written
+        follower = Follower(self.reading, self.conditions, self.filters)
+        with open_input(data, options, follower, provenance, monitor) as source:
 
-                written, recognition = read_as_written(source.recognition)
-                source = source._replace(recognition=recognition)
-            found, met = self._read(source, provenance)
-        notes = [*self.notes, *map(Message, worded(provenance.notes) + self._check(found, met, provenance))]
+            def mark_part(part: Recognition | None, written: AsWritten | None) -> Marked:
+                own = replace(provenance, notes=list(provenance.notes))
+                return self._marked(source._replace(recognition=part), written, own, seen)
+
+            if source.recognition and source.recognition.has_a_row_each and not is_frame:
+                yield from in_parts(source.recognition, mark_part, seen, streams)
+            else:
+                yield mark_part(source.recognition, None)
+
+    def _marked(self, source: Input, written: "AsWritten | None", provenance: Provenance, seen: "Seen") -> Marked:
+        found, met = self._read(source, provenance, seen)
+        notes = [*worded(provenance.notes), *self._check(found, met, provenance), *seen.outside(), *seen.doubts()]
         index = Index(found, by_size=False) if len(found) else None
         flags = {name: mark.flags(index, met) if index else np.zeros(0, bool) for name, mark in self.marks.items()}
+        if written:
+            flags = {name: own[written.repeated :] for name, own in flags.items()}
         layout = provenance.reading.as_options()
         keys: Sequence[str] = layout.get("id_column", ())
-        if options.session_gap is not None and layout.get("time_column"):
+        if self.options.session_gap is not None and layout.get("time_column"):
             keys = [*keys, layout["time_column"]]
-        return Marked(flags, written, keys, found.labels, provenance.unit, notes)
+        messages = [*self.notes, *map(Message, notes)]
+        return Marked(
+            flags, written, keys, found.labels, provenance.unit, messages, seen.doubts(), source.given.is_sheet
+        )
 
-    def _read(self, source: Input, provenance: Provenance) -> tuple[Transactions, dict[str, np.ndarray]]:
+    def _read(self, source: Input, provenance: Provenance, seen: "Seen") -> tuple[Transactions, dict[str, np.ndarray]]:
         """The transactions with their items, and by condition those that meet it."""
         found = read_input(source, provenance)
         met: dict[str, np.ndarray] = {}
         if not isinstance(found, Transactions):
-            from .new_rows import transactions_and_conditions
-
-            found, met = transactions_and_conditions(found, self.conditions, provenance)
+            found, met = seen.read(found, provenance)
         if found.events is not None:
             provenance.unit = "sequence"
         known = {self.before_event, *(name for mark in self.marks.values() for name in mark.names)}
@@ -175,9 +211,13 @@ class Marker:
     def _tested(self, frame: Any) -> Any:
         """Without the other columns and the index, which could be taken for something or be unreadable."""
         names = {condition.column for condition in self.conditions}
-        columns = [column for column in frame.columns if str(column) in names]
+        columns = [
+            column for column in (frame.column_names if is_arrow(frame) else frame.columns) if str(column) in names
+        ]
         if self.unit != "row" or not names or len(columns) != len(names) or self.options.id_column:
             return frame
+        if is_arrow(frame):
+            return frame.select(columns)
         return frame[columns].reset_index(drop=True) if frame_library(frame) == "pandas" else frame[columns]
 
     def _check(self, found: Transactions, met: Collection[str], provenance: Provenance) -> list[str]:
@@ -190,6 +230,10 @@ class Marker:
         if (len(found.vocabulary) or provenance.unit == "row") and provenance.unit != self.unit:
             raise InputError(f"the picks are about {self.unit}s, and {provenance.name} is: {provenance.layout}")
         return [f"{provenance.name} has none of the picks' items. It is: {provenance.layout}"] if has_none else []
+
+
+def _objects(texts: list[str], codes: np.ndarray) -> np.ndarray:
+    return np.array([*texts, None], object)[codes]
 
 
 def _unusual(notation: Notation) -> dict[str, Any]:

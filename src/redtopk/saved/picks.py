@@ -82,7 +82,8 @@ def _marker(document: Record, record: Record, options: Mapping[str, Any]) -> Mar
     reading = Reading(_layout(layout, schema), header if any(header) else None, schema, notations)
     saved = {name: record["options"][name] for name in SAVED_OPTIONS if name in record["options"]}
     given = TransactionOptions(**saved | dict(options))
-    return Marker(marks, conditions, reading, given, record["unit"], record["before_event"], None)
+    filters = list(map(_condition, record.get("where", ())))
+    return Marker(marks, conditions, reading, given, record["unit"], record["before_event"], None, filters)
 
 
 def _layout(options: Record, schema: Schema) -> Layout:

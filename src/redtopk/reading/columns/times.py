@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...data.errors import InputError, UsageError
+from ...data.errors import AmbiguousError, InputError, UsageError
 from ...data.schema import Type
 from ...data.wording import option, quote, setting
 from .cells import DATE, MONTHS
@@ -88,9 +88,9 @@ def _times_of(filled: np.ndarray, rows: Rows, col: int, as_written: bool) -> tup
 
     def fault(is_bad: np.ndarray, cause: str) -> Exception:
         code, name = filled[is_bad.argmax()], rows.sample.titles[col]
-        if cause == _AMBIGUOUS:
-            cause += f", or give {setting(column=f'{name}=month-first')} or {setting(column=f'{name}=day-first')}"
-        return rows.error(codes == code, f"in {rows.title(col)}, the time {quote(column.cell(code))} {cause}")
+        error = rows.error(codes == code, f"in {rows.title(col)}, the time {quote(column.cell(code))} {cause}")
+        orders = " or ".join(setting(column=f"{name}={first}-first") for first in ("month", "day"))
+        return AmbiguousError(f"{error.args[0]}, or give {orders}") if cause == _AMBIGUOUS else error
 
     cells = values if len(filled) == len(values) else values.take(from_numpy(filled))
     known, order = _datetimes(cells, as_written, fault, rows.notation(col).date_order)

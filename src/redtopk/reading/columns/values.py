@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ...data.errors import AmbiguousError
 from ...data.schema import Notation, Type
 from ...data.vocabulary import BLANK, fold, name_of
 from .cells import (
@@ -79,7 +80,7 @@ def _numbers(rows: Rows, col: int) -> np.ndarray:
         with suppress(ValueError):
             found[code] = number(cell, comma)
         if comma is None and (rows.sample.separators == ";" or np.isnan(found[code])) and is_ambiguous(str(cell)):
-            raise rows.error(codes == code, f"in {rows.title(col)}, {why_ambiguous(cell)}")
+            raise AmbiguousError(*rows.error(codes == code, f"in {rows.title(col)}, {why_ambiguous(cell)}").args)
     return found
 
 

@@ -26,12 +26,13 @@ _UNNAMED |= dict.fromkeys(["transactions_format", "item_column", "time_column", 
 class Follower(Recogniser):
     """Finds the columns of a reading in another input. One that has none of them is recognised afresh."""
 
-    def __init__(self, reading: Reading, conditions: Collection[Condition]) -> None:
-        """`conditions` are those that the picks test."""
+    def __init__(self, reading: Reading, conditions: Collection[Condition], filters: Collection[Condition]) -> None:
+        """`conditions` are those that the picks test. The columns of the `filters` are read too, if they are there."""
         super().__init__(Question(adjust=("none",)), Needs(schema=reading.schema, conditions=conditions))
         self._reading = reading
         self._names = [column.name for column in reading.schema]
         self._tested = list(dict.fromkeys(str(condition.column) for condition in conditions))
+        self._filtered = {condition.column for condition in filters}
 
     def header_search(self, options: TransactionOptions) -> HeaderSearch:
         search = super().header_search(options)
@@ -98,7 +99,8 @@ class Follower(Recogniser):
             name = sample.titles[col]
             if name not in self._tested:
                 notations[name] = replace(notations.get(name, Notation(Type.LABEL)), is_exact=True)
-        return super().roles(sample, options, declared)._replace(notations=notations)
+        filtered = frozenset(col for col, name in enumerate(sample.titles) if name in self._filtered)
+        return super().roles(sample, options, declared)._replace(notations=notations, tested=filtered)
 
     def layout(self, sample: Sample, options: TransactionOptions, asked: Roles, patterns: PatternText) -> Layout:
         roles = {column.name: column.role for column in self._reading.schema}

@@ -72,7 +72,7 @@ class Recogniser:
         asked = self.roles(sample, options, given.table.declared if given.table else {})
         layout = self.layout(sample, options, asked, patterns)
         if layout.time is None:
-            options.refuse(["session_gap"], f"needs {option('time_column')}")
+            options.refuse(["session_gap"], f"needs a log with times; name them with {option('time_column')}")
         elif len(layout.ids) == 2 and layout.ids[1] in sample.proposed(Hint.SESSION):
             layout = replace(layout, is_by_session=True)
         asked = with_earlier_schema(asked, self.needs.schema, sample, layout)
