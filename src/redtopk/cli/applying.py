@@ -1,5 +1,6 @@
 """`redtopk apply`: saved picks and new rows in, those rows with their flags out."""
 
+import gc
 import os
 import re
 import sys
@@ -61,7 +62,9 @@ def _write(patterns: str = "-", transactions: tuple[str, ...] = (), output: str 
     is_shown = output == "-" and sys.stdout is not None and sys.stdout.isatty()
 
     def parts() -> Iterator[flagged.Part]:
-        for marked in stream:
+        for number, marked in enumerate(stream):
+            if number:
+                gc.collect(0)  # the command seldom does, and each part's index is a cycle
             notes[:] = marked.notes
             yield _part(marked, marker, format, file_name(data))
 
