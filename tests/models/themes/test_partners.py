@@ -139,4 +139,10 @@ def test_the_likeliest_need_lists(run):
 
 def test_the_page_marks_the_partners_that_could_be_chance():
     picks = redtopk.mine(SHOP, per_item=2)
-    assert picks.render("html").count("</bdi> ?</td>") == sum(pick.could_be_chance for pick in picks) > 0
+    assert picks.render("html").count('<tr class="soft"') == sum(pick.could_be_chance for pick in picks) > 0
+
+
+def test_the_page_files_names_as_a_browser_shows_them():
+    names = ["red apple", "red  bean", "red cherry", "red  date"]
+    page = redtopk.mine([names[:2], names[2:]] * 20, per_item=1, adjust="none").render("html")
+    assert sorted(names, key=lambda name: page.index(f"<th><bdi>{name}<")) == names
