@@ -174,7 +174,7 @@ class RatioFit(ChangeFit):
         else:
             searched = fitted = self._new_deviances(sums)
         x = self._contrast(compared) - self._contrast(self.is_left & ~inside)
-        of_rows, spread = self._noise_of(x), np.sqrt(self._variance)
+        of_rows, spread = self._noise_of(x, compared, sums), np.sqrt(self._variance)
         variance = of_rows.effect * (self.weights * x**2) @ self._variance
         of_clusters = self.sides.clusters.noise(x * spread, self.residuals / spread, variance, named)
 
@@ -184,16 +184,19 @@ class RatioFit(ChangeFit):
         lesser, greater = (of_clusters.discounted(of_rows.discounted(deviance)) for deviance in sorted(fitted))
         return Evidence(listed, min(greater, lesser / _OTHER_SHARE))
 
-    def _noise_of(self, x: np.ndarray) -> Noise:
+    def _noise_of(self, x: np.ndarray, compared: np.ndarray, sums: Sums) -> Noise:
         """Of Σ x · y among independent rows: that of all the rows, or of those that count most in it."""
         squares, b = self.weights * x**2, self._figure.b
-        if (
-            self._figure.are_counts and self._figure.are_sums
-        ):  # what varies beyond the counts weighs more in large cells
+        if not self._figure.are_counts:
+            own = squares @ self._unexplained**2 / max(squares @ self._due, TINY)
+        elif self._figure.are_sums:  # what varies beyond the counts weighs more in large cells
             sizes = [(own @ b**2) / max(own @ b, TINY) for own in (squares, self.weights * self._is_usual)]
             own = 1 + (self._noise.effect - 1) * sizes[0] / max(sizes[1], TINY)
-        else:
-            own = squares @ self._unexplained**2 / max(squares @ self._due, TINY)
+        else:  # a small group's levels may be far off, and promise less noise than its rows have
+            rows = np.flatnonzero(compared)
+            fitted = self._expected[rows] * (sums[2] + sums[4]) / max(sums[3] + sums[5], TINY)
+            due = squares[rows] @ fitted * self._binomial(sums)
+            own = squares[rows] @ (self.y[rows] - fitted) ** 2 / max(due, TINY)
         return self._noise._replace(effect=max(self._noise.effect, float(own)))
 
     def _contrast(self, inside: np.ndarray) -> np.ndarray:
