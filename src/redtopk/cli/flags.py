@@ -9,6 +9,7 @@ from ..candidates.ranking import METHODS, REDUNDANCIES
 from ..data.schema import Role, Type
 from ..measures.formulas import MEASURES
 from ..output import FORMATS
+from ..output.sql_dialects import DIALECTS
 from ..reading.parameters import PATTERN_FORMATS, TRANSACTION_FORMATS
 
 _FILE = {"type": click.Path(allow_dash=True, readable=False), "metavar": "FILE"}
@@ -93,6 +94,8 @@ GROUPS: dict[str, list[tuple[str, dict[str, Any], str]]] = {
     "Showing and checking": [
         ("--format", _one_of(FORMATS, "FORMAT"),
          f"One of {', '.join(FORMATS)}. Default: by the extension of -o; a table on a terminal; else text."),
+        ("--dialect", _one_of(DIALECTS, "ENGINE"),
+         f"For SQL: one of {', '.join(DIALECTS)}. Default: what SQLite, DuckDB and PostgreSQL share."),
         ("--report", _FILE, "Also write the HTML page."),
         ("--title", {"metavar": "TEXT"}, "The title of the page or the workbook."),
         ("--explain", _FLAG, "Show what comes with each pick and what it stands for."),

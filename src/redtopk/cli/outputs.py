@@ -7,7 +7,7 @@ from typing import Any
 from ..data.errors import UsageError
 from ..data.transactions import Provenance
 from ..data.wording import Message, printable
-from ..output import Style, fields, format_of, render
+from ..output import Style, check_dialect, fields, format_of, render
 from ..output.files import check_writable
 from ..output.selection import Selection
 from ..reading.files.source import each_given
@@ -28,6 +28,8 @@ class Outputs:
         self._style = Style(given.pop("tids", False), given.get("explain", False), title=given.pop("title", None))
         self._folds = not {"k", "include", "lhs", "per_item"} & given.keys()  # or those picks were asked for
         self._is_verbose = given.get("verbose", False)
+        self._style = self._style._replace(dialect=given.pop("dialect", None))
+        check_dialect(self._format, self._style)
         if self._style.tids and given.get("spark"):
             raise UsageError("--tids does not work with --spark: the transactions stay on the cluster")
         if self._style.tids and self._format == "sql":

@@ -26,14 +26,21 @@ class Style(NamedTuple):
     command: str | None = None
     folds: bool = False  # whether the picks with a p_chance of 1 share one line
     with_flags: bool = False  # whether options are spelled as the command's
+    dialect: str | None = None  # of SQL
 
 
 def render(result: "Result", format: str, style: Style) -> Any:
     """Text, or the bytes of a workbook."""
     if format not in FORMATS:
         raise UsageError(f"{option('format')} must be one of {', '.join(FORMATS)}, not {quote(format)}")
+    check_dialect(format, style)
     style = style._replace(explain=style.explain and result.comparison is not None)
     return import_module(f".{FORMATS[format]}", __name__).render(result, style)
+
+
+def check_dialect(format: str, style: Style) -> None:
+    if style.dialect is not None and format != "sql":
+        raise UsageError(f"{option('dialect')} is for SQL: write to a .sql file, or give {setting(format='sql')}")
 
 
 def format_of(path: str | os.PathLike[str], given: str | None) -> str:

@@ -53,15 +53,31 @@ class Selection(Result, Sequence[Pick]):
         """
         return self.marker(data, predict)
 
-    def render(self, format: str = "text", *, tids: bool = False, explain: bool = True, width: int = 80) -> str:
+    def render(
+        self,
+        format: str = "text",
+        *,
+        tids: bool = False,
+        explain: bool = True,
+        width: int = 80,
+        dialect: str | None = None,
+    ) -> str:
         """As "text", "table", "csv", "json", "html" or "sql". `explain=False` leaves out any explanation."""
         if format == "xlsx":
             raise UsageError("a workbook is no text; save it to a file")
-        return render(self, format, Style(tids, explain, width))
+        return render(self, format, Style(tids, explain, width, dialect=dialect))
 
-    def save(self, path: Path, format: str | None = None, *, tids: bool = False, explain: bool = True) -> None:
+    def save(
+        self,
+        path: Path,
+        format: str | None = None,
+        *,
+        tids: bool = False,
+        explain: bool = True,
+        dialect: str | None = None,
+    ) -> None:
         """Write the file atomically. Unless `format` is given, its extension decides."""
-        self.write(path, format, Style(tids, explain))
+        self.write(path, format, Style(tids, explain, dialect=dialect))
 
     def save_report(self, path: Path, command: str | None = None, title: str | None = None) -> None:
         """Write one self-contained HTML page. It says more if the selection was made with `explain=True`."""
