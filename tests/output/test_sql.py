@@ -1,102 +1,125 @@
-"""The query must flag what `transform` flags, in SQLite and DuckDB, whichever types they gave the columns."""
+"""The query must flag what `transform` flags, in each engine, whichever types it gave the columns."""
 
 import csv
+import re
 import sqlite3
 from contextlib import closing
+from functools import cache, partial
+from math import inf
 
 import duckdb
 import numpy as np
 import pandas as pd
 import pytest
+import sqlglot
+from sqlglot import exp
 
+import sql_servers
 from helpers import refused
-from new_rows import baskets, customers, orders
-from redtopk import mine, select
+from new_rows import baskets, customers
+from redtopk import mine
+from redtopk.output.sql_dialects import DIALECTS
 from redtopk.plan import Plan
+from sql_cases import AWKWARD, KINDS, assert_same, dates, expected_of, export, picks_of, times_in_utc, write
+
+pytestmark = pytest.mark.xdist_group("sql")
+ZONE = "Asia/Kathmandu"  # of each session: 5 hours and 45 minutes from UTC
+IN_POSTGRES = {"DOUBLE": "DOUBLE PRECISION"}
+IN_MARIADB = {"VARCHAR": "TEXT", "TIMESTAMP": "DATETIME", "TIMESTAMP WITH TIME ZONE": "DATETIME"}
 
 
-def tables(path):
-    """Each database with the file as a table: as text, and with the types that its usual loader finds."""
-    name = '"' + path.stem.replace('"', '""') + '"'
+def quoted(name, mark='"'):
+    return mark + name.replace(mark, mark * 2) + mark
+
+
+@pytest.fixture(scope="session")
+def duck():
+    with duckdb.connect(config={"threads": 1}) as database:
+        database.execute(f"SET TimeZone = '{ZONE}'")
+        yield database
+
+
+def load(duck, path, as_text, types):
+    """Into DuckDB, as text, or with the types that it finds and those that are given."""
+    reader = f"""read_csv(?, header=true, delim=',', quote='"', escape='"', all_varchar={as_text or bool(types)})"""
+    casts = ", ".join(f"CAST({name} AS {kind}) AS {name}" for name, kind in types.items())
+    columns = f"* REPLACE ({casts})" if casts and not as_text else "*"
+    duck.execute(f"CREATE OR REPLACE TABLE {quoted(path.stem)} AS SELECT {columns} FROM {reader}", [str(path)])
+
+
+def in_process(duck, path, types):
+    """Each dialect to try, with a cursor that has the file as a table: as text, and typed."""
     with open(path, newline="", encoding="utf-8") as file:
         header, *rows = csv.reader(file)
-    for frame in (pd.DataFrame(rows, columns=header), pd.read_csv(path, keep_default_na=False, na_values=[""])):
+    typed = pd.read_csv(path, keep_default_na=False, na_values=[""])
+    for frame in (pd.DataFrame(rows, columns=header), typed):
         with closing(sqlite3.connect(":memory:")) as database:
             frame.to_sql(path.stem, database, index=False)
-            yield database
+            yield None, database.cursor()
+            if frame is typed:
+                yield "sqlite", database.cursor()
     for as_text in (True, False):
-        with duckdb.connect(config={"threads": 1}) as database:
-            reader = f"""read_csv(?, header=true, delim=',', quote='"', escape='"', all_varchar={as_text})"""
-            database.execute(f"CREATE TABLE {name} AS FROM {reader}", [str(path)])
-            yield database
+        load(duck, path, as_text, types)
+        yield None, duck
+    yield "duckdb", duck
 
 
-def write(frame, path):
-    path.parent.mkdir(exist_ok=True)
-    frame.to_csv(path, index=False, quoting=csv.QUOTE_ALL)
-    return path
+def on_servers(duck, postgres, mariadb, path, types):
+    """Likewise, with copies of DuckDB's tables."""
+    for as_text in (True, False):
+        load(duck, path, as_text, types)
+        kinds = {name: kind for name, kind, *_ in duck.execute(f"DESCRIBE {quoted(path.stem)}").fetchall()}
+        rows = [list(row.values()) for row in duck.table(quoted(path.stem)).to_arrow_table().to_pylist()]
+        cursor = create(postgres, "stored", kinds | {"line": "INT"}, IN_POSTGRES, '"')
+        with cursor.copy("COPY stored FROM STDIN") as copy:
+            for line, row in enumerate(rows):
+                copy.write_row([*row, line])
+        columns = ", ".join(map(quoted, kinds))
+        cursor.execute(f"CREATE VIEW {quoted(path.stem)} AS SELECT {columns} FROM stored ORDER BY line")
+        yield None, cursor
+        if not any(inf in row for row in rows):  # MariaDB has no such number
+            other = create(mariadb, path.stem, kinds, IN_MARIADB, "`")
+            values = ", ".join(other.mogrify("%s", [list(map(without_zone, row))]) for row in rows)
+            other.execute(f"INSERT INTO {quoted(path.stem, '`')} VALUES {values}")
+            yield "mariadb", other
+    yield "postgres", cursor
 
 
-def assert_same_rows(picks, path):
-    cells = pd.read_csv(path, dtype=str, keep_default_na=False).replace("\r\n", "\n", regex=True)
-    header, expected = list(cells), picks.transform(cells)
-    assert expected.any(axis=None) and not expected.all(axis=None)
-    for database in tables(path):
-        cursor = database.execute(picks.render("sql"))
-        assert [column[0] for column in cursor.description] == [*header, *expected]
-        found = np.array([row[len(header) :] for row in cursor.fetchall()])
-        assert [name for name, flags in zip(expected, found.T, strict=True) if (flags != expected[name]).any()] == []
+def create(connection, table, kinds, own_kinds, mark):
+    cursor = connection.cursor()
+    columns = ", ".join(f"{quoted(name, mark)} {own_kinds.get(kind, kind)}" for name, kind in kinds.items())
+    cursor.execute(f"DROP TABLE IF EXISTS {quoted(table, mark)} CASCADE")
+    cursor.execute(f"CREATE TABLE {quoted(table, mark)} ({columns})")
+    return cursor
 
 
-def assert_same_orders(picks, path):
-    flags = picks.transform(path)
-    expected = dict(zip(map(str, flags.index), flags.to_numpy().tolist(), strict=True))
-    assert flags.any(axis=None)
-    for database in tables(path):
-        assert {str(order): row for order, *row in database.execute(picks.render("sql")).fetchall()} == expected
+def without_zone(cell):
+    return (cell - cell.utcoffset()).replace(tzinfo=None) if getattr(cell, "tzinfo", None) else cell
 
 
-def dates(form):
-    return lambda n: (pd.Timestamp("2023-11-20") + pd.Timedelta(days=9, minutes=7) * n).strftime(form)
+@pytest.fixture(scope="session")
+def servers():
+    with sql_servers.postgres() as postgres, sql_servers.mariadb() as mariadb:
+        postgres.execute(f"SET TimeZone = '{ZONE}'")
+        yield postgres, mariadb
 
 
-AWKWARD = [
-    "it's",
-    'a "b"',
-    "back\\",
-    "\\'); DROP TABLE t; --",
-    "two\nlines",
-    "c\r\nd",
-    "*/ x /*",
-    "50%_",
-    "Ünï",
-    "a\tb",
-]
-# Each spells the numbers from 0 to 39 as the cells of one kind of column.
-KINDS = {
-    "whole": lambda n: n - 10,
-    "long floats": lambda n: (n + 1) / 7,
-    "tiny": lambda n: (n + 1) * 1.1e-9,
-    "money": lambda n: f"${n * 97.5:,.2f}",
-    "accounts": lambda n: f"({20 - n}.50)" if n < 20 else f"{n}.50",
-    "percent": lambda n: f"{n * 2.5}%",
-    "comma": lambda n: f"{n * 97.5:_.2f} EUR".replace(".", ",").replace("_", "."),
-    "some text": lambda n: {39: "10+", 38: "unknown", 37: "E5"}.get(n, n),
-    "infinite": lambda n: {39: "inf", 0: "-inf"}.get(n, n),
-    "two numbers": lambda n: 3 + 2 * (n > 19),
-    "days": dates("%Y-%m-%d"),
-    "times": dates("%Y-%m-%d %H:%M:%S"),
-    "day first": dates("%d.%m.%Y"),
-    "month first": lambda n: "/".join(part.lstrip("0") for part in dates("%m %d %Y")(n).split()),
-    "yes and no": lambda n: ["No", "no", "Yes", "YES"][n // 10],
-    "bits": lambda n: n // 20,
-    "t and f": lambda n: "tf"[n // 20],
-    "labels": lambda n: ["basic", " Basic ", "plus", "Été", "none"][n // 8],
-    "codes": lambda n: ["007", "7", "A1", "a1"][n // 10],
-    "regions": lambda n: ["EU", "NA", "AS", "APAC"][n // 10],
-    "answers": lambda n: ["tv;web", "web", "tv", "5%; web", "5%;tv", "5%", "web;5%;tv", "web tv"][n // 5],
-    "awkward": lambda n: AWKWARD[n // 4],
-}
+@pytest.fixture(params=["in process", "on servers"])
+def check(request, duck):
+    """Compare the query with `transform` on some files."""
+    tables = partial(in_process, duck)
+    if request.param == "on servers":
+        tables = partial(on_servers, duck, *request.getfixturevalue("servers"))
+
+    def check(picks, *paths, **types):
+        query = cache(lambda dialect: picks.render("sql", dialect=dialect))
+        for path in paths:
+            expected = expected_of(picks, path)
+            for dialect, cursor in tables(path, types):
+                cursor.execute(query(dialect))
+                assert_same(cursor.fetchall(), expected, (type(cursor), dialect))
+
+    return check
 
 
 def random_table(kind, seed, gaps):
@@ -109,69 +132,105 @@ def random_table(kind, seed, gaps):
 
 
 @pytest.mark.parametrize(("seed", "kind"), list(enumerate(KINDS)))
-def test_every_kind_of_column(tmp_path, seed, kind):
+def test_every_kind_of_column(check, tmp_path, seed, kind):
     """New rows have no outcome, and spell their gaps in ways that the old ones did not."""
     old = write(random_table(kind, seed, [""] if seed % 3 else []), tmp_path / "rows.csv")
-    picks = mine(old, 12, target="y")
+    picks = mine(old, 6, target="y")
     assert any(condition.column == "x" and condition.value is not None for p in picks for condition in p.conditions)
-    assert_same_rows(picks, old)
     gaps = ["", " ", "N/A", "null", "?", "\\N"] if seed % 2 else [""]
-    assert_same_rows(picks, write(random_table(kind, 100 + seed, gaps).drop(columns="y"), tmp_path / "new/rows.csv"))
+    check(picks, old, write(random_table(kind, 100 + seed, gaps).drop(columns="y"), tmp_path / "new/rows.csv"))
 
 
 @pytest.mark.parametrize(
     "options", [{}, {"rules": True}, {"target": "churn=yes"}, {"target": "churn=yes", "method": "mms"}], ids=str
 )
-def test_every_kind_of_pick(tmp_path, options):
+def test_every_kind_of_pick(check, tmp_path, options):
     table = customers()
     path = write(table.assign(also=table.plan.where(table.paper), twice=table.age * 2), tmp_path / "customers.csv")
-    assert_same_rows(mine(path, 8, **options), path)
+    check(mine(path, 8, **options), path)
 
 
-def test_conditions_from_a_file_of_patterns(tmp_path):
+def test_conditions_from_a_file_of_patterns(check, tmp_path):
     path = write(customers(), tmp_path / "customers.csv")
     patterns = ["{30<age<=50,plan=pro}", "{age>=40,paper=True}", "{age<25,uses=tv}", "{age is missing,branch=007}"]
-    (tmp_path / "patterns.txt").write_text("\n".join([*patterns, "{joined<2021-01-05,plan!=pro}"]))
-    picks = select(tmp_path / "patterns.txt", path, 5, measure="support")
-    assert len(picks) == 5
-    assert_same_rows(picks, path)
+    check(picks_of([*patterns, "{joined<2021-01-05,plan!=pro}"], path), path)
+
+
+def test_periods_and_weekdays_in_another_zone(check, tmp_path):
+    path = tmp_path / "times.csv"
+    check(times_in_utc(path), path, x="TIMESTAMPTZ", day="DATE")
+
+
+@pytest.mark.parametrize(
+    ("kind", "sql_type"), [("clock", "TIME"), ("y and n", "BOOLEAN"), ("bits", "DECIMAL(3,2)"), ("bits", "BOOLEAN")]
+)
+def test_a_type_that_spells_its_values_otherwise(check, tmp_path, kind, sql_type):
+    path = write(random_table(kind, 0, [""]), tmp_path / "rows.csv")
+    check(mine(path, 6, target="y"), path, x=sql_type)
+
+
+def test_text_among_new_numbers_meets_no_limit(check, tmp_path):
+    picks = mine(write(random_table("whole", 0, []), tmp_path / "rows.csv"), 6, target="y")
+    gaps = ["refused", "20-29", "1.2.3", "-", "e", "3 kids", "1e1", " 7 ", "+5", "5.", "inf"]
+    check(picks, write(random_table("whole", 1, gaps), tmp_path / "new/rows.csv"))
+
+
+def test_names_that_an_engine_would_confuse(check, tmp_path):
+    long = "n" * 62
+    table = pd.DataFrame({long: list("pqrs") * 60, "gene": ["Aa", "AA", "aa"] * 80, "reason": ["😀", "no"] * 120})
+    path = write(table, tmp_path / "rows.csv")
+    check(picks_of([f"{{{long}=p}}", "{gene=Aa}", "{gene=AA}", "{reason=😀}"], path), path)
+    table["y"] = table[long].map({"p": 0, "q": 9, "r": 30, "s": 70}) + table.gene.map({"Aa": 0, "AA": 9, "aa": 20})
+    check(mine(write(table, path), 6, target="y"), path)
+
+
+def test_the_columns_are_named_as_those_of_apply(duck, tmp_path):
+    path = write(customers().assign(Reason="none"), tmp_path / "rows.csv")
+    picks = mine(path, 3, target="churn=yes")
+    for dialect, cursor in in_process(duck, path, {}):
+        names = [column[0] for column in cursor.execute(picks.render("sql", dialect=dialect)).description]
+        assert names == [*customers(), "Reason", *(pick.pattern for pick in picks), "predicted", "reason_2"]
+
+
+@pytest.mark.parametrize("dialect", ["bigquery", "snowflake", "tsql", "databricks", "mysql"])
+def test_the_query_parses_back(tmp_path, dialect):
+    table = random_table("awkward", 0, []).assign(other=customers(500).uses)
+    table["y"] += table.other.str.contains("tv") * 20
+    all_picks = [
+        times_in_utc(tmp_path / "times.csv", ["x"]),
+        mine(export(0), 3, target="late=yes"),
+        mine(table, target="y"),
+    ]
+    for picks in all_picks:
+        [query] = sqlglot.parse(
+            picks.render("sql", dialect=dialect), DIALECTS[dialect].sqlglot.replace("spark", dialect)
+        )
+        flags = list(query.find_all(exp.Select))[-1].selects[1:]
+        assert len({flag.alias.lower() for flag in flags}) == len(picks)
+        assert dialect != "bigquery" or all(re.fullmatch(r"pick_\d+\w*", flag.alias, re.ASCII) for flag in flags)
+    assert {"it's", "two\nlines"} & {literal.name for literal in query.find_all(exp.Literal)}
 
 
 @pytest.mark.parametrize("name", [name for name in AWKWARD if "\r" not in name])
-def test_names_stay_text(tmp_path, name):
+def test_names_stay_text(check, tmp_path, name):
     table = pd.DataFrame({name: ["yes", "no"] * 30, "other": list("abc") * 20, "y": [1, 9, 2, 8] * 15})
     path = write(table, tmp_path / (name.replace("/", "") + ".csv"))
-    assert_same_rows(mine(path, 1, target="y"), path)
+    check(mine(path, 1, target="y"), path)
 
 
-def test_a_column_that_the_table_lacks_is_an_error(tmp_path):
+def test_a_column_that_the_table_lacks_is_an_error(duck, tmp_path):
     picks = mine(write(customers(), tmp_path / "rows.csv"), 8, target="churn=yes")
-    for database in tables(write(customers().drop(columns="plan"), tmp_path / "new/rows.csv")):
+    for _, database in in_process(duck, write(customers().drop(columns="plan"), tmp_path / "new/rows.csv"), {}):
         with pytest.raises((sqlite3.Error, duckdb.Error), match="plan"):
             database.execute(picks.render("sql"))
 
 
 @pytest.mark.parametrize(("no", "yes"), [(0, 1), (False, True), ("", "x"), (0, 2.5)])
-def test_one_hot(tmp_path, no, yes):
+def test_one_hot(check, tmp_path, no, yes):
     rows = [{"id": f"o{i}"} | dict.fromkeys(basket, yes) for i, basket in enumerate(baskets())]
     table = pd.DataFrame(rows).map(lambda cell: no if pd.isna(cell) else cell)
     path = write(table, tmp_path / "ticks.csv")
-    assert_same_rows(mine(path, 3, transactions_format="onehot", id_column="id"), path)
-
-
-def export(seed):
-    """With returns, gaps, a renamed product, and another that once bore its name."""
-    rng, lines = np.random.default_rng(seed), orders(baskets(seed=seed))
-    number = lines.order_id.str[1:].astype(int)
-    lines["product_id"] = "P" + lines.item.astype("category").cat.codes.astype(str)
-    lines["quantity"] = rng.choice(["1", "2", "6", "-1", "0", ""], len(lines), p=[0.6, 0.2, 0.1, 0.04, 0.03, 0.03])
-    lines["country"] = np.array(["UK", "France", ""])[number % 3]
-    lines["date"] = pd.Timestamp("2024-01-01") + pd.to_timedelta(number // 8, "D")
-    has_tea = (lines.item == "tea").groupby(number).transform("any")
-    lines["late"] = np.where(has_tea.astype(int) + (number % 3 > 1) + (number > 300) > 1, "yes", "no")
-    is_odd = rng.random(len(lines)) < 0.15
-    lines.loc[is_odd, "item"] = lines.item[is_odd].replace({"tea": "old tea", "saw": "tea", "pen": "", "ink": "INK"})
-    return lines.replace({"milk": AWKWARD[3], "nails": AWKWARD[4]}).rename(columns={"item": "description"})
+    check(mine(path, 3, transactions_format="onehot", id_column="id"), path)
 
 
 @pytest.mark.parametrize(
@@ -189,9 +248,21 @@ def export(seed):
     ],
     ids=str,
 )
-def test_an_export_gives_a_row_per_order(tmp_path, options):
+def test_an_export_gives_a_row_per_order(check, tmp_path, options):
     path = write(export(len(str(options))), tmp_path / "orders.csv")
-    assert_same_orders(mine(path, **options), path)
+    check(mine(path, **options), path)
+
+
+@pytest.mark.parametrize("sql_type", ["BIGINT", "UUID"])
+def test_ids_keep_their_type_and_lose_their_spaces(check, tmp_path, sql_type):
+    lines = export(0)
+    lines["order_id"] = lines.order_id.str[1:]
+    if sql_type == "UUID":
+        lines["order_id"] = "123e4567-e89b-12d3-a456-" + lines.order_id.str.zfill(12)
+    else:
+        lines.loc[lines.order_id.duplicated(), "order_id"] += " "
+    path = write(lines, tmp_path / "orders.csv")
+    check(mine(path, 3), path, order_id=sql_type)
 
 
 def test_the_command_writes_it(run, tmp_path):
@@ -201,7 +272,10 @@ def test_the_command_writes_it(run, tmp_path):
     assert run(*job, "-o", tmp_path / "picks.sql").status == 0
     query = (tmp_path / "picks.sql").read_text()
     assert query == run(*job, "--format", "sql").out == mine(path, target="churn=yes").render("sql")
-    assert query.endswith('\nFROM "my rows" AS t;\n')
+    assert 'FROM "my rows" AS t' in query
+    assert "FROM `my rows` AS t" in run(*job, "--format", "sql", "--dialect", "MySQL").out
+    assert "--dialect is for SQL" in run(*job, "--dialect", "mysql").err
+    assert all(name in run(*job, "--format", "sql", "--dialect", "oracle").err for name in DIALECTS)
     assert "--tids does not work" in run(*job, "--format", "sql", "--tids").err
 
 
@@ -237,4 +311,20 @@ def test_cells_that_sql_cannot_read_are_refused(cell, cause):
     table = pd.DataFrame([(cell(n), "good" if n < 20 else "bad") for n in range(40)] * 3, columns=["x", "y"])
     picks = mine(table, 1, target="y=bad")
     with refused(cause):
+        picks.render("sql")
+
+
+def test_a_dialect_in_python(tmp_path):
+    picks = mine(customers(), 1, target="churn=yes")
+    picks.save(tmp_path / "picks.sql", dialect="tsql")
+    assert "FROM [transactions] AS t" in (tmp_path / "picks.sql").read_text()
+    with refused("one of sqlite, duckdb, .*, not 'oracle'"):
+        picks.render("sql", dialect="oracle")
+    with refused("is for SQL"):
+        picks.save(tmp_path / "picks.csv", dialect="tsql")
+
+
+def test_columns_that_differ_only_in_letter_case_are_refused():
+    picks = mine(customers().rename(columns={"plan": "noise", "branch": "NOISE"}), target="churn=yes")
+    with refused("(?i)takes 'noise' and 'noise' for one column"):
         picks.render("sql")

@@ -21,6 +21,7 @@ import shops
 
 import oracle
 import redtopk
+import sql_cases
 from helpers import ROOT, as_text, need, refused
 from oracle import BASKETS, PATTERNS
 
@@ -469,3 +470,25 @@ def test_the_command_starts_its_own_spark_or_connects(classic, run):
         assert (done.returncode, done.stdout) == (0, here), done.stderr
     no_java = subprocess.run([*command, "local"], capture_output=True, env=os.environ | {"JAVA_HOME": os.devnull})
     assert (no_java.returncode, b"Spark needs Java" in no_java.stderr) == (1, True)
+
+
+def test_the_sql_output_runs_on_typed_columns_and_on_text(classic, tmp_path):
+    rng, kinds = np.random.default_rng(0), ["long floats", "comma", "day first", "t and f", "answers", "awkward"]
+    numbers = rng.integers(0, 40, (len(kinds), 1500))
+    table = pd.DataFrame(
+        {kind: map(sql_cases.KINDS[kind], row) for kind, row in zip(kinds, numbers.tolist(), strict=True)}
+    )
+    rows = sql_cases.write(table.assign(y=(numbers >= 36).sum(0) + (numbers[-1] // 4 == 3)), tmp_path / "rows.csv")
+    orders, times = sql_cases.write(sql_cases.export(0), tmp_path / "orders.csv"), tmp_path / "times.csv"
+    jobs = {rows: redtopk.mine(rows, 7, target="y"), orders: redtopk.mine(orders, 3, target="late=yes")}
+    jobs[times] = sql_cases.times_in_utc(times, ["x"])
+    session = classic.newSession()
+    session.conf.set("spark.sql.session.timeZone", "Asia/Tokyo")
+    session.conf.set("spark.sql.codegen.wholeStage", "false")  # compiling takes longer than so few rows do
+    session.conf.set("spark.sql.codegen.factoryMode", "NO_CODEGEN")
+    for path, picks in jobs.items():
+        query, expected = picks.render("sql", dialect="spark"), sql_cases.expected_of(picks, path)
+        for is_typed in (False, True):
+            frame = session.read.csv(str(path), header=True, multiLine=True, escape='"', inferSchema=is_typed)
+            frame.createOrReplaceTempView(path.stem)
+            sql_cases.assert_same(session.sql(query).collect(), expected, is_typed)
