@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import cache
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 from unicodedata import normalize
@@ -70,6 +71,7 @@ class _Query:
         self._options, self._dialect = selection.marker.options, dialect
         self._provenance, self._vocabulary = selection.provenance, items_of(selection.data.database)
         self._labels: Any = selection.data.database.labels
+        self._cell = cache(self._new_cell)
         layout = self._provenance.reading.layout
         self._is_export = layout.format == "long"
         self._own = [
@@ -145,8 +147,8 @@ class _Query:
         if condition := self._vocabulary.conditions.get(name):
             return self._cell(str(condition.column)).meets(condition)
         spelled = self._vocabulary.spelling
-        ticked = [f.name for f in self._provenance.schema if f.role is Role.ITEM]
-        ticks = [self._cell(column).is_ticked() for column in ticked if spelled(column.strip()) == spelled(name)]
+        items = [field.name for field in self._provenance.schema if field.role is Role.ITEM]
+        ticks = [self._cell(item).is_ticked() for item in items if spelled(item.strip()) == spelled(name)]
         if not ticks:
             raise UsageError(f"SQL cannot test {quote(name)}, which is no column. Leave it out, {_INSTEAD}")
         return exp.or_(*ticks)
@@ -181,7 +183,7 @@ class _Query:
     def _cells(self, role: Role) -> list[Cell]:
         return [self._cell(field.name) for field in self._provenance.schema if field.role is role]
 
-    def _cell(self, column: str | int) -> Cell:
+    def _new_cell(self, column: str | int) -> Cell:
         """By its name, or its index."""
         schema = self._provenance.schema
         name, kind, role = schema[column] if isinstance(column, int) else next(f for f in schema if f.name == column)

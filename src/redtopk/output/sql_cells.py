@@ -1,9 +1,11 @@
 """Tests of one column in SQL. A loader may have given it any type, so its text shows how to read each cell."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
-from typing import NamedTuple
 from unicodedata import normalize
 
 import numpy as np
@@ -68,7 +70,8 @@ def _with_decimals(name: str) -> str | None:
     return None
 
 
-class Cell(NamedTuple):
+@dataclass(repr=False, eq=False)
+class Cell:
     name: str
     notation: Notation
     labels: Collection[str]  # its known values
@@ -92,6 +95,10 @@ class Cell(NamedTuple):
     def _is_zoned(self) -> bool:
         """Whether its times are in UTC, which an engine may show in another zone."""
         return any(shape.endswith("0Z") for shape in self.notation.shapes)
+
+    @cached_property
+    def _typed_labels(self) -> Counter[str | None]:
+        return Counter(map(_with_decimals, set(self.labels)))
 
     def meets(self, condition: Condition) -> Expr:
         operator, value, kind = condition.operator, condition.text, self.notation.type
@@ -124,9 +131,7 @@ class Cell(NamedTuple):
 
     def is_item(self, names: list[str], ignore_case: bool = False) -> Expr:
         """Also where a loader took the names for numbers or times, unless it would have made two labels one."""
-        padded = sorted(set(filter(None, map(_with_decimals, names))))
-        if padded and any(_with_decimals(label) in padded for label in self.labels if label not in names):
-            padded = []
+        padded = sorted({typed for typed in map(_with_decimals, names) if typed and self._typed_labels[typed] < 2})
         plain = {typed.removesuffix(".") for typed in padded}
         texts = (_lowered(names) if ignore_case else _as_loaded(names)) | plain
         is_item = among(self._lower if ignore_case else self.text, sorted(texts))
