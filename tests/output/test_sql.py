@@ -64,8 +64,9 @@ def in_process(duck, path, types):
     yield "duckdb", duck
 
 
-def on_servers(duck, postgres, mariadb, path, types):
+def on_servers(request, duck, path, types):
     """Likewise, with copies of DuckDB's tables."""
+    postgres, mariadb = request.getfixturevalue("servers")
     for as_text in (True, False):
         load(duck, path, as_text, types)
         kinds = {name: kind for name, kind, *_ in duck.execute(f"DESCRIBE {quoted(path.stem)}").fetchall()}
@@ -104,20 +105,18 @@ def servers():
         yield postgres, mariadb
 
 
-@pytest.fixture(params=["in process", "on servers"])
+@pytest.fixture
 def check(request, duck):
-    """Compare the query with `transform` on some files."""
-    tables = partial(in_process, duck)
-    if request.param == "on servers":
-        tables = partial(on_servers, duck, *request.getfixturevalue("servers"))
+    """Compare the query with `transform` on some files. The servers come last, since their lack skips the rest."""
 
     def check(picks, *paths, **types):
         query = cache(lambda dialect: picks.render("sql", dialect=dialect))
-        for path in paths:
-            expected = expected_of(picks, path)
-            for dialect, cursor in tables(path, types):
-                cursor.execute(query(dialect))
-                assert_same(cursor.fetchall(), expected, (type(cursor), dialect))
+        expected = {path: expected_of(picks, path) for path in paths}
+        for tables in (in_process, partial(on_servers, request)):
+            for path in paths:
+                for dialect, cursor in tables(duck, path, types):
+                    cursor.execute(query(dialect))
+                    assert_same(cursor.fetchall(), expected[path], (type(cursor), dialect))
 
     return check
 
