@@ -29,6 +29,7 @@ NOT_DRAWN = {"patterns", "transactions", "output", "spark", "help", "h", "versio
 # Options that suit most inputs are drawn more often, so that more runs get past the refusals.
 OFTEN = {
     "format",
+    "dialect",
     "explain",
     "validate",
     "report",
@@ -133,6 +134,8 @@ def drawn(rng: random.Random, parameters: list[click.Parameter], known: dict[str
     options = [option for option in parameters if option.name not in NOT_DRAWN]
     chosen = rng.choices(options, [4 if option.name in OFTEN else 1 for option in options], k=rng.randint(1, 4))
     for option in dict.fromkeys(chosen):
+        if option.name == "dialect":  # which any other format refuses
+            yield from ("--format", "sql")
         yield option.opts[-1]
         if option.type is click.INT:
             yield str(rng.choice([1, 1, 2, 2, 3, 5, 1000, 2**64]))
