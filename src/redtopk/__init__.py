@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from .output.selection import Selection
     from .results.pick import Pick
 
-__version__ = "0.4.0"
+__version__ = "0.5.0"
 __all__ = [
     "InputError",
     "Monitor",

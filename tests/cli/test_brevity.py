@@ -59,7 +59,7 @@ def test_the_staples_bring_an_offer_of_surprise():
     assert not redtopk.select(*files, measure="surprise").is_repetitive
 
 
-def test_higher_than_expected_does_not_read_as_high():
+def test_higher_than_expected_does_not_read_as_high(run, write):
     rng, n = np.random.default_rng(0), 20_000
     frame = pd.DataFrame({"plan": rng.choice(["month", "year"], n), "app": rng.choice(list("abcde"), n)})
     rate = np.where(frame.plan == "month", 0.5, np.where(frame.app == "a", 0.15, 0.01))
@@ -67,3 +67,6 @@ def test_higher_than_expected_does_not_read_as_high():
     assert picks[1].expected_rate < picks[1].rate < picks[1].overall_rate
     for format in ("table", "text", "html"):
         assert picks.render(format).count("higher than expected, yet below the overall") == 1
+
+    saved, rows = write(picks.render("json"), "picks.json"), write(frame.head(500).to_csv(index=False), "new.csv")
+    assert f"yet below the overall level: {picks[1].pattern!r};" in run("apply", "-i", saved, "-t", rows).err

@@ -313,6 +313,19 @@ def test_cells_that_sql_cannot_read_are_refused(cell, cause):
         picks.render("sql")
 
 
+def test_a_frames_zoned_times_are_not_read_in_the_sessions_zone(duck):
+    times = pd.Series(pd.date_range("2024-03-01", periods=24 * 30, freq="h", tz="UTC"))
+    frame = pd.DataFrame({"x": times, "y": (times.dt.day == 9) | (times.index % 17 == 0)})
+    picks = mine(frame, 1, target="y=True", column="x=attribute")
+    duck.register("transactions", frame)
+    assert duck.sql(picks.render("sql")).df()[picks[0].pattern].tolist() == (times.dt.day == 9).tolist()
+    duck.unregister("transactions")
+    with refused("with no zone"):
+        mine(frame.assign(x=times.dt.tz_convert("Europe/Paris")), 1, target="y=True", column="x=attribute").render(
+            "sql"
+        )
+
+
 def test_a_dialect_in_python(tmp_path):
     picks = mine(customers(), 1, target="churn=yes")
     picks.save(tmp_path / "picks.sql", dialect="tsql")

@@ -31,6 +31,7 @@ _SIGNIFICANT_BYTES = 63  # of a name in PostgreSQL, which drops the rest
 _INSTEAD = "or save the picks as .json and flag the rows with `redtopk apply`"
 # No comment holds the user's text, which a line break would let out of it.
 _HEADER = "-- A flag for each pick of redtopk: 1 where it applies, or else 0. A column may be typed, or text.\n"
+_OF_GROUPS = "-- A group is higher or lower than the others lead to expect, and need not be high. Rank by predicted.\n"
 _LINKS = {"logit": "1 / (1 + EXP(-:score))", "log": "EXP(:score)", "identity": "(:score)"}
 
 
@@ -44,7 +45,8 @@ def render(selection: "Selection", style: Style) -> str:
             f"Ask for fewer, or load the picks as a table from {setting(format='csv')}"
         )
     dialect = DIALECTS[style.dialect] if style.dialect else STANDARD
-    return _HEADER + written(_Query(selection, dialect).select(), dialect) + ";\n"
+    header = _HEADER + _OF_GROUPS if selection.marker.predictors else _HEADER
+    return header + written(_Query(selection, dialect).select(), dialect) + ";\n"
 
 
 def refuse_inexpressible(provenance: Provenance) -> None:

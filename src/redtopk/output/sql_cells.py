@@ -29,7 +29,7 @@ _LARGEST = 1e308  # stands for infinity
 _DAY = 86400
 _FIRST_MONDAY = -719162  # 0001-01-01
 _BOOLEANS = dict.fromkeys(("t", "y", "on"), True) | dict.fromkeys(("f", "n", "off"), False) | TRUTH
-_FLAGS = {False: ["0", "false", "no"], True: ["1", "true", "yes"]}
+_FLAGS = {False: ["0", "false", "no", "n"], True: ["1", "true", "yes", "y"]}
 _IS_NUMBER = """SUBSTRING(LTRIM(:text, '+-.'), 1, 1) BETWEEN '0' AND '9' AND :text NOT LIKE '%.%.%'
     AND RTRIM(LTRIM(LTRIM(:text, '+-'), '.0123456789'), '0123456789') IN ('', 'e', 'e+', 'e-')"""
 _NUMBER = f"""CASE WHEN {_IS_NUMBER} THEN CAST(:cell AS DOUBLE)

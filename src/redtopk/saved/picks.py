@@ -11,7 +11,7 @@ from ..data.conditions import Condition, Operator
 from ..data.errors import Origin, RedtopkError, UsageError
 from ..data.monitor import Monitor
 from ..data.schema import Field, Layout, Notation, Reading, Role, Schema, Type
-from ..data.wording import Message, option
+from ..data.wording import Message, option, quote_all
 from ..reading.columns.cells import MISSING, as_number, is_date, truth
 from ..reading.files.source import Source, file_name, is_file, parts_of
 from ..reading.parameters import TransactionOptions
@@ -39,6 +39,7 @@ def read_picks(file: Any, options: Mapping[str, Any]) -> Marker:
         predictors = [_predictor(own) for own in document.get("models", ())]
         if all(predictor.weights.keys() <= marker.marks.keys() for predictor in predictors):
             marker.predictors = predictors
+            marker.notes = [*marker.notes, *(_only_higher_than_expected(document["picks"]) if predictors else ())]
         else:
             marker.notes = [Message("some picks were deleted, so their model predicts nothing; only flags are given")]
         return marker
@@ -96,6 +97,20 @@ def _layout(options: Record, schema: Schema) -> Layout:
     ids, items = cols(*options.get("id_column", ())), cols(options.get("item_column"))
     time = next(iter(cols(options.get("time_column"))), None)
     return Layout(options.get("transactions_format", ""), ids, items, time=time)
+
+
+def _only_higher_than_expected(picks: list[Record]) -> list[Message]:
+    """A flag's name cannot say that its group lies below the overall level."""
+    below = [
+        pick["pattern"]
+        for pick in picks
+        for name in ("rate", "mean")
+        if pick["direction"] == "higher" and pick.get(name, 0) < pick.get(f"overall_{name}", 0)
+    ]
+    advice = "rank the rows by their prediction"
+    return (
+        [Message(f"higher than expected, yet below the overall level: {quote_all(below)}; {advice}")] if below else []
+    )
 
 
 def _predictor(record: Record) -> Predictor:

@@ -181,6 +181,8 @@ def _of_dates(rows: Rows, col: int) -> Notation:
     notation, column = rows.notation(col), rows.columns[col]
     filled = np.flatnonzero(~column.blank_values())
     shapes = _shapes(column.values.take(from_numpy(filled[:: len(filled) // _SHAPED + 1].copy())))
+    if zone := getattr(column.values.type, "tz", None):  # as text would show it
+        shapes = ["0000-00-00 00:00:00" + ("Z" if zone in ("UTC", "Etc/UTC", "+00:00") else "+00:00")]
     order = notation.date_order
     if not all(shape.startswith("0000") for shape in shapes):
         with suppress(InputError):  # a fault stops only a run that uses its row
