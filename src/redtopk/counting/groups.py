@@ -88,11 +88,12 @@ class Groups:
         np.cumsum(by_bin, axis=-1, out=running[..., 1:])
         return running.take(stops, axis=-1) - running.take(starts, axis=-1)
 
-    def singles(self, vectors: np.ndarray) -> np.ndarray:
-        """The sum of each vector over each condition."""
+    def singles(self, vectors: np.ndarray, inside: np.ndarray | None = None) -> np.ndarray:
+        """The sum of each vector over each condition, in all the transactions or in those that are flagged."""
         if self._packs:
-            by_bin = self._packs.singles(vectors)
+            by_bin = self._packs.singles(vectors, None if inside is None else np.flatnonzero(inside))
         else:
+            vectors = vectors if inside is None else vectors * inside
             by_bin = np.array([self._index.postings.reduce(np.add, vector) for vector in vectors])
         return self._of_conditions(by_bin, self._starts, self._stops)
 

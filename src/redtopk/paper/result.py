@@ -86,7 +86,7 @@ def _is_repetitive(rivals: Rivals, picked: Candidates) -> bool:
 def _are_staples(rivals: Rivals, picked: Candidates) -> bool:
     """Whether a miner's itemsets were picked by support, and most of their items are the k commonest."""
     patterns, per_count = picked.patterns, rivals.scored.scores[rivals.picks] / picked.counts
-    if patterns.kind is not Kind.ITEMSET or patterns.lines is None or np.ptp(per_count) > 0.05 * abs(per_count[0]):
+    if patterns.kind is not Kind.ITEMSET or patterns.lines is None or not np.allclose(per_count, per_count[0], 0.05, 0):
         return False
     by_count = np.argsort(-picked.database.item_totals)
     staples = by_count[: min(len(picked), len(by_count) // 4)]

@@ -13,14 +13,14 @@ from ..data.conditions import Condition
 from ..data.errors import InputError, Origin, UsageError
 from ..data.monitor import Monitor
 from ..data.notes import worded
-from ..data.schema import LINE, Notation, Reading, Role, Type
+from ..data.schema import LINE, Notation, Reading, Role
 from ..data.transactions import Provenance, Transactions
 from ..data.vocabulary import fold
 from ..data.wording import Message, plural, quote
 from ..loading import like
 from ..output.frame import flags_frame
 from ..preparing.logs import events_before
-from ..reading.columns.cells import is_date, whole
+from ..reading.columns.cells import whole
 from ..reading.columns.sample import Sample
 from ..reading.files.opening import as_frame, frame_library, is_arrow, library_of
 from ..reading.inputs import Input, open_input, read_input, with_item_options
@@ -250,8 +250,7 @@ def _needed(provenance: Provenance, conditions: Collection[Condition], items: Co
         if name in used:
             labels = {condition.text for condition in conditions if condition.column == name}
             aliases = {alias: label for alias, label in notation.aliases.items() if label in labels}
-            shapes = [own for own in notation.shapes if notation.type is not Type.DATE or is_date(own)]
-            notations[name] = replace(notation, aliases=aliases, shapes=shapes)
+            notations[name] = replace(notation, aliases=aliases, shapes=[])  # only SQL needs shapes
     if (product := reading.having(Role.ITEM_ID)) is not None:
         name = reading.schema[product].name
         notations[name] = replace(notations[name], aliases=_usual_names(provenance, items))

@@ -89,7 +89,7 @@ class Outcomes(Conditional[Contender]):
 
     def _or_period(self, target: int, plain: Subgroup | None) -> Subgroup | Contender | None:
         searches = self._periods[target] if self._periods_left else []
-        found: list[Subgroup | Contender | None] = [search.leader(plain.group if plain else ()) for search in searches]
+        found: list[Subgroup | Contender | None] = [search.leader(plain) for search in searches]
         return max(filter(None, [plain, *found]), key=lambda one: one.merit, default=None)
 
     def explain(self, lead: Contender) -> None:

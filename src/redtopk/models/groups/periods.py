@@ -8,12 +8,12 @@ import numpy as np
 from ...chance.inference import Noise
 from ...chance.regression import LevelFit
 from ...chance.surprise import CHANCE
-from ...counting.groups import Conjunction
 from ...data.calendar import spell_day
 from ...data.conditions import Condition, Operator
 from ..subgroups.cuts import Cut
 from ..subgroups.limits import Limits
 from ..subgroups.periods import Contender, Periods
+from ..subgroups.search import Subgroup
 from ..subgroups.study import Definition, Study
 
 _MOST_ROWS = 0.8  # a longer period would only say that the first and last days differ
@@ -25,13 +25,14 @@ class OutcomePeriods(Periods):
         super().__init__(study, limits, column)
         self._fit = fit
 
-    def leader(self, seed: Conjunction) -> Contender | None:
-        """It must be sure, since some run of days always stands out a little.
+    def leader(self, plain: Subgroup | None) -> Contender | None:
+        """It must beat the best `plain` group, and be sure, since some run of days always stands out a little.
 
         A period is not judged by its own date's clusters. An open cut is, and takes its place if it is very sure.
         """
-        found = self.best(self._fit, self._surprise, seed)
-        if not found or len(found.group.conditions) not in self._limits.sizes or found.merit <= _SURE:
+        seed, least = (plain.group, max(plain.merit, _SURE)) if plain else ((), _SURE)
+        found = self.best(self._fit, self._surprise, seed, least)
+        if not found or len(found.group.conditions) not in self._limits.sizes:
             return None
         period = self._judged(found)
         cuts = [self._judged(cut) for cut in self._open_cuts(found) if cut.merit >= found.merit]

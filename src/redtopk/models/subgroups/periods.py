@@ -1,5 +1,6 @@
 """The best run of days, alone or within other conditions. All runs are too many to be conditions of the search."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from itertools import combinations
@@ -39,10 +40,10 @@ class Narrowing(ABC):
 
     @abstractmethod
     def _choose(self, others: Conjunction, vectors: np.ndarray, score: Score) -> tuple[Definition, float] | None:
-        """The best such condition among the rows that meet the `others`, which are all that `vectors` has."""
+        """The best such condition among the rows that meet the `others`."""
 
-    def best(self, fit: Fit, surprise: Score, seed: Conjunction) -> Contender | None:
-        """`seed` is the best group without such a condition."""
+    def best(self, fit: Fit, surprise: Score, seed: Conjunction, least: float = -math.inf) -> Contender | None:
+        """`seed` is the best group without such a condition, and `least` the merit to beat."""
 
         def score(*sums: np.ndarray) -> np.ndarray:
             return surprise(*sums) / fit.dispersion
@@ -52,7 +53,8 @@ class Narrowing(ABC):
         seed = tuple(item for item in seed if self._limits.allowed[item])
         starts = dict.fromkeys(start for start in ((), seed) if len(start) < most)
         found = filter(None, (self._grown(start, vectors, score, most) for start in starts))
-        return max((one for one in found if self._needs_all(one.group)), key=lambda one: one.merit, default=None)
+        ranked = sorted(found, key=lambda one: -one.merit)
+        return next((one for one in ranked if one.merit > least and self._needs_all(one.group)), None)
 
     def _needs_all(self, group: Definition) -> bool:
         """Whether no condition is idle. A day's weekday would only change what the day is compared with."""
@@ -66,7 +68,7 @@ class Narrowing(ABC):
         while found and len(found.group.conditions) < most and found.merit > -found.surprise:
             inside = self._study.flags(found.group.conditions, found.group.cuts)
             inside = inside | (self._exempt & self._groups.flags(others))
-            scores = np.where(self._limits.allowed, score(*self._groups.singles(vectors * inside)), 0)
+            scores = np.where(self._limits.allowed, score(*self._groups.singles(vectors, inside)), 0)
             others = tuple(sorted({*others, int(scores.argmax())}))
             narrower = self._within(others, vectors, score)
             if not narrower or narrower.merit <= found.merit or not self._needs_all(narrower.group):
@@ -75,7 +77,7 @@ class Narrowing(ABC):
         return found
 
     def _within(self, others: Conjunction, vectors: np.ndarray, score: Score) -> Contender | None:
-        chosen = self._choose(others, vectors * self._groups.flags(others) if others else vectors, score)
+        chosen = self._choose(others, vectors, score)
         if chosen is None or chosen[1] <= 0:
             return None
         group, surprise = chosen
@@ -94,11 +96,13 @@ class Periods(Narrowing):
         scale = study.groups.scales[column]
         days, codes = np.unique(np.nan_to_num(scale.days, nan=np.inf), return_inverse=True)
         self._days = days[np.isfinite(days)].astype(np.int64)
-        self._codes = np.where(exempt, len(days), codes[scale.codes])
+        self._codes = np.where(exempt, len(self._days) + 1, codes[scale.codes])  # after the days, and those with none
 
     def _choose(self, others: Conjunction, vectors: np.ndarray, score: Score) -> tuple[Definition, float] | None:
-        by_day = np.array([np.bincount(self._codes, vector, len(self._days) + 2) for vector in vectors])
-        exempt = (vectors * self._exempt).sum(axis=1, keepdims=True)
+        rows = np.flatnonzero(self._groups.flags(others)) if others else slice(None)
+        codes = self._codes[rows]
+        by_day = np.array([np.bincount(codes, vector[rows], len(self._days) + 2) for vector in vectors])
+        exempt = by_day[:, -1:]
         used = np.flatnonzero(by_day[0, : len(self._days)] > 0)
         days, running = self._days[used], np.pad(by_day[:, used].cumsum(axis=1), ((0, 0), (1, 0)))
         if len(days) < 2:

@@ -46,8 +46,12 @@ class _NewValues(Narrowing):
         self._is_new = is_new & limits.allowed
 
     def _choose(self, others: Conjunction, vectors: np.ndarray, score: Score) -> tuple[Definition, float] | None:
-        before = (vectors * self._exempt).sum(axis=1, keepdims=True)
-        scores = np.where(self._is_new, score(*(self._groups.singles(vectors * ~np.array(self._exempt)) + before)), 0)
+        inside = self._groups.flags(others)
+        before, after = (
+            vectors @ (inside & self._exempt),
+            self._groups.singles(vectors, inside & ~np.array(self._exempt)),
+        )
+        scores = np.where(self._is_new, score(*(after + before[:, None])), 0)
         return Definition(0, tuple(sorted({*others, int(scores.argmax())}))), float(scores.max())
 
 

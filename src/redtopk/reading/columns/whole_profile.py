@@ -17,6 +17,7 @@ from .table import from_numpy, in_seconds, to_list, to_numpy
 
 _MANY_LABELS = 100  # a column with more is taken for names of things, whatever it is called
 _MOST_CELLS = 1000
+_TYPED = 20_000  # values, at most, are read to tell the type
 _SELDOM_ALIKE = 1 / 100  # the chance that two rows have the same number, below which that is seldom an accident
 
 
@@ -35,7 +36,9 @@ class WholeProfile(Profile):
             return Type.NUMBER
         is_filled = ~self.column.is_blank()
         filled = np.count_nonzero(is_filled) if self.weights is None else self.weights.sum(where=is_filled)
-        return type_of(to_list(self.column.values), int(filled))
+        values = self.column.values
+        step = len(values) // _TYPED + 1
+        return type_of(to_list(values.take(from_numpy(np.arange(0, len(values), step)))), int(filled) // step)
 
     @cached_property
     def agreement(self) -> float:
