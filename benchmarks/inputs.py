@@ -4,7 +4,7 @@ import re
 import subprocess
 import sys
 from collections.abc import Callable, Iterable
-from itertools import cycle, islice
+from itertools import chain, cycle, islice
 from pathlib import Path
 
 from harness import HERE
@@ -28,8 +28,10 @@ class Inputs:
         return self.scratch / name
 
     def repeated(self, name: str, times: int) -> Path:
-        header = next(iter(self._lines(name))) if name.endswith(".csv") else ""
-        return self._made(f"x{times}-{name}", lambda: [header, *[self[name].read_text()[len(header) :]] * times])
+        """A line at a time, since a timed child's peak memory counts this process's."""
+        firsts = [0] + [int(name.endswith(".csv"))] * (times - 1)
+        parts = (islice(self._lines(name), first, None) for first in firsts)
+        return self._made(f"x{times}-{name}", lambda: chain.from_iterable(parts))
 
     def synthetic(self, kind: str, size: int, extension: str) -> Path:
         if not (path := self.scratch / f"{kind}-{size}.{extension}").exists():

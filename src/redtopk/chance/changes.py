@@ -48,7 +48,7 @@ class ChangeFit(Fit):
         if np.array_equal(is_left, self.is_left):
             return
         self.is_left = is_left
-        self.varying = self.vectors * is_left
+        self.varying = self.vectors if is_left.all() else self.vectors * is_left
         self.everyone = np.append(self.total, self.varying.sum(axis=1))
 
     @abstractmethod

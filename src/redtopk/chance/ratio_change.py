@@ -33,6 +33,7 @@ class RatioFit(ChangeFit):
         super().__init__(figure.tamed(sides), sides)
         self._figure = figure
         self._cells = cells
+        self._lines = np.zeros(0, np.intp)  # those that the noise was last estimated for
         self.statistic = figure.statistic
         self._is_signed = bool(figure.a.min() < 0)
         self._expected = figure.b * levels
@@ -143,11 +144,18 @@ class RatioFit(ChangeFit):
         return fitted * (1 - fitted / b).clip(min=1e-3) if self.statistic == "rate" else fitted
 
     def estimate_noise(self, lines: np.ndarray) -> None:
+        if not np.array_equal(lines, self._lines):
+            self._lines = lines.copy()
+            self._fit_lines(lines)
+        self.dispersion = 1 if self._figure.are_counts else self._noise.effect  # sums find the groups of their rows
+
+    def _fit_lines(self, lines: np.ndarray) -> None:
         def summed(keys: np.ndarray, values: np.ndarray) -> np.ndarray:
-            return np.bincount(keys, self.weights * values)[keys]
+            return np.bincount(keys, self.weights * values).take(keys)
 
         keys = 2 * lines + self.sides.is_after
-        fitted = self._expected * summed(keys, self.y) / np.maximum(summed(keys, self._expected), TINY)
+        sums, sizes = (np.bincount(keys, self.weights * values) for values in (self.y, self._expected))
+        fitted = self._expected * (sums / sizes.clip(min=TINY)).take(keys)
         self.residuals = self._unexplained = self.y - fitted
         self._variance = variance = np.maximum(self._variances(fitted, self._figure.b), TINY)
         free = 1 - variance / np.maximum(summed(keys, variance), TINY)  # what fitting leaves of a row's variance
@@ -164,7 +172,6 @@ class RatioFit(ChangeFit):
         self._noise = Noise(max(float(dispersion), 1e-12 * self._little, TINY), float(freedom))
         if self._figure.are_counts and dispersion <= 1 + 2 * math.sqrt(2 / max(freedom, TINY)):
             self._noise = Noise()
-        self.dispersion = 1 if self._figure.are_counts else self._noise.effect  # sums find the groups of their rows
 
     def evidence(self, inside: np.ndarray, compared: np.ndarray, named: Collection[str]) -> Evidence:
         sums = self.sums(compared)

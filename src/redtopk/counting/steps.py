@@ -47,10 +47,10 @@ class Runs:
         self._lengths = np.diff(ends).astype(events.dtype)
         self._run_of = np.full(len(self._lengths), -1)  # by sequence, while one item's runs are looked up
         self.free = self._lengths.take(self.sequences) - self._by_run(self._is_alone)
-        self._edges = np.array([self.starts[:-1], self.starts[1:] - 1])  # by side, each run's outermost posting
+        self._edges = np.array([self.starts[:-1], self.starts[1:] - 1], events.dtype)  # by side, a run's outermost
         self._ends = np.array([ends[:-1], ends[1:] - 1], events.dtype)  # by side, each sequence's outermost event
         self._holds_end = events.take(self._edges) == self._ends.take(self.sequences, axis=1)
-        self.windows, self.reach, _ = self._windows(_AFTER)
+        self.windows, self.reach, self._reaches_end = self._windows(_AFTER)
 
     def _windows(self, side: int) -> Windows:
         """Each event's window ends with its run's next event on that side, so that no event is in two."""
@@ -66,7 +66,7 @@ class Runs:
 
     @cached_property
     def _reach_by_side(self) -> np.ndarray:
-        return np.stack([self._windows(side)[1:] for side in (_BEFORE, _AFTER)], axis=1)
+        return np.stack([self._windows(_BEFORE)[1:], (self.reach, self._reaches_end)], axis=1)
 
     def _by_run(self, values: np.ndarray) -> np.ndarray:
         return np.add.reduceat(values, self.starts[:-1], dtype=self.holding.dtype) if len(values) else self.holding

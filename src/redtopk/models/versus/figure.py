@@ -131,7 +131,6 @@ class FigureContrast(Contrast):
         """This also estimates the noise that they leave."""
         study, change = self._study, self._change
         numbers, lines = np.zeros(len(change.y), np.intp), list[Line]()
-        change.among(change.weights > 0)
         for group in groups:
             is_left = numbers == 0
             compared = inside = is_left & study.flags(group.conditions, group.cuts)
@@ -233,6 +232,7 @@ class FigureContrast(Contrast):
             claim.group or Definition(0, tuple(sorted(map(self._vocabulary.find, claim.names)))) for claim in claims
         ]
         self._listed = self._lines([group for group, claim in zip(groups, claims, strict=True) if claim.change != MIX])
+        self._change.among(self.sides.weights > 0)
         self._overall = self._change.difference(self.sides.weights > 0)
         self._digits = digits_for(self._change.statistic, *self._overall)
         lines = iter(zip(self._listed, list(self._evidence(self._listed)), strict=True))

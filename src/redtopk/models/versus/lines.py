@@ -66,7 +66,7 @@ class Lines:
         if isinstance(change, RatioFit):
             change.among(change.weights > 0)
             is_before = ~change.sides.is_after
-            sums = study.groups.singles(np.vstack([change.fixed, change.varying]))
+            sums = np.vstack([study.groups.singles(vectors) for vectors in (change.fixed, change.varying)])
             is_new = change.is_new(sums) & (sums[5] > 0) & (sums[5] < (1 - NEW_SHARE) * change.everyone[5])
             if is_new.any():
                 self._narrowings.append((_NewValues(study, limits, is_new, is_before), change.surprise_if_new))
