@@ -175,6 +175,5 @@ class TotalFit(ChangeFit):
 
     def difference(self, inside: np.ndarray, named: Collection[str] = ()) -> Difference:
         before, after = (self.figure(own * inside) for own in self.sides.each)
-        return Difference(
-            before, after, self._noise(self.y * inside * np.where(self.sides.is_after, 1, -1), named).margin(1)
-        )
+        noise = self._noise(self.y * inside * np.where(self.sides.is_after, 1, -1), named)
+        return Difference(before, after, noise.margin(1))

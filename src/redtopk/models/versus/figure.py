@@ -196,12 +196,11 @@ class FigureContrast(Contrast):
 
     def _contribution(self, line: Line) -> float:
         before, after = self.sides.each
-        moved = self._change.figure(after * line.inside) - self._change.figure(
-            before * self._reweighting * line.compared
-        )
+        figure = self._change.figure
+        moved = figure(after * line.inside) - figure(before * self._reweighting * line.compared)
         if isinstance(self._change, TotalFit):
             return moved
-        return float(np.nan_to_num(moved * (self._sizes[1] @ line.inside) / self._sizes[1].sum()))
+        return float(np.nan_to_num(moved * self._share_after(line)))
 
     def _moved_by(self, step: MixStep) -> float:
         before = self.sides.each[0]
@@ -256,10 +255,12 @@ class FigureContrast(Contrast):
 
     def _margin(self, line: Line) -> float:
         """Of its contribution. A line that stood still while the others moved has no direction."""
-        margin = np.nan_to_num(self._change.difference(line.compared, line.named).margin)
-        return (
-            0 if isinstance(self._change, TotalFit) else margin * (self._sizes[1] @ line.inside) / self._sizes[1].sum()
-        )
+        if isinstance(self._change, TotalFit):
+            return 0
+        return np.nan_to_num(self._change.difference(line.compared, line.named).margin) * self._share_after(line)
+
+    def _share_after(self, line: Line) -> float:
+        return float(self._sizes[1] @ line.inside / self._sizes[1].sum())
 
     def _row(self, claim: Claim, line: Line) -> dict[str, Any]:
         change = self._change
@@ -270,11 +271,7 @@ class FigureContrast(Contrast):
             row = names_of(self._study, line.group)
         row |= {"pattern": in_braces(row["parts"][0]), "items": row["lhs"]}
         sizes = abs(change.y) * self.sides.each if isinstance(change, TotalFit) else self._sizes
-        row |= zip(
-            ("share_before", "share_after"),
-            (sizes @ line.inside / sizes.sum(axis=1).clip(min=1e-100)).tolist(),
-            strict=True,
-        )
+        row["share_before"], row["share_after"] = (sizes @ line.inside / sizes.sum(axis=1).clip(min=TINY)).tolist()
         name = column_of(change.statistic)
         row |= {f"{name}_before": before, f"{name}_after": after} | interval(before, after, margin)
         if self._steps and claim.change != MIX:

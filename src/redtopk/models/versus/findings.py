@@ -21,16 +21,9 @@ from .words import digits_of, rest_parts, split_parts, up_or_down, with_interval
 
 RATE, MIX, TOTAL = "rate", "mix", "total"
 NEW, GONE, ROSE, FELL = "new", "gone", "rose", "fell"
-_RECOUNTED = ("significance", "count", "share_before", "share_after", "count_before", "count_after")
-_RECOUNTED_FOR_GROUPS: tuple[str, ...] = (
-    "rate_before",
-    "rate_after",
-    "mean_before",
-    "mean_after",
-    "total_before",
-    "total_after",
-)
-_RECOUNTED_FOR_GROUPS += ("contribution",)
+_BY_SIDE = ("share", "count", "rate", "mean", "total")
+_RECOUNTED = {"significance", "count", "contribution"}
+_RECOUNTED |= {f"{name}_{side}" for name in _BY_SIDE for side in ("before", "after")}
 
 
 def column_of(statistic: str) -> str:
@@ -107,14 +100,10 @@ class Change(Finding):
     @classmethod
     def recount(cls, findings: Sequence[Self], result: Result, other: Database) -> None:
         """A change has held if it goes the same way there, by a single one-sided test."""
-        recounted = (
-            findings[0].contrast_type(other).findings([f.claim._replace(group=None) for f in findings], False)
-            if findings
-            else []
-        )
+        claims = [finding.claim._replace(group=None) for finding in findings]
+        recounted = findings[0].contrast_type(other).findings(claims, False) if findings else []
         for here, there in zip(findings, recounted, strict=True):
-            names = (*_RECOUNTED, *_RECOUNTED_FOR_GROUPS)
-            here.validation = {name: value for name, value in there.numbers().items() if name in names}
+            here.validation = {name: value for name, value in there.numbers().items() if name in _RECOUNTED}
             here.held = holds_alone(there.significance)
 
 

@@ -61,9 +61,8 @@ def _move(column: Values, each: np.ndarray) -> float:
     """The surprise of its values' split between the sides, less what so many values have by chance."""
     sizes = column.by_side(each)
     sizes = sizes[:, sizes.min(axis=0) > 0]
-    return float(
-        divergence(sizes, np.outer(sizes.sum(axis=1), sizes.sum(axis=0)) / (sizes.sum() or 1)).sum() - sizes.shape[1]
-    )
+    expected = np.outer(sizes.sum(axis=1), sizes.sum(axis=0)) / (sizes.sum() or 1)
+    return float(divergence(sizes, expected).sum() - sizes.shape[1])
 
 
 def _factors(column: Values, each: np.ndarray) -> np.ndarray:
