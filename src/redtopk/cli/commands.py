@@ -61,6 +61,7 @@ def mine(context: click.Context, /, **values: Any) -> None:
       redtopk mine -t orders.csv --value-column UnitPrice -o findings.html
       redtopk mine -t orders.csv --per-item 5 -o together.csv
       redtopk mine -t titanic.csv --target survived=1
+      redtopk mine -t traffic.csv --target orders/visits --versus date=2024-04
       redtopk mine -t clicks.csv --session-gap 30min
     """
     _run(api.mine, _given(values), context)
@@ -74,6 +75,7 @@ def mine(context: click.Context, /, **values: Any) -> None:
 def apply(**values: Any) -> None:
     """Write new rows as they came, with a True/False column for each saved pick. They need no outcome.
 
+    Groups also give each row a prediction and its reason.
     An export or a log gives a row per order or sequence. Each column is read as it was when the picks were found.
 
     \b

@@ -101,7 +101,7 @@ GROUPS: dict[str, list[tuple[str, dict[str, Any], str]]] = {
         ("--explain", _FLAG, "Show what comes with each pick and what it stands for."),
         ("--validate", _FILE, "Say whether the picks hold on these other transactions."),
         ("--tids", _FLAG, "List each pick's transactions."),
-        ("-v --verbose", _FLAG, "Say how each input was read, and each column."),
+        ("-v --verbose", _FLAG, "Print every note, and how each column was read."),
     ],
     "If the transactions are not recognised": [
         ("--column", {"multiple": True, "metavar": "NAME=ROLE"},

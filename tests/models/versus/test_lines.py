@@ -298,3 +298,11 @@ def test_item_changes_of_an_export_with_a_month_read_back(tmp_path):
     for extension in ("json", "csv"):
         picks.save(saved := tmp_path / f"changes.{extension}")
         assert [(pick.items, pick.count) for pick in redtopk.select(saved, rows)] == [(p.items, p.count) for p in picks]
+
+
+def test_copied_rows_do_not_fill_the_list_with_doubtful_lines():
+    frame, rng = visitors(0, 600, plan="pqrs", country="abcdef")
+    frame = frame.assign(customer_id=np.arange(600), y=rng.random(600) < 0.3)
+    picks = redtopk.mine(pd.concat([frame] * 20, ignore_index=True), **RATES)
+    assert len(lines(picks)) <= 3
+    assert all(pick.could_be_chance for pick in picks)

@@ -18,6 +18,7 @@ from ..subgroups.search import Subgroup, Subgroups
 from ..subgroups.study import Definition, Study
 
 _MINOR = 0.1  # of the first line's surprise, below which the list ends
+_MOST_DOUBTFUL = 3  # lines of a rate or a mean. Where days or customers vary, there is no end of them
 _MUCH = 0.3  # of the rise of a group
 _A_LITTLE = 0.2  # of its relative move
 
@@ -80,6 +81,7 @@ class Lines:
         numbers = np.zeros(len(change.y), np.intp)  # of each row's line
         found: list[Definition] = []
         deviances: list[float] = []
+        doubtful = 0
         while len(found) < k:
             change.among((numbers == 0) & (change.weights > 0))
             change.estimate_noise(numbers)
@@ -95,7 +97,10 @@ class Lines:
                     ranked.append((verdict, merit, surprise * dispersion, group))
             if not ranked:
                 break
-            *_, deviance, group = max(ranked, key=lambda entry: entry[:2])
+            verdict, _, deviance, group = max(ranked, key=lambda entry: entry[:2])
+            doubtful += verdict is Verdict.DOUBTFUL and isinstance(change, RatioFit)
+            if doubtful > _MOST_DOUBTFUL:
+                break
             found.append(group)
             deviances.append(deviance)
             numbers[(numbers == 0) & self._study.flags(group.conditions, group.cuts)] = len(found)
