@@ -27,7 +27,7 @@ def write_file(path: str | os.PathLike[str], data: bytes | Iterable[bytes]) -> N
         raise RedtopkError(f"cannot write {os.fspath(path)}: {error.strerror}") from None
 
 
-def write_for_excel(path: str, pieces: Iterable[bytes]) -> None:
+def write_for_excel(path: str | os.PathLike[str], pieces: Iterable[bytes]) -> None:
     """UTF-8 text, with a byte-order mark if it goes beyond ASCII. Excel would read that in the wrong encoding."""
     is_ascii = list[bool]()
 

@@ -84,13 +84,15 @@ class Selection(Result, Sequence[Pick]):
         self.write(path, "html", Style(title=title, command=command))
 
     def write(self, path: Path, format: str | None, style: Style) -> None:
-        from .files import write_file
+        from .files import write_file, write_for_excel
 
         format = format_of(path, format)
         content = render(self, format, style)
-        # Without a byte-order mark, Excel reads any name beyond ASCII in the wrong encoding.
-        encoding = "utf-8-sig" if format == "csv" and not content.isascii() else "utf-8"
-        write_file(path, content if isinstance(content, bytes) else content.encode(encoding, "backslashreplace"))
+        data = content if isinstance(content, bytes) else content.encode("utf-8", "backslashreplace")
+        if format == "csv":
+            write_for_excel(path, [data])
+        else:
+            write_file(path, data)
 
     def to_frame(self, library: str | None = None) -> Any:
         """A "pandas" or "polars" data frame. Patterns from a frame keep their own columns and index."""
