@@ -27,10 +27,16 @@ class RatioFit(ChangeFit):
     """
 
     def __init__(
-        self, figure: Figure, sides: Sides, reweighting: np.ndarray, levels: np.ndarray, cells: np.ndarray | None
+        self,
+        figure: Figure,
+        tamed: np.ndarray,
+        sides: Sides,
+        reweighting: np.ndarray,
+        levels: np.ndarray,
+        cells: np.ndarray | None,
     ) -> None:
         """`reweighting` gives the rows before the mix of those after. `levels` are what each row's labels suggest."""
-        super().__init__(figure.tamed(sides), sides)
+        super().__init__(tamed, sides)
         self._figure = figure
         self._cells = cells
         self._lines = np.zeros(0, np.intp)  # those that the noise was last estimated for

@@ -131,7 +131,7 @@ class LevelFit(Fit):
 
         The group is compared with the rest of the `outer` transactions.
         """
-        return bool(self.weights @ (self._contrast(inside, outer) * self.residuals) > 0), surprise
+        return bool(self.weights @ (self.contrast(inside, outer) * self.residuals) > 0), surprise
 
     def allow(self, inside: np.ndarray, effect: float, evidence: float) -> tuple[float, float]:
         """A pick's D, given that of the search, and the evidence that is left after it."""
@@ -141,7 +141,8 @@ class LevelFit(Fit):
         """Of the residuals at these fitted levels."""
         return np.ones_like(levels)
 
-    def _contrast(self, inside: np.ndarray, outer: np.ndarray) -> np.ndarray:
+    def contrast(self, inside: np.ndarray, outer: np.ndarray) -> np.ndarray:
+        """Being in a group, less its mean among the `outer` transactions."""
         return inside - outer * (self.weights @ inside / max(self.weights @ outer, TINY))
 
 
@@ -302,7 +303,7 @@ class Mean(LevelFit):
 
     def test(self, inside: np.ndarray, outer: np.ndarray, surprise: float) -> tuple[bool, float]:
         """A test of the unclipped mean. The rows' own spread guards against outliers, the pooled against their lack."""
-        contrast, residuals = self._contrast(inside, outer), self.y - self.fitted
+        contrast, residuals = self.contrast(inside, outer), self.y - self.fitted
         parts = contrast * residuals
         excess, pooled = self.weights @ parts, self.weights @ contrast**2 * self.loss / self.total
         if excess * (self.weights @ (contrast * self.residuals)) <= 0:  # only the clipping made it stand out

@@ -31,6 +31,7 @@ class Groups:
         self._index, self._bins = index, len(items)
         conditions = conditions or BinRanges(index.vocabulary, items, items + 1)
         self.vocabulary, self._starts, self._stops, self.scales, self._column_sizes = conditions
+        self.dates = conditions.dates
         self._cache = BitsetCache(index.universe, len(self._starts), self._build)
         sizes = index.baskets.sizes
         self.is_dense = self._bins**2 * len(sizes) <= _PRODUCTS_PER_ITEM * int(sizes @ sizes)

@@ -45,6 +45,11 @@ class BinRanges(NamedTuple):
     scales: Mapping[str, Scale] = {}  # by column, of those that are cut
     column_sizes: Sequence[int] = ()  # of the runs of bins that exclude each other; any further bins are items
 
+    @property
+    def dates(self) -> dict[str, Scale]:
+        """The scales of the columns of dates."""
+        return {name: scale for name, scale in self.scales.items() if scale.unit}
+
     def items_in(self, bins: CSR) -> CSR:
         """The conditions that each row meets."""
         sizes = self.stops - self.starts

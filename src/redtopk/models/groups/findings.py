@@ -183,15 +183,23 @@ class Group(Finding):
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
-class RateGroup(Group):
+class _WithRate(Group):
     statistic = "rate"
 
-    is_share: bool = True
     rate: float
     rate_low: float
     rate_high: float
     expected_rate: float
     overall_rate: float
+
+    @property
+    def estimate(self) -> Estimate:
+        return Estimate(self.rate, self.rate_low, self.rate_high, self.overall_rate, self.expected_rate)
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class RateGroup(_WithRate):
+    is_share: bool = True
     risk_ratio: float
     risk_ratio_low: float
     risk_ratio_high: float
@@ -201,10 +209,6 @@ class RateGroup(Group):
     lift: float | None = None
     leverage: float | None = None
 
-    @property
-    def estimate(self) -> Estimate:
-        return Estimate(self.rate, self.rate_low, self.rate_high, self.overall_rate, self.expected_rate)
-
     def sentence(self, result: Result, name: Name = printable) -> str:
         return (
             f"Of the {plural(self.rows, result.unit)} in this group{self.whose(result)}, {self._seen()} "
@@ -213,8 +217,7 @@ class RateGroup(Group):
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
-class RatioGroup(Group):
-    statistic = "rate"
+class RatioGroup(_WithRate):
     meanings: ClassVar[dict[str, str]] = {
         "rate": "The sum of its numerators over that of its denominators.",
         "overall_rate": "The same for all {unit}s.",
@@ -222,19 +225,10 @@ class RatioGroup(Group):
 
     numerator: float
     denominator: float
-    rate: float
-    rate_low: float
-    rate_high: float
-    expected_rate: float
-    overall_rate: float
     # Unless its ratio or that of the rest is negative:
     risk_ratio: float | None = None
     risk_ratio_low: float | None = None
     risk_ratio_high: float | None = None
-
-    @property
-    def estimate(self) -> Estimate:
-        return Estimate(self.rate, self.rate_low, self.rate_high, self.overall_rate, self.expected_rate)
 
     def sentence(self, result: Result, name: Name = printable) -> str:
         above, below = (amount(total).removesuffix(".00") for total in (self.numerator, self.denominator))

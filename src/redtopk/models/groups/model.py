@@ -54,7 +54,7 @@ class Outcomes(Conditional[Contender]):
         # With several values, one being lower is another being higher.
         is_higher_only = bool(heads) or len(study.targets) > 1
         self._searches, self._periods = [], []
-        dates = [name for name, scale in study.groups.scales.items() if scale.unit]
+        dates = study.groups.dates
         for place, target in enumerate(study.targets):
             head = heads[place] if heads else None
             total = round(target.fit.total) if isinstance(target.fit, Ratio) else database.total

@@ -79,5 +79,5 @@ class OutcomePeriods(Periods):
         """Of the difference between a group and the rest of a wider one."""
         weights, parts = self._fit.weights, outer.astype(np.intp) + inside
         means = np.bincount(parts, weights * self._fit.residuals) / np.bincount(parts, weights).clip(min=1)
-        residuals, x = self._fit.residuals - means[parts], inside - outer * (weights @ inside / (weights @ outer))
+        residuals, x = self._fit.residuals - means[parts], self._fit.contrast(inside, outer)
         return self._study.clusters.noise(x, residuals, float(weights @ (x * residuals) ** 2))

@@ -275,7 +275,7 @@ class Subgroups:
             is_left[place] = False
 
     def design_effects(self, groups: list[Conjunction]) -> np.ndarray:
-        return self._study.design_effects(groups, self.fit)
+        return self._study.design_effects([Definition(0, group) for group in groups], self.fit)
 
     def discounts(self, groups: list[Conjunction]) -> np.ndarray:
         """The share of its surprise that each group keeps, given its clusters and its unasked conditions."""
@@ -297,7 +297,7 @@ class Subgroups:
     def define(self, target: int, found: Subgroup) -> Definition:
         """The group as it is shown: with sharp cuts, unless it is tested given some of its conditions."""
         group, fit, cuts = found.group, self.fit, dict[int, Cut]()
-        given, effect = self._limits.given(group), float(self._study.design_effects([group], fit)[0])
+        given, effect = self._limits.given(group), float(self.design_effects([group])[0])
 
         def score(*sums: np.ndarray) -> np.ndarray:
             is_fit = self._limits.are_borne_out(fit, *sums) & ((fit.excess(*sums) > 0) == found.is_higher)

@@ -121,12 +121,9 @@ class Study:
         cuts, vocabulary = group.cuts, self.groups.vocabulary
         return tuple(cuts[c].condition if c in cuts else vocabulary.condition(c) for c in group.conditions if c >= 0)
 
-    def _has_dates(self, condition: Condition) -> bool:
-        scale = self.groups.scales.get(str(condition.column))
-        return bool(scale and scale.unit)
-
     def period(self, condition: Condition) -> Period | None:
-        return condition.period if self._has_dates(condition) and condition.operator is Operator.EQUAL else None
+        names_days = condition.column in self.groups.dates and condition.operator is Operator.EQUAL
+        return condition.period if names_days else None
 
     def names_period(self, group: Definition) -> bool:
         return any(map(self.period, self.conditions_of(group)))
@@ -138,7 +135,7 @@ class Study:
     def named(self, group: Definition) -> set[str]:
         """The columns of which it names a value or a period. A weekday is neither: it claims something that lasts."""
         equal = (condition for condition in self.conditions_of(group) if condition.operator is Operator.EQUAL)
-        return {str(c.column) for c in equal if not (self._has_dates(c) and c.weekdays)}
+        return {str(c.column) for c in equal if not (c.column in self.groups.dates and c.weekdays)}
 
     def log_possible(self, group: Definition) -> float:
         """ln of how many groups there are like it. A period of n days has 1 / (n · (n + 1)) of its start's share."""
@@ -151,20 +148,17 @@ class Study:
             found += math.log((np.nanmax(days) - np.nanmin(days) + 1) * lengths)
         return found
 
-    def design_effects(self, groups: Sequence[Conjunction], fit: Fit) -> np.ndarray:
+    def design_effects(self, groups: Sequence[Definition], fit: Fit, members: CSR | None = None) -> np.ndarray:
+        """D of each group. `members` are their transactions, if not those of their conditions as they stand."""
         if not self.clusters:
             return np.full(len(groups), self.clusters.least * fit.dispersion)
-        named, members = [self.named(Definition(0, group)) for group in groups], self.groups.members(groups)
+        members = self.groups.members([group.conditions for group in groups]) if members is None else members
+        named = list(map(self.named, groups))
         return self.clusters.design_effects(members, fit.residuals, named, fit.hidden_squares) * fit.dispersion
 
     def design_effect(self, group: Definition, inside: np.ndarray, fit: Fit) -> float:
         """The same for one group, which may have cuts of its own, and has these transactions."""
-        if not self.clusters:
-            return self.clusters.least * fit.dispersion
-        members, named = CSR.from_matrix(np.flatnonzero(inside)[None]), [self.named(group)]
-        return (
-            float(self.clusters.design_effects(members, fit.residuals, named, fit.hidden_squares)[0]) * fit.dispersion
-        )
+        return float(self.design_effects([group], fit, CSR.from_matrix(np.flatnonzero(inside)[None]))[0])
 
     @cached_property
     def whole_clusters(self) -> Clusters | None:

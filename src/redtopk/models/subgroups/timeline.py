@@ -37,9 +37,7 @@ class Timeline(NamedTuple):
 def timeline(index: Database, picks: Sequence[Any], outcome: str) -> Timeline | None:
     """Along the date of the first picked period, or else the first date."""
     assert isinstance(index, Index)
-    scales = {
-        name: scale for name, scale in (index.conditions.scales if index.conditions else {}).items() if scale.unit
-    }
+    scales = index.conditions.dates if index.conditions else {}
     if not scales or not index.outcome:
         return None
     periods = [

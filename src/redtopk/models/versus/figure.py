@@ -73,7 +73,7 @@ class FigureContrast(Contrast):
         is_telling = [tells_side(column, sides.each) for column in columns]
         self._telling = list(compress(columns, is_telling))
         self._columns = [column for column, tells in zip(columns, is_telling, strict=True) if not tells]
-        controls = [column for column in self._columns if not self._has_dates(column)]
+        controls = [column for column in self._columns if column.name not in self._study.groups.dates]
         if self.index.by_size:
             controls.append(Values("", self.index.stratum, np.zeros(0, np.intp)))
         cells = cells_of(controls, len(figure.a)) if figure.are_sums or outcome.is_total else None
@@ -87,11 +87,7 @@ class FigureContrast(Contrast):
             adjusted = [column for column in controls if column.name in self.side.adjusted]
             self._steps = reweighted(controls, adjusted, self._sizes, sides.each[0] * tamed)
             levels = levels_of(controls, figure, tamed, sides)
-            self._change = RatioFit(figure, sides, self._reweighting, levels, cells)
-
-    def _has_dates(self, column: Values) -> bool:
-        scale = self._study.groups.scales.get(column.name)
-        return bool(scale and scale.unit)
+            self._change = RatioFit(figure, tamed, sides, self._reweighting, levels, cells)
 
     @property
     def _reweighting(self) -> np.ndarray:
@@ -107,7 +103,7 @@ class FigureContrast(Contrast):
         excluded = ~limits.allowed
         for column in self._telling:
             limits.allowed[self._mere_sides(column)] = False
-        split_dates = [column.name for column in self._telling if self._has_dates(column)]
+        split_dates = [column.name for column in self._telling if column.name in self._study.groups.dates]
         groups = Lines(self._study, self._change, limits, split_dates).find(k, self._judge)
         while groups and self._most_fitted < math.inf and not all(are_sure := self._beat_rows(groups)):
             groups = groups[: are_sure.index(False)]
@@ -121,7 +117,7 @@ class FigureContrast(Contrast):
         conditions = column.conditions
         if isinstance(self._change, TotalFit):  # such a month's total went from nothing
             return conditions if len(conditions) <= _MOST_TELLING else conditions[:0]
-        if self._has_dates(column):
+        if column.name in self._study.groups.dates:
             return conditions
         before, after = self._study.groups.singles(self._sizes / self._sizes.sum(axis=1, keepdims=True))[:, conditions]
         is_cut = [self._vocabulary.condition(item).operator.is_order for item in conditions]
@@ -143,8 +139,10 @@ class FigureContrast(Contrast):
         return lines
 
     def _is_new(self, flags: np.ndarray) -> bool:
+        if isinstance(self._change, TotalFit):
+            return False
         before, after = self._sizes @ flags / self._sizes.sum(axis=1)
-        return isinstance(self._change, RatioFit) and after > 0 and before <= NEW_SHARE * after
+        return after > 0 and before <= NEW_SHARE * after
 
     def _evidence(self, lines: Sequence[Line], first: int = 0) -> Iterator[Evidence]:
         """Of each line from the `first` on, against the rows that were left."""

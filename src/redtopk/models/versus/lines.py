@@ -72,7 +72,7 @@ class Lines:
             if is_new.any():
                 self._narrowings.append((_NewValues(study, limits, is_new, is_before), change.surprise_if_new))
             self._narrowings += [(Periods(study, limits, c, is_before), change.surprise_if_new) for c in split_dates]
-            others = [name for name, scale in study.groups.scales.items() if scale.unit and name not in split_dates]
+            others = [name for name in study.groups.dates if name not in split_dates]
             self._narrowings += [(Periods(study, limits, column), change.surprise) for column in others]
 
     def find(self, k: int, judge: Callable[[list[Definition]], Verdict]) -> list[Definition]:
